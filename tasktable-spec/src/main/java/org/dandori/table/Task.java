@@ -1,0 +1,320 @@
+package org.dandori.table;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One row of a task table. Make one with {@link #builder}: the constructor grows as the table gains fields.
+ *
+ * @param id unique in its table
+ * @param run what it runs
+ * @param after the exact ids of the tasks that must be done first
+ * @param order smaller goes first; a preference, not a barrier
+ * @param work relative computation; one unit is planned as a second at speed 1 until learned
+ * @param secondsOn run time by node name, overriding {@code work}
+ * @param kind tasks that behave alike share one; the reader fills in the program's name
+ * @param cpus CPUs for each process
+ * @param gpus GPUs for each process
+ * @param memory bytes for each process; 0 where unknown
+ * @param memoryWeight relative memory, where the amount is unknown
+ * @param exclusive whether it takes the whole node
+ * @param requires what its node must be
+ * @param env variables added to the job's
+ * @param dir where it runs, absolute or relative to the job's folder; empty for that folder
+ * @param shell runs the command's text and {@code setup}
+ * @param setup runs first in the same shell; empty for nothing
+ * @param timeout seconds, suspended time left out; 0 for none
+ * @param retries further attempts after a failure of its own
+ * @param migrate how it leaves a node
+ * @param checkpointEvery seconds between saves that guard against a dead node; 0 for none
+ * @param repeatable whether two copies may race
+ * @param ranks processes started together
+ * @param inputs files, folders and globs that it reads, relative to the job's folder
+ * @param outputs files and folders that it writes, relative to the job's folder
+ */
+public record Task(
+        String id,
+        Command run,
+        List<String> after,
+        double order,
+        double work,
+        Map<String, Double> secondsOn,
+        String kind,
+        int cpus,
+        int gpus,
+        long memory,
+        double memoryWeight,
+        boolean exclusive,
+        Requirements requires,
+        Map<String, String> env,
+        String dir,
+        String shell,
+        String setup,
+        double timeout,
+        int retries,
+        Migrate migrate,
+        double checkpointEvery,
+        boolean repeatable,
+        int ranks,
+        List<String> inputs,
+        List<String> outputs) {
+    public static final String DEFAULT_SHELL = "/bin/sh";
+
+    public Task {
+        after = List.copyOf(after);
+        secondsOn = sorted(secondsOn);
+        env = sorted(env);
+        inputs = List.copyOf(inputs);
+        outputs = List.copyOf(outputs);
+        if (id.isEmpty()) {
+            throw new IllegalArgumentException("a task's id cannot be empty");
+        }
+        if (!Double.isFinite(order)) {
+            throw new IllegalArgumentException("order must be a finite number");
+        }
+        atLeast(0, work, "work");
+        atLeast(1, cpus, "cpus");
+        atLeast(0, gpus, "gpus");
+        atLeast(0, memoryWeight, "memoryWeight");
+        atLeast(0, timeout, "timeout");
+        atLeast(0, retries, "retries");
+        atLeast(0, checkpointEvery, "checkpointEvery");
+        atLeast(1, ranks, "ranks");
+        atLeast(0, (double) memory, "memory");
+        for (double seconds : secondsOn.values()) {
+            atLeast(0, seconds, "secondsOn");
+        }
+    }
+
+    public static Builder builder(String id, Command run) {
+        return new Builder(id, run);
+    }
+
+    public Builder toBuilder() {
+        return new Builder(id, run)
+                .after(after)
+                .order(order)
+                .work(work)
+                .secondsOn(secondsOn)
+                .kind(kind)
+                .cpus(cpus)
+                .gpus(gpus)
+                .memory(memory)
+                .memoryWeight(memoryWeight)
+                .exclusive(exclusive)
+                .requires(requires)
+                .env(env)
+                .dir(dir)
+                .shell(shell)
+                .setup(setup)
+                .timeout(timeout)
+                .retries(retries)
+                .migrate(migrate)
+                .checkpointEvery(checkpointEvery)
+                .repeatable(repeatable)
+                .ranks(ranks)
+                .inputs(inputs)
+                .outputs(outputs);
+    }
+
+    private static void atLeast(int least, double value, String field) {
+        if (!Double.isFinite(value) || value < least) {
+            throw new IllegalArgumentException(field + " must be a number of at least " + least);
+        }
+    }
+
+    // Sorted, so that whatever is derived from a task is the same in every process.
+    private static <V> Map<String, V> sorted(Map<String, V> map) {
+        return map.size() < 2 ? Map.copyOf(map) : Collections.unmodifiableMap(new TreeMap<>(map));
+    }
+
+    /** Starts from the table's defaults. */
+    public static final class Builder {
+        private String id;
+        private Command run;
+        private List<String> after = List.of();
+        private double order;
+        private double work = 1;
+        private Map<String, Double> secondsOn = Map.of();
+        private String kind = "";
+        private int cpus = 1;
+        private int gpus;
+        private long memory;
+        private double memoryWeight;
+        private boolean exclusive;
+        private Requirements requires = Requirements.NONE;
+        private Map<String, String> env = Map.of();
+        private String dir = "";
+        private String shell = DEFAULT_SHELL;
+        private String setup = "";
+        private double timeout;
+        private int retries;
+        private Migrate migrate = Migrate.RESTART;
+        private double checkpointEvery;
+        private boolean repeatable;
+        private int ranks = 1;
+        private List<String> inputs = List.of();
+        private List<String> outputs = List.of();
+
+        private Builder(String id, Command run) {
+            this.id = id;
+            this.run = run;
+        }
+
+        public Builder id(String value) {
+            id = value;
+            return this;
+        }
+
+        public Builder run(Command value) {
+            run = value;
+            return this;
+        }
+
+        public Builder after(List<String> value) {
+            after = value;
+            return this;
+        }
+
+        public Builder order(double value) {
+            order = value;
+            return this;
+        }
+
+        public Builder work(double value) {
+            work = value;
+            return this;
+        }
+
+        public Builder secondsOn(Map<String, Double> value) {
+            secondsOn = value;
+            return this;
+        }
+
+        public Builder kind(String value) {
+            kind = value;
+            return this;
+        }
+
+        public Builder cpus(int value) {
+            cpus = value;
+            return this;
+        }
+
+        public Builder gpus(int value) {
+            gpus = value;
+            return this;
+        }
+
+        public Builder memory(long value) {
+            memory = value;
+            return this;
+        }
+
+        public Builder memoryWeight(double value) {
+            memoryWeight = value;
+            return this;
+        }
+
+        public Builder exclusive(boolean value) {
+            exclusive = value;
+            return this;
+        }
+
+        public Builder requires(Requirements value) {
+            requires = value;
+            return this;
+        }
+
+        public Builder env(Map<String, String> value) {
+            env = value;
+            return this;
+        }
+
+        public Builder dir(String value) {
+            dir = value;
+            return this;
+        }
+
+        public Builder shell(String value) {
+            shell = value;
+            return this;
+        }
+
+        public Builder setup(String value) {
+            setup = value;
+            return this;
+        }
+
+        public Builder timeout(double value) {
+            timeout = value;
+            return this;
+        }
+
+        public Builder retries(int value) {
+            retries = value;
+            return this;
+        }
+
+        public Builder migrate(Migrate value) {
+            migrate = value;
+            return this;
+        }
+
+        public Builder checkpointEvery(double value) {
+            checkpointEvery = value;
+            return this;
+        }
+
+        public Builder repeatable(boolean value) {
+            repeatable = value;
+            return this;
+        }
+
+        public Builder ranks(int value) {
+            ranks = value;
+            return this;
+        }
+
+        public Builder inputs(List<String> value) {
+            inputs = value;
+            return this;
+        }
+
+        public Builder outputs(List<String> value) {
+            outputs = value;
+            return this;
+        }
+
+        public Task build() {
+            return new Task(
+                    id,
+                    run,
+                    after,
+                    order,
+                    work,
+                    secondsOn,
+                    kind,
+                    cpus,
+                    gpus,
+                    memory,
+                    memoryWeight,
+                    exclusive,
+                    requires,
+                    env,
+                    dir,
+                    shell,
+                    setup,
+                    timeout,
+                    retries,
+                    migrate,
+                    checkpointEvery,
+                    repeatable,
+                    ranks,
+                    inputs,
+                    outputs);
+        }
+    }
+}
