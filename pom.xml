@@ -47,16 +47,6 @@
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
       </dependency>
-      <dependency>
-        <groupId>net.java.dev.jna</groupId>
-        <artifactId>jna</artifactId>
-        <version>5.19.1</version>
-      </dependency>
-      <dependency>
-        <groupId>net.java.dev.jna</groupId>
-        <artifactId>jna-platform</artifactId>
-        <version>5.19.1</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -29,7 +29,8 @@
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
+      <artifactId>jna-jpms</artifactId>
+      <version>5.19.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
