@@ -1,9 +1,8 @@
 package org.dandori.table;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import org.dandori.internal.text.SortedFields;
 
 /**
  * One row of a task table. Make one with {@link #builder}: the constructor grows as the table gains fields.
@@ -64,8 +63,8 @@ public record Task(
 
     public Task {
         after = List.copyOf(after);
-        secondsOn = sorted(secondsOn);
-        env = sorted(env);
+        secondsOn = SortedFields.copyOf(secondsOn);
+        env = SortedFields.copyOf(env);
         inputs = List.copyOf(inputs);
         outputs = List.copyOf(outputs);
         if (id.isEmpty()) {
@@ -123,11 +122,6 @@ public record Task(
         if (!Double.isFinite(value) || value < least) {
             throw new IllegalArgumentException(field + " must be a number of at least " + least);
         }
-    }
-
-    // Sorted, so that whatever is derived from a task is the same in every process.
-    private static <V> Map<String, V> sorted(Map<String, V> map) {
-        return map.size() < 2 ? Map.copyOf(map) : Collections.unmodifiableMap(new TreeMap<>(map));
     }
 
     /** Starts from the table's defaults. */

@@ -1,0 +1,21 @@
+package org.dandori.internal.reader;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Hands back an equal immutable value seen before, so that a million like tasks hold one copy of it. */
+final class Pool {
+    // Most values are unique (ids, paths); forgetting them now and then keeps the pool itself small.
+    private static final int MOST = 1 << 16;
+
+    private final Map<Object, Object> seen = new HashMap<>();
+
+    @SuppressWarnings("unchecked") // each entry maps a value to itself
+    <T> T share(T value) {
+        if (seen.size() >= MOST) {
+            seen.clear();
+        }
+        Object earlier = seen.putIfAbsent(value, value);
+        return earlier == null ? value : (T) earlier;
+    }
+}

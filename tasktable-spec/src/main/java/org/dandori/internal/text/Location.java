@@ -1,0 +1,17 @@
+package org.dandori.internal.text;
+
+/**
+ * A place in a user's file.
+ *
+ * @param line from 1; 0 for the file as a whole
+ */
+public record Location(String file, int line) {
+    public static Location of(String file) {
+        return new Location(file, 0);
+    }
+
+    @Override
+    public String toString() {
+        return line > 0 ? Printable.line(file) + ", line " + line : Printable.line(file);
+    }
+}
