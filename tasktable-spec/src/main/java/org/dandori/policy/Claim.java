@@ -1,0 +1,47 @@
+package org.dandori.policy;
+
+import java.util.List;
+
+/**
+ * A wish to run a task somewhere. It holds no resources, may be placed before the task's dependencies are done, and
+ * stands until it is granted, replaced or withdrawn. A task has one claim at most. The manager takes the first claim by
+ * position that is ready and fits, then the first of its nodes with room.
+ *
+ * @param task the task's id
+ * @param position smaller goes first within the job
+ * @param behind tasks of the job that must have started first
+ */
+public record Claim(String task, Purpose purpose, Target target, double position, List<String> behind) {
+    public Claim {
+        behind = List.copyOf(behind);
+        if (!Double.isFinite(position)) {
+            throw new IllegalArgumentException("the position of the claim for " + task + " must be a finite number");
+        }
+    }
+
+    public static Claim start(String task, Target target, double position) {
+        return new Claim(task, Purpose.START, target, position, List.of());
+    }
+
+    /** A move goes ahead of the claims at positions from 0. */
+    public static Claim move(String task, Target target) {
+        return new Claim(task, Purpose.MOVE, target, -1, List.of());
+    }
+
+    public static Claim copy(String task, Target target, double position) {
+        return new Claim(task, Purpose.COPY, target, position, List.of());
+    }
+
+    public Claim behind(List<String> tasks) {
+        return new Claim(task, purpose, target, position, tasks);
+    }
+
+    public enum Purpose {
+        /** Run a task that waits. */
+        START,
+        /** Take a running task to another node, as its {@code migrate} says. */
+        MOVE,
+        /** Race a second copy of a running {@code repeatable} task. */
+        COPY
+    }
+}

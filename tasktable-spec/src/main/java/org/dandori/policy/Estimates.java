@@ -1,0 +1,30 @@
+package org.dandori.policy;
+
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** How long things will take. Planners ask very often, so an answer should cost a few map look-ups at most. */
+public interface Estimates {
+    /** Stands for a node's name where a file is on no node yet, but with the submitter or the manager. */
+    String ORIGIN = "";
+
+    /** The task's run time there under the node's present load, once its inputs have arrived. */
+    double seconds(Task task, Node node);
+
+    /** Bytes a second between two different nodes; infinite where moving files costs nothing. */
+    double bandwidth(String from, String to);
+
+    /**
+     * Names the bottleneck between two nodes if transfers have to take turns on it, such as the line between two
+     * groups. Null where each transfer gets the whole bandwidth.
+     */
+    default @Nullable String sharedLink(String from, String to) {
+        return null;
+    }
+
+    /** What the table alone says: {@code secondsOn}, or else {@code work} over speed, stretched by outside load. */
+    static double stated(Task task, Node node) {
+        Double given = task.secondsOn().get(node.name());
+        return (given != null ? given : task.work() / node.speed()) / node.share();
+    }
+}
