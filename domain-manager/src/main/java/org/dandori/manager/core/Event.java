@@ -1,0 +1,54 @@
+package org.dandori.manager.core;
+
+import java.util.List;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.wire.Request;
+
+/** What the core is told. Sessions and tickets are numbers that the driver never uses twice. */
+public sealed interface Event {
+    /** An authenticated agent has connected. Its first message must be a registration. */
+    record AgentConnected(long session, String node, String inviter) implements Event {}
+
+    /** A message from an agent. */
+    record AgentSaid(long session, FromAgent message) implements Event {}
+
+    /** An authenticated scheduler has connected. */
+    record SchedulerConnected(long session, String user) implements Event {}
+
+    /** A message from a scheduler. */
+    record SchedulerSaid(long session, FromScheduler message) implements Event {}
+
+    /** An agent's or a scheduler's connection is gone. */
+    record Disconnected(long session) implements Event {}
+
+    /**
+     * A {@link JobRequest} or a {@link DomainRequest}. The core checks who may make it, and answers in the end with
+     * one {@link Effect.Reply}, {@link Effect.Refuse} or {@link Effect.Load}.
+     */
+    record Asked(long ticket, Caller caller, Request<?> request) implements Event {}
+
+    /**
+     * A whole submission, answered like {@link Asked}. The driver has stored the tasks under the key, or does so with
+     * the next commit; they belong to a job once {@link Change.AddJob} names the key, and are litter otherwise.
+     *
+     * @param key unique across users: the driver puts the user's name in it
+     */
+    record Submitted(
+            long ticket,
+            String user,
+            String key,
+            JobSpec spec,
+            JobGraph graph,
+            List<FileEntry> files,
+            List<String> reused)
+            implements Event {}
+
+    /** An ended job, read back after {@link Effect.Load}. */
+    record Loaded(Stored.WholeJob job) implements Event {}
+
+    /** The manager stood still for a while, so that silence from the nodes proves nothing. */
+    record Slept() implements Event {}
+}

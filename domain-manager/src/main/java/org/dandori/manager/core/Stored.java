@@ -1,0 +1,117 @@
+package org.dandori.manager.core;
+
+import java.util.List;
+import java.util.Map;
+import org.dandori.internal.protocol.Admission;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.protocol.SavedState;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.UserProfile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that outlives the manager. The rows are stored as JSON, so they are a published format: add fields, whose
+ * absence must mean what it meant before, and rename none.
+ *
+ * @param domain null in a new store
+ * @param ended the jobs whose {@code summary.ended} is set; their tasks are read when someone asks
+ * @param active the others
+ */
+public record Stored(
+        @Nullable DomainRow domain,
+        List<UserRow> users,
+        List<NodeRow> nodes,
+        List<UsageRow> usage,
+        List<JobRow> ended,
+        List<WholeJob> active) {
+    public static final Stored EMPTY = new Stored(null, List.of(), List.of(), List.of(), List.of(), List.of());
+
+    /**
+     * @param nextRun no run has this number or a higher one. A restore must raise it, and {@code nextJob}, past any
+     *     that the lost store may have handed out
+     * @param groups rules by group; the empty name is the whole domain's
+     */
+    public record DomainRow(long nextJob, long nextRun, double lease, double history, Map<String, OwnerRules> groups) {}
+
+    /** @param removed kept so that a new user of the same name does not inherit the old one's jobs */
+    public record UserRow(UserProfile profile, boolean removed) {}
+
+    /**
+     * @param group the admin's setting, if any
+     * @param labels those that the admin added
+     * @param speed the admin's setting; 0 for none
+     * @param letFinish a drain leaves running tasks alone
+     * @param pausedUntil 0 for no end
+     */
+    public record NodeRow(
+            String name,
+            String inviter,
+            String life,
+            Inventory inventory,
+            Admission admission,
+            boolean letFinish,
+            double pausedUntil,
+            @Nullable String group,
+            List<String> labels,
+            double speed,
+            OwnerRules rules) {}
+
+    /** @param hour whole hours since 1970 */
+    public record UsageRow(
+            String user, long hour, double cpuSeconds, double weightedSeconds, double gpuSeconds, long attempts) {}
+
+    /**
+     * @param summary its counts are exact only once the job has ended
+     * @param cancelled every task that its row does not show as ended is cancelled
+     * @param held the user has suspended the whole job
+     */
+    public record JobRow(String key, JobSummary summary, String scheduler, boolean cancelled, boolean held) {}
+
+    /** @param tasks only those that have a row: one that never ran has none, and being skipped is worked out again */
+    public record WholeJob(JobRow row, JobSpec spec, JobGraph graph, List<TaskRow> tasks, List<FileEntry> files) {}
+
+    /**
+     * @param attempts those that have ended
+     * @param live those that have not
+     * @param failures its own, which count against {@code retries}
+     * @param losses attempts that went down with their node
+     * @param held the user has suspended it
+     * @param parked it was taken off its node and waits for room
+     * @param parent the task that added it at run time
+     */
+    public record TaskRow(
+            int index,
+            State state,
+            int attemptCount,
+            List<Attempt> attempts,
+            List<LiveRow> live,
+            int failures,
+            int losses,
+            boolean reused,
+            String reason,
+            boolean held,
+            boolean parked,
+            @Nullable SavedState saved,
+            String parent) {}
+
+    /**
+     * @param runs those that have not ended
+     * @param stop what it was told to stop for; null if it was not
+     * @param verdict the ending that will count, from a rank that has already ended
+     */
+    public record LiveRow(
+            Attempt attempt,
+            List<RunRow> runs,
+            boolean frozen,
+            @Nullable StopReason stop,
+            @Nullable Ending verdict) {}
+
+    /** @param after the run that it is queued behind */
+    public record RunRow(long run, String node, int rank, int cpus, List<Integer> gpus, long after) {}
+}

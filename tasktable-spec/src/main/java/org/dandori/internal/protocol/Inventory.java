@@ -1,0 +1,61 @@
+package org.dandori.internal.protocol;
+
+import java.util.List;
+
+/**
+ * What an agent offers.
+ *
+ * @param speed of one CPU; 1 is the reference
+ * @param dedicated the node has no owner to yield to
+ * @param local the agent runs in the manager's own process
+ * @param snapshots whether CRIU works there
+ * @param enforcement how limits are kept, in a few words, such as "cgroup v2"
+ * @param addresses where other nodes might reach it, likeliest first
+ * @param version the agent's release
+ */
+public record Inventory(
+        String host,
+        String arch,
+        String os,
+        int cpus,
+        long memory,
+        int gpus,
+        double speed,
+        String group,
+        List<String> labels,
+        Accept accept,
+        boolean dedicated,
+        boolean local,
+        boolean snapshots,
+        String enforcement,
+        List<String> addresses,
+        String version) {
+    public Inventory {
+        labels = List.copyOf(labels);
+        addresses = List.copyOf(addresses);
+        if (cpus < 1 || memory < 1 || gpus < 0 || gpus > 1024 || !(speed > 0) || Double.isInfinite(speed)) {
+            throw new IllegalArgumentException("a node needs a CPU, some memory and a speed above 0");
+        }
+    }
+
+    /** A dedicated machine that runs everyone's tasks, as in a simulation. */
+    public static Inventory plain(int cpus, long memory, int gpus, double speed, String group) {
+        return new Inventory(
+                "",
+                "x86_64",
+                "linux",
+                cpus,
+                memory,
+                gpus,
+                speed,
+                group,
+                List.of(),
+                Accept.EVERYONE_AS_ME,
+                true,
+                false,
+                true,
+                "",
+                List.of(),
+                "");
+    }
+}

@@ -1,0 +1,77 @@
+package org.dandori.internal.protocol;
+
+import java.util.List;
+import org.dandori.internal.wire.Request;
+import org.dandori.table.Task;
+
+/**
+ * A request about one job, for its owner or an admin. Where there is a {@code task}, it is an id or a glob, and empty
+ * means the whole job.
+ */
+public sealed interface JobRequest<R> extends Request<R> {
+    String job();
+
+    /**
+     * A page of tasks in table order.
+     *
+     * @param states those wanted; empty for all
+     * @param from the first index to look at
+     * @param limit at most {@link #PAGE}; 0 for the summary alone
+     */
+    record GetStatus(String job, String task, List<State> states, int from, int limit) implements JobRequest<Page> {}
+
+    /** The most tasks in one reply. */
+    int PAGE = 5000;
+
+    /** @param next the {@code from} of the next page; 0 after the last */
+    record Page(JobSummary summary, List<TaskStatus> tasks, int next, double now) {}
+
+    /**
+     * Waits until the job ends or {@code seconds} pass, and gives the tasks that have changed.
+     *
+     * @param cursor from the last reply; empty at first. After a manager's restart, tasks may come again
+     * @param states the tasks wanted, by present state; empty for none
+     * @param seconds at most 60
+     */
+    record Watch(String job, String cursor, List<State> states, double seconds) implements JobRequest<Progress> {}
+
+    /** @param more further changes are ready now */
+    record Progress(JobSummary summary, List<TaskStatus> tasks, String cursor, boolean more, double now) {}
+
+    /** A page of the job's table. Only the owner gets the environments. */
+    record GetTable(String job, int from, int limit) implements JobRequest<TablePage> {}
+
+    /** @param next the {@code from} of the next page; 0 after the last */
+    record TablePage(JobSpec spec, List<Task> tasks, int next) {}
+
+    /** Tasks that run are stopped, and count as running until they are gone. */
+    record Cancel(String job, String task) implements JobRequest<Done> {}
+
+    /** Takes tasks off their CPUs, as their {@code migrate} says, and keeps waiting ones from starting. */
+    record Suspend(String job, String task) implements JobRequest<Done> {}
+
+    /** Lifts {@link Suspend}. */
+    record Resume(String job, String task) implements JobRequest<Done> {}
+
+    /**
+     * Runs again what failed, was cancelled or was skipped.
+     *
+     * @param scheduler the one that takes the job from now on; empty to keep it
+     */
+    record Retry(String job, String task, String scheduler) implements JobRequest<Done> {}
+
+    /** @param node empty to let the job's scheduler choose */
+    record Move(String job, String task, String node) implements JobRequest<Done> {}
+
+    /** Swaps the policy of a job that has not ended. */
+    record SetPolicy(String job, String policy) implements JobRequest<Done> {}
+
+    /** Explains a task, or the job by a few tasks that stand for the rest. */
+    record Why(String job, String task) implements JobRequest<Explanation> {}
+
+    /** Sentences with numbers, ready to print. */
+    record Explanation(String job, State state, String summary, List<Reason> tasks) {}
+
+    /** @param details one line for each node or limit in the way */
+    record Reason(String task, State state, String reason, List<String> details) {}
+}

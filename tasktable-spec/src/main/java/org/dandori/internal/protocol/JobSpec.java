@@ -1,0 +1,37 @@
+package org.dandori.internal.protocol;
+
+import java.util.List;
+import java.util.Map;
+import org.dandori.table.DataFile;
+
+/**
+ * All of a submission but its tasks.
+ *
+ * @param folder the absolute path that tasks run in
+ * @param folderMark proves that a node sees the same folder; empty to trust the path
+ * @param env the submitter's environment, already filtered
+ * @param policy as typed, with its parameters and any path made absolute; empty for the user's default
+ * @param scheduler the name of the scheduler that may lease the job; empty for none, when tasks go to any node
+ * @param maxRunning {@code -j}; 0 for no limit
+ * @param after jobs that must be done first
+ * @param waitForNodes accept tasks that no present node can fit
+ * @param files the table's {@code files}
+ * @param host the submitter's machine
+ */
+public record JobSpec(
+        String name,
+        String folder,
+        String folderMark,
+        Map<String, String> env,
+        String policy,
+        String scheduler,
+        int maxRunning,
+        List<String> after,
+        boolean waitForNodes,
+        Map<String, DataFile> files,
+        String host) {
+    /** A job with no folder or environment, as in a simulation. */
+    public static JobSpec plain(String name, String policy, String scheduler) {
+        return new JobSpec(name, "/", "", Map.of(), policy, scheduler, 0, List.of(), false, Map.of(), "");
+    }
+}

@@ -1,0 +1,80 @@
+package org.dandori.internal.protocol;
+
+import java.util.List;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** What the manager tells an agent. Each may arrive twice, and one for an unknown run is ignored. */
+public sealed interface ToAgent {
+    /**
+     * Ends the comparison of lists: any {@link Stop} for a stale run has come before it, so the rest may thaw. It
+     * renews the lease from when {@link FromAgent.Register} was sent.
+     *
+     * @param inviter the only user whose tasks an {@link Accept#INVITER} node runs
+     * @param rules with nothing left to inherit
+     */
+    record Registered(String name, String inviter, double lease, double heartbeat, OwnerRules rules)
+            implements ToAgent {}
+
+    /** Renews the lease from when that heartbeat was sent. */
+    record Renew(long serial) implements ToAgent {}
+
+    /** The settings have changed. */
+    record Configure(double lease, double heartbeat, OwnerRules rules) implements ToAgent {}
+
+    /** Comes once on each connection before the job's first {@link Start}, and again after {@link ForgetJob}. */
+    record JobContext(String job, String user, String account, JobSpec spec) implements ToAgent {}
+
+    /** The job has ended. Its logs stay. */
+    record ForgetJob(String job) implements ToAgent {}
+
+    /**
+     * Runs a task. A repeat for a run that the agent holds, or has ended, is ignored.
+     *
+     * @param cpus what it may use: the task's own figure, or the whole node's if it is exclusive
+     * @param gpus the devices that are its own, as places from 0 in the node's list
+     * @param after a run whose room it takes over: it is queued until that one has ended, and recalled if that one is.
+     *     0, or a run that the agent no longer holds, means now
+     * @param peers every rank's place; empty for a task of one rank
+     * @param saved the state to resume from
+     * @param inputs the known files among its inputs and program
+     */
+    record Start(
+            long run,
+            String job,
+            Task task,
+            int attempt,
+            int cpus,
+            List<Integer> gpus,
+            long after,
+            int rank,
+            List<Peer> peers,
+            @Nullable SavedState saved,
+            List<FileEntry> inputs)
+            implements ToAgent {}
+
+    /** Where one rank runs. */
+    record Peer(String node, long run, List<String> addresses) {}
+
+    /**
+     * Ends a run, frozen or not; a queued one is recalled. A later one without {@code save} overrides one with it.
+     *
+     * @param save first checkpoint or snapshot it, as its {@code migrate} says, and park the state at the manager
+     */
+    record Stop(long run, boolean save) implements ToAgent {}
+
+    /** Gives back a run that is still queued, and those queued after it. Ignored if it has begun. */
+    record Recall(long run) implements ToAgent {}
+
+    /** Freezes a run until {@link Thaw}, whatever the owner and the lease say meanwhile. */
+    record Freeze(long run) implements ToAgent {}
+
+    /** Lifts {@link Freeze}. The run stays frozen while the agent has a reason of its own. */
+    record Thaw(long run) implements ToAgent {}
+
+    /** These exits are committed. */
+    record Acknowledge(List<Long> runs) implements ToAgent {}
+
+    /** The node was removed from the domain: end every run, delete the credential and stop for good. */
+    record Dismiss(String reason) implements ToAgent {}
+}
