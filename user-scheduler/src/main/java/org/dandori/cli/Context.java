@@ -1,0 +1,103 @@
+package org.dandori.cli;
+
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.dandori.internal.text.Printable;
+
+/**
+ * All that a command knows of its process, as values, so that the shell and tests can supply their own.
+ *
+ * @param out results; buffered, so flush it before waiting
+ * @param err progress and messages
+ * @param folder the current folder, absolute
+ * @param environment the user's own variables, without what the launcher added
+ */
+public record Context(
+        InputStream in,
+        PrintStream out,
+        PrintStream err,
+        Path folder,
+        Map<String, String> environment,
+        Terminal terminal,
+        Signals signals) {
+    /** Where the launcher keeps the user's {@code LC_ALL}, which it replaces for the JVM; empty for none. */
+    private static final String OWN_LOCALE = "DANDORI_LC_ALL";
+
+    public Context {
+        environment = Map.copyOf(environment);
+    }
+
+    public static Context ofThisProcess() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        String locale = environment.remove(OWN_LOCALE);
+        if (locale != null) {
+            environment.remove("LC_ALL");
+            if (!locale.isEmpty()) {
+                environment.put("LC_ALL", locale);
+            }
+        }
+        return new Context(
+                System.in,
+                new PrintStream(
+                        new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16),
+                        false,
+                        StandardCharsets.UTF_8),
+                new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8),
+                Path.of("").toAbsolutePath(),
+                environment,
+                Terminal.ofThisProcess(environment),
+                Signals.ofThisProcess());
+    }
+
+    public Context withFolder(Path newFolder) {
+        return new Context(in, out, err, newFolder, environment, terminal, signals);
+    }
+
+    public Context withEnvironment(Map<String, String> newEnvironment) {
+        return new Context(in, out, err, folder, newEnvironment, terminal, signals);
+    }
+
+    /** The file that the user means by {@code typed}. */
+    public Path resolve(String typed) {
+        return folder.resolve(typed);
+    }
+
+    public Path resolve(Path typed) {
+        return folder.resolve(typed);
+    }
+
+    public Style outStyle() {
+        return new Style(terminal.showsOut() && allowsColour());
+    }
+
+    public Style errStyle() {
+        return new Style(terminal.showsErr() && allowsColour());
+    }
+
+    /** A message on standard error, after any results so far. Users' text in it is made harmless. */
+    public void say(String message) {
+        out.flush();
+        err.println(Printable.lines(message));
+    }
+
+    public void warn(String message) {
+        out.flush();
+        err.println(errStyle().yellow("warning: ") + Printable.lines(message));
+    }
+
+    public void error(String message) {
+        out.flush();
+        err.println(errStyle().red("dandori: ") + Printable.lines(message));
+    }
+
+    private boolean allowsColour() {
+        return environment.getOrDefault("NO_COLOR", "").isEmpty() && !"dumb".equals(environment.get("TERM"));
+    }
+}

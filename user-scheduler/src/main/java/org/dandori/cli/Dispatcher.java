@@ -1,0 +1,157 @@
+package org.dandori.cli;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Nearest;
+import org.dandori.internal.text.Printable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Runs one command line, and turns whatever goes wrong into a message and an exit status. */
+public final class Dispatcher {
+    private Dispatcher() {}
+
+    public static int execute(Context context, List<String> arguments) {
+        try {
+            return dispatch(context, arguments);
+        } catch (InterruptedException | ClosedByInterruptException e) {
+            return Exit.INTERRUPTED;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            return report(context, e);
+        } finally {
+            context.out().flush();
+            context.err().flush();
+        }
+    }
+
+    /** The parser of one command, which also describes it to help and completion. */
+    public static CommandLine parser(Commands.Entry entry) {
+        CommandLine parser = new CommandLine(entry.create());
+        parser.getCommandSpec()
+                .name("dandori " + entry.name())
+                .addOption(OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .order(1000)
+                        .description("Show this help.")
+                        .build());
+        // Users' words stay as typed: "@x" names no file of arguments.
+        return parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+    }
+
+    private static int dispatch(Context context, List<String> typed) throws IOException, InterruptedException {
+        List<String> arguments = spellOut(typed);
+        Optional<Commands.Entry> found = Commands.find(arguments);
+        if (found.isEmpty()) {
+            return noSuchCommand(context, arguments);
+        }
+        Commands.Entry entry = found.get();
+        List<String> rest = arguments.subList(entry.name().contains(" ") ? 2 : 1, arguments.size());
+        CommandLine parser = parser(entry);
+        try {
+            parser.parseArgs(rest.toArray(new String[0]));
+        } catch (ParameterException e) {
+            throw new InputException(explain(e) + "\nSee 'dandori " + entry.name() + " --help'.", e);
+        }
+        if (parser.isUsageHelpRequested()) {
+            Help.ofCommand(context, parser);
+            return Exit.DONE;
+        }
+        return parser.<Subcommand>getCommand().run(context);
+    }
+
+    private static List<String> spellOut(List<String> typed) {
+        if (typed.isEmpty()) {
+            return List.of(Commands.find(List.of("shell")).isPresent() ? "shell" : "help");
+        }
+        List<String> arguments = new ArrayList<>(typed);
+        switch (typed.get(0)) {
+            case "-h", "--help" -> arguments.set(0, "help");
+            case "-V", "--version" -> arguments.set(0, "version");
+            default -> {}
+        }
+        return arguments;
+    }
+
+    private static int noSuchCommand(Context context, List<String> arguments) {
+        String first = arguments.get(0);
+        List<Commands.Entry> group = Commands.group(first);
+        if (group.isEmpty()) {
+            String hint = Nearest.hint(first, Commands.firstWords());
+            throw new InputException("there is no command " + Printable.quote(first) + hint
+                    + "\n'dandori help' lists the commands; 'dandori run -- PROGRAM' runs a program.");
+        }
+        if (arguments.size() == 1 || List.of("-h", "--help").contains(arguments.get(1))) {
+            Help.ofGroup(context, first, group);
+            return arguments.size() == 1 ? Exit.USAGE : Exit.DONE;
+        }
+        List<String> choices = group.stream()
+                .map(entry -> entry.name().substring(first.length() + 1))
+                .toList();
+        throw new InputException("there is no command " + Printable.quote(first + " " + arguments.get(1))
+                + Nearest.hint(arguments.get(1), choices) + "\n'dandori " + first + "' takes "
+                + String.join(", ", choices) + ".");
+    }
+
+    private static String explain(ParameterException problem) {
+        if (problem instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String word = unmatched.getUnmatched().get(0);
+            if (!word.startsWith("-")) {
+                return "unexpected argument " + Printable.quote(word);
+            }
+            String option = word.split("=", 2)[0];
+            return "there is no option " + Printable.quote(option)
+                    + Nearest.hint(
+                            option,
+                            problem.getCommandLine()
+                                    .getCommandSpec()
+                                    .optionsMap()
+                                    .keySet());
+        }
+        String message = String.valueOf(problem.getMessage());
+        return Character.toLowerCase(message.charAt(0)) + message.substring(1);
+    }
+
+    private static int report(Context context, Throwable thrown) {
+        Throwable problem = thrown instanceof UncheckedIOException wrapper ? wrapper.getCause() : thrown;
+        CommandFailure failure = classify(problem == null ? thrown : problem);
+        context.error(String.valueOf(failure.getMessage()));
+        if (context.environment().containsKey("DANDORI_DEBUG")) {
+            thrown.printStackTrace(context.err());
+        }
+        return failure.status();
+    }
+
+    private static CommandFailure classify(Throwable problem) {
+        String message = problem.getMessage() == null ? problem.toString() : problem.getMessage();
+        if (problem instanceof CommandFailure failure) {
+            return failure;
+        }
+        if (problem instanceof InputException) {
+            return new CommandFailure(Exit.USAGE, message);
+        }
+        if (problem instanceof NoSuchFileException) {
+            return new CommandFailure(Exit.USAGE, message + ": no such file or folder");
+        }
+        if (problem instanceof AccessDeniedException) {
+            return new CommandFailure(Exit.USAGE, message + ": permission denied");
+        }
+        if (problem instanceof IOException) {
+            return new CommandFailure(Exit.DOMAIN, message);
+        }
+        if (problem instanceof OutOfMemoryError) {
+            return new CommandFailure(Exit.FAILED, "out of memory; allow more with DANDORI_JAVA_OPTIONS=-Xmx8g");
+        }
+        return new CommandFailure(
+                Exit.FAILED, "internal error: " + problem + "\nRepeat with DANDORI_DEBUG=1 for the details.");
+    }
+}

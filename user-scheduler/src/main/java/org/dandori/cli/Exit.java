@@ -1,0 +1,16 @@
+package org.dandori.cli;
+
+/** Exit statuses. Scripts rely on them. */
+public final class Exit {
+    public static final int DONE = 0;
+    /** A job failed or was cancelled, or a policy failed. */
+    public static final int FAILED = 1;
+    /** Bad usage or input. */
+    public static final int USAGE = 2;
+    /** The domain is unreachable or refused. */
+    public static final int DOMAIN = 3;
+
+    public static final int INTERRUPTED = 130;
+
+    private Exit() {}
+}

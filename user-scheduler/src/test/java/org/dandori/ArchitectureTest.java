@@ -1,0 +1,112 @@
+package org.dandori;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** The lines between the parts, as docs/architecture.md draws them. */
+class ArchitectureTest {
+    private static final String[] SPEC = {
+        "org.dandori.table..", "org.dandori.policy..", "org.dandori.task..", "org.dandori.internal.."
+    };
+    private static final String[] DOMAIN_MANAGER = {
+        "org.dandori.manager..",
+        "org.dandori.agent..",
+        "org.dandori.ssh..",
+        "org.dandori.files..",
+        "org.dandori.dashboard.."
+    };
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/test/") && !location.contains("-tests.jar"))
+            .importPackages("org.dandori");
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("org.dandori.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheSimulatorAndStartUpSeeTheDomainManager() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(DOMAIN_MANAGER)
+                .and()
+                .resideOutsideOfPackages("org.dandori.simulator..", "org.dandori.startup..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(DOMAIN_MANAGER)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void aPolicyNeedsOnlyTheSpecification() {
+        noClasses()
+                .that()
+                .resideInAPackage("org.dandori.policies..")
+                .should()
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("org.dandori..")
+                        .and(JavaClass.Predicates.resideOutsideOfPackages(SPEC))
+                        .and(JavaClass.Predicates.resideOutsideOfPackage("org.dandori.policies..")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theCoreHasNoThreadsClocksOrInputAndOutput() {
+        noClasses()
+                .that()
+                .resideInAPackage("org.dandori.manager.core..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.nio.file..", "java.nio.channels..", "java.net..", "java.sql..", "java.util.concurrent..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, java.time.Clock.class, java.security.SecureRandom.class)
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(java.time.Instant.class, "now")
+                .allowEmptyShould(true)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void commandsTakeTheirStreamsAndEnvironmentFromTheContext() {
+        noClasses()
+                .that()
+                .areAssignableTo("org.dandori.cli.Subcommand")
+                .should()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .orShould()
+                .callMethod(System.class, "getenv")
+                .orShould()
+                .callMethod(System.class, "exit", int.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        classes()
+                .that()
+                .haveSimpleName("package-info")
+                .should()
+                .beAnnotatedWith(NullMarked.class)
+                .check(PRODUCT);
+        assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+                .allSatisfy(each ->
+                        assertThat(each.tryGetPackageInfo()).as(each.getName()).isPresent());
+    }
+}
