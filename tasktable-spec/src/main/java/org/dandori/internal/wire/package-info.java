@@ -1,4 +1,4 @@
-/** Connections and how messages travel on them. Not public API. */
+/** How the parts talk: JSON lines over a Unix socket or pinned TLS, and the handshake. Not public API. */
 @NullMarked
 package org.dandori.internal.wire;
 

@@ -1,0 +1,36 @@
+package org.dandori.internal.reader;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.IOException;
+import org.dandori.table.Command;
+import org.dandori.table.Task;
+import org.dandori.table.TaskTable;
+
+/** The stored form of tasks for those who stream JSON. Equal values read by one instance share their memory. */
+public final class TaskStreams {
+    private final Pool pool = new Pool();
+
+    public static boolean handles(Class<?> type) {
+        return type == Task.class || type == TaskTable.class || type == Command.class;
+    }
+
+    public static void write(JsonGenerator out, Object value) throws IOException {
+        TaskEncoder encoder = new TaskEncoder(out, 0);
+        if (value instanceof Task task) {
+            encoder.task(task);
+        } else if (value instanceof TaskTable table) {
+            encoder.table(table);
+        } else {
+            encoder.command((Command) value);
+        }
+    }
+
+    public Object read(JsonParser in, Class<?> type) throws IOException {
+        TaskDecoder decoder = new TaskDecoder(in, pool);
+        if (type == Task.class) {
+            return decoder.task();
+        }
+        return type == TaskTable.class ? decoder.table() : decoder.command();
+    }
+}

@@ -1,0 +1,87 @@
+package org.dandori.internal.wire;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+
+/**
+ * Asks the manager one thing at a time. A {@link RefusedException} leaves it usable; after an {@link IOException},
+ * connect again.
+ */
+public final class Client implements Closeable {
+    private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(2);
+
+    private final Link link;
+
+    private Client(Link link) {
+        this.link = link;
+        link.readTimeout(USUAL_TIMEOUT);
+    }
+
+    public static Client connect(Credential credential) throws IOException {
+        return new Client(Link.connect(credential, Role.CLIENT));
+    }
+
+    public Welcome welcome() {
+        return link.welcome();
+    }
+
+    /** The longest silence to bear: two minutes unless set, zero for any. */
+    public void timeout(Duration timeout) {
+        link.readTimeout(timeout);
+    }
+
+    public synchronized <R> R call(Request<R> request) throws IOException {
+        link.send(request);
+        link.flush();
+        return answer(request);
+    }
+
+    /** Copies the stream into {@code out}, flushing as it arrives. */
+    public synchronized <R> R download(Request.Download<R> request, OutputStream out) throws IOException {
+        R answer = call(request);
+        try (InputStream in = bytes()) {
+            byte[] buffer = new byte[64 * 1024];
+            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                out.write(buffer, 0, count);
+                out.flush();
+            }
+        }
+        return answer;
+    }
+
+    /** After {@link #call} with a {@link Request.Download}, its stream. Read it to its end before the next call. */
+    public InputStream bytes() {
+        return link.receiveBytes();
+    }
+
+    public synchronized <R> R upload(Request.Upload<R> request, Link.Source source) throws IOException {
+        link.send(request);
+        link.flush();
+        link.receiveReply(Done.class);
+        try {
+            link.sendBytes(source);
+        } catch (IOException | RuntimeException e) {
+            link.close();
+            throw e;
+        }
+        return answer(request);
+    }
+
+    @SuppressWarnings("unchecked") // The reply is read as the type that the request declares.
+    private <R> R answer(Request<R> request) throws IOException {
+        return (R) link.receiveReply(Replies.typeOf(request.getClass()));
+    }
+
+    public boolean isOpen() {
+        return link.isOpen();
+    }
+
+    /** From any thread; a call in progress throws. */
+    @Override
+    public void close() {
+        link.close();
+    }
+}

@@ -1,0 +1,105 @@
+package org.dandori.internal.wire;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.util.Collection;
+import java.util.Map;
+import org.dandori.internal.reader.TaskStreams;
+import org.jspecify.annotations.Nullable;
+
+/** Writes values in the form that {@link Json} describes. */
+final class JsonWriter {
+    private final JsonGenerator out;
+    private final boolean complete;
+
+    JsonWriter(JsonGenerator out, boolean complete) {
+        this.out = out;
+        this.complete = complete;
+    }
+
+    void wrapped(String name, Object value, Shape shape) throws IOException {
+        out.writeStartObject();
+        out.writeFieldName(name);
+        write(value, shape);
+        out.writeEndObject();
+    }
+
+    void write(@Nullable Object value, Shape shape) throws IOException {
+        if (value == null) {
+            out.writeNull();
+            return;
+        }
+        switch (shape.kind) {
+            case TEXT -> out.writeString((String) value);
+            case INT, LONG -> out.writeNumber(((Number) value).longValue());
+            case DOUBLE -> out.writeNumber((Double) value);
+            case BOOLEAN -> out.writeBoolean((Boolean) value);
+            case BYTES -> out.writeBinary((byte[]) value);
+            case ENUM -> out.writeString(Shape.nameOf((Enum<?>) value));
+            case ARRAY -> array(value, shape.argument(0));
+            case LIST, SET -> collection((Collection<?>) value, shape.argument(0));
+            case MAP -> map((Map<?, ?>) value, shape.argument(1));
+            case RECORD -> record(value, shape);
+            case SEALED -> wrapped(Json.nameOf(value.getClass()), value, Shape.of(value.getClass()));
+            case TASKS -> TaskStreams.write(out, value);
+        }
+    }
+
+    private void array(Object values, Shape element) throws IOException {
+        out.writeStartArray();
+        for (int i = 0; i < Array.getLength(values); i++) {
+            write(Array.get(values, i), element);
+        }
+        out.writeEndArray();
+    }
+
+    private void collection(Collection<?> values, Shape element) throws IOException {
+        out.writeStartArray();
+        for (Object value : values) {
+            write(value, element);
+        }
+        out.writeEndArray();
+    }
+
+    private void map(Map<?, ?> map, Shape values) throws IOException {
+        out.writeStartObject();
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+            out.writeFieldName(
+                    entry.getKey() instanceof Enum<?> constant
+                            ? Shape.nameOf(constant)
+                            : entry.getKey().toString());
+            write(entry.getValue(), values);
+        }
+        out.writeEndObject();
+    }
+
+    private void record(Object record, Shape shape) throws IOException {
+        out.writeStartObject();
+        for (Shape.Field field : shape.layout().fields) {
+            Object value;
+            try {
+                value = field.accessor.invoke(record);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("cannot read " + field.accessor, e);
+            }
+            if (complete || (value != null && (!isEmpty(value, field.shape) || field.nullable()))) {
+                out.writeFieldName(field.name);
+                write(value, field.shape);
+            }
+        }
+        out.writeEndObject();
+    }
+
+    private static boolean isEmpty(Object value, Shape shape) {
+        return switch (shape.kind) {
+            case TEXT -> ((String) value).isEmpty();
+            case INT, LONG, DOUBLE -> ((Number) value).doubleValue() == 0;
+            case BOOLEAN -> !(Boolean) value;
+            case BYTES, ARRAY -> Array.getLength(value) == 0;
+            case LIST, SET -> ((Collection<?>) value).isEmpty();
+            case MAP -> ((Map<?, ?>) value).isEmpty();
+            case ENUM, RECORD, SEALED, TASKS -> false;
+        };
+    }
+}
