@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol;
 
 import java.util.List;
+import org.dandori.internal.wire.Done;
 import org.dandori.internal.wire.Request;
 import org.jspecify.annotations.Nullable;
 
