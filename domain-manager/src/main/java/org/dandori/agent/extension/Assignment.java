@@ -1,0 +1,17 @@
+package org.dandori.agent.extension;
+
+import org.dandori.agent.process.Account;
+import org.dandori.internal.protocol.ToAgent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run that this node has accepted.
+ *
+ * @param account who it runs as; null for the agent's own account
+ */
+public record Assignment(ToAgent.Start start, ToAgent.JobContext job, @Nullable Account account) {
+    /** Runs an action with the task's rights to files. Every file that a task can name or alter is opened this way. */
+    public <T, E extends Exception> T asUser(Account.Action<T, E> action) throws E {
+        return account == null ? action.run() : account.call(action);
+    }
+}

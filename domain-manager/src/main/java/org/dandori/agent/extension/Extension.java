@@ -1,0 +1,46 @@
+package org.dandori.agent.extension;
+
+import java.util.Map;
+import org.dandori.internal.protocol.ToAgent;
+import org.jspecify.annotations.Nullable;
+
+/** Adds to an agent. Only the methods that say so may block: the others run on the thread that reads the manager. */
+public interface Extension extends AutoCloseable {
+    /** The node has registered, on its first connection or a later one. */
+    default void connected() {}
+
+    /** Sees every message from the manager, before the agent acts on it. */
+    default void receive(ToAgent message) {}
+
+    /** A run is queued behind another; its inputs may be fetched meanwhile. {@link #forget} follows in every case. */
+    default void expect(Assignment run) {}
+
+    /**
+     * Makes a run's place ready. May block: it runs on the run's own thread, which is interrupted if the run is stopped.
+     * It lies on every task's path, so with nothing to do it must cost next to nothing.
+     *
+     * @return null to leave it to the next extension, and in the end to run in the job's folder
+     */
+    default @Nullable Workspace prepare(Assignment run) throws RunException, InterruptedException {
+        return null;
+    }
+
+    /** Adds to a run's variables, just before it starts. May block, as {@link #prepare} may. */
+    default void addVariables(Assignment run, Map<String, String> variables) throws RunException, InterruptedException {}
+
+    /** A run is over, however far it came. */
+    default void forget(Assignment run) {}
+
+    /** Where saved state is parked, if this extension provides that. */
+    default @Nullable Parking parking() {
+        return null;
+    }
+
+    /** Bytes a second to the manager, or 0 if this extension has not measured them. */
+    default double bandwidth() {
+        return 0;
+    }
+
+    @Override
+    default void close() {}
+}

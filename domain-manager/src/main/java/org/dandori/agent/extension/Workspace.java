@@ -1,0 +1,30 @@
+package org.dandori.agent.extension;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.dandori.internal.protocol.FileEntry;
+
+/** Where one run takes place. Called on the run's own thread, and may block. */
+public interface Workspace extends AutoCloseable {
+    /** Stands for the job's folder; the task's {@code dir} is resolved against it. */
+    Path folder();
+
+    /** Whether the outputs are up to date, so that nothing need run. {@link #collect} is still called. */
+    default boolean reused() {
+        return false;
+    }
+
+    /** Checks and publishes the outputs of a process that exited with 0. Interrupted if the run is stopped. */
+    default List<FileEntry> collect() throws RunException, InterruptedException {
+        return List.of();
+    }
+
+    /** A sentence for the user after {@link #collect}, such as the files left undeclared; empty for none. */
+    default String remark() {
+        return "";
+    }
+
+    /** Called last, however the run ended. */
+    @Override
+    default void close() {}
+}

@@ -1,0 +1,34 @@
+package org.dandori.agent.process;
+
+import com.sun.jna.Platform;
+
+/** Starts process trees in the way that suits the system. */
+public interface Launcher extends AutoCloseable {
+    /**
+     * The best launcher here.
+     *
+     * @param name tells this agent's cgroups from those of others on the machine; the same in each of its lives
+     * @param niceness 0 to 19; above 0, disk access has low priority too
+     * @param cpus how many CPUs all trees together stand for
+     */
+    static Launcher forThisMachine(String name, int niceness, int cpus) {
+        return Platform.isLinux() && Platform.is64Bit()
+                ? new SpawnLauncher(Cgroups.discover(name, niceness, cpus), niceness)
+                : new PortableLauncher(niceness);
+    }
+
+    /** Starts a tree. The calling thread may keep the tree's low priority, so use threads set aside for this. */
+    ProcessTree start(Launch launch) throws LaunchException;
+
+    /** How trees are controlled here, in a few words. */
+    String description();
+
+    /** Ends the processes of an earlier life of this agent: those whose {@link Launch#MARK} starts with the prefix. */
+    void endLeftovers(String markPrefix);
+
+    /** Housekeeping; call about once a second. */
+    void tidy();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,120 @@
+package org.dandori.agent.process;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringTokenizer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the kernel's small files. A process may vanish at any moment, so absence is no error. */
+final class Proc {
+    private static final boolean LISTS_CHILDREN = new File("/proc/thread-self/children").exists();
+    private static final double TICKS_A_SECOND = 100;
+
+    private Proc() {}
+
+    /**
+     * @param started clock ticks from boot to its start, which tell it from a later process of the same pid
+     * @param cpuSeconds its own and those of the children it has waited for
+     */
+    record Status(int pid, boolean zombie, int session, long started, double cpuSeconds, long residentPages) {}
+
+    static @Nullable Status status(int pid) {
+        String line = read("/proc/" + pid + "/stat");
+        List<String> fields = words(line.substring(line.lastIndexOf(')') + 1));
+        if (fields.size() < 22) {
+            return null;
+        }
+        long ticks = 0;
+        for (int field = 11; field <= 14; field++) {
+            ticks += Long.parseLong(fields.get(field));
+        }
+        // A process whose first thread has exited shows as a zombie while its other threads run.
+        boolean zombie = "ZX".contains(fields.get(0)) && Integer.parseInt(fields.get(17)) <= 1;
+        return new Status(
+                pid,
+                zombie,
+                Integer.parseInt(fields.get(3)),
+                Long.parseLong(fields.get(19)),
+                ticks / TICKS_A_SECOND,
+                Long.parseLong(fields.get(21)));
+    }
+
+    static boolean listsChildren() {
+        return LISTS_CHILDREN;
+    }
+
+    static List<Integer> children(int pid) {
+        List<Integer> children = new ArrayList<>();
+        if (LISTS_CHILDREN) {
+            for (int thread : numbered("/proc/" + pid + "/task")) {
+                children.addAll(numbers(read("/proc/" + pid + "/task/" + thread + "/children")));
+            }
+        } else {
+            ProcessHandle.of(pid)
+                    .ifPresent(parent -> parent.children().forEach(child -> children.add((int) child.pid())));
+        }
+        return children;
+    }
+
+    /** The process's {@link Launch#MARK}, or the empty text. */
+    static String mark(int pid) {
+        String variables = "\0" + read("/proc/" + pid + "/environ") + "\0";
+        String key = "\0" + Launch.MARK + "=";
+        int start = variables.indexOf(key);
+        return start < 0 ? "" : variables.substring(start + key.length(), variables.indexOf('\0', start + 1));
+    }
+
+    /** The entries of a folder whose names are numbers. */
+    static List<Integer> numbered(String folder) {
+        List<Integer> numbers = new ArrayList<>();
+        String[] names = new File(folder).list();
+        for (String name : names == null ? new String[0] : names) {
+            if (Character.isDigit(name.charAt(0))) {
+                numbers.add(Integer.valueOf(name));
+            }
+        }
+        return numbers;
+    }
+
+    static List<Integer> numbers(String text) {
+        return words(text).stream().map(Integer::valueOf).toList();
+    }
+
+    static List<String> words(String text) {
+        List<String> words = new ArrayList<>();
+        for (StringTokenizer tokens = new StringTokenizer(text); tokens.hasMoreTokens(); ) {
+            words.add(tokens.nextToken());
+        }
+        return words;
+    }
+
+    /** The number after a word in a file of such pairs, or 0. */
+    static long field(String file, String name) {
+        List<String> words = words(read(file));
+        int index = words.indexOf(name);
+        return index < 0 ? 0 : Long.parseLong(words.get(index + 1));
+    }
+
+    static String read(String file) {
+        try (FileInputStream in = new FileInputStream(file)) {
+            return new String(in.readAllBytes(), ISO_8859_1);
+        } catch (IOException gone) {
+            return "";
+        }
+    }
+
+    static boolean write(String file, Object value) {
+        try (FileOutputStream out = new FileOutputStream(file)) {
+            out.write(value.toString().getBytes(ISO_8859_1));
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package org.dandori.agent.process;
+
+import java.util.List;
+
+/** A started process and all that descends from it. Any thread may call any method, also after the end. */
+public interface ProcessTree {
+    /**
+     * How the first process ended.
+     *
+     * @param code its exit status; 0 where a signal ended it
+     * @param signal the signal that ended it, or 0
+     * @param cpuSeconds of the whole tree
+     * @param peakMemory the most bytes the tree was seen to hold; 0 where it ended before the first look
+     * @param outOfMemory whether the kernel killed a process for passing the tree's limit
+     */
+    record Exit(int code, int signal, double cpuSeconds, long peakMemory, boolean outOfMemory) {}
+
+    /**
+     * @param cpuSeconds used so far
+     * @param memory bytes held now
+     * @param throttled whether the kernel holds it back for much of the time, for passing its CPU limit
+     */
+    record Usage(double cpuSeconds, long memory, boolean throttled) {}
+
+    long pid();
+
+    /** Waits for the first process, then ends whatever it left behind. Call once. */
+    Exit await();
+
+    /** Measures the tree. The first call also moves it into its cgroups: trees that end sooner never pay for that. */
+    Usage sample();
+
+    /** Whether the kernel holds the tree to its memory limit; otherwise whoever samples it must. */
+    boolean kernelLimitsMemory();
+
+    /** Whether the kernel holds the tree to its CPU limit; otherwise whoever samples it must. */
+    boolean kernelLimitsCpu();
+
+    /** The live processes, parents before children. */
+    List<Long> pids();
+
+    void freeze();
+
+    void thaw();
+
+    /** Thaws it and sends SIGTERM to every process. */
+    void terminate();
+
+    /** Thaws it and sends SIGTERM to every process but the first, or to that one if it is alone. */
+    void terminateBelowShell();
+
+    void kill();
+}
