@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param account who it runs as; null for the agent's own account
  */
-public record Assignment(ToAgent.Start start, ToAgent.JobContext job, @Nullable Account account) {
+public record Assignment(
+        ToAgent.Start start,
+        ToAgent.JobContext job,
+        @Nullable Account account) {
     /** Runs an action with the task's rights to files. Every file that a task can name or alter is opened this way. */
     public <T, E extends Exception> T asUser(Account.Action<T, E> action) throws E {
         return account == null ? action.run() : account.call(action);

@@ -26,7 +26,8 @@ public interface Extension extends AutoCloseable {
     }
 
     /** Adds to a run's variables, just before it starts. May block, as {@link #prepare} may. */
-    default void addVariables(Assignment run, Map<String, String> variables) throws RunException, InterruptedException {}
+    default void addVariables(Assignment run, Map<String, String> variables)
+            throws RunException, InterruptedException {}
 
     /** A run is over, however far it came. */
     default void forget(Assignment run) {}
