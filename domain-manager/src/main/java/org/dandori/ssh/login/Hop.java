@@ -1,0 +1,39 @@
+package org.dandori.ssh.login;
+
+import java.util.List;
+
+/**
+ * One SSH server and how to log in to it. Absent texts are empty.
+ *
+ * @param keyName what its host key is filed under in known_hosts
+ * @param proxyCommand the command that carries the connection, with its tokens filled in
+ * @param knownHosts the files that vouch for host keys; the first takes new ones
+ * @param methods the ways to authenticate, in order, as the protocol names them
+ */
+public record Hop(
+        String user,
+        String host,
+        int port,
+        String keyName,
+        String proxyCommand,
+        int connectSeconds,
+        List<String> methods,
+        List<String> identityFiles,
+        boolean identitiesOnly,
+        String agentSocket,
+        List<String> knownHosts,
+        NewKeys newKeys,
+        boolean hashNames) {
+
+    /** What to do on meeting a host for the first time. */
+    public enum NewKeys {
+        ASK,
+        ACCEPT,
+        REFUSE
+    }
+
+    @Override
+    public String toString() {
+        return new Destination(user, host, port == 22 ? 0 : port).toString();
+    }
+}

@@ -1,0 +1,166 @@
+package org.dandori.hosts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.dandori.ssh.login.Connection;
+import org.dandori.ssh.login.Destination;
+import org.dandori.ssh.login.Logins;
+import org.dandori.ssh.login.Shell;
+import org.dandori.ssh.login.SshConfig;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Logging in to real OpenSSH servers. */
+@Tag("system")
+class LoginTest {
+    private static Network network;
+    private static Host gate;
+    private static Host inner;
+
+    @TempDir
+    Path folder;
+
+    private final Deque<String> answers = new ArrayDeque<>();
+    private final List<String> asked = new ArrayList<>();
+    private final Logins logins = new Logins((prompt, secret) -> {
+        asked.add(prompt);
+        return Optional.ofNullable(answers.poll());
+    });
+
+    @BeforeAll
+    static void boot() {
+        network = new Network();
+        gate = network.add("gate", "--sshd", "PasswordAuthentication yes");
+        inner = network.add("inner", "--sshd", "AllowUsers *@" + gate.address());
+    }
+
+    @AfterAll
+    static void switchOff() {
+        if (network != null) {
+            network.close();
+        }
+    }
+
+    private Connection open(String host, String settings) throws IOException {
+        Path config = Files.writeString(
+                folder.resolve("config"),
+                settings + "\nMatch all\nInclude " + network.folder() + "/ssh_config.d/*\nUser alice\n"
+                        + (settings.contains("Identity") ? "" : "IdentityFile " + network.folder() + "/key\n")
+                        + "IdentityAgent none\nGlobalKnownHostsFile /dev/null\nUserKnownHostsFile " + network.folder()
+                        + "/known_hosts\n");
+        return logins.open(new SshConfig(config.toString(), List.of(), List.of()).route(Destination.parse(host)));
+    }
+
+    private String whoAndWhere(String host, String settings) throws IOException {
+        try (Connection connection = open(host, settings)) {
+            return connection.run("echo $(id -un)@$(hostname)").orFail("").strip();
+        }
+    }
+
+    @Test
+    void scriptsGetTheirInputAndStayOffTheCommandLine() throws IOException {
+        try (Connection connection = open("bob@gate", "")) {
+            Shell.Result result = connection.run(
+                    "secret=sesame\nwc -c; ps -e -o args; echo é >&2; exit 7", out -> out.write(new byte[3_000_000]));
+            assertThat(result.exit()).isEqualTo(7);
+            assertThat(result.errors()).isEqualTo("é\n");
+            assertThat(result.output()).startsWith("3000000\n").contains("sshd").doesNotContain("sesame");
+        }
+    }
+
+    @Test
+    void goesThroughJumpHostsAndProxyCommands() throws IOException {
+        assertThatThrownBy(() -> open("inner", "")).hasMessageContaining("refused the login as alice; keys tried");
+        assertThat(whoAndWhere("inner", "Match originalhost inner\n ProxyJump gate,bob@gate"))
+                .isEqualTo("alice@inner");
+        assertThat(whoAndWhere("inner", "ProxyCommand ssh -F " + network.sshConfig() + " -W %h:%p gate"))
+                .isEqualTo("alice@inner");
+        assertThatThrownBy(() -> open("inner", "Host inner\n ProxyJump gate:23"))
+                .hasMessageContainingAll("its jump host", "no SSH server listens");
+        assertThatThrownBy(() -> open("inner:23", "Host inner\n ProxyJump gate"))
+                .hasMessageContaining("cannot reach " + inner.address());
+        assertThatThrownBy(() -> open("inner", "ProxyJump gate")).hasMessageContaining("circle");
+    }
+
+    @Test
+    void asksBeforeTrustingANewKeyAndFilesItAsSshDoes() throws IOException {
+        Path known = folder.resolve("new/known_hosts");
+        String settings = "HashKnownHosts yes\nUserKnownHostsFile " + known;
+        assertThatThrownBy(() -> open("gate", settings)).hasMessageContaining("--accept-new-keys");
+        answers.add("no");
+        assertThatThrownBy(() -> open("gate", settings)).hasMessageContaining("did not trust");
+        assertThat(known).doesNotExist();
+
+        answers.add("yes");
+        assertThat(whoAndWhere("gate", settings)).isEqualTo("alice@gate");
+        assertThat(asked.get(2)).contains(gate.run("ssh-keygen -lf /etc/ssh/host_key.pub | cut -d' ' -f2"));
+        assertThat(whoAndWhere("gate", settings)).isEqualTo("alice@gate");
+        assertThat(asked).hasSize(3);
+        assertThat(Files.readAllLines(known)).singleElement().asString().startsWith("|1|");
+        assertThat(Tools.run("ssh-keygen", "-f", known.toString(), "-F", gate.address()))
+                .contains("ssh-ed25519");
+    }
+
+    @Test
+    void refusesAChangedOrRevokedKeyWhateverTheConfigurationSays() throws IOException {
+        Path known = folder.resolve("known_hosts");
+        String settings = "StrictHostKeyChecking no\nUserKnownHostsFile " + known;
+        Files.writeString(known, "# old\n198.18.* " + inner.run("cat /etc/ssh/host_key.pub"));
+        assertThatThrownBy(() -> open("gate", settings)).hasMessageContainingAll("has changed", known + ", line 2");
+        Files.writeString(known, "@revoked * " + gate.run("cat /etc/ssh/host_key.pub"));
+        assertThatThrownBy(() -> open("gate", settings)).hasMessageContaining("revoked");
+        assertThat(asked).isEmpty();
+    }
+
+    @Test
+    void asksForAPassphraseOnceAndOnlyForAKeyThatWouldServe() throws IOException {
+        Path locked = Files.copy(network.folder().resolve("key"), folder.resolve("locked"));
+        Path useless = folder.resolve("useless");
+        Tools.run("ssh-keygen", "-q", "-p", "-a", "1", "-N", "sesame", "-f", locked.toString());
+        Tools.run("ssh-keygen", "-q", "-t", "ed25519", "-a", "1", "-N", "other", "-f", useless.toString());
+        String settings = "IdentityFile " + useless + "\nIdentityFile " + locked;
+        answers.addAll(List.of("wrong", "sesame"));
+        assertThat(whoAndWhere("gate", settings)).isEqualTo("alice@gate");
+        assertThat(whoAndWhere("bob@gate", settings)).isEqualTo("bob@gate");
+        assertThat(asked).hasSize(2).allMatch(prompt -> prompt.contains(locked.toString()));
+    }
+
+    @Test
+    void usesTheKeysOfSshAgent() throws IOException {
+        Path socket = folder.resolve("agent");
+        Process agent = new ProcessBuilder("ssh-agent", "-D", "-a", socket.toString()).start();
+        try {
+            await().until(() -> Files.exists(socket));
+            Tools.run("env", "SSH_AUTH_SOCK=" + socket, "ssh-add", network.folder() + "/key");
+            assertThat(whoAndWhere("gate", "IdentityFile /dev/null\nIdentityAgent " + socket))
+                    .isEqualTo("alice@gate");
+        } finally {
+            agent.destroy();
+        }
+    }
+
+    @Test
+    void asksForPasswordsOfTheLoginAndOfSudo() throws IOException {
+        Tools.requireRootAnd("sudo");
+        gate.run("echo bob:sesame | chpasswd; echo 'bob ALL=(ALL) ALL' >>/etc/sudoers");
+        answers.addAll(List.of("sesame", "sesame"));
+        try (Connection connection = open("bob@gate", "IdentityFile /dev/null")) {
+            Shell.Result result = connection.asRoot(logins).run("id -un; cat", out -> out.write("in".getBytes(UTF_8)));
+            assertThat(result.output()).isEqualTo("root\nin");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package org.dandori.hosts;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Workstations in namespaces on a subnet of their own, which this machine can reach. Any number of networks can exist
+ * at once. Closing one, or the death of this JVM, ends every process on its hosts. See .ci/hosts.sh.
+ */
+public final class Network implements AutoCloseable {
+    private final Path folder;
+    private final Tools.Held bridge;
+    private final List<Host> hosts = new ArrayList<>();
+
+    /** Skips the test where it lacks root or OpenSSH. */
+    public Network() {
+        Tools.requireRootAnd("sshd", "ssh", "ip", "tc", "unshare", "nsenter");
+        try {
+            folder = Files.createTempDirectory("dandori-hosts");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        bridge = Tools.Held.start("hosts.sh", List.of("network", folder.toString()));
+    }
+
+    /**
+     * Boots a host that shares no folder with this machine or another host, unless the options say so: {@code --share
+     * FOLDER} (same path on both sides), {@code --home NAME} (hosts given one name share /home), {@code --no-java},
+     * {@code --cron}, {@code --sshd 'OPTION VALUE'}.
+     */
+    public Host add(String name, String... options) {
+        List<String> arguments =
+                new ArrayList<>(List.of("host", folder.toString(), name, Integer.toString(hosts.size() + 2)));
+        arguments.addAll(List.of(options));
+        Host host = new Host(name, arguments);
+        hosts.add(host);
+        return host;
+    }
+
+    /** This machine's address, as the hosts reach it. */
+    public String address() {
+        return bridge.ready() + ".1";
+    }
+
+    /** For {@code ssh -F} and {@code node add -F}: logs in to each host by name as alice, its key already known. */
+    public Path sshConfig() {
+        return folder.resolve("ssh_config");
+    }
+
+    /** Holds {@code key}, {@code known_hosts} and {@code ssh_config.d}. */
+    public Path folder() {
+        return folder;
+    }
+
+    @Override
+    public void close() {
+        hosts.forEach(Host::switchOff);
+        bridge.end();
+        Tools.run("rm", "-rf", "--one-file-system", folder.toString());
+    }
+}
