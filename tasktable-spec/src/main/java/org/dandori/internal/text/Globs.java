@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
  */
 public final class Globs {
     private static final String SPECIAL = "*?[";
+    private static final Pattern ESCAPED = Pattern.compile("\\[([*?\\[])]");
 
     private Globs() {}
 
@@ -56,6 +58,11 @@ public final class Globs {
             }
         }
         return pattern.toString();
+    }
+
+    /** Undoes {@link #escape}. */
+    public static String unescape(String pattern) {
+        return pattern.indexOf('[') < 0 ? pattern : ESCAPED.matcher(pattern).replaceAll("$1");
     }
 
     /** Matches a name, such as a task's id; {@code *} matches slashes too. */
@@ -104,11 +111,17 @@ public final class Globs {
             }
             reached = next;
         }
-        return reached[names.length];
+        return reached[names.length] || pattern.equals(path);
     }
 
-    /** The existing paths that match, sorted, and relative to {@code folder} unless the pattern is absolute. */
+    /**
+     * The existing paths that match, sorted, and relative to {@code folder} unless the pattern is absolute. A file whose
+     * name is the pattern itself, such as {@code scan[1].tif}, is the only match.
+     */
     public static List<String> expand(Path folder, String pattern) throws IOException {
+        if (!pattern.isEmpty() && Files.exists(folder.resolve(pattern))) {
+            return List.of(pattern);
+        }
         Set<String> found = Set.of(pattern.startsWith("/") ? "/" : "");
         for (String part : pattern.split("/", -1)) {
             Set<String> next = new TreeSet<>();

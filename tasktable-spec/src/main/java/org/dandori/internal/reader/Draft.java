@@ -1,0 +1,109 @@
+package org.dandori.internal.reader;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Location;
+import org.dandori.internal.text.Printable;
+import org.dandori.table.DataFile;
+import org.dandori.table.Task;
+import org.dandori.table.TaskTable;
+import org.jspecify.annotations.Nullable;
+
+/** A table while it is being read: tasks whose dependencies are still as typed, and where each came from. */
+final class Draft {
+    private static final int MOST_WARNINGS = 200;
+
+    private final String file;
+    private final Path folder;
+    private final List<Task> tasks = new ArrayList<>();
+    private final List<Location> locations = new ArrayList<>();
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final Map<String, DataFile> files = new LinkedHashMap<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private String name;
+    private @Nullable String policy;
+    private long unshownWarnings;
+    private long characters;
+
+    Draft(String file, String name, Path folder) {
+        this.file = file;
+        this.name = name;
+        this.folder = folder;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    int size() {
+        return tasks.size();
+    }
+
+    void name(String value) {
+        name = value;
+    }
+
+    void policy(String value) {
+        policy = value;
+    }
+
+    void file(String path, DataFile data) {
+        files.put(path, data);
+    }
+
+    /** Refuses now, before they are made, tasks that would take the table past its limits. */
+    void reserve(int count, long charactersEach, Location where) {
+        if ((long) tasks.size() + count > Limits.TASKS) {
+            throw Limits.exceeded(where, "too many tasks", Limits.TASKS);
+        }
+        grow(count * charactersEach, where);
+    }
+
+    void grow(long more, Location where) {
+        characters += more;
+        if (characters > Limits.BYTES) {
+            throw Limits.exceeded(where, "the tasks expand to too many characters", Limits.BYTES);
+        }
+    }
+
+    void add(Task task, Location where) {
+        Integer earlier = indexes.putIfAbsent(task.id(), tasks.size());
+        if (earlier != null) {
+            Location first = locations.get(earlier);
+            String other = first.equals(where)
+                    ? "each task made here needs its own, so put every placeholder in it and repeat no value"
+                    : "it is first " + (first.file().equals(where.file()) ? "on line " + first.line() : "in " + first);
+            throw new InputException(where, "the id " + Printable.quote(task.id()) + " is repeated; " + other);
+        }
+        tasks.add(task);
+        locations.add(where);
+    }
+
+    void warn(Location where, String warning) {
+        if (warnings.size() < MOST_WARNINGS) {
+            warnings.add(where + ": " + warning);
+        } else {
+            unshownWarnings++;
+        }
+    }
+
+    /** The table, with every dependency spelt out and checked. */
+    LoadedTable finish() {
+        if (tasks.isEmpty()) {
+            throw new InputException(Location.of(file), "there are no tasks in it");
+        }
+        new Dependencies(tasks, locations, indexes, new Producers(tasks, locations, this)).resolve();
+        List<String> shown = new ArrayList<>(warnings);
+        if (unshownWarnings > 0) {
+            shown.add(Location.of(file) + ": " + unshownWarnings + " more warnings");
+        }
+        return new LoadedTable(new TaskTable(name, policy, tasks, files), folder, shown, locations);
+    }
+}

@@ -1,0 +1,61 @@
+package org.dandori.internal.reader;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
+import java.io.IOException;
+import java.io.Writer;
+import org.dandori.table.TaskTable;
+
+/** Writes a table as JSON, one task a line, which {@link TableReader} reads back equal. */
+public final class TableWriter {
+    private TableWriter() {}
+
+    /** Flushes {@code out} and leaves it open. */
+    public static void write(TaskTable table, Writer out) throws IOException {
+        JsonFactory factory = JsonFactory.builder()
+                .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+                .build();
+        try (JsonGenerator json = factory.createGenerator(out)) {
+            json.setPrettyPrinter(new TaskPerLine());
+            json.setHighestNonEscapedChar('~'); // the output is safe in any terminal and locale
+            new TaskEncoder(json, FieldParser.LEAST_BARE_MEMORY).table(table);
+            json.writeRaw('\n');
+        }
+    }
+
+    private static final class TaskPerLine extends MinimalPrettyPrinter {
+        private static final long serialVersionUID = 1;
+        private static final int TASK_LIST_DEPTH = 2;
+
+        @Override
+        public void beforeArrayValues(JsonGenerator json) throws IOException {
+            json.writeRaw(inTaskList(json) ? "\n  " : "");
+        }
+
+        @Override
+        public void writeArrayValueSeparator(JsonGenerator json) throws IOException {
+            json.writeRaw(inTaskList(json) ? ",\n  " : ", ");
+        }
+
+        @Override
+        public void writeEndArray(JsonGenerator json, int values) throws IOException {
+            json.writeRaw(inTaskList(json) ? "\n]" : "]");
+        }
+
+        @Override
+        public void writeObjectFieldValueSeparator(JsonGenerator json) throws IOException {
+            json.writeRaw(": ");
+        }
+
+        @Override
+        public void writeObjectEntrySeparator(JsonGenerator json) throws IOException {
+            json.writeRaw(", ");
+        }
+
+        private static boolean inTaskList(JsonGenerator json) {
+            return json.getOutputContext().getNestingDepth() == TASK_LIST_DEPTH;
+        }
+    }
+}
