@@ -2,6 +2,7 @@ package org.dandori.internal.protocol;
 
 import java.util.List;
 import org.dandori.policy.Claim;
+import org.dandori.policy.Decision;
 import org.dandori.policy.Target;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,9 @@ public sealed interface FromScheduler {
             return new Claim(task, purpose == null ? Claim.Purpose.START : purpose, target, position, behind);
         }
     }
+
+    /** Asks for copies of files on nodes, ahead of need; one that does not exist yet is copied once it is made. */
+    record Replicate(String job, List<Decision.Replica> replicas) implements FromScheduler {}
 
     /** Which policy is at work, and what went wrong with the one asked for, if anything. Stored with the job. */
     record PolicyReport(String job, String policyUsed, String problem) implements FromScheduler {}

@@ -1,0 +1,201 @@
+package org.dandori.engine;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.dandori.estimates.JobEstimates;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.Needs;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.ToScheduler;
+import org.dandori.policy.Node;
+import org.dandori.policy.TaskView;
+import org.dandori.table.DataFile;
+import org.dandori.table.Migrate;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the manager's news of one job into what policies see, and learns from each task that finishes. The job's own
+ * thread changes it and reads it freely; other jobs' threads take a {@link #frozen} copy.
+ */
+final class JobMirror {
+    private final TaskBoard board = new TaskBoard();
+    private final JobEstimates estimates;
+    private final NodeBoard nodes;
+    private final double origin;
+    private final Set<String> jobBars = new TreeSet<>();
+    private final Map<Needs, Set<String>> alikeBars = new HashMap<>();
+    private final Map<String, Set<String>> taskBars = new HashMap<>();
+    private final Map<Set<String>, Set<String>> distinctBars = new HashMap<>();
+    private @Nullable TaskBoard frozen;
+
+    /** What a delta means beyond the tasks that it changed. */
+    record News(boolean bars, boolean files) {}
+
+    /** @param origin the manager's time that is 0 on the policy's clock */
+    JobMirror(JobSpec spec, JobEstimates estimates, NodeBoard nodes, double origin) {
+        this.estimates = estimates;
+        this.nodes = nodes;
+        this.origin = origin;
+        spec.files().forEach(board::put);
+    }
+
+    TaskBoard board() {
+        return board;
+    }
+
+    synchronized TaskBoard frozen() {
+        if (frozen == null) {
+            frozen = board.copy();
+        }
+        return frozen;
+    }
+
+    synchronized News apply(ToScheduler.JobDelta delta) {
+        frozen = null;
+        for (Task task : delta.added()) {
+            TaskView.Phase phase = task.after().isEmpty() ? TaskView.Phase.READY : TaskView.Phase.BLOCKED;
+            board.put(new TaskView(board.tasks().size(), task, phase, 0, List.of(), barred(task), false, null));
+            estimates.introduce(task);
+        }
+        delta.bars().forEach(this::bar);
+        delta.updates().forEach(this::update);
+        if (!delta.bars().isEmpty()) {
+            rebar(delta.bars());
+        }
+        boolean files = false;
+        for (FileEntry file : delta.files()) {
+            files |= update(file);
+        }
+        return new News(!delta.bars().isEmpty(), files);
+    }
+
+    private void update(TaskStatus status) {
+        TaskView old = board.tasks().get(status.index());
+        List<TaskView.Run> runs = new ArrayList<>(1);
+        Attempt last = status.lastAttempt();
+        if (status.state() == State.DONE) {
+            if (last != null && last.ending() != null) {
+                runs.add(new TaskView.Run(
+                        last.nodes(), last.start() - origin, last.ending().seconds()));
+                if (old.phase() != TaskView.Phase.DONE) {
+                    learn(old.spec(), status, last, last.ending());
+                }
+            }
+        } else {
+            for (Attempt attempt : status.attempts()) {
+                if (attempt.ending() == null) {
+                    runs.add(new TaskView.Run(attempt.nodes(), attempt.start() - origin, 0));
+                }
+            }
+        }
+        // A grant that was recalled is no attempt to the manager, but it has used up a claim.
+        int attempts = Math.max(old.attempts(), status.attemptCount());
+        board.put(new TaskView(
+                old.index(),
+                old.spec(),
+                phase(status, !runs.isEmpty()),
+                attempts,
+                runs,
+                old.barred(),
+                status.leaving(),
+                status.parent().isEmpty() ? null : status.parent()));
+    }
+
+    private static TaskView.Phase phase(TaskStatus status, boolean onNode) {
+        return switch (status.state()) {
+            case WAITING -> status.ready() ? TaskView.Phase.READY : TaskView.Phase.BLOCKED;
+            case RUNNING -> status.joining() ? TaskView.Phase.JOINING : TaskView.Phase.RUNNING;
+            case SUSPENDED -> status.ready() && !onNode ? TaskView.Phase.READY : TaskView.Phase.SUSPENDED;
+            case DONE -> TaskView.Phase.DONE;
+            case FAILED, SKIPPED, CANCELLED -> TaskView.Phase.DROPPED;
+        };
+    }
+
+    private void learn(Task task, TaskStatus status, Attempt last, Ending ending) {
+        // A run that went on from saved state did only a part of the work.
+        boolean resumed = status.attemptCount() > 1 && task.migrate() != Migrate.RESTART;
+        if (ending.kind() != Ending.Kind.DONE || resumed) {
+            return;
+        }
+        Node slowest = null;
+        for (Attempt.Placement placement : last.placements()) {
+            Node node = nodes.lastSeen(placement.node());
+            if (node != null && (slowest == null || node.speed() < slowest.speed())) {
+                slowest = node;
+            }
+        }
+        if (slowest != null) {
+            estimates.learn(task, slowest, ending.seconds(), last.end() >= origin);
+        }
+    }
+
+    /** Tells whether the file is much larger or smaller than policies took it to be, or has lost a replica. */
+    private boolean update(FileEntry entry) {
+        DataFile old = board.file(entry.path());
+        List<String> holders = entry.holders().stream()
+                .filter(holder -> !holder.equals(FileEntry.MANAGER))
+                .toList();
+        board.put(entry.path(), new DataFile(entry.size(), holders, old.temporary()));
+        long surprise = Math.abs(entry.size() - old.size());
+        return surprise > Math.max(1 << 20, old.size() / 4)
+                || (entry.size() > 1 << 20 && !holders.containsAll(old.on()));
+    }
+
+    private void bar(ToScheduler.Bar bar) {
+        TaskView finder = board.find(bar.task());
+        if (bar.scope() == Ending.Kind.UNFIT_JOB) {
+            jobBars.add(bar.node());
+        } else if (bar.scope() == Ending.Kind.UNFIT_ALIKE && finder != null) {
+            alikeBars
+                    .computeIfAbsent(Needs.of(finder.spec()), needs -> new TreeSet<>())
+                    .add(bar.node());
+        } else {
+            taskBars.computeIfAbsent(bar.task(), task -> new TreeSet<>()).add(bar.node());
+        }
+    }
+
+    private void rebar(List<ToScheduler.Bar> bars) {
+        List<TaskView> affected = bars.stream().allMatch(bar -> bar.scope() == Ending.Kind.UNFIT)
+                ? bars.stream()
+                        .flatMap(bar -> Stream.ofNullable(board.find(bar.task())))
+                        .toList()
+                : board.tasks();
+        for (int i = 0; i < affected.size(); i++) {
+            TaskView task = affected.get(i);
+            if (!task.ended()) {
+                board.put(new TaskView(
+                        task.index(),
+                        task.spec(),
+                        task.phase(),
+                        task.attempts(),
+                        task.runs(),
+                        barred(task.spec()),
+                        task.mustLeave(),
+                        task.parent()));
+            }
+        }
+    }
+
+    private Set<String> barred(Task task) {
+        if (jobBars.isEmpty() && alikeBars.isEmpty() && taskBars.isEmpty()) {
+            return Set.of();
+        }
+        Set<String> all = new HashSet<>(jobBars);
+        all.addAll(taskBars.getOrDefault(task.id(), Set.of()));
+        if (!alikeBars.isEmpty()) {
+            all.addAll(alikeBars.getOrDefault(Needs.of(task), Set.of()));
+        }
+        return distinctBars.computeIfAbsent(all, Set::copyOf);
+    }
+}

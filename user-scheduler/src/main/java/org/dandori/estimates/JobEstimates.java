@@ -1,0 +1,153 @@
+package org.dandori.estimates;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.dandori.policy.Estimates;
+import org.dandori.policy.Node;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job's estimates: the stated ones, corrected by earlier jobs and then by this job's own finished tasks. They
+ * change only in {@link #refresh}, so a policy sees the same figures throughout a call. One thread at a time may teach
+ * it.
+ */
+public final class JobEstimates implements Estimates {
+    /** A smaller change is not worth a new plan. */
+    private static final double NOTICEABLE = 1.1;
+    /** Tasks that have run before err differently from others of their kind, so they are a kind of their own. */
+    private static final String REPEATED = "\0";
+
+    private static final double SHORTEST_RUN = 1e-4;
+
+    private final Estimates stated;
+    private final History history;
+    private final Rates earlier;
+    private final Map<String, Known> known = new ConcurrentHashMap<>();
+    private final Observations observations = new Observations();
+    private double secondsTaken;
+    private double secondsStated;
+    private volatile Corrections corrections = new Corrections(Rates.NONE, 1);
+
+    private record Known(String kind, double factor) {}
+
+    /** @param scale for kinds that have never run: {@code work} is relative, so they share the job's unit */
+    private record Corrections(Rates rates, double scale) {}
+
+    public JobEstimates(Estimates stated, History history) {
+        this.stated = stated;
+        this.history = history;
+        this.earlier = history.rates();
+    }
+
+    /** Looks up how long this very task took the last time. */
+    public void introduce(Task task) {
+        History.LastRun last = history.lastRun(task);
+        if (last != null) {
+            double factor = last.factor() / earlier.ofNode(task.kind(), last.node());
+            known.put(task.id(), new Known(REPEATED + task.kind(), factor));
+        }
+    }
+
+    @Override
+    public double seconds(Task task, Node node) {
+        Known before = known.isEmpty() ? null : known.get(task.id());
+        double expected = fromEarlierJobs(task, node, before);
+        Corrections now = corrections;
+        if (now.rates().kinds().isEmpty()) {
+            return expected;
+        }
+        String kind = before == null ? task.kind() : before.kind();
+        return expected * kindFactor(now, kind) * now.rates().ofNode(kind, node.name());
+    }
+
+    private double fromEarlierJobs(Task task, Node node, @Nullable Known before) {
+        double plain = stated.seconds(task, node);
+        if (before != null) {
+            return unit(plain, node) * before.factor() * earlier.ofNode(task.kind(), node.name());
+        }
+        return earlier.kinds().isEmpty()
+                ? plain
+                : plain * earlier.ofKind(task.kind(), 1) * earlier.ofNode(task.kind(), node.name());
+    }
+
+    private double kindFactor(Corrections from, String kind) {
+        Rates.Kind seen = from.rates().kinds().get(kind);
+        if (seen != null) {
+            return seen.factor();
+        }
+        return kind.startsWith(REPEATED) || earlier.kinds().containsKey(kind) ? 1 : from.scale();
+    }
+
+    // A task that is said to cost nothing is measured against one unit of work.
+    private static double unit(double plain, Node node) {
+        return plain > 0 ? plain : 1 / node.speed() / node.share();
+    }
+
+    /**
+     * Takes note of a whole, successful run.
+     *
+     * @param news false for one that the history may have been told of already
+     */
+    public void learn(Task task, Node node, double measured, boolean news) {
+        double seconds = Math.max(measured, SHORTEST_RUN);
+        double plain = stated.seconds(task, node);
+        if (!Double.isFinite(plain) || !Double.isFinite(seconds)) {
+            return;
+        }
+        Known before = known.get(task.id());
+        double expected = fromEarlierJobs(task, node, before);
+        if (expected > SHORTEST_RUN) {
+            observations.add(before == null ? task.kind() : before.kind(), node.name(), seconds, expected);
+            secondsTaken += seconds;
+            secondsStated += plain;
+        }
+        if (news) {
+            history.learn(task, node.name(), seconds, unit(plain, node), plain > SHORTEST_RUN);
+        }
+    }
+
+    /** Adopts what has been learned if it makes a noticeable difference, and tells whether it did. */
+    public boolean refresh() {
+        if (!observations.worthFitting()) {
+            return false;
+        }
+        double scale =
+                secondsStated > 0 ? Math.pow(secondsTaken / secondsStated, Observations.confidence(secondsTaken)) : 1;
+        Corrections fresh = new Corrections(observations.fit(), scale);
+        if (!differs(fresh)) {
+            return false;
+        }
+        corrections = fresh;
+        return true;
+    }
+
+    private boolean differs(Corrections fresh) {
+        Corrections old = corrections;
+        for (Map.Entry<String, Rates.Kind> entry : fresh.rates().kinds().entrySet()) {
+            String kind = entry.getKey();
+            double moved = entry.getValue().factor() / kindFactor(old, kind);
+            for (String node : entry.getValue().nodes().keySet()) {
+                if (noticeable(
+                        moved * fresh.rates().ofNode(kind, node) / old.rates().ofNode(kind, node))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean noticeable(double ratio) {
+        return ratio > NOTICEABLE || ratio < 1 / NOTICEABLE;
+    }
+
+    @Override
+    public double bandwidth(String from, String to) {
+        return stated.bandwidth(from, to);
+    }
+
+    @Override
+    public @Nullable String sharedLink(String from, String to) {
+        return stated.sharedLink(from, to);
+    }
+}
