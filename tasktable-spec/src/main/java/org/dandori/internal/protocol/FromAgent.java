@@ -41,4 +41,13 @@ public sealed interface FromAgent {
 
     /** The agent is shutting down, or its allocation is ending: take the tasks away and grant nothing more. */
     record Leaving(String reason) implements FromAgent {}
+
+    /**
+     * The answer to {@link ToAgent.SendLog}. A log that does not exist is empty.
+     *
+     * @param size of the whole log so far
+     * @param problem why it cannot be read, if it cannot
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Passed on once and never compared.
+    record LogPart(long ticket, long size, byte[] bytes, String problem) implements FromAgent {}
 }

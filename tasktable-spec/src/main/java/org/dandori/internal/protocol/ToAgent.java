@@ -77,4 +77,11 @@ public sealed interface ToAgent {
 
     /** The node was removed from the domain: end every run, delete the credential and stop for good. */
     record Dismiss(String reason) implements ToAgent {}
+
+    /**
+     * Asks for a part of a log, answered by one {@link FromAgent.LogPart}. The run must be that job's.
+     *
+     * @param length at most {@link Logs#PART_BYTES}; 0 to learn the size alone
+     */
+    record SendLog(long ticket, String job, long run, Logs.Stream stream, long offset, int length) implements ToAgent {}
 }

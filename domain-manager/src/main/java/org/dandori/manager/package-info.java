@@ -1,0 +1,5 @@
+/** Puts the manager's parts together. */
+@NullMarked
+package org.dandori.manager;
+
+import org.jspecify.annotations.NullMarked;

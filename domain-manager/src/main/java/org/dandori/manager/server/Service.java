@@ -1,0 +1,22 @@
+package org.dandori.manager.server;
+
+import java.io.IOException;
+import org.dandori.manager.core.Effect;
+
+/** A part of the manager beside its core: routes, files and background work of its own. */
+public interface Service {
+    /** Adds routes before any connection is accepted. Keep it quick, as a first command waits for it. */
+    void install(ManagerContext manager, Routes routes) throws IOException;
+
+    /**
+     * A job has ended or was pruned, or a node or user was removed. One background thread brings these, in order. A
+     * crash may lose one, so {@link #tidy} must reach the same end.
+     */
+    default void on(Effect effect) throws IOException {}
+
+    /** Called on that thread soon after the start, and hourly. */
+    default void tidy() throws IOException {}
+
+    /** The manager is stopping; its core still answers. */
+    default void close() throws IOException {}
+}
