@@ -3,6 +3,7 @@ package org.dandori.internal.protocol;
 import java.util.List;
 import java.util.Map;
 import org.dandori.table.DataFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a submission but its tasks.
@@ -17,6 +18,7 @@ import org.dandori.table.DataFile;
  * @param waitForNodes accept tasks that no present node can fit
  * @param files the table's {@code files}
  * @param host the submitter's machine
+ * @param origin null where the submitter did not look
  */
 public record JobSpec(
         String name,
@@ -29,7 +31,49 @@ public record JobSpec(
         List<String> after,
         boolean waitForNodes,
         Map<String, DataFile> files,
-        String host) {
+        String host,
+        @Nullable Origin origin) {
+    public JobSpec(
+            String name,
+            String folder,
+            String folderMark,
+            Map<String, String> env,
+            String policy,
+            String scheduler,
+            int maxRunning,
+            List<String> after,
+            boolean waitForNodes,
+            Map<String, DataFile> files,
+            String host) {
+        this(name, folder, folderMark, env, policy, scheduler, maxRunning, after, waitForNodes, files, host, null);
+    }
+
+    public JobSpec withOrigin(String mark, Origin found) {
+        return new JobSpec(
+                name, folder, mark, env, policy, scheduler, maxRunning, after, waitForNodes, files, host, found);
+    }
+
+    public Origin knownOrigin() {
+        return origin == null ? Origin.UNKNOWN : origin;
+    }
+
+    /** For readers other than the job's nodes. */
+    public JobSpec withoutEnv() {
+        return new JobSpec(
+                name,
+                folder,
+                folderMark,
+                Map.of(),
+                policy,
+                scheduler,
+                maxRunning,
+                after,
+                waitForNodes,
+                files,
+                host,
+                origin);
+    }
+
     /** A job with no folder or environment, as in a simulation. */
     public static JobSpec plain(String name, String policy, String scheduler) {
         return new JobSpec(name, "/", "", Map.of(), policy, scheduler, 0, List.of(), false, Map.of(), "");

@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the manager tells an agent. Each may arrive twice, and one for an unknown run is ignored. */
 public sealed interface ToAgent {
+    /** An order about files. */
+    record AboutFiles(FileOrder order) implements ToAgent {}
+
     /**
      * Ends the comparison of lists: any {@link Stop} for a stale run has come before it, so the rest may thaw. It
      * renews the lease from when {@link FromAgent.Register} was sent.

@@ -1,0 +1,301 @@
+package org.dandori.files;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Sizes;
+import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.wire.RefusedException;
+
+/**
+ * Contents on disk, by user and checksum. Within its limit it is a cache; beyond it, it keeps only what is held. Any
+ * thread may use it. The folder is first read when it is first needed.
+ */
+public final class ContentStore {
+    /** The variable that sets the limit, in the agent's or the manager's environment. */
+    public static final String LIMIT_VARIABLE = "DANDORI_CACHE";
+
+    private static final long USUAL_LIMIT = 50L << 30;
+    private static final int USUAL_SHARE_OF_DISK = 10;
+
+    private final Path folder;
+    private final long wantedLimit;
+    /** Least recently used first. */
+    private final Map<Path, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
+
+    private final Map<Path, Integer> holds = new HashMap<>();
+    /** From an earlier life, whose last writes a power cut may have damaged. */
+    private final Set<Path> unchecked = new HashSet<>();
+
+    private long limit = -1;
+    private long used;
+
+    /** @param limit bytes; negative for a tenth of the disk, up to 50G */
+    public ContentStore(Path folder, long limit) {
+        this.folder = folder;
+        wantedLimit = limit;
+    }
+
+    /** The limit that this process's environment sets, for the constructor. */
+    public static long configuredLimit() {
+        String text = System.getenv().getOrDefault(LIMIT_VARIABLE, "");
+        try {
+            return text.isEmpty() ? -1 : Sizes.parse(text);
+        } catch (InputException e) {
+            throw new InputException(LIMIT_VARIABLE + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Keeps contents from eviction, whether they are here yet or not, until it is closed. */
+    public final class Hold implements AutoCloseable {
+        private final String user;
+        private final Set<Path> places = new HashSet<>();
+
+        private Hold(String user) {
+            this.user = user;
+        }
+
+        public void add(String digest) {
+            Path place = place(user, digest);
+            synchronized (ContentStore.this) {
+                if (places.add(place)) {
+                    holds.merge(place, 1, Integer::sum);
+                }
+            }
+        }
+
+        public void addAll(List<FileEntry> files) {
+            files.stream().filter(file -> !file.digest().isEmpty()).forEach(file -> add(file.digest()));
+        }
+
+        @Override
+        public void close() {
+            synchronized (ContentStore.this) {
+                places.forEach(
+                        place -> holds.computeIfPresent(place, (unused, count) -> count == 1 ? null : count - 1));
+                places.clear();
+                evict(limit);
+            }
+        }
+    }
+
+    public Hold hold(String user) {
+        return new Hold(user);
+    }
+
+    public boolean has(String user, FileRequest.Content content) throws IOException {
+        Path place = place(user, content.digest());
+        synchronized (this) {
+            load();
+            if (!Objects.equals(sizes.get(place), content.size())) {
+                return false;
+            }
+            if (!unchecked.contains(place) && Files.exists(place)) {
+                return true;
+            }
+        }
+        try (InputStream in = Files.newInputStream(place)) {
+            Digests.copy(in, OutputStream.nullOutputStream(), content);
+        } catch (Digests.MismatchException | EOFException | NoSuchFileException damaged) {
+            remove(place);
+            return false;
+        }
+        synchronized (this) {
+            unchecked.remove(place);
+        }
+        return true;
+    }
+
+    /** Has the content read again before it is next trusted. */
+    public synchronized void doubt(String user, String digest) {
+        unchecked.add(place(user, digest));
+    }
+
+    /** What is open stays readable even if it is evicted. */
+    public FileChannel open(String user, String digest) throws IOException {
+        return FileChannel.open(place(user, digest));
+    }
+
+    /**
+     * Reads one content from a stream. Nothing is kept unless it is whole and right.
+     *
+     * @param durable return only once it is on the disk
+     */
+    public void put(String user, FileRequest.Content content, InputStream in, boolean durable) throws IOException {
+        Path draft = draft(content.size());
+        try (FileChannel out = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            Digests.copy(in, Channels.newOutputStream(out), content);
+            if (durable) {
+                out.force(false);
+            }
+            enter(draft, place(user, content.digest()), content.size());
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    /** Makes the names of what was put durable too. */
+    public void flush(String user) throws IOException {
+        try (FileChannel names = FileChannel.open(Files.createDirectories(shelf(user)))) {
+            names.force(true);
+        }
+    }
+
+    /** Takes in a file of unknown content, held, and returns its digest. */
+    public String add(Hold hold, InputStream in, long size) throws IOException {
+        Path draft = draft(size);
+        try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW)) {
+            String digest = Digests.copy(in, out, size);
+            hold.add(digest);
+            enter(draft, place(hold.user, digest), size);
+            return digest;
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    /** As {@link #add} without a copy, for a file of this account's on this disk that nothing will write again. */
+    public String link(Hold hold, Path file, long size) throws IOException {
+        Path draft = Files.createLink(draft(0), file);
+        try (InputStream in = Files.newInputStream(draft)) {
+            String digest = Digests.copy(in, OutputStream.nullOutputStream(), size);
+            hold.add(digest);
+            enter(draft, place(hold.user, digest), size);
+            return digest;
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    /** Deletes a content now, unless it is held. */
+    public synchronized void discard(String user, String digest) throws IOException {
+        load();
+        Path place = place(user, digest);
+        if (!holds.containsKey(place)) {
+            remove(place);
+        }
+    }
+
+    /** Evicts until the disk has that much free, or nothing is left to evict. Says whether it has. */
+    public synchronized boolean makeRoom(long bytes) throws IOException {
+        load();
+        long lacking = bytes - free();
+        if (lacking > 0) {
+            evict(Math.max(0, used - lacking));
+        }
+        return lacking <= 0 || bytes <= free();
+    }
+
+    /** Bytes that the disk has left. */
+    public long free() {
+        return folder.toFile().getUsableSpace();
+    }
+
+    public synchronized long used() throws IOException {
+        load();
+        return used;
+    }
+
+    private synchronized Path draft(long size) throws IOException {
+        load();
+        evict(Math.max(0, limit - size));
+        if (size > 0 && !makeRoom(size)) {
+            throw new FileSystemException(
+                    null,
+                    null,
+                    "no room for " + Sizes.format(size) + ": the disk has " + Sizes.format(free()) + " free");
+        }
+        return folder.resolve("incoming").resolve(UUID.randomUUID().toString());
+    }
+
+    private synchronized void enter(Path draft, Path place, long size) throws IOException {
+        if (!Files.isDirectory(place.resolveSibling(""))) {
+            Files.createDirectories(place.resolveSibling(""));
+        }
+        Files.move(draft, place, StandardCopyOption.ATOMIC_MOVE);
+        used += size - Objects.requireNonNullElse(sizes.put(place, size), 0L);
+        unchecked.remove(place);
+        evict(limit);
+    }
+
+    private synchronized void remove(Path place) throws IOException {
+        Files.deleteIfExists(place);
+        used -= Objects.requireNonNullElse(sizes.remove(place), 0L);
+        unchecked.remove(place);
+    }
+
+    private void evict(long target) {
+        Iterator<Map.Entry<Path, Long>> oldest = sizes.entrySet().iterator();
+        while (used > target && oldest.hasNext()) {
+            Map.Entry<Path, Long> each = oldest.next();
+            if (!holds.containsKey(each.getKey())
+                    && (each.getKey().toFile().delete() || !Files.exists(each.getKey()))) {
+                used -= each.getValue();
+                unchecked.remove(each.getKey());
+                oldest.remove();
+            }
+        }
+    }
+
+    private void load() throws IOException {
+        if (limit >= 0) {
+            return;
+        }
+        Disk.setMode(Files.createDirectories(folder), 0700);
+        Disk.deleteTree(folder.resolve("incoming"));
+        Map<Path, BasicFileAttributes> found = new HashMap<>();
+        for (Path shelf : Disk.children(folder)) {
+            for (Path file : Disk.children(shelf)) {
+                found.put(file, Files.readAttributes(file, BasicFileAttributes.class));
+            }
+        }
+        Files.createDirectory(folder.resolve("incoming"));
+        found.entrySet().stream()
+                .sorted(Comparator.comparing(each -> each.getValue().lastModifiedTime()))
+                .forEach(each -> sizes.put(each.getKey(), each.getValue().size()));
+        unchecked.addAll(found.keySet());
+        used = sizes.values().stream().mapToLong(Long::longValue).sum();
+        limit = wantedLimit >= 0
+                ? wantedLimit
+                : Math.min(USUAL_LIMIT, folder.toFile().getTotalSpace() / USUAL_SHARE_OF_DISK);
+    }
+
+    private Path place(String user, String digest) {
+        if (!Digests.isDigest(digest)) {
+            throw new RefusedException(Refusal.Code.BAD_INPUT, Printable.quote(digest) + " is not a checksum");
+        }
+        return shelf(user).resolve(digest);
+    }
+
+    private Path shelf(String user) {
+        return folder.resolve("of-" + HexFormat.of().formatHex(user.getBytes(StandardCharsets.UTF_8)));
+    }
+}

@@ -1,0 +1,45 @@
+package org.dandori.internal.files;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.dandori.internal.text.Globs;
+
+/** Which of a job's tasks write a path, by their places in the table. */
+public final class Writers {
+    private final NavigableMap<String, List<Integer>> byOutput = new TreeMap<>();
+    private final Set<String> globs = new LinkedHashSet<>();
+
+    public void add(int task, List<String> outputs) {
+        for (String output : outputs) {
+            byOutput.computeIfAbsent(output, unused -> new ArrayList<>(1)).add(task);
+            if (output.indexOf('*') >= 0 && Globs.isGlob(output)) {
+                globs.add(output);
+            }
+        }
+    }
+
+    /** Those that declare the file, or a folder that it lies in. */
+    public List<Integer> of(String path) {
+        List<Integer> found = new ArrayList<>();
+        for (String part = path; !part.isEmpty() && !byOutput.isEmpty(); part = FilePaths.parent(part)) {
+            found.addAll(byOutput.getOrDefault(part, List.of()));
+        }
+        if (found.isEmpty()) {
+            globs.stream()
+                    .filter(glob -> FilePaths.covers(glob, path))
+                    .forEach(glob -> found.addAll(byOutput.getOrDefault(glob, List.of())));
+        }
+        return found;
+    }
+
+    /** Those that write any of what a declared file, folder or glob stands for. */
+    public Set<Integer> within(String declared) {
+        Set<Integer> found = new LinkedHashSet<>(of(declared));
+        FilePaths.select(byOutput, declared).forEach(found::addAll);
+        return found;
+    }
+}

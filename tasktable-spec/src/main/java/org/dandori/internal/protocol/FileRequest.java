@@ -1,0 +1,133 @@
+package org.dandori.internal.protocol;
+
+import java.util.List;
+import org.dandori.internal.wire.Done;
+import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.Request;
+import org.jspecify.annotations.Nullable;
+
+/** What commands and agents ask of the manager about files. Contents are kept apart by user and named by checksum. */
+public sealed interface FileRequest<R> extends Request<R> {
+    /** The most files in one request or answer, except that one task's outputs are never split. */
+    int BATCH = 1000;
+
+    /** Held until the job is done and its outputs are home. */
+    String FOR_JOB = "job";
+
+    /** Held while the job is in the history. */
+    String FOR_FETCH = "fetch";
+
+    /** Followed by a task's id: held as {@link #FOR_JOB}, or until that task has saved twice more. */
+    String FOR_STATE = "state ";
+
+    /** A file's content. */
+    record Content(String digest, long size) {
+        public static Content of(FileEntry file) {
+            return new Content(file.digest(), file.size());
+        }
+    }
+
+    /**
+     * From a submitter: which nodes see this folder?
+     *
+     * @param ask false to learn only whether there is anyone to ask
+     * @param bytes the size of the job's known files; with enough of them, the links are measured
+     */
+    record Survey(String folder, String mark, boolean ask, long bytes) implements FileRequest<Sharing> {}
+
+    /**
+     * @param alone the manager's process sees the folder, and holds the domain's only node
+     * @param upload whether the inputs must be at the manager for every node to get them
+     */
+    record Sharing(boolean alone, List<String> nodes, boolean upload) {}
+
+    /**
+     * Answers with those of the contents that the manager lacks.
+     *
+     * @param job empty from a submitter, whose job does not exist yet
+     * @param hold keeps them from eviction: {@link #FOR_JOB}, {@link #FOR_FETCH}, {@link #FOR_STATE}, or empty
+     */
+    record Lacking(String job, String hold, List<Content> contents) implements FileRequest<Contents> {}
+
+    /** Some contents. */
+    record Contents(List<Content> contents) {}
+
+    /** The stream is these contents end to end. They are on the manager's disk when the answer comes. */
+    record PutContents(String job, String hold, List<Content> contents)
+            implements FileRequest<Done>, Request.Upload<Done> {}
+
+    /** The stream is these contents end to end; the manager first fetches those that only nodes hold. */
+    record GetContents(String job, List<FileEntry> files) implements FileRequest<Done>, Request.Download<Done> {}
+
+    /**
+     * The files that tasks made away from the job's folder, task by task.
+     *
+     * @param task an id or a glob; empty for all
+     * @param from the first task to look at
+     */
+    record ListFiles(String job, String task, Kind kind, int from) implements FileRequest<Listing> {}
+
+    /** Which of a job's files. */
+    enum Kind {
+        /** Outputs that have not reached the job's folder. */
+        WAITING,
+        /** Outputs that a node or the manager holds, whether they have reached the folder or not. */
+        OUTPUTS,
+        UNDECLARED
+    }
+
+    /** @param next the {@code from} of the next page; 0 after the last */
+    record Listing(String folder, String mark, String host, List<Left> tasks, int next) {}
+
+    /** What one task left. */
+    record Left(String task, List<FileEntry> files) {}
+
+    /** These are now in the job's folder. */
+    record Delivered(String job, List<FileEntry> files) implements FileRequest<Done> {}
+
+    /** From a node: what do these inputs stand for now? Has them read where they lie, if they have no checksum yet. */
+    record Resolve(String job, List<String> inputs) implements FileRequest<Entries> {}
+
+    /** Some files. */
+    record Entries(List<FileEntry> files) {}
+
+    /**
+     * From a node: where should it get these? Waits while a nearer copy is on its way.
+     *
+     * @param unreachable nodes that it cannot dial
+     * @param failed holders that did not deliver
+     */
+    record Locate(String job, List<FileEntry> files, List<String> unreachable, List<String> failed)
+            implements FileRequest<Route> {}
+
+    /**
+     * With neither {@code files} nor {@code lost}, ask again.
+     *
+     * @param source a node, or {@link FileEntry#MANAGER}
+     * @param pass how to get them from a node
+     * @param files what to get from there; {@link Fetched} must follow
+     * @param lost those that nobody can deliver
+     */
+    record Route(String source, @Nullable Pass pass, List<FileEntry> files, List<FileEntry> lost) {}
+
+    /** Admits to a node's file port once, for what the manager had the node set aside. */
+    record Pass(Endpoint endpoint, String secret) {}
+
+    /** @param seconds how long the transfer took; 0 if it failed */
+    record Fetched(String job, String source, List<FileEntry> files, double seconds) implements FileRequest<Done> {}
+
+    /** Zeros for a moment, to time the link to the manager. */
+    record Sound() implements FileRequest<Done>, Request.Download<Done> {}
+
+    /**
+     * A node's answer to a {@link FileOrder} that has a ticket.
+     *
+     * @param problem why it was not carried out; empty if it was
+     */
+    record Answer(
+            long ticket,
+            String problem,
+            List<FileEntry> files,
+            @Nullable Pass pass,
+            double bandwidth) implements FileRequest<Done> {}
+}
