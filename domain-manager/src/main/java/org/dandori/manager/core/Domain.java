@@ -1,41 +1,82 @@
 package org.dandori.manager.core;
 
 import java.util.Optional;
+import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.UserProfile;
 
 /** The core. One thread at a time may use it. Times are seconds since 1970 on a clock that never goes back. */
-@SuppressWarnings("DoNotCallSuggester")
 public final class Domain {
+    private final World world = new World();
+    private final Requests requests = new Requests(world);
+
     /** @param founder becomes the first admin, if the store has no users */
-    public Domain(Stored stored, String founder, double now) {}
+    public Domain(Stored stored, String founder, double now) {
+        world.now = now;
+        new Recovery(world).restore(stored, founder);
+    }
 
     /** Applies one event. Nothing is granted until {@link #advance}, so that a burst costs one pass. */
     public void handle(double now, Event event) {
-        throw new UnsupportedOperationException("not built yet");
+        world.now = Math.max(world.now, now);
+        if (event instanceof Event.AgentSaid said) {
+            world.agents.heard(said.session(), said.message());
+        } else if (event instanceof Event.SchedulerSaid said) {
+            world.schedulers.heard(said.session(), said.message());
+        } else if (event instanceof Event.Asked asked) {
+            requests.answer(asked);
+        } else if (event instanceof Event.Submitted submitted) {
+            requests.answer(submitted);
+        } else if (event instanceof Event.AgentConnected connected) {
+            world.agents.connected(connected);
+        } else if (event instanceof Event.SchedulerConnected connected) {
+            world.schedulers.connected(connected);
+        } else if (event instanceof Event.Disconnected gone) {
+            world.agents.disconnected(gone.session());
+            world.schedulers.disconnected(gone.session());
+        } else if (event instanceof Event.Loaded loaded) {
+            world.jobs.loaded(loaded.job());
+        } else if (event instanceof Event.Slept) {
+            world.agents.renewAll();
+        } else {
+            throw new IllegalArgumentException("no handler for " + event.getClass());
+        }
     }
 
     /** Fires the timers that are due, grants what can be granted, and hands over what has come of it all. */
     public Outcome advance(double now) {
-        throw new UnsupportedOperationException("not built yet");
+        world.now = Math.max(world.now, now);
+        world.timers.fire(world.now);
+        world.granter.pass();
+        world.agents.acknowledge();
+        world.schedulers.publish();
+        return world.outbox.drain();
     }
 
     /** The user, unless unknown or removed. */
     public Optional<UserProfile> user(String name) {
-        throw new UnsupportedOperationException("not built yet");
+        return Optional.ofNullable(world.users.get(name))
+                .filter(user -> !user.removed)
+                .map(user -> user.profile);
     }
 
     /** The job's user, if the job is in the history. */
     public Optional<String> ownerOf(String job) {
-        throw new UnsupportedOperationException("not built yet");
+        return Optional.ofNullable(world.jobs.summary(job)).map(JobSummary::user);
     }
 
     /** The session of the node's agent, if it is connected. */
     public Optional<Long> sessionOf(String node) {
-        throw new UnsupportedOperationException("not built yet");
+        return Optional.ofNullable(world.nodes.get(node)).filter(NodeEntry::up).map(entry -> entry.session);
     }
 
     /** Whether the run belongs to the job and is on that node now. */
     public boolean isRunning(String node, String job, long run) {
-        throw new UnsupportedOperationException("not built yet");
+        Run found = world.runs.get(run);
+        return found != null && found.node.name.equals(node) && found.attempt.job.id.equals(job);
+    }
+
+    /** For tests that check the books. */
+    World world() {
+        return world;
     }
 }

@@ -2,15 +2,66 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.State;
+import org.dandori.internal.text.Printable;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
+/** One task. There may be millions, so its lists are shared and empty until needed. */
 final class TaskEntry {
     final int index;
     final Task spec;
     List<TaskEntry> dependents = List.of();
+
+    /** Dependencies that are not done. */
     int unmet;
+
     State state = State.WAITING;
+    String reason = "";
+    String parent = "";
+    int attemptCount;
+    List<Attempt> attempts = List.of();
+    List<LiveAttempt> live = List.of();
+    int failures;
+    int losses;
+    boolean reused;
+
+    /** Its user has suspended it. */
+    boolean held;
+
+    /** It was taken off its node, and goes before its user's new work. */
+    boolean parked;
+
+    @Nullable
+    SavedState saved;
+
+    /** Its scheduler's claim. */
+    @Nullable
+    StandingClaim claim;
+
+    /** Claims that wait for it to start. */
+    List<StandingClaim> followers = List.of();
+
+    /** Where it queues while its claim could be granted, and at what position. */
+    @Nullable
+    Bucket bucket;
+
+    double position;
+
+    @Nullable
+    Hold hold;
+
+    FromScheduler.@Nullable Planned planned;
+
+    // How it is counted in its job's totals.
+    boolean countedReady;
+    boolean countedUnclaimed;
+
+    boolean stored;
+    int logPosition = -1;
 
     TaskEntry(int index, Task spec) {
         this.index = index;
@@ -22,5 +73,24 @@ final class TaskEntry {
             dependents = new ArrayList<>(2);
         }
         dependents.add(task);
+    }
+
+    boolean ready() {
+        return !state.ended() && live.isEmpty() && unmet == 0 && !held;
+    }
+
+    /** Whether claims that are behind it must still wait. */
+    boolean blocksFollowers() {
+        return !state.ended() && live.isEmpty() && !held;
+    }
+
+    /** Its one attempt, if that is under way and could be moved or raced. */
+    @Nullable
+    LiveAttempt soleAttempt() {
+        return live.size() == 1 && live.get(0).stop == null && !live.get(0).queued() ? live.get(0) : null;
+    }
+
+    String quoted() {
+        return Printable.quote(spec.id());
     }
 }

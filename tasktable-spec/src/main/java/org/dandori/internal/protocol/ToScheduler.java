@@ -25,11 +25,11 @@ public sealed interface ToScheduler {
      * The news of one job.
      *
      * @param spec in the job's first delta, without its environment. The job then has no claims, and its tasks are
-     *     sent from the first again; this happens again when an ended job is retried
+     *     sent from the first again; this happens again when a job is retried
      * @param policy the one asked for now, which may have been swapped
      * @param added the next tasks in table order. One without an update is waiting, and ready if it has no dependency
      * @param updates tasks as they are now
-     * @param bars nodes newly found unfit; a claim left without a node is dropped, and its task is in {@code updates}
+     * @param bars nodes newly found unfit; a claim left without a node goes to any other
      * @param files those whose size or holders are new
      * @param asked there is room, and the job has ready tasks without claims
      * @param ended the job is over and no longer leased
