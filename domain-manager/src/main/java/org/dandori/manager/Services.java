@@ -3,6 +3,8 @@ package org.dandori.manager;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.manager.server.Service;
+import org.dandori.ssh.MachineService;
+import org.dandori.ssh.slurm.PoolService;
 
 /** The services of a whole manager. */
 public final class Services {
@@ -10,6 +12,8 @@ public final class Services {
 
     public static List<Service> all() {
         List<Service> services = new ArrayList<>();
+        services.add(new MachineService());
+        services.add(new PoolService());
         return services;
     }
 }

@@ -82,21 +82,17 @@ public final class Connection implements Shell, AutoCloseable {
             channel.setErrStream(errors);
             OutputStream remote = channel.getOutputStream();
             channel.connect(CHANNEL_MILLIS);
-            IOException cutShort = null;
             try (OutputStream out = new BufferedOutputStream(remote, 1 << 16)) {
                 out.write(preamble.getBytes(UTF_8));
                 writeScript(script, out);
                 input.writeTo(out);
             } catch (IOException e) {
                 // A script that fails stops reading, and has the better story to tell.
-                cutShort = e;
+                errors.writeBytes((channel.isEOF() ? "" : e.getMessage() + "\n").getBytes(UTF_8));
             }
             awaitClose(channel);
             if (channel.getExitStatus() < 0) {
                 throw new SshException("the connection was lost");
-            }
-            if (cutShort != null && channel.getExitStatus() == 0 && !channel.isEOF()) {
-                throw cutShort;
             }
             return new Result(channel.getExitStatus(), output.toString(UTF_8), errors.toString(UTF_8));
         } catch (JSchException e) {
@@ -150,12 +146,25 @@ public final class Connection implements Shell, AutoCloseable {
     /** Has the other machine listen on its loopback port, and pass what arrives to an address of this one. */
     public void listen(int remotePort, String host, int port) throws SshException {
         try {
-            session.setPortForwardingR("localhost", remotePort, host, port);
+            session.setPortForwardingR("127.0.0.1", remotePort, host, port);
         } catch (JSchException e) {
             throw new SshException(
+                    SshException.Kind.FORWARDING_REFUSED,
                     "its SSH server would not listen on port " + remotePort + " (in use, or AllowTcpForwarding is off)",
                     e);
         }
+    }
+
+    /** Lines of a known_hosts file that vouch for just the servers of this connection. */
+    public List<String> hostKeys() {
+        return sessions.stream()
+                .filter(each -> each.getHostKey() != null)
+                .map(each -> String.join(
+                        " ",
+                        each.getHostKeyAlias(),
+                        each.getHostKey().getType(),
+                        each.getHostKey().getKey()))
+                .toList();
     }
 
     public boolean isOpen() {

@@ -32,6 +32,24 @@ public record Hop(
         REFUSE
     }
 
+    /** The same server, reached by keys alone and trusted only if it is known. */
+    Hop using(String command, List<String> keys, String agent, List<String> known) {
+        return new Hop(
+                user,
+                host,
+                port,
+                keyName,
+                command,
+                connectSeconds,
+                List.of("publickey"),
+                keys,
+                identitiesOnly,
+                agent,
+                known,
+                NewKeys.REFUSE,
+                false);
+    }
+
     @Override
     public String toString() {
         return new Destination(user, host, port == 22 ? 0 : port).toString();

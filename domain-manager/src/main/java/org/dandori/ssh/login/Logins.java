@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Opens connections, from any thread, sharing what the user has unlocked and agreed to. */
 public final class Logins {
     private static final int KEEP_ALIVE_MILLIS = 10_000;
+
+    /** OpenSSH drops connections at random once ten are logging in, as those through one jump host would be. */
+    private final Semaphore handshakes = new Semaphore(8);
 
     private final Questions questions;
     private final Keyring keyring;
@@ -33,6 +37,18 @@ public final class Logins {
     }
 
     public Connection open(List<Hop> route) throws IOException {
+        if (route.size() == 1 && route.get(0).proxyCommand().isEmpty()) {
+            return pass(route);
+        }
+        handshakes.acquireUninterruptibly();
+        try {
+            return pass(route);
+        } finally {
+            handshakes.release();
+        }
+    }
+
+    private Connection pass(List<Hop> route) throws IOException {
         List<Session> sessions = new ArrayList<>();
         for (Hop hop : route) {
             try {
@@ -80,7 +96,10 @@ public final class Logins {
                 throw new SshException(objection.get(), e);
             }
             if (!known.isNew() || hop.newKeys() == Hop.NewKeys.ACCEPT) {
-                throw new SshException(explain(e, hop, keys), e);
+                throw new SshException(
+                        isRefusal(e) ? SshException.Kind.LOGIN_REFUSED : SshException.Kind.OTHER,
+                        explain(e, hop, keys),
+                        e);
             }
             // Asked between connections: a server hangs up on one that waits while other hosts' questions go first.
             requireTrust(hop, known);
@@ -142,6 +161,11 @@ public final class Logins {
         }
     }
 
+    private static boolean isRefusal(JSchException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.startsWith("Auth ") || message.contains("authentication failures");
+    }
+
     private static String explain(JSchException failure, Hop hop, List<Identity> keys) {
         String message = String.valueOf(failure.getMessage());
         String where = hop.host() + " port " + hop.port();
@@ -158,7 +182,7 @@ public final class Logins {
         if (cause instanceof ConnectException) {
             return "no SSH server listens on " + where;
         }
-        if (message.startsWith("Auth ") || message.contains("authentication failures")) {
+        if (isRefusal(failure)) {
             return "it refused the login as " + hop.user()
                     + (keys.isEmpty()
                             ? "; you have no key to offer (see ssh-keygen and ssh-copy-id)"

@@ -1,0 +1,46 @@
+package org.dandori.ssh.slurm;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.dandori.internal.wire.Client;
+import org.dandori.ssh.install.Release;
+import org.dandori.ssh.install.Site;
+import org.dandori.ssh.install.Slot;
+import org.dandori.ssh.login.Shell;
+import org.dandori.ssh.login.SshException;
+
+/** Puts the agent where a cluster's compute nodes find it: in the home that they share with the submitting host. */
+public final class PoolSetup {
+    private PoolSetup() {}
+
+    /** Returns the folder for {@link Pool#folder}. */
+    public static String install(Shell shell, Client client, String name, Release release, Consumer<String> progress)
+            throws IOException {
+        if (shell.run("command -v sbatch").exit() != 0) {
+            throw new SshException(
+                    "found no sbatch; name a host that has it, as in 'dandori node add --slurm LOGIN-HOST'");
+        }
+        Site site = Site.survey(shell, false);
+        // Compute nodes often have less installed than the host that submits to them.
+        Site.Program program = site.upload(release, Release.Part.AGENT_WITH_JAVA, progress);
+        Slot.Purpose purpose = new Slot.Purpose("slurm", client.welcome().domain(), name);
+        Slot slot = site.claim(
+                purpose,
+                List.of(
+                        "slurm-" + name,
+                        "slurm-" + name + "-"
+                                + Integer.toHexString(purpose.domain().hashCode())));
+        slot.configureCommand(program, List.of("-Xms16m"));
+        return slot.file("");
+    }
+
+    /** What of a user's environment steers Slurm's commands, less what belongs to a job that they may be in. */
+    public static Map<String, String> slurmVariables(Map<String, String> environment) {
+        Map<String, String> variables = new TreeMap<>(environment);
+        variables.keySet().removeIf(name -> !name.matches("PATH|SLURM_CONF(_SERVER)?|SBATCH_\\w+"));
+        return variables;
+    }
+}
