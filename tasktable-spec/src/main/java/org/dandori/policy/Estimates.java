@@ -22,6 +22,14 @@ public interface Estimates {
         return null;
     }
 
+    /**
+     * Whether a task's inputs travel as soon as they exist, while its node does other work. If not, they travel once
+     * the task has its CPUs, which wait for them.
+     */
+    default boolean prefetches() {
+        return true;
+    }
+
     /** What the table alone says: {@code secondsOn}, or else {@code work} over speed, stretched by outside load. */
     static double stated(Task task, Node node) {
         Double given = task.secondsOn().get(node.name());

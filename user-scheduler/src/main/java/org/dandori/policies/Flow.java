@@ -1,0 +1,241 @@
+package org.dandori.policies;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.dandori.planning.ListScheduling;
+import org.dandori.policy.Budget;
+import org.dandori.policy.Changes;
+import org.dandori.policy.Claim;
+import org.dandori.policy.Decision;
+import org.dandori.policy.Forecast;
+import org.dandori.policy.JobView;
+import org.dandori.policy.Target;
+import org.dandori.policy.TaskView;
+import org.dandori.policy.plan.Problem;
+import org.dandori.policy.plan.Schedule;
+
+/**
+ * How {@code auto} runs a job that is too large, or whose tasks are too short or too alike, to plan whole. Every task
+ * has a standing claim on any node, the longest path first, so no CPU waits for the scheduler. Only the tasks whose
+ * place matters are planned, a window at a time.
+ */
+final class Flow {
+    /** A task shorter than this is over before a plan for it could be mended. */
+    static final double TINY = 0.05;
+
+    private static final int WINDOW = 2000;
+    private static final int WINDOW_CELLS = 500_000;
+    private static final int BATCH = 50_000;
+    private static final int SMALL = 5000;
+
+    private final boolean data;
+    private final int[] sorted;
+    private final double[] orderAt;
+    private final double[] rankAt;
+    private final Set<Integer> choosy = new LinkedHashSet<>();
+    private final int[] position;
+    private final int window;
+    private final long cpus;
+    private final double typical;
+    private final double finish;
+    private final Neighbours neighbours = new Neighbours();
+    private final Set<Integer> pinned = new LinkedHashSet<>();
+    private final BitSet early = new BitSet();
+
+    private int fed;
+    private int repinBelow;
+    private double repinAt = Double.POSITIVE_INFINITY;
+
+    Flow(JobView job, Problem problem, boolean data) {
+        this.data = data;
+        int size = problem.size();
+        double[] rank = problem.upwardRanks();
+        double[] order = new double[size];
+        Arrays.setAll(order, task -> problem.spec(task).order());
+        Comparator<Integer> byRank = problem.highestFirst(rank);
+        Integer[] tasks = new Integer[size];
+        Arrays.setAll(tasks, task -> task);
+        Arrays.sort(tasks, (a, b) -> order[a] != order[b] ? Double.compare(order[a], order[b]) : byRank.compare(a, b));
+
+        cpus = problem.cpus();
+        double pace = problem.nodes().stream()
+                .mapToDouble(node -> 1 / Room.speed(node))
+                .average()
+                .orElse(1);
+        double slowest = problem.nodes().stream().mapToDouble(Room::speed).min().orElse(1);
+        double fastest = problem.nodes().stream().mapToDouble(Room::speed).max().orElse(1);
+        double power = problem.nodes().stream()
+                .mapToDouble(node -> Room.speed(node) * node.capacity().cpus())
+                .sum();
+        double seconds = IntStream.range(0, size)
+                .mapToDouble(task -> problem.meanSeconds(task)
+                        * problem.spec(task).cpus()
+                        * problem.spec(task).ranks())
+                .sum();
+        double usable = power * Math.min(1, (double) problem.maxRunning() / Math.max(1, cpus));
+        double spread = size == 0 ? 0 : seconds / pace / usable;
+        double path = Arrays.stream(rank).max().orElse(0) / pace / fastest;
+        typical = seconds / Math.max(1, size);
+        finish =
+                job.now() + Math.max(Math.max(spread, path), problem.occupancy().longest());
+        window = Math.max(
+                16, Math.min(WINDOW, WINDOW_CELLS / Math.max(1, problem.nodes().size())));
+
+        List<TaskView> unplaceable = problem.unplaceable();
+        sorted = new int[size + unplaceable.size()];
+        orderAt = new double[size];
+        rankAt = new double[size];
+        position = new int[job.tasks().size()];
+        Arrays.fill(position, -1);
+        boolean live = job.budget().kind() == Budget.Kind.SLICE;
+        for (int at = 0; at < sorted.length; at++) {
+            sorted[at] = (at < size ? problem.task(tasks[at]) : unplaceable.get(at - size)).index();
+            position[sorted[at]] = at;
+            if (at < size) {
+                int task = tasks[at];
+                orderAt[at] = order[task];
+                rankAt[at] = rank[task];
+                boolean urgent = fastest > 1.1 * slowest
+                        && (problem.isLimited() || rank[task] / pace / slowest > 0.5 * Math.max(spread, path));
+                boolean particular = problem.inputs(task).length > 0
+                        || !problem.spec(task).secondsOn().isEmpty();
+                if ((urgent || particular)
+                        && problem.nodes().size() > 1
+                        && !(live && problem.meanSeconds(task) < TINY)) {
+                    choosy.add(sorted[at]);
+                }
+            }
+        }
+    }
+
+    /** Whether the claims of the other are what this one's would be. */
+    boolean repeats(Flow other, JobView job) {
+        int last = -1;
+        for (int index : sorted) {
+            if (index >= other.position.length || other.position[index] <= last) {
+                return false;
+            }
+            last = other.position[index];
+        }
+        return choosy.isEmpty() && other.pinned.isEmpty() && !job.changes().first();
+    }
+
+    Forecast forecast() {
+        return new Forecast(finish, List.of());
+    }
+
+    /** The first claims. A large job gets enough to fill the domain at once, and the rest in the next calls. */
+    Decision begin(JobView job) {
+        Map<Integer, Claim> claims = new LinkedHashMap<>();
+        if (sorted.length > SMALL) {
+            for (int at = 0; at < sorted.length && claims.size() < 2 * cpus; at++) {
+                TaskView task = job.tasks().get(sorted[at]);
+                if (task.phase() == TaskView.Phase.READY) {
+                    early.set(at);
+                    claims.put(task.index(), Claim.start(task.id(), Target.ANY, at));
+                }
+            }
+        } else {
+            feed(job, claims);
+        }
+        pin(job, claims);
+        return Decision.replace(List.copyOf(claims.values()))
+                .withForecast(forecast())
+                .withCallAgainIn(wait(job));
+    }
+
+    Decision carryOn(JobView job) {
+        Changes changes = job.changes();
+        Map<Integer, Claim> claims = new LinkedHashMap<>();
+        for (TaskView task : changes.changed()) {
+            if ((!task.waits() || !task.barred().isEmpty()) && pinned.remove(task.index()) && task.waits()) {
+                claims.put(task.index(), Claim.start(task.id(), Target.ANY, position(job, task)));
+            }
+        }
+        for (TaskView task : changes.unclaimed()) {
+            claims.put(task.index(), Claim.start(task.id(), Target.ANY, position(job, task)));
+        }
+        feed(job, claims);
+        if (!choosy.isEmpty() && (changes.nodes() || pinned.size() < repinBelow || job.now() >= repinAt)) {
+            pin(job, claims);
+        }
+        return Decision.change(List.copyOf(claims.values()), List.of()).withCallAgainIn(wait(job));
+    }
+
+    private double wait(JobView job) {
+        return fed < sorted.length ? 0 : Math.max(0, repinAt - job.now()) + 1e-6;
+    }
+
+    private void feed(JobView job, Map<Integer, Claim> claims) {
+        for (int end = Math.min(sorted.length, fed + BATCH); fed < end; fed++) {
+            TaskView task = job.tasks().get(sorted[fed]);
+            if (task.waits() && !early.get(fed) && !pinned.contains(task.index())) {
+                claims.put(task.index(), Claim.start(task.id(), Target.ANY, fed));
+            }
+        }
+    }
+
+    /** Plans the next of the tasks whose place matters, and ties each to its node. */
+    private void pin(JobView job, Map<Integer, Claim> claims) {
+        List<TaskView> next = new ArrayList<>();
+        for (Iterator<Integer> all = choosy.iterator(); all.hasNext() && next.size() < window; ) {
+            TaskView task = job.tasks().get(all.next());
+            if (task.waits()) {
+                next.add(task);
+            } else {
+                all.remove();
+            }
+        }
+        for (int index : pinned) {
+            claims.put(index, Claim.start(job.tasks().get(index).id(), Target.ANY, position[index]));
+        }
+        pinned.clear();
+        repinAt = next.isEmpty() ? Double.POSITIVE_INFINITY : job.now() + Math.max(2, 4 * typical);
+        if (next.isEmpty()) {
+            return;
+        }
+        neighbours.look(job);
+        Problem problem = Problem.of(job, next, neighbours.options(job, data));
+        Schedule plan = ListScheduling.earliestFinish(problem, problem.order(Comparator.naturalOrder()));
+        for (int task = 0; task < problem.size(); task++) {
+            TaskView view = problem.task(task);
+            Target nodes =
+                    new Target.Nodes(plan.nodeNames(task).stream().distinct().toList());
+            claims.put(view.index(), Claim.start(view.id(), nodes, position[view.index()]));
+            pinned.add(view.index());
+        }
+        repinBelow = choosy.size() > next.size() ? pinned.size() / 2 : 0;
+    }
+
+    /** Its own, or for a task that came later, just after those of at least its length. */
+    private double position(JobView job, TaskView task) {
+        if (task.index() < position.length && position[task.index()] >= 0) {
+            return position[task.index()];
+        }
+        double order = task.spec().order();
+        double seconds = job.nodes().stream()
+                .limit(Moves.FEW)
+                .mapToDouble(node -> job.estimates().seconds(task.spec(), node))
+                .average()
+                .orElse(0);
+        int low = 0;
+        for (int high = rankAt.length; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (orderAt[middle] < order || (orderAt[middle] == order && rankAt[middle] >= seconds)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return Math.max(0, low - 0.5) + task.index() * 1e-8;
+    }
+}

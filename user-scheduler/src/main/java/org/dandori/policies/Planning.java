@@ -1,0 +1,206 @@
+package org.dandori.policies;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import org.dandori.planning.Evolution;
+import org.dandori.policy.Budget;
+import org.dandori.policy.Changes;
+import org.dandori.policy.Claim;
+import org.dandori.policy.Decision;
+import org.dandori.policy.JobView;
+import org.dandori.policy.Policy;
+import org.dandori.policy.Target;
+import org.dandori.policy.TaskView;
+import org.dandori.policy.plan.Problem;
+import org.dandori.policy.plan.Schedule;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A policy that plans the whole job, claims the plan, and plans again when it no longer holds: when nodes, estimates or
+ * other users' tasks change, or a task is added, fails or is frozen. A method that searches goes on doing so in slices
+ * while a live job runs.
+ */
+final class Planning implements Policy {
+    /** Live times are never truer than this. */
+    static final double JITTER = 0.02;
+
+    /** Roughly ten times what planning costs, for each task and for each task on each node. */
+    private static final double REST_PER_TASK = 4e-5;
+
+    private static final double REST_PER_CELL = 1e-6;
+    private static final double TOLERANCE = 0.01;
+    private static final double WORTHWHILE = 0.001;
+    private static final int MOST_FRUITLESS = 4;
+    private static final double LONGEST_OUTLOOK = 500;
+
+    /** Where the job stands still during a call, a replanning gets this part of the budget. */
+    private static final double REPLANNING_SHARE = 0.02;
+
+    /** How plans are made and claimed. */
+    interface Method {
+        /** @param resumed the present plan from where the job now stands, if there is one */
+        Evolution.Result plan(
+                Problem problem, Supplier<Optional<Schedule>> resumed, Budget budget, SplittableRandom random);
+
+        default Decision claim(JobView job, Evolution.Result plan, Neighbours neighbours) {
+            return plan.decision();
+        }
+    }
+
+    /**
+     * @param effort the part of a live job's length that may be spent searching
+     * @param follows whether it also plans again when tasks take more or less time than planned
+     * @param data whether moving files takes time
+     */
+    record Habits(double effort, boolean follows, boolean data) {}
+
+    private final Method method;
+    private final Habits habits;
+    private final Neighbours neighbours = new Neighbours();
+    private final Set<String> paused = new HashSet<>();
+
+    private @Nullable Course course;
+    private boolean stale;
+    private int plans;
+    private int fruitless;
+    private double began;
+    private double searched;
+    private double notBefore;
+    private double tolerance;
+    private double lookAgain = Double.POSITIVE_INFINITY;
+
+    /** Doubles while nothing happens, so that a job that is held up is not planned over and over. */
+    private double patience = 1;
+
+    Planning(Method method, Habits habits) {
+        this.method = method;
+        this.habits = habits;
+    }
+
+    @Override
+    public Decision decide(JobView job) {
+        return Moves.addTo(mustPlan(job) ? plan(job, problem(job)) : carryOn(job), job);
+    }
+
+    Optional<Course> course() {
+        return Optional.ofNullable(course);
+    }
+
+    /** Whether the job has gone otherwise than first planned. */
+    boolean hasReplanned() {
+        return plans > 1;
+    }
+
+    /** Drops the plan, whose claims something else has replaced. */
+    void forget() {
+        course = null;
+    }
+
+    Problem problem(JobView job) {
+        neighbours.look(job);
+        return Problem.of(job, job.tasks(), neighbours.options(job, habits.data()));
+    }
+
+    /** Takes in the call's changes, and tells whether it is time for {@link #plan} rather than {@link #carryOn}. */
+    boolean mustPlan(JobView job) {
+        Changes changes = job.changes();
+        Course present = course;
+        stale |= changes.nodes() || changes.estimates() || !changes.unclaimed().isEmpty();
+        for (TaskView task : changes.changed()) {
+            patience = 1;
+            boolean pauses = task.phase() == TaskView.Phase.SUSPENDED || task.phase() == TaskView.Phase.JOINING;
+            stale |= pauses ? paused.add(task.id()) : paused.remove(task.id());
+            stale |= task.phase() == TaskView.Phase.DROPPED;
+            stale |= present != null && task.waits() && !task.barred().isEmpty();
+            stale |= present != null && habits.follows() && present.strays(task, job.now(), tolerance);
+        }
+        if (present == null || changes.first()) {
+            stale = true;
+            return true;
+        }
+        if (job.now() < notBefore) {
+            return false;
+        }
+        stale |= neighbours.look(job) || job.now() >= deadline(job, present);
+        return stale || wantsSearch(job, present);
+    }
+
+    Decision plan(JobView job, Problem problem) {
+        if (plans == 0) {
+            began = job.now();
+        }
+        boolean live = job.budget().kind() == Budget.Kind.SLICE;
+        Course before = course;
+        if (before == null) {
+            job.tasks().stream()
+                    .filter(task -> task.phase() == TaskView.Phase.SUSPENDED || task.phase() == TaskView.Phase.JOINING)
+                    .forEach(task -> paused.add(task.id()));
+        }
+        // A live job that has no plan worth the name gets one at once; the search follows in later calls.
+        Budget budget = job.budget().part(live ? (stale ? 0 : 1) : plans == 0 ? 1 : REPLANNING_SHARE);
+        Evolution.Result result = method.plan(
+                problem,
+                () -> Optional.ofNullable(before).map(old -> old.resume(problem)),
+                budget,
+                new SplittableRandom(job.seed() + 7919L * plans++));
+        Schedule plan = result.schedule();
+        double rest = problem.size()
+                * (REST_PER_TASK + REST_PER_CELL * problem.nodes().size());
+        notBefore = job.now() + (live ? Math.max(JITTER, rest) : Math.min(rest, TOLERANCE * plan.makespan()));
+        if (!stale && before != null) {
+            searched += budget.amount();
+            boolean better =
+                    plan.makespan() < (1 - WORTHWHILE) * before.resume(problem).makespan();
+            fruitless = better ? 0 : fruitless + 1;
+            if (!better) {
+                return Decision.keep().withCallAgainIn(wait(job, before));
+            }
+        } else {
+            fruitless = problem.size() < 2 ? MOST_FRUITLESS : Math.min(fruitless, MOST_FRUITLESS - 1);
+        }
+        Course fresh = new Course(job, plan);
+        course = fresh;
+        stale = false;
+        tolerance = patience * Math.max(live ? JITTER : 1e-6, Math.min(TOLERANCE * plan.makespan(), fresh.typical()));
+        lookAgain = neighbours.any() && problem.size() > 0
+                ? job.now() + patience * Math.max(JITTER, fresh.typical())
+                : Double.POSITIVE_INFINITY;
+        patience *= 2;
+        return method.claim(job, result, neighbours).withCallAgainIn(wait(job, fresh));
+    }
+
+    /** The plan stands for now. New tasks too short to be worth the wait for the next one go anywhere. */
+    Decision carryOn(JobView job) {
+        double wait = wait(job, Objects.requireNonNull(course));
+        List<Claim> claims = job.changes().unclaimed().stream()
+                .filter(task -> job.nodes().isEmpty()
+                        || job.estimates().seconds(task.spec(), job.nodes().get(0)) < 10 * wait)
+                .map(task -> Claim.start(task.id(), Target.ANY, job.tasks().size() + task.index()))
+                .toList();
+        return Decision.change(claims, List.of()).withCallAgainIn(wait);
+    }
+
+    private double wait(JobView job, Course present) {
+        boolean resting = job.now() < notBefore && neighbours.any();
+        double next =
+                stale || resting || wantsSearch(job, present) ? notBefore : Math.max(notBefore, deadline(job, present));
+        // A little late, so that rounding cannot bring the call back before it is due.
+        return Math.max(0, next - job.now()) + 1e-6;
+    }
+
+    private double deadline(JobView job, Course present) {
+        return Math.min(lookAgain, habits.follows() ? present.due(job) + tolerance : Double.POSITIVE_INFINITY);
+    }
+
+    private boolean wantsSearch(JobView job, Course present) {
+        double outlook = Math.min(LONGEST_OUTLOOK, Math.max(0, present.finish() - job.now()));
+        return job.budget().kind() == Budget.Kind.SLICE
+                && fruitless < MOST_FRUITLESS
+                && searched + job.budget().amount() <= habits.effort() * (job.now() - began + outlook);
+    }
+}
