@@ -1,6 +1,7 @@
 package org.dandori.agent.process;
 
 import com.sun.jna.Platform;
+import java.util.List;
 
 /** Starts process trees in the way that suits the system. */
 public interface Launcher extends AutoCloseable {
@@ -23,8 +24,13 @@ public interface Launcher extends AutoCloseable {
     /** How trees are controlled here, in a few words. */
     String description();
 
-    /** Ends the processes of an earlier life of this agent: those whose {@link Launch#MARK} starts with the prefix. */
-    void endLeftovers(String markPrefix);
+    /**
+     * Ends the processes of an earlier life of this agent.
+     *
+     * @param markPrefix what their {@link Launch#MARK} starts with
+     * @param identities their {@link ProcessTree#identity}
+     */
+    void endLeftovers(String markPrefix, List<String> identities);
 
     /** Housekeeping; call about once a second. */
     void tidy();

@@ -89,14 +89,26 @@ final class LinuxTree implements ProcessTree {
     }
 
     @Override
-    public synchronized Usage sample() {
+    public String identity() {
+        return Proc.identity(pid);
+    }
+
+    @Override
+    public synchronized void settle() {
         if (ended) {
-            return new Usage(cpuSeconds, 0, false);
+            return;
         }
         Cgroup own = confine();
         if (launcher.niceness() > 0 && !groupPriorityLowered && !(confined && own.weighsCpu())) {
             // Where the kernel shares CPUs between sessions first, a session has a niceness of its own.
             groupPriorityLowered = Proc.write("/proc/" + pid + "/autogroup", launcher.niceness());
+        }
+    }
+
+    @Override
+    public synchronized Usage sample() {
+        if (ended) {
+            return new Usage(cpuSeconds, 0, false);
         }
         double used = 0;
         long memory = 0;
@@ -111,7 +123,7 @@ final class LinuxTree implements ProcessTree {
         }
         cpuSeconds = Math.max(cpuSeconds, used);
         peakMemory = Math.max(peakMemory, memory);
-        return new Usage(cpuSeconds, memory, own.mostlyThrottled());
+        return new Usage(cpuSeconds, memory, group != null && group.mostlyThrottled());
     }
 
     /** Counts pages that forked workers share once, and mapped files not at all. Exact, but too slow for every look. */
@@ -180,21 +192,8 @@ final class LinuxTree implements ProcessTree {
 
     @Override
     public synchronized void terminate() {
-        terminate(pids());
-    }
-
-    private void terminate(List<Long> targets) {
-        targets.forEach(target -> Libc.kill(target.intValue(), Signal.TERM.number));
+        pids().forEach(target -> Libc.kill(target.intValue(), Signal.TERM.number));
         thaw();
-    }
-
-    @Override
-    public synchronized void terminateBelowShell() {
-        List<Long> all = pids();
-        terminate(
-                all.size() == 1
-                        ? all
-                        : all.stream().filter(member -> member != pid).toList());
     }
 
     @Override

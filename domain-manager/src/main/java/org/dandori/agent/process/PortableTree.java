@@ -34,6 +34,18 @@ final class PortableTree implements ProcessTree {
     }
 
     @Override
+    public void settle() {}
+
+    @Override
+    public String identity() {
+        return identity(process.toHandle());
+    }
+
+    static String identity(ProcessHandle handle) {
+        return handle.info().startInstant().map(start -> handle.pid() + " " + start).orElse("");
+    }
+
+    @Override
     public Exit await() {
         int status = process.onExit().join().exitValue();
         synchronized (this) {
@@ -133,13 +145,6 @@ final class PortableTree implements ProcessTree {
     @Override
     public synchronized void terminate() {
         allMembers().forEach(ProcessHandle::destroy);
-        thaw();
-    }
-
-    @Override
-    public synchronized void terminateBelowShell() {
-        List<ProcessHandle> all = allMembers();
-        all.stream().filter(member -> all.size() == 1 || member.pid() != pid()).forEach(ProcessHandle::destroy);
         thaw();
     }
 

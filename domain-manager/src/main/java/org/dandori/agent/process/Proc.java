@@ -14,15 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes the kernel's small files. A process may vanish at any moment, so absence is no error. */
 final class Proc {
     private static final boolean LISTS_CHILDREN = new File("/proc/thread-self/children").exists();
+    private static final String BOOT = read("/proc/sys/kernel/random/boot_id").strip();
     private static final double TICKS_A_SECOND = 100;
 
     private Proc() {}
 
     /**
      * @param started clock ticks from boot to its start, which tell it from a later process of the same pid
-     * @param cpuSeconds its own and those of the children it has waited for
+     * @param cpuSeconds its own and {@code reapedSeconds}
+     * @param reapedSeconds those of the children it has waited for
      */
-    record Status(int pid, boolean zombie, int session, long started, double cpuSeconds, long residentPages) {}
+    record Status(int pid, boolean zombie, int parent, int session, long started, double cpuSeconds, double reapedSeconds, long residentPages) {}
 
     static @Nullable Status status(int pid) {
         String line = read("/proc/" + pid + "/stat");
@@ -30,19 +32,26 @@ final class Proc {
         if (fields.size() < 22) {
             return null;
         }
-        long ticks = 0;
-        for (int field = 11; field <= 14; field++) {
-            ticks += Long.parseLong(fields.get(field));
-        }
+        long own = Long.parseLong(fields.get(11)) + Long.parseLong(fields.get(12));
+        long reaped = Long.parseLong(fields.get(13)) + Long.parseLong(fields.get(14));
         // A process whose first thread has exited shows as a zombie while its other threads run.
         boolean zombie = "ZX".contains(fields.get(0)) && Integer.parseInt(fields.get(17)) <= 1;
         return new Status(
                 pid,
                 zombie,
-                Integer.parseInt(fields.get(3)),
+                Integer.parseInt(fields.get(1)), Integer.parseInt(fields.get(3)),
                 Long.parseLong(fields.get(19)),
-                ticks / TICKS_A_SECOND,
+                (own + reaped) / TICKS_A_SECOND, reaped / TICKS_A_SECOND,
                 Long.parseLong(fields.get(21)));
+    }
+
+    static String identity(int pid) {
+        Status status = status(pid);
+        return status == null ? "" : pid + " " + status.started() + " " + BOOT;
+    }
+
+    static boolean isNested(int pid) {
+        return read("/proc/" + pid + "/status").lines().anyMatch(line -> line.startsWith("NSpid:") && words(line).size() > 2);
     }
 
     static boolean listsChildren() {

@@ -27,7 +27,12 @@ public interface ProcessTree {
     /** Waits for the first process, then ends whatever it left behind. Call once. */
     Exit await();
 
-    /** Measures the tree. The first call also moves it into its cgroups: trees that end sooner never pay for that. */
+    /** Moves the tree into its cgroups. That takes milliseconds, so it is put off until a tree has lasted a while. */
+    void settle();
+
+    /** Its pid, then what tells it from any other process that has had that pid; empty once it is gone. */
+    String identity();
+
     Usage sample();
 
     /** Whether the kernel holds the tree to its memory limit; otherwise whoever samples it must. */
@@ -45,9 +50,6 @@ public interface ProcessTree {
 
     /** Thaws it and sends SIGTERM to every process. */
     void terminate();
-
-    /** Thaws it and sends SIGTERM to every process but the first, or to that one if it is alone. */
-    void terminateBelowShell();
 
     void kill();
 }

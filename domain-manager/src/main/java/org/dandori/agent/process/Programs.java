@@ -8,12 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.dandori.agent.process.LaunchException.Cause;
 import org.jspecify.annotations.Nullable;
 
 /** Finds programs as a shell would. */
 public final class Programs {
-    private static final String DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+    public static final String DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
     private static final String SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
     private Programs() {}
@@ -23,9 +24,22 @@ public final class Programs {
         return search(name, System.getenv().getOrDefault("PATH", "") + File.pathSeparator + SYSTEM_PATH, new File("/"));
     }
 
+    /** What is wrong with a program that a launch's shell failed to run, if anything is. */
+    public static Optional<String> problem(Launch launch, String name) {
+        try {
+            require(launch, locate(launch, name));
+            return Optional.empty();
+        } catch (LaunchException problem) {
+            return Optional.ofNullable(problem.getMessage());
+        }
+    }
+
     /** The file that a launch would run, without checking a name that holds a slash. */
     static String locate(Launch launch) throws LaunchException {
-        String name = launch.argv().get(0);
+        return locate(launch, launch.argv().get(0));
+    }
+
+    private static String locate(Launch launch, String name) throws LaunchException {
         if (name.indexOf('/') >= 0 || name.indexOf(File.separatorChar) >= 0) {
             return name;
         }

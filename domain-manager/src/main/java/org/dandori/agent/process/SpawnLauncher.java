@@ -153,14 +153,15 @@ final class SpawnLauncher implements Launcher {
     }
 
     @Override
-    public void endLeftovers(String markPrefix) {
+    public void endLeftovers(String markPrefix, List<String> identities) {
         List<Cgroup> groups = cgroups.existing();
         LinuxTree.killUntilGone(
                 () -> {
                     List<Integer> found = new ArrayList<>();
                     groups.forEach(group -> found.addAll(group.pids()));
                     for (int pid : Proc.numbered("/proc")) {
-                        if (Proc.mark(pid).startsWith(markPrefix)) {
+                        // A process in another pid namespace has this agent's mark because another agent restored its image.
+if ((Proc.mark(pid).startsWith(markPrefix) && !Proc.isNested(pid)) || (!identities.isEmpty() && identities.contains(Proc.identity(pid)))) {
                             found.add(pid);
                         }
                     }

@@ -1,0 +1,123 @@
+package org.dandori.agent.saving;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.dandori.agent.process.Helpers;
+import org.dandori.agent.process.ProcessTree;
+import org.dandori.agent.process.Programs;
+
+/**
+ * Dumps and restores process trees. A tree is restored into pid and mount namespaces of its own, where its old pids
+ * are free. CRIU does not pass on a restored tree's exit status, so a task runs under a shell that writes it to
+ * descriptor 3; that file and the logs are replaced by the new run's at each restore.
+ */
+public final class Criu {
+    private static final Duration LONGEST_DUMP = Duration.ofMinutes(30);
+    private static final String DESCRIPTION = "dandori.txt";
+    private static final String PID_FILE = "restored.pid";
+
+    private final String program;
+    private final String unshare;
+
+    private Criu(String program, String unshare) {
+        this.program = program;
+        this.unshare = unshare;
+    }
+
+    /** CRIU, if it is installed and this account could use it. Quick, unlike {@link #works}. */
+    public static Optional<Criu> find() {
+        if (!System.getProperty("user.name").equals("root")) {
+            return Optional.empty();
+        }
+        String program = Programs.helper("criu");
+        String unshare = Programs.helper("unshare");
+        return program == null || unshare == null || Programs.helper("nsenter") == null
+                ? Optional.empty()
+                : Optional.of(new Criu(program, unshare));
+    }
+
+    public boolean works() {
+        return Helpers.output(program, "check").isPresent();
+    }
+
+    /** The words that run a task so that it can be dumped. */
+    public static List<String> wrap(List<String> argv) {
+        return Stream.concat(Stream.of("/bin/sh", "-c", "(exec \"$@\" 3>&-); echo $? >&3", "sh"), argv.stream()).toList();
+    }
+
+    /**
+     * Writes an image into an empty folder.
+     *
+     * @param outputs the files behind the tree's descriptors 1 to 3
+     * @param restoredPid for a tree that was itself restored, {@link #pidIn} its image; otherwise 0
+     * @param goOn whether the tree lives on; it always does if the dump fails
+     */
+    public void dump(ProcessTree tree, List<Path> outputs, long restoredPid, Path image, boolean goOn) throws IOException {
+        List<String> argv = new ArrayList<>();
+        long pid = restoredPid == 0 ? tree.pid() : restoredPid;
+        if (restoredPid != 0) {
+            List<Long> pids = tree.pids();
+            if (pids.size() < 3) {
+                throw new IOException("it was still being restored");
+            }
+            argv.addAll(List.of("nsenter", "--target", pids.get(1).toString(), "--pid", "--mount"));
+        }
+        argv.addAll(command("dump", image));
+        argv.addAll(List.of("--tree", Long.toString(pid)));
+        if (goOn) {
+            argv.add("--leave-running");
+        }
+        List<String> description = new ArrayList<>(List.of(Long.toString(pid)));
+        for (Path output : outputs) {
+            description.add(output.toRealPath().toString());
+        }
+        Files.write(image.resolve(DESCRIPTION), description);
+        if (Helpers.output(LONGEST_DUMP, argv).isEmpty()) {
+            throw new IOException(complaint(image, "dump"));
+        }
+    }
+
+    /** The words that restore an image and last as long as its tree. They need descriptors 1 to 3. */
+    public List<String> restore(Path image) throws IOException {
+        List<String> argv = new ArrayList<>(List.of(unshare, "--pid", "--mount-proc", "--fork"));
+        argv.addAll(command("restore", image));
+        argv.addAll(List.of("--pidfile", image.resolve(PID_FILE).toString()));
+        List<String> description = Files.readAllLines(image.resolve(DESCRIPTION));
+        for (int descriptor = 1; descriptor < description.size(); descriptor++) {
+            argv.addAll(List.of("--inherit-fd", "fd[" + descriptor + "]:" + description.get(descriptor).substring(1)));
+        }
+        return argv;
+    }
+
+    public static long pidIn(Path image) throws IOException {
+        return Long.parseLong(Files.readAllLines(image.resolve(DESCRIPTION)).get(0));
+    }
+
+    /** After {@link #restore} has ended: why the tree never came back to life, if it did not. */
+    public static Optional<String> restoreFailure(Path image) {
+        return Files.exists(image.resolve(PID_FILE)) ? Optional.empty() : Optional.of(complaint(image, "restore"));
+    }
+
+    private List<String> command(String action, Path image) {
+        return List.of(program, action, "--no-default-config", "--images-dir", image.toString(), "--log-file", action + ".log", "--manage-cgroups=ignore", "--file-locks");
+    }
+
+    private static String complaint(Path image, String action) {
+        try (Stream<String> lines = Files.lines(image.resolve(action + ".log"), ISO_8859_1)) {
+            return lines.filter(line -> line.contains("Error"))
+                    .findFirst()
+                    .map(line -> "CRIU says: " + line.replaceFirst(".*?Error \\([^)]*\\): ", ""))
+                    .orElse("CRIU failed");
+        } catch (IOException noLog) {
+            return "CRIU did not start";
+        }
+    }
+}
