@@ -1,11 +1,14 @@
 package org.dandori.agent.extension;
 
+import org.dandori.agent.process.Account;
+import org.jspecify.annotations.Nullable;
+
 import java.nio.file.Path;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.wire.Credential;
 
-/** What an agent offers its extensions. Any thread may call it, and nothing blocks. */
+/** What an agent offers its extensions. Any thread may call it, and nothing blocks unless it says so. */
 public interface Host {
     /** The node's credential, for further connections to the manager. It holds the node's name. */
     Credential credential();
@@ -18,6 +21,13 @@ public interface Host {
 
     /** The latest look at the machine. */
     Sample sample();
+
+    /**
+     * Applies the node's {@code --accept} rule to a user. This one may block.
+     *
+     * @return the account to act as; null for the agent's own
+     */
+    @Nullable Account admit(String user, String account) throws RunException;
 
     /** Writes a line to the agent's own log. */
     void note(String line);

@@ -1,5 +1,7 @@
 package org.dandori.agent.extension;
 
+import org.dandori.internal.protocol.Ending;
+
 import java.nio.file.Path;
 import java.util.List;
 import org.dandori.internal.protocol.FileEntry;
@@ -23,6 +25,9 @@ public interface Workspace extends AutoCloseable {
     default String remark() {
         return "";
     }
+
+    /** Follows a process that failed. It may throw to put the blame elsewhere, such as on a full disk. */
+    default void finish(Ending failure) throws RunException, InterruptedException {}
 
     /** Called last, however the run ended. */
     @Override

@@ -88,7 +88,7 @@ public final class RunLog {
     }
 
     /** Cuts each file back to the limit, remembering its end. The task appends, so it goes on undisturbed. */
-    public synchronized void trim() throws IOException {
+    public synchronized void trim() {
         for (int stream = OUTPUT; stream <= ERRORS; stream++) {
             if (size(stream) > limit + KEPT_END) {
                 try (RandomAccessFile file = new RandomAccessFile(file(stream), "rw")) {
@@ -97,8 +97,9 @@ public final class RunLog {
                     file.seek(size - KEPT_END);
                     file.readFully(ends[stream]);
                     file.setLength(limit);
-                    cut[stream] += size - limit;
-                }
+                    cut[stream] += size - limit; } catch (IOException shrank) {
+// The task has emptied the file itself.
+}
             }
         }
     }

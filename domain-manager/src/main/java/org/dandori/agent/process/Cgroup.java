@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 final class Cgroup {
     private static final long PERIOD_MICROSECONDS = 100_000;
 
-    /** A tree that uses exactly its CPUs, plus a helper thread now and then, should not be held back. */
-    private static final double CPU_ALLOWANCE = 1.05;
 
     private final @Nullable Folder freezer;
     private final @Nullable Folder memory;
@@ -51,7 +49,7 @@ final class Cgroup {
         }
         if (cpu != null) {
             weigh(cpu, limits.cpus());
-            long quota = Math.round(limits.cpus() * CPU_ALLOWANCE * PERIOD_MICROSECONDS);
+            long quota = Math.round(limits.cpus() * Launch.Limits.CPU_ALLOWANCE * PERIOD_MICROSECONDS);
             limitsCpu = limits.capped()
                     && (cpu.unified()
                             ? Proc.write(cpu.file("cpu.max"), quota + " " + PERIOD_MICROSECONDS)

@@ -25,7 +25,7 @@ public record Launch(
     /** A variable unique to each launch, by which a process that has left the tree is still recognised. */
     public static final String MARK = "DANDORI_RUN";
 
-    String mark() {
+    public String mark() {
         return environment.getOrDefault(MARK, "");
     }
 
@@ -35,6 +35,9 @@ public record Launch(
      * @param memory bytes; 0 for no limit
      */
     public record Limits(int cpus, boolean capped, long memory) {
-        public static final Limits NONE = new Limits(1, false, 0);
+        /** A tree that uses exactly its CPUs, plus a helper thread now and then, should not be held back. */
+public static final double CPU_ALLOWANCE = 1.05;
+
+public static final Limits NONE = new Limits(1, false, 0);
     }
 }

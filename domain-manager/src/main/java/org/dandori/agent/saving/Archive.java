@@ -91,8 +91,13 @@ public final class Archive {
 
     /** Deletes a folder and all in it, following no link. */
     public static void delete(Path folder) throws IOException {
-        if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
-            for (Path path : walk(folder).stream().sorted(Comparator.reverseOrder()).toList()) {
+        empty(folder);
+        Files.deleteIfExists(folder);
+    }
+
+    public static void empty(Path folder) throws IOException {
+        if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path path : walk(folder).stream().skip(1).sorted(Comparator.reverseOrder()).toList()) {
                 Files.deleteIfExists(path);
             }
         }

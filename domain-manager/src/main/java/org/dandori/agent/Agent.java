@@ -1,0 +1,192 @@
+package org.dandori.agent;
+
+import org.dandori.internal.home.RecordedDomain;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.dandori.agent.extension.Extension;
+import org.dandori.agent.process.Account;
+import org.dandori.agent.run.Runs;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.home.ProcessLock;
+import org.dandori.internal.protocol.Accept;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Numbers;
+import org.dandori.internal.text.Sizes;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.RefusedException;
+
+/** A running agent. Its threads are daemons, so it can live in any process. */
+public final class Agent implements AutoCloseable {
+    /** How long a departing agent waits for tasks that save their state. */
+    private static final Duration SAVE_PATIENCE = Duration.ofSeconds(25);
+
+    private final AgentOptions options;
+    private final Path state;
+    private final ProcessLock lock;
+    private final CompletableFuture<Parts> parts = new CompletableFuture<>();
+    private final CompletableFuture<Optional<String>> end = new CompletableFuture<>();
+    private boolean closed;
+
+    private record Parts(Node node, Journal journal, Connection connection) {}
+
+    private Agent(AgentOptions options, Path state, ProcessLock lock) {
+        this.options = options;
+        this.state = state;
+        this.lock = lock;
+    }
+
+    /**
+     * Returns at once; the agent measures the node and dials the manager on its own threads.
+     *
+     * @throws InputException if this node's agent runs already, or the offer cannot be honoured here
+     */
+    public static Agent start(AgentOptions options) throws IOException {
+        Identity identity = options.identity();
+        check(identity.offer().accept(), options.home());
+        Path state = PrivateFiles.folder(Identity.folder(options.home(), identity.name()));
+        Path lockFile = lockFile(options.home(), identity.name());
+        Optional<ProcessLock> lock = ProcessLock.tryAcquire(lockFile);
+        if (lock.isEmpty()) {
+            throw new InputException("the agent of " + identity.name() + " is running already (process "
+                    + ProcessLock.holder(lockFile).orElse(0) + "); a second agent here needs a --name and an invite of its own");
+        }
+        if (!options.local()) {
+            identity.save(options.home());
+        }
+        Agent agent = new Agent(options, state, lock.get());
+        Thread thread = new Thread(agent::live, "agent");
+        thread.setDaemon(true);
+        thread.start();
+        return agent;
+    }
+
+    /** Held by the node's agent while it runs. */
+    public static Path lockFile(Home home, String name) {
+        return Identity.folder(home, name).resolve("lock");
+    }
+
+    /** Pauses every agent of this home on this host. */
+    public static Path pauseFile(Home home) {
+        return home.local().resolve("paused");
+    }
+
+    private static void check(Accept accept, Home home) throws IOException {
+        if (accept == Accept.ACCOUNTS) {
+            Account.obstacle().ifPresent(reason -> {
+                throw new InputException("--accept accounts cannot work here: " + reason);
+            });
+        }
+        if (accept == Accept.EVERYONE_AS_ME && mayHoldAdminCredential(home)) {
+            throw new InputException("--accept everyone-as-me would let every user's tasks read the admin's credential in "
+                    + home.domainFile() + "; run the agent under an account of its own, or as root with --accept accounts");
+        }
+    }
+
+    /** Only the manager knows whether a login is an admin's, so one that cannot be checked counts as one. */
+    private static boolean mayHoldAdminCredential(Home home) throws IOException {
+        RecordedDomain domain = home.domain().orElse(null);
+        if (domain == null || !domain.host().isEmpty()) {
+            return domain != null;
+        }
+        try (Client client = Client.connect(domain.from(home))) {
+            return client.welcome().admin();
+        } catch (IOException | RefusedException unknown) {
+            return true;
+        }
+    }
+
+    private void live() {
+        try {
+            Node node = Node.open(options, state);
+            Journal journal = new Journal(state.resolve("exits"), options.log());
+            Connection connection = new Connection(options, node, journal);
+            options.extensions().forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
+            connection.watcher().start();
+            parts.complete(new Parts(node, journal, connection));
+            Optional<String> refusal = connection.serve();
+            if (refusal.isPresent()) {
+                connection.runs().close(false);
+                if (!connection.credential().invite().isEmpty()) {
+                    options.identity().delete(options.home());
+                }
+            }
+            end.complete(refusal);
+        } catch (IOException | InterruptedException | RuntimeException | Error failed) {
+            if (options.local()) {
+                options.log().accept("the agent has failed: " + failed);
+            }
+            parts.completeExceptionally(failed);
+            end.completeExceptionally(failed);
+        }
+    }
+
+    /** Waits until the agent is closed, or until the manager turns the node away for good, and then says why. */
+    public Optional<String> awaitEnd() throws IOException, InterruptedException {
+        try {
+            return end.get();
+        } catch (ExecutionException failed) {
+            throw new IOException("the agent has failed: " + failed.getCause(), failed.getCause());
+        }
+    }
+
+    /** Leaves in good order: tasks that can save do, the others are ended, and the manager is told. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try (lock) {
+            Optional<Parts> running = parts.thenApply(Optional::of).exceptionally(failed -> Optional.empty()).join();
+            if (running.isPresent()) {
+                leave(running.get());
+            }
+        } catch (InterruptedException hurried) {
+            Thread.currentThread().interrupt();
+        } finally {
+            end.complete(Optional.empty());
+        }
+    }
+
+    private void leave(Parts running) throws IOException, InterruptedException {
+        Connection connection = running.connection();
+        Runs runs = connection.runs();
+        boolean connected = connection.send(new FromAgent.Leaving("its agent was stopped"));
+        runs.close(connected);
+        if (connected && !runs.awaitIdle(SAVE_PATIENCE)) {
+            runs.close(false);
+        }
+        boolean clean = runs.awaitIdle(options.grace().plusSeconds(3));
+        if (connection.isRegistered()) {
+            running.journal().awaitEmpty(2000);
+        }
+        connection.close();
+        connection.watcher().close();
+        running.journal().close();
+        running.node().facilities().extensions().forEach(Extension::close);
+        running.node().facilities().launcher().close();
+        if (clean) {
+            running.node().leftovers().close();
+        }
+    }
+
+    static String describe(String name, Inventory node, String inviter) {
+        String whose =
+                switch (node.accept()) {
+                    case INVITER -> inviter + "'s tasks";
+                    case ACCOUNTS -> "each user's tasks under their own account";
+                    case EVERYONE_AS_ME -> "everyone's tasks as " + System.getProperty("user.name");
+                };
+        return "joined as " + name + ": " + node.cpus() + (node.cpus() == 1 ? " CPU" : " CPUs") + " of speed "
+                + Numbers.format(node.speed()) + ", " + Sizes.format(node.memory())
+                + (node.gpus() > 0 ? ", " + node.gpus() + " GPU" + (node.gpus() > 1 ? "s" : "") : "") + "; runs " + whose;
+    }
+}

@@ -1,0 +1,338 @@
+package org.dandori.agent.run;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.Extension;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.logs.RunLog;
+import org.dandori.agent.process.Launch;
+import org.dandori.agent.process.LaunchException;
+import org.dandori.agent.process.ProcessTree;
+import org.dandori.agent.process.Programs;
+import org.dandori.agent.run.Run.Intent;
+import org.dandori.agent.saving.Criu;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.Ending.Kind;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.Needs;
+import org.dandori.internal.protocol.SavedState;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Sizes;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one run from its turn to its exit, on the run's own thread, and decides who is to blame for a bad end. */
+final class Execution {
+    private static final String LOG_LIMIT = "DANDORI_LOG_LIMIT";
+
+    /** In {@code requires.paths}, marks a need that the staging of files checks. */
+    private static final String FOLDER_NEED = "folder:";
+
+    private final Run run;
+    private final Task task;
+    private final Facilities node;
+    private final Disk disk;
+    private final Executor helpers;
+    private final Consumer<FromAgent> manager;
+
+    private @Nullable Assignment assignment;
+    private @Nullable Workspace workspace;
+    private @Nullable Saves saves;
+    private ProcessTree.@Nullable Exit exit;
+    private @Nullable SavedState saved;
+    private List<FileEntry> outputs = List.of();
+
+    private record Outcome(Kind kind, String message) {}
+
+    Execution(Run run, Facilities node, Disk disk, Executor helpers, Consumer<FromAgent> manager) {
+        this.run = run;
+        this.task = run.start.task();
+        this.node = node;
+        this.disk = disk;
+        this.helpers = helpers;
+        this.manager = manager;
+    }
+
+    /** Never throws: whatever happens, the run has an exit. */
+    FromAgent.Exited perform() {
+        Outcome outcome;
+        try {
+            outcome = attempt();
+        } catch (RunException refused) {
+            outputs = refused.files();
+            outcome = new Outcome(refused.kind(), String.valueOf(refused.getMessage()));
+        } catch (InterruptedException ended) {
+            outcome = stopped("");
+        } catch (InputException | InvalidPathException bad) {
+            outcome = new Outcome(Kind.FAILED, String.valueOf(bad.getMessage()));
+        } catch (IOException | UncheckedIOException failed) {
+            outcome = new Outcome(Kind.NODE_FAULT, disk.fault().orElse("the agent could not use its own files: " + failed));
+        } catch (RuntimeException | OutOfMemoryError bug) {
+            outcome = new Outcome(Kind.NODE_FAULT, "the agent failed: " + bug);
+        }
+        run.endWaiting();
+        if (exit == null && run.intent().overrides(Intent.LIMIT)) {
+            // An interruption can surface as any error.
+            outcome = stopped("");
+        }
+        long[] sizes = new long[2];
+        try {
+            sizes = tidy();
+        } catch (IOException | RuntimeException failed) {
+            outcome = new Outcome(outcome.kind(), (outcome.message() + " Its logs or folder could not be put away: " + failed).strip());
+        }
+        return new FromAgent.Exited(run.start.run(), ending(outcome, sizes), saved, outputs);
+    }
+
+    private Ending ending(Outcome outcome, long[] sizes) {
+        ProcessTree.Exit last = exit;
+        return new Ending(
+                outcome.kind(),
+                last == null || last.signal() != 0 ? null : last.code(),
+                last == null || last.signal() == 0 ? null : last.signal(),
+                outcome.message(),
+                run.seconds(),
+                run.cpuSeconds(),
+                run.peakMemory(),
+                sizes[RunLog.OUTPUT],
+                sizes[RunLog.ERRORS]);
+    }
+
+    private long[] tidy() throws IOException {
+        Assignment accepted = assignment;
+        if (accepted == null) {
+            return new long[2];
+        }
+        long[] sizes;
+        try {
+            sizes = node.logs().close(run.start.run(), run.job.user(), accepted.account());
+        } finally {
+            if (saves != null) {
+                saves.close();
+            }
+            if (workspace != null) {
+                workspace.close();
+            }
+            node.extensions().forEach(extension -> extension.forget(accepted));
+        }
+        return sizes;
+    }
+
+    private Outcome attempt() throws RunException, InterruptedException, IOException {
+        Assignment accepted = new Assignment(run.start, run.job, node.doorkeeper().admit(run.job.user(), run.job.account()));
+        assignment = accepted;
+        run.beginWaiting(Intent.NONE);
+        if (disk.wasFull()) {
+            disk.require();
+        }
+        requirePaths(accepted);
+        Workspace place = prepare(accepted);
+        if (place.reused()) {
+            outputs = place.collect();
+            return new Outcome(Kind.REUSED, "");
+        }
+        Path folder = place.folder().resolve(task.dir());
+        Map<String, String> variables = Invocation.variables(accepted, folder, node);
+        for (Extension extension : node.extensions()) {
+            extension.addVariables(accepted, variables);
+        }
+        RunLog log = node.logs().open(run.start.run(), run.job.user(), accepted.account(), logLimit(variables));
+        List<String> argv = Invocation.argv(task);
+        List<Path> files = log.files();
+        if (run.canSave()) {
+            log.name();
+            Saves state = new Saves(run, accepted, node, log, helpers, manager);
+            saves = state;
+            state.prepare();
+            files = new ArrayList<>(log.files());
+            if (state.snapshots()) {
+                files.add(state.statusFile());
+                argv = Criu.wrap(argv);
+            } else {
+                variables.put("DANDORI_CHECKPOINT_DIR", state.checkpointFolder().toString());
+            }
+        }
+        Launch.Limits limits = new Launch.Limits(run.start.cpus(), node.capped() && !task.exclusive(), task.memory());
+        Launch launch = new Launch(argv, variables, folder, files, accepted.account(), limits);
+        Outcome outcome = null;
+        while (outcome == null) {
+            outcome = runOnce(launch, log);
+        }
+        if (outcome.kind() == Kind.FAILED) {
+            diagnose(accepted, launch, log);
+            place.finish(ending(outcome, new long[2]));
+        } else if (outcome.kind() == Kind.DONE) {
+            outputs = collect(place);
+            return new Outcome(Kind.DONE, place.remark());
+        }
+        return outcome;
+    }
+
+    private void requirePaths(Assignment accepted) throws RunException {
+        for (String path : task.requires().paths()) {
+            File file = Path.of(run.job.spec().folder()).resolve(path).toFile();
+            if (!path.startsWith(FOLDER_NEED) && !accepted.asUser(file::exists)) {
+                throw new RunException(Kind.UNFIT_ALIKE, "the required path " + file + " does not exist");
+            }
+        }
+    }
+
+    private Workspace prepare(Assignment accepted) throws RunException, InterruptedException {
+        for (Extension extension : node.extensions()) {
+            workspace = extension.prepare(accepted);
+            if (workspace != null) {
+                return workspace;
+            }
+        }
+        return () -> Path.of(run.job.spec().folder());
+    }
+
+    /** Finished work is worth more than a move: only an outright stop interrupts this. */
+    private List<FileEntry> collect(Workspace place) throws RunException, InterruptedException {
+        run.beginWaiting(Intent.ABANDON);
+        return place.collect();
+    }
+
+    private long logLimit(Map<String, String> variables) {
+        String chosen = variables.get(LOG_LIMIT);
+        try {
+            return chosen == null ? node.logLimit() : Sizes.parse(chosen);
+        } catch (InputException bad) {
+            throw new InputException(LOG_LIMIT + ": " + bad.getMessage(), bad);
+        }
+    }
+
+    /** Starts the process and waits for it. Null means that it is to be started again. */
+    private @Nullable Outcome runOnce(Launch launch, RunLog log) throws RunException, InterruptedException, IOException {
+        Saves state = saves;
+        run.awaitThaw();
+        run.endWaiting();
+        List<String> restore = state == null ? List.of() : state.restoreCommand();
+        ProcessTree tree = start(restore.isEmpty()
+                ? launch
+                : new Launch(restore, Map.of("PATH", Programs.DEFAULT_PATH, Launch.MARK, launch.mark()), Path.of("/"), launch.outputs(), null, launch.limits()));
+        run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
+        ProcessTree.Exit ended = tree.await();
+        Intent intent = run.detach(ended);
+        exit = ended;
+
+        if (state != null && state.snapshots()) {
+            if (state.dumped()) {
+                return park(state);
+            }
+            if (!intent.overrides(Intent.PERIODIC) && state.restoreFailed()) {
+                return null;
+            }
+            String status = Files.readString(state.statusFile()).strip();
+            ended = status.matches("[0-9]{1,3}")
+                    ? new ProcessTree.Exit(Integer.parseInt(status), 0, 0, 0, ended.outOfMemory())
+                    : new ProcessTree.Exit(0, ended.signal() == 0 ? 9 : ended.signal(), 0, 0, ended.outOfMemory());
+            exit = ended;
+        }
+        boolean checkpointed = state != null && !state.snapshots() && ended.code() == Invocation.CHECKPOINTED;
+        boolean succeeded = ended.code() == 0 && ended.signal() == 0;
+        if (intent == Intent.LIMIT) {
+            return new Outcome(Kind.FAILED, run.complaint());
+        }
+        if (intent.overrides(Intent.LIMIT)) {
+            return stopped("");
+        }
+        if (succeeded) {
+            return new Outcome(Kind.DONE, "");
+        }
+        if (state != null && checkpointed) {
+            return afterCheckpoint(state, log);
+        }
+        if (ended.outOfMemory()) {
+            String asked = Sizes.format(task.memory());
+            return new Outcome(Kind.FAILED, "it asked for " + asked + " of memory, used all " + asked + " and was killed for taking more");
+        }
+        if (state != null && intent != Intent.NONE && !state.snapshots()) {
+            String message = "it was sent SIGTERM to make it save, and did not exit with 85 as 'migrate: checkpoint' promises";
+            return intent == Intent.SAVE ? stopped(message) : new Outcome(Kind.FAILED, message);
+        }
+        return state != null && intent == Intent.SAVE ? stopped(state.dumpFailure()) : new Outcome(Kind.FAILED, "");
+    }
+
+    private @Nullable Outcome afterCheckpoint(Saves state, RunLog log) throws RunException, InterruptedException {
+        if (run.intent().overrides(Intent.PERIODIC)) {
+            return park(state);
+        }
+        try {
+            state.parkInBackground();
+        } catch (IOException unreadable) {
+            log.note("the checkpoint could not be sent to the manager: " + unreadable);
+        }
+        run.carryOn();
+        try {
+            run.awaitThaw();
+            return null;
+        } catch (InterruptedException ended) {
+            return park(state);
+        }
+    }
+
+    private Outcome park(Saves state) throws RunException, InterruptedException {
+        run.beginWaiting(Intent.SAVE);
+        try {
+            saved = state.park();
+            return new Outcome(Kind.SAVED, "");
+        } catch (IOException | RefusedException failed) {
+            return stopped("its saved state could not be parked: " + failed.getMessage());
+        }
+    }
+
+    private ProcessTree start(Launch launch) throws RunException {
+        try {
+            return node.launcher().start(launch);
+        } catch (LaunchException failed) {
+            Kind kind =
+                    switch (failed.blame()) {
+                        case MISSING -> Kind.UNFIT_ALIKE;
+                        case COMMAND -> Kind.FAILED;
+                        case MACHINE -> Kind.NODE_FAULT;
+                    };
+            throw new RunException(kind, String.valueOf(failed.getMessage()));
+        }
+    }
+
+    /** Throws if a failure is not the task's own: the node's disk is full, or its shell did not find its program. */
+    private void diagnose(Assignment accepted, Launch launch, RunLog log) throws RunException {
+        if (exit == null || run.intent() != Intent.NONE) {
+            return;
+        }
+        disk.require();
+        String program = Needs.of(task).program();
+        boolean notRun = exit.code() == 126 || exit.code() == 127;
+        if (notRun && log.lastErrors().lines().anyMatch(line -> complainsOf(line, program))) {
+            // A setup may have changed the PATH or the folder, so then the shell's word has to do.
+            String problem = task.setup().isBlank()
+                    ? accepted.asUser(() -> Programs.problem(launch, program).orElse(""))
+                    : "the program " + program + " cannot be run, even after the setup";
+            if (!problem.isEmpty()) {
+                throw new RunException(Kind.UNFIT_ALIKE, problem);
+            }
+        }
+    }
+
+    private static boolean complainsOf(String line, String program) {
+        return line.contains(": " + program + ": ") || line.endsWith("not found: " + program);
+    }
+
+    private Outcome stopped(String message) {
+        return new Outcome(run.intent() == Intent.ABANDON ? Kind.ABANDONED : Kind.STOPPED, message);
+    }
+}

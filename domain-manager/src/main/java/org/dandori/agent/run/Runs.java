@@ -1,0 +1,284 @@
+package org.dandori.agent.run;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.run.Run.Intent;
+import org.dandori.agent.saving.Archive;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.ToAgent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The runs that the node holds. Each begun run has a thread, which goes straight on to the run queued behind it. This
+ * object's lock guards the lists alone, and is never held while a process is acted on.
+ */
+public final class Runs {
+    /** Where exits go. Called under this object's lock, so that they keep their order; must not block. */
+    public interface Reports {
+        void exited(FromAgent.Exited exit);
+
+        /** Whether the run's exit is still unacknowledged. */
+        boolean hasExited(long run);
+
+        /** Sends a message if the manager is connected. */
+        void tell(FromAgent message);
+    }
+
+    private final Facilities node;
+    private final Reports reports;
+    private final Runnable wakeWatcher;
+    private final Disk disk;
+    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "agent-run");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final Map<String, ToAgent.JobContext> jobs = new HashMap<>();
+    private final Map<Long, Entry> held = new LinkedHashMap<>();
+    private boolean frozen = true;
+    private boolean closing;
+    private double endedCpuSeconds;
+
+    private static final class Entry {
+        final Run run;
+        final List<Entry> followers = new ArrayList<>(1);
+
+        /** The run it is queued behind; null once it has begun. */
+        @Nullable Entry ahead;
+
+        /** Set if the extensions were told to expect it. */
+        @Nullable Assignment expected;
+
+        Entry(Run run) {
+            this.run = run;
+        }
+    }
+
+    /** @param wakeWatcher called when an idle node gets a run */
+    public Runs(Facilities node, Reports reports, Runnable wakeWatcher) {
+        this.node = node;
+        this.reports = reports;
+        this.wakeWatcher = wakeWatcher;
+        disk = new Disk(node.state());
+        try {
+            Archive.delete(Saves.scratchFolder(node));
+            Archive.empty(node.checkpoints());
+        } catch (IOException stuck) {
+            // It only takes room: run numbers are not used twice.
+        }
+    }
+
+    public void handle(ToAgent message) {
+        if (message instanceof ToAgent.Start start) {
+            start(start);
+        } else if (message instanceof ToAgent.JobContext job) {
+            synchronized (this) {
+                jobs.put(job.job(), job);
+            }
+        } else if (message instanceof ToAgent.ForgetJob job) {
+            synchronized (this) {
+                jobs.remove(job.job());
+            }
+        } else if (message instanceof ToAgent.Recall recall) {
+            recall(recall.run());
+        } else if (message instanceof ToAgent.Stop stop) {
+            recall(stop.run());
+            find(stop.run()).forEach(run -> run.end(stop.save() ? Intent.SAVE : Intent.STOP));
+        } else if (message instanceof ToAgent.Freeze freeze) {
+            find(freeze.run()).forEach(run -> run.holdForManager(true));
+        } else if (message instanceof ToAgent.Thaw thaw) {
+            find(thaw.run()).forEach(run -> run.holdForManager(false));
+        }
+    }
+
+    private synchronized List<Run> find(long number) {
+        Entry entry = held.get(number);
+        return entry == null ? List.of() : List.of(entry.run);
+    }
+
+    private synchronized void start(ToAgent.Start start) {
+        if (held.containsKey(start.run()) || reports.hasExited(start.run())) {
+            return;
+        }
+        ToAgent.JobContext job = jobs.get(start.job());
+        if (job == null || closing) {
+            Ending.Kind kind = closing ? Ending.Kind.ABANDONED : Ending.Kind.LOST;
+            reports.exited(FromAgent.Exited.of(start.run(), Ending.of(kind, closing ? "" : "the agent was not told of its job", 0)));
+            return;
+        }
+        Entry entry = new Entry(new Run(start, job, node));
+        held.put(start.run(), entry);
+        Entry ahead = held.get(start.after());
+        if (ahead == null || ahead == entry) {
+            entry.run.holdForNode(frozen);
+            threads.execute(() -> work(entry));
+            if (held.size() == 1) {
+                wakeWatcher.run();
+            }
+        } else {
+            entry.ahead = ahead;
+            ahead.followers.add(entry);
+            announce(entry);
+        }
+    }
+
+    private void announce(Entry entry) {
+        ToAgent.JobContext job = entry.run.job;
+        if (node.doorkeeper().knows(job.account())) {
+            try {
+                Assignment assignment = new Assignment(entry.run.start, job, node.doorkeeper().admit(job.user(), job.account()));
+                entry.expected = assignment;
+                node.extensions().forEach(extension -> extension.expect(assignment));
+            } catch (RunException refused) {
+                // It is refused again, and reported, in its turn.
+            }
+        }
+    }
+
+    private synchronized void recall(long number) {
+        Entry first = held.get(number);
+        if (first == null || first.ahead == null) {
+            return;
+        }
+        first.ahead.followers.remove(first);
+        Deque<Entry> waiting = new ArrayDeque<>(List.of(first));
+        while (!waiting.isEmpty()) {
+            Entry entry = waiting.remove();
+            held.remove(entry.run.start.run());
+            waiting.addAll(entry.followers);
+            Assignment expected = entry.expected;
+            if (expected != null) {
+                node.extensions().forEach(extension -> extension.forget(expected));
+            }
+            reports.exited(FromAgent.Exited.of(entry.run.start.run(), Ending.of(Ending.Kind.RECALLED, "", 0)));
+        }
+    }
+
+    private void work(Entry first) {
+        for (Entry entry = first; entry != null; ) {
+            entry = finish(entry, new Execution(entry.run, node, disk, threads, reports::tell).perform());
+        }
+    }
+
+    /** Reports an exit, and returns the run that this thread takes next. */
+    private synchronized @Nullable Entry finish(Entry entry, FromAgent.Exited exit) {
+        endedCpuSeconds += exit.ending().cpuSeconds();
+        if (!held.remove(exit.run(), entry)) {
+            return null;
+        }
+        reports.exited(exit);
+        notifyAll();
+        Entry next = null;
+        for (Entry follower : entry.followers) {
+            follower.ahead = null;
+            follower.run.holdForNode(frozen);
+            if (next == null) {
+                next = follower;
+            } else {
+                threads.execute(() -> work(follower));
+            }
+        }
+        return next;
+    }
+
+    private synchronized List<Run> begun() {
+        List<Run> runs = new ArrayList<>();
+        for (Entry entry : held.values()) {
+            if (entry.ahead == null) {
+                runs.add(entry.run);
+            }
+        }
+        return runs;
+    }
+
+    /** Shows which runs it holds, at a moment when none is being reported. */
+    public synchronized void whileStill(Consumer<List<Long>> action) {
+        action.accept(List.copyOf(held.keySet()));
+    }
+
+    public synchronized boolean isIdle() {
+        return held.isEmpty();
+    }
+
+    /** Freezes every run, or lifts that. One caller at a time. */
+    public void freezeAll(boolean freeze) {
+        synchronized (this) {
+            if (frozen == freeze) {
+                return;
+            }
+            frozen = freeze;
+        }
+        begun().forEach(run -> run.holdForNode(freeze));
+    }
+
+    /** Keeps timeouts, grace periods and log limits. Returns the identities of the trees that have lasted a while. */
+    public List<String> watch() {
+        List<String> identities = new ArrayList<>();
+        for (Run run : begun()) {
+            run.watch();
+            String identity = run.identity();
+            if (!identity.isEmpty()) {
+                identities.add(identity);
+            }
+        }
+        return identities;
+    }
+
+    /** Measures every tree, and returns the CPU time of all runs so far. */
+    public double sample() {
+        disk.fault();
+        List<Run> runs;
+        double total;
+        synchronized (this) {
+            runs = begun();
+            total = endedCpuSeconds;
+        }
+        for (Run run : runs) {
+            run.sample();
+            total += run.cpuSeconds();
+        }
+        return total;
+    }
+
+    /** Ends every run and takes no more. With {@code save}, those that can save do. */
+    public void close(boolean save) {
+        synchronized (this) {
+            closing = true;
+        }
+        endAll(save);
+    }
+
+    public void endAll(boolean save) {
+        whileStill(numbers -> numbers.forEach(this::recall));
+        begun().forEach(run -> run.end(save && run.canSave() ? Intent.SAVE : Intent.ABANDON));
+    }
+
+    /** Says whether all runs ended in time. */
+    public synchronized boolean awaitIdle(Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (!held.isEmpty() && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        return held.isEmpty();
+    }
+
+    /** Stops waiting for runs that will not die, such as one stuck on a dead file server. They get no exit. */
+    public synchronized void forgetAll() {
+        held.clear();
+        jobs.clear();
+    }
+}
