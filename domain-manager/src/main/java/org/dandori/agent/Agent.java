@@ -1,6 +1,6 @@
 package org.dandori.agent;
 
-import org.dandori.internal.home.RecordedDomain;
+import org.dandori.agent.logs.LogService;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,6 +14,7 @@ import org.dandori.agent.run.Runs;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
+import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.Accept;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Inventory;
@@ -56,13 +57,14 @@ public final class Agent implements AutoCloseable {
         Optional<ProcessLock> lock = ProcessLock.tryAcquire(lockFile);
         if (lock.isEmpty()) {
             throw new InputException("the agent of " + identity.name() + " is running already (process "
-                    + ProcessLock.holder(lockFile).orElse(0) + "); a second agent here needs a --name and an invite of its own");
+                    + ProcessLock.holder(lockFile).orElse(0)
+                    + "); a second agent here needs a --name and an invite of its own");
         }
-        if (!options.local()) {
-            identity.save(options.home());
+        Optional<Identity> earlier = options.local() ? Optional.empty() : Identity.load(options.home(), identity.name());
+if (!options.local()) { identity.save(options.home());
         }
         Agent agent = new Agent(options, state, lock.get());
-        Thread thread = new Thread(agent::live, "agent");
+        Thread thread = new Thread(() -> agent.live(earlier), "agent");
         thread.setDaemon(true);
         thread.start();
         return agent;
@@ -85,8 +87,10 @@ public final class Agent implements AutoCloseable {
             });
         }
         if (accept == Accept.EVERYONE_AS_ME && mayHoldAdminCredential(home)) {
-            throw new InputException("--accept everyone-as-me would let every user's tasks read the admin's credential in "
-                    + home.domainFile() + "; run the agent under an account of its own, or as root with --accept accounts");
+            throw new InputException(
+                    "--accept everyone-as-me would let every user's tasks read the admin's credential in "
+                            + home.domainFile()
+                            + "; run the agent under an account of its own, or as root with --accept accounts");
         }
     }
 
@@ -103,20 +107,21 @@ public final class Agent implements AutoCloseable {
         }
     }
 
-    private void live() {
+    /** @param earlier who the node was before this start */
+private void live(Optional<Identity> earlier) {
         try {
             Node node = Node.open(options, state);
             Journal journal = new Journal(state.resolve("exits"), options.log());
             Connection connection = new Connection(options, node, journal);
-            options.extensions().forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
+            node.facilities().extensions().add(new LogService(connection, node.facilities().logs(), !options.local()));
+options.extensions().forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();
             parts.complete(new Parts(node, journal, connection));
             Optional<String> refusal = connection.serve();
             if (refusal.isPresent()) {
                 connection.runs().close(false);
-                if (!connection.credential().invite().isEmpty()) {
-                    options.identity().delete(options.home());
-                }
+                boolean inviteRefused = !connection.credential().invite().isEmpty();
+if (inviteRefused && earlier.isPresent()) { earlier.get().save(options.home()); } else if (inviteRefused) { options.identity().delete(options.home()); }
             }
             end.complete(refusal);
         } catch (IOException | InterruptedException | RuntimeException | Error failed) {
@@ -145,7 +150,9 @@ public final class Agent implements AutoCloseable {
         }
         closed = true;
         try (lock) {
-            Optional<Parts> running = parts.thenApply(Optional::of).exceptionally(failed -> Optional.empty()).join();
+            Optional<Parts> running = parts.thenApply(Optional::of)
+                    .exceptionally(failed -> Optional.empty())
+                    .join();
             if (running.isPresent()) {
                 leave(running.get());
             }
@@ -179,14 +186,14 @@ public final class Agent implements AutoCloseable {
     }
 
     static String describe(String name, Inventory node, String inviter) {
-        String whose =
-                switch (node.accept()) {
-                    case INVITER -> inviter + "'s tasks";
-                    case ACCOUNTS -> "each user's tasks under their own account";
-                    case EVERYONE_AS_ME -> "everyone's tasks as " + System.getProperty("user.name");
-                };
+        String whose = switch (node.accept()) {
+            case INVITER -> inviter + "'s tasks";
+            case ACCOUNTS -> "each user's tasks under their own account";
+            case EVERYONE_AS_ME -> "everyone's tasks as " + System.getProperty("user.name");
+        };
         return "joined as " + name + ": " + node.cpus() + (node.cpus() == 1 ? " CPU" : " CPUs") + " of speed "
                 + Numbers.format(node.speed()) + ", " + Sizes.format(node.memory())
-                + (node.gpus() > 0 ? ", " + node.gpus() + " GPU" + (node.gpus() > 1 ? "s" : "") : "") + "; runs " + whose;
+                + (node.gpus() > 0 ? ", " + node.gpus() + " GPU" + (node.gpus() > 1 ? "s" : "") : "") + "; runs "
+                + whose;
     }
 }

@@ -57,7 +57,6 @@ final class Connection implements Host, Runs.Reports {
     /** The domain, and the restoring of it, that the journal's and the logs' run numbers belong to. */
     record Epoch(String domain, long epoch) {}
 
-    @SuppressWarnings("NullAway") // The watcher is made from this connection, and uses it only once started.
     Connection(AgentOptions options, Node node, Journal journal) {
         this.options = options;
         this.node = node;
@@ -100,7 +99,8 @@ final class Connection implements Host, Runs.Reports {
                     complained = false;
                 }
                 if (!complained && closed.getCount() > 0 && (registered || !options.local())) {
-                    log.accept((registered ? "lost the manager" : "cannot reach the manager") + " (" + failed.getMessage() + "); trying again");
+                    log.accept((registered ? "lost the manager" : "cannot reach the manager") + " ("
+                            + failed.getMessage() + "); trying again");
                     complained = true;
                 }
             } finally {
@@ -114,7 +114,8 @@ final class Connection implements Host, Runs.Reports {
     /** A name in use is final when joining; afterwards it is the node's own last connection, which soon times out. */
     private boolean isFinal(RefusedException refused) {
         return refused.code() != Refusal.Code.UNAVAILABLE
-                && (refused.code() != Refusal.Code.CONFLICT || !identity.credential().invite().isEmpty());
+                && (refused.code() != Refusal.Code.CONFLICT
+                        || !identity.credential().invite().isEmpty());
     }
 
     private Link dial() throws IOException {
@@ -197,7 +198,7 @@ final class Connection implements Host, Runs.Reports {
         heartbeatNanos = (long) (heartbeat * 1e9);
         // Both leave time to dial again before the lease is out.
         link.readTimeout(Duration.ofMillis((long) (1000 * Math.max(2 * heartbeat + 1, leaseSeconds / 3))));
-        longestPause = Duration.ofMillis((long) Math.max(100, Math.min(LONGEST_PAUSE.toMillis(), 100 * leaseSeconds)));
+        longestPause = Duration.ofMillis((long) Math.max(100, Math.min((double) LONGEST_PAUSE.toMillis(), 100 * leaseSeconds)));
         watcher.rules(rules);
     }
 

@@ -32,7 +32,10 @@ public record Identity(Credential credential, @Nullable Credential fresh, Offer 
     /** The nodes that have had an agent in this home, on this host. */
     public static List<String> names(Home home) throws IOException {
         try (Stream<Path> folders = Files.list(home.local("agent"))) {
-            return folders.filter(Files::isDirectory).map(folder -> folder.getFileName().toString()).sorted().toList();
+            return folders.filter(Files::isDirectory)
+                    .map(folder -> folder.getFileName().toString())
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -47,8 +50,11 @@ public record Identity(Credential credential, @Nullable Credential fresh, Offer 
     /** The same node, given a new invite. To its own domain that brings just the manager's present address. */
     public Identity reinvited(Invite invite) {
         Credential invited = Credential.forNode(invite, name());
-        boolean sameDomain = invite.endpoint().pin().equals(credential.endpoint().pin());
-        return sameDomain ? new Identity(credential.at(invite.endpoint()), invited, offer) : new Identity(invited, null, offer);
+        boolean sameDomain =
+                invite.endpoint().pin().equals(credential.endpoint().pin());
+        return sameDomain
+                ? new Identity(credential.at(invite.endpoint()), invited, offer)
+                : new Identity(invited, null, offer);
     }
 
     public Identity offering(Offer other) {

@@ -39,7 +39,8 @@ final class Journal implements AutoCloseable {
     Journal(Path file, Consumer<String> log) throws IOException {
         this.file = file;
         this.log = log;
-        List<String> stored = Files.exists(file) ? List.of(new String(Files.readAllBytes(file), UTF_8).split("\n", -1)) : List.of("");
+        List<String> stored =
+                Files.exists(file) ? List.of(new String(Files.readAllBytes(file), UTF_8).split("\n", -1)) : List.of("");
         // What follows the last line feed is half written, or nothing.
         for (int index = 1; index < stored.size() - 1 && stored.get(0).equals(HEADER); index++) {
             try {

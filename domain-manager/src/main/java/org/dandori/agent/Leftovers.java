@@ -27,7 +27,12 @@ final class Leftovers implements AutoCloseable {
     Leftovers(Path file, Launcher launcher, String markPrefix) throws IOException {
         this.file = file;
         if (Files.exists(file)) {
-            launcher.endLeftovers(markPrefix, new String(Files.readAllBytes(file), UTF_8).lines().filter(line -> !line.isBlank()).toList());
+            launcher.endLeftovers(
+                    markPrefix,
+                    new String(Files.readAllBytes(file), UTF_8)
+                            .lines()
+                            .filter(line -> !line.isBlank())
+                            .toList());
         }
         Files.write(file, listed);
     }

@@ -26,7 +26,13 @@ import org.dandori.internal.wire.Versions;
  * @param work holds the folders that tasks must be able to reach
  */
 record Node(
-        Home home, Path work, Machine machine, Inventory inventory, OwnerWatch.Owner owner, Facilities facilities, Leftovers leftovers) {
+        Home home,
+        Path work,
+        Machine machine,
+        Inventory inventory,
+        OwnerWatch.Owner owner,
+        Facilities facilities,
+        Leftovers leftovers) {
     private static final int OPEN_TO_PASS = 0711;
 
     /** @param id tells this agent's processes, cgroups and folders from those of any other */
@@ -41,13 +47,13 @@ record Node(
             PrivateFiles.write(labelFile, label);
         }
         boolean own = options.local() && offer.accept() == Accept.INVITER;
-        OwnerWatch.Owner owner = offer.dedicated() ? OwnerWatch.Owner.NONE : own ? OwnerWatch.Owner.SUBMITTER : OwnerWatch.Owner.PERSON;
-        int niceness =
-                switch (owner) {
-                    case PERSON -> 19;
-                    case SUBMITTER -> 10;
-                    case NONE -> 0;
-                };
+        OwnerWatch.Owner owner =
+                offer.dedicated() ? OwnerWatch.Owner.NONE : own ? OwnerWatch.Owner.SUBMITTER : OwnerWatch.Owner.PERSON;
+        int niceness = switch (owner) {
+            case PERSON -> 19;
+            case SUBMITTER -> 10;
+            case NONE -> 0;
+        };
 
         Machine machine = new Machine();
         int cpus = offer.cpus() > 0 ? offer.cpus() : machine.cpus();
@@ -63,7 +69,9 @@ record Node(
                 cpus,
                 offer.memory() > 0 ? offer.memory() : machine.memory(),
                 gpus.size(),
-                offer.speed() > 0 ? offer.speed() : machine.speed(cpus, options.home().local().resolve("speed.json")),
+                offer.speed() > 0
+                        ? offer.speed()
+                        : machine.speed(cpus, options.home().local().resolve("speed.json")),
                 offer.group(),
                 offer.labels(),
                 offer.accept(),
@@ -75,7 +83,9 @@ record Node(
                 Versions.PRODUCT);
 
         // Under other accounts, tasks cannot enter the agent's home.
-        Path work = offer.accept() == Accept.ACCOUNTS ? passable(Path.of("/var/tmp", "dandori-agent-" + label.id())) : state;
+        Path work = offer.accept() == Accept.ACCOUNTS
+                ? passable(Path.of("/var/tmp", "dandori-agent-" + label.id()))
+                : state;
         Facilities facilities = new Facilities(
                 options.identity().name(),
                 markPrefix,
@@ -104,7 +114,8 @@ record Node(
     private static Path passable(Path folder) throws IOException {
         PrivateFiles.folder(folder);
         if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
-                || !Files.getAttribute(folder, "unix:uid", LinkOption.NOFOLLOW_LINKS).equals(0)) {
+                || !Files.getAttribute(folder, "unix:uid", LinkOption.NOFOLLOW_LINKS)
+                        .equals(0)) {
             throw new IOException(folder + " is not a folder of root's; remove it");
         }
         return Files.setAttribute(folder, "unix:mode", OPEN_TO_PASS);

@@ -9,7 +9,14 @@ import org.dandori.internal.protocol.Accept;
  * @param logLimit bytes kept of each of a task's streams
  */
 public record Offer(
-        int cpus, long memory, double speed, String group, List<String> labels, Accept accept, boolean dedicated, long logLimit) {
+        int cpus,
+        long memory,
+        double speed,
+        String group,
+        List<String> labels,
+        Accept accept,
+        boolean dedicated,
+        long logLimit) {
     public static final Offer MEASURED = new Offer(0, 0, 0, "", List.of(), Accept.INVITER, false, 0);
     public static final long USUAL_LOG_LIMIT = 4L << 30;
 }

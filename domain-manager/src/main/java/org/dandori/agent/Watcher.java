@@ -45,8 +45,12 @@ final class Watcher {
         this.connection = connection;
         this.log = log;
         owner = new OwnerWatch(node.owner());
-        presence = new Presence(() -> node.machine().system().getOperatingSystem().getSessions(), Path.of("/dev"));
-        pauses = new Pauses(Agent.pauseFile(node.home()), node.owner() == OwnerWatch.Owner.PERSON ? Pauses.MACHINE_FOLDER : null, presence::isLoggedIn);
+        presence =
+                new Presence(() -> node.machine().system().getOperatingSystem().getSessions(), Path.of("/dev"));
+        pauses = new Pauses(
+                Agent.pauseFile(node.home()),
+                node.owner() == OwnerWatch.Owner.PERSON ? Pauses.MACHINE_FOLDER : null,
+                presence::isLoggedIn);
         pause = pauses.current();
         sample = new Sample(0, node.inventory().memory(), false, pause, !pause.isEmpty(), false, !pause.isEmpty(), 0);
         thread.setDaemon(true);
@@ -115,14 +119,24 @@ final class Watcher {
 
     private void judge(LoadMeter.Reading reading) {
         double idle = node.owner() == OwnerWatch.Owner.PERSON ? presence.idleSeconds() : Double.POSITIVE_INFINITY;
-        double bandwidth = node.facilities().extensions().stream().mapToDouble(Extension::bandwidth).max().orElse(0);
+        double bandwidth = node.facilities().extensions().stream()
+                .mapToDouble(Extension::bandwidth)
+                .max()
+                .orElse(0);
         Sample before = sample;
-        sample = owner.judge(new OwnerWatch.Look(System.nanoTime() / 1e9, LocalDateTime.now(ZoneId.systemDefault()), reading, idle, pause), rules, bandwidth);
+        sample = owner.judge(
+                new OwnerWatch.Look(
+                        System.nanoTime() / 1e9, LocalDateTime.now(ZoneId.systemDefault()), reading, idle, pause),
+                rules,
+                bandwidth);
         boolean turned = before.yielding().isEmpty() != sample.yielding().isEmpty();
         if (turned) {
             log.accept(sample.yielding().isEmpty() ? "taking tasks again" : "yielding: " + sample.yielding());
         }
-        if (turned || before.leave() != sample.leave() || before.needsMemory() != sample.needsMemory() || before.paused() != sample.paused()) {
+        if (turned
+                || before.leave() != sample.leave()
+                || before.needsMemory() != sample.needsMemory()
+                || before.paused() != sample.paused()) {
             connection.beat();
         }
     }

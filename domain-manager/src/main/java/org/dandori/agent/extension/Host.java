@@ -1,12 +1,11 @@
 package org.dandori.agent.extension;
 
-import org.dandori.agent.process.Account;
-import org.jspecify.annotations.Nullable;
-
 import java.nio.file.Path;
+import org.dandori.agent.process.Account;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.wire.Credential;
+import org.jspecify.annotations.Nullable;
 
 /** What an agent offers its extensions. Any thread may call it, and nothing blocks unless it says so. */
 public interface Host {
@@ -27,7 +26,8 @@ public interface Host {
      *
      * @return the account to act as; null for the agent's own
      */
-    @Nullable Account admit(String user, String account) throws RunException;
+    @Nullable
+    Account admit(String user, String account) throws RunException;
 
     /** Writes a line to the agent's own log. */
     void note(String line);

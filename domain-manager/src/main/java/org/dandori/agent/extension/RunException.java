@@ -1,9 +1,8 @@
 package org.dandori.agent.extension;
 
 import java.util.List;
-import org.dandori.internal.protocol.FileEntry;
-
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
 
 /** Ends a run. The message is one sentence for the user. */
 public final class RunException extends Exception {
@@ -13,16 +12,22 @@ public final class RunException extends Exception {
 
     private final transient List<FileEntry> files;
 
-public RunException(Ending.Kind kind, String message) { this(kind, message, List.of()); }
+    public RunException(Ending.Kind kind, String message) {
+        this(kind, message, List.of());
+    }
 
-/** @param files reported as the exit's outputs: the inputs that are lost, say */
-public RunException(Ending.Kind kind, String message, List<FileEntry> files) { super(message); this.files = files;
+    /** @param files reported as the exit's outputs: the inputs that are lost, say */
+    public RunException(Ending.Kind kind, String message, List<FileEntry> files) {
+        super(message);
+        this.files = files;
         this.kind = kind;
     }
 
-    public List<FileEntry> files() { return files; }
+    public List<FileEntry> files() {
+        return files;
+    }
 
-public Ending.Kind kind() {
+    public Ending.Kind kind() {
         return kind;
     }
 }

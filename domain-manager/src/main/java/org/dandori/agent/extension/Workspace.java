@@ -1,9 +1,8 @@
 package org.dandori.agent.extension;
 
-import org.dandori.internal.protocol.Ending;
-
 import java.nio.file.Path;
 import java.util.List;
+import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 
 /** Where one run takes place. Called on the run's own thread, and may block. */

@@ -1,5 +1,8 @@
 package org.dandori.agent.logs;
 
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -19,26 +22,29 @@ import org.dandori.agent.process.Account;
 import org.dandori.internal.home.PrivateFiles;
 import org.jspecify.annotations.Nullable;
 
-/** The logs of a node's runs, as {@code RUN.out} and {@code RUN.err}. An empty log has no file. */
+/** The logs of a node's runs, as {@code JOB-RUN.out} and {@code JOB-RUN.err}. An empty log has no file. */
 public final class LogStore {
-    private static final String SPARE = "spare-";
+    private static final String SPARE = "spare@";
     private static final Duration KEPT = Duration.ofDays(30);
 
     private final Path folder;
-    private final Map<Long, RunLog> open = new ConcurrentHashMap<>();
+    private final Map<String, RunLog> open = new ConcurrentHashMap<>();
 
     /** By user, so that a process that got away could write to nobody else's log. */
     private final Map<String, Queue<List<Path>>> spares = new ConcurrentHashMap<>();
 
     private final AtomicLong sparesMade = new AtomicLong();
 
-    /**
-     * Part of a log.
-     *
-     * @param size of the whole so far
-     * @param complete whether the run is over, or unknown
-     */
-    public record Piece(long offset, @SuppressWarnings("ArrayRecordComponent") byte[] bytes, long size, boolean complete) {}
+    /** Names a run's logs. The job is part of it, since the right to read a log is the right to its job. */
+    public record Key(String job, long run) {
+        String name() {
+            return URLEncoder.encode(job, StandardCharsets.UTF_8).replace(".", "%2E") + "-" + run;
+        }
+    }
+
+    /** @param size of the whole log so far */
+    @SuppressWarnings("ArrayRecordComponent") // Passed on once and never compared.
+    public record Piece(byte[] bytes, long size) {}
 
     public LogStore(Path folder) {
         this.folder = folder;
@@ -50,7 +56,7 @@ public final class LogStore {
     }
 
     /** @param limit bytes kept of each stream, besides its very end */
-    public RunLog open(long run, String user, @Nullable Account account, long limit) throws IOException {
+    public RunLog open(Key key, String user, @Nullable Account account, long limit) throws IOException {
         List<Path> files = sparesOf(user, account).poll();
         if (files == null || !files.get(RunLog.OUTPUT).toFile().exists()) {
             PrivateFiles.folder(folder);
@@ -63,14 +69,14 @@ public final class LogStore {
                 }
             }
         }
-        RunLog log = new RunLog(files, paths(Long.toString(run)), limit);
-        open.put(run, log);
+        RunLog log = new RunLog(files, paths(key.name()), limit);
+        open.put(key.name(), log);
         return log;
     }
 
     /** Ends a run's log, and returns the sizes of its two streams. */
-    public long[] close(long run, String user, @Nullable Account account) throws IOException {
-        RunLog log = open.get(run);
+    public long[] close(Key key, String user, @Nullable Account account) throws IOException {
+        RunLog log = open.get(key.name());
         try {
             if (log == null) {
                 return new long[2];
@@ -89,28 +95,31 @@ public final class LogStore {
             }
             return sizes;
         } finally {
-            open.remove(run);
+            open.remove(key.name());
         }
     }
 
     private Queue<List<Path>> sparesOf(String user, @Nullable Account account) {
-        return spares.computeIfAbsent(account == null ? user : user + "/" + account.uid(), key -> new ConcurrentLinkedQueue<>());
+        return spares.computeIfAbsent(
+                account == null ? user : user + "/" + account.uid(), key -> new ConcurrentLinkedQueue<>());
     }
 
     /** @param offset where to begin; if negative, that far before the end */
-    public Piece read(long run, int stream, long offset, int most) throws IOException {
-        RunLog log = open.get(run);
-        return log != null ? log.read(stream, offset, most) : read(file(run, stream).toFile(), offset, most, Long.MAX_VALUE, true);
+    public Piece read(Key key, int stream, long offset, int most) throws IOException {
+        RunLog log = open.get(key.name());
+        return log != null
+                ? log.read(stream, offset, most)
+                : read(file(key, stream).toFile(), offset, most, Long.MAX_VALUE);
     }
 
     /** A finished run's log, which need not exist. */
-    public Path file(long run, int stream) {
-        return paths(Long.toString(run)).get(stream);
+    public Path file(Key key, int stream) {
+        return paths(key.name()).get(stream);
     }
 
-    static Piece read(File log, long offset, int most, long limit, boolean complete) throws IOException {
+    static Piece read(File log, long offset, int most, long limit) throws IOException {
         if (!log.exists()) {
-            return new Piece(0, new byte[0], 0, complete);
+            return new Piece(new byte[0], 0);
         }
         try (RandomAccessFile file = new RandomAccessFile(log, "r")) {
             long size = Math.min(file.length(), limit);
@@ -118,7 +127,7 @@ public final class LogStore {
             byte[] bytes = new byte[(int) Math.min(most, size - from)];
             file.seek(from);
             file.readFully(bytes);
-            return new Piece(from, bytes, size, complete);
+            return new Piece(bytes, size);
         }
     }
 
@@ -127,8 +136,8 @@ public final class LogStore {
         record Finished(File file, long modified, long size) {}
         List<Finished> finished = new ArrayList<>();
         for (File file : list()) {
-            String run = file.getName().split("\\.", 2)[0];
-            if (run.matches("[0-9]{1,18}") && !open.containsKey(Long.valueOf(run))) {
+            String name = file.getName().split("\\.", 2)[0];
+if (!name.startsWith(SPARE) && !open.containsKey(name)) {
                 finished.add(new Finished(file, file.lastModified(), file.length()));
             }
         }

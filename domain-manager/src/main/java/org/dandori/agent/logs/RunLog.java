@@ -66,13 +66,16 @@ public final class RunLog {
 
     /** What a reader may have now: bytes past the limit are about to be cut. */
     synchronized LogStore.Piece read(int stream, long offset, int most) throws IOException {
-        return LogStore.read(file(stream), offset, most, limit, false);
+        return LogStore.read(file(stream), offset, most, limit);
     }
 
     /** The last of its errors, as text. */
     public synchronized String lastErrors() {
         try {
-            return new String(LogStore.read(file(ERRORS), -4096, 4096, Long.MAX_VALUE, false).bytes(), UTF_8);
+            return new String(
+                    LogStore.read(file(ERRORS), -4096, 4096, Long.MAX_VALUE)
+                            .bytes(),
+                    UTF_8);
         } catch (IOException unreadable) {
             return "";
         }
@@ -97,9 +100,10 @@ public final class RunLog {
                     file.seek(size - KEPT_END);
                     file.readFully(ends[stream]);
                     file.setLength(limit);
-                    cut[stream] += size - limit; } catch (IOException shrank) {
-// The task has emptied the file itself.
-}
+                    cut[stream] += size - limit;
+                } catch (IOException shrank) {
+                    // The task has emptied the file itself.
+                }
             }
         }
     }
@@ -109,11 +113,13 @@ public final class RunLog {
         trim();
         for (int stream = OUTPUT; stream <= ERRORS; stream++) {
             if (cut[stream] > 0) {
-                byte[] latest = LogStore.read(file(stream), limit, KEPT_END, Long.MAX_VALUE, true).bytes();
+                byte[] latest = LogStore.read(file(stream), limit, KEPT_END, Long.MAX_VALUE)
+                        .bytes();
                 try (RandomAccessFile file = new RandomAccessFile(file(stream), "rw")) {
                     file.seek(limit);
-                    file.write(("\ndandori: " + Sizes.format(cut[stream] - KEPT_END) + " left out here, past the limit of "
-                                    + Sizes.format(limit) + " a stream (DANDORI_LOG_LIMIT, or the agent's --log-limit, sets it)\n")
+                    file.write(("\ndandori: " + Sizes.format(cut[stream] - KEPT_END)
+                                    + " left out here, past the limit of " + Sizes.format(limit)
+                                    + " a stream (DANDORI_LOG_LIMIT, or the agent's --log-limit, sets it)\n")
                             .getBytes(UTF_8));
                     file.write(ends[stream]);
                     file.write(latest);

@@ -19,10 +19,15 @@ final class Gpus {
         if (given != null) {
             return devices(given, ",");
         }
-        if (new File("/proc").isDirectory() && !new File("/proc/driver/nvidia").exists() && !new File("/dev/dxg").exists()) {
+        if (new File("/proc").isDirectory()
+                && !new File("/proc/driver/nvidia").exists()
+                && !new File("/dev/dxg").exists()) {
             return List.of();
         }
-        return devices(Helpers.output("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader").orElse(""), "\n");
+        return devices(
+                Helpers.output("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader")
+                        .orElse(""),
+                "\n");
     }
 
     /** Like CUDA, stops at the first entry that names no device, such as -1 or Slurm's NoDevFiles. */

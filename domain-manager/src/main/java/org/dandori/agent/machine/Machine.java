@@ -60,7 +60,9 @@ public final class Machine {
         } catch (IOException damaged) {
             kept = null;
         }
-        if (kept != null && kept.reference() == Speed.REFERENCE && Math.abs(now - kept.measured()) < SPEED_KEPT.toMillis()) {
+        if (kept != null
+                && kept.reference() == Speed.REFERENCE
+                && Math.abs(now - kept.measured()) < SPEED_KEPT.toMillis()) {
             return kept.speed();
         }
         double speed = Speed.measure();

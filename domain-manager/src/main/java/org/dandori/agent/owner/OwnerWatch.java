@@ -35,7 +35,8 @@ public final class OwnerWatch {
      * @param idleSeconds since anyone typed
      * @param pause the pause in force, in words; or empty
      */
-    public record Look(double seconds, LocalDateTime time, LoadMeter.Reading reading, double idleSeconds, String pause) {}
+    public record Look(
+            double seconds, LocalDateTime time, LoadMeter.Reading reading, double idleSeconds, String pause) {}
 
     private final Owner owner;
     private double load;
@@ -62,8 +63,10 @@ public final class OwnerWatch {
         if (needsMemory || looksOverLoad >= 2) {
             reasonSeen = look.seconds();
             reason = needsMemory
-                    ? Sizes.format(reading.freeMemory()) + " of memory is free, and " + Sizes.format(minFree) + " is kept for the owner"
-                    : "other programs use " + Numbers.format(load) + " CPUs, and the limit is " + Numbers.format(maxLoad);
+                    ? Sizes.format(reading.freeMemory()) + " of memory is free, and " + Sizes.format(minFree)
+                            + " is kept for the owner"
+                    : "other programs use " + Numbers.format(load) + " CPUs, and the limit is "
+                            + Numbers.format(maxLoad);
         } else if (maxLoad == 0 && minFree == 0) {
             reasonSeen = Double.NEGATIVE_INFINITY;
         }
@@ -78,13 +81,24 @@ public final class OwnerWatch {
             yielding = "tasks run here during " + hours + " only";
         } else if (quiet == 0) {
             yielding = reason;
-        } else if (requireNonNullElse(rules.activity(), false) && look.idleSeconds() < Math.max(resumeAfter, TERMINAL_GRAIN_SECONDS)) {
-            yielding = "someone is at the machine; tasks resume after " + Durations.format(resumeAfter) + " without input";
+        } else if (requireNonNullElse(rules.activity(), false)
+                && look.idleSeconds() < Math.max(resumeAfter, TERMINAL_GRAIN_SECONDS)) {
+            yielding =
+                    "someone is at the machine; tasks resume after " + Durations.format(resumeAfter) + " without input";
         } else if (quiet < resumeAfter) {
-            yielding = "a moment ago " + reason + "; tasks resume in " + Durations.format(Math.ceil(resumeAfter - quiet));
+            yielding =
+                    "a moment ago " + reason + "; tasks resume in " + Durations.format(Math.ceil(resumeAfter - quiet));
         }
         boolean active = owner != Owner.NONE && look.idleSeconds() < PRESENT_SECONDS;
-        return new Sample(load, reading.freeMemory(), active, yielding, paused || closed || needsMemory, needsMemory, paused, bandwidth);
+        return new Sample(
+                load,
+                reading.freeMemory(),
+                active,
+                yielding,
+                paused || closed || needsMemory,
+                needsMemory,
+                paused,
+                bandwidth);
     }
 
     private OwnerRules effective(OwnerRules rules) {
@@ -92,13 +106,14 @@ public final class OwnerWatch {
         return switch (owner) {
             case PERSON -> rules;
             case NONE -> new OwnerRules(0.0, 0L, false, 0.0, 0.0, rules.hours());
-            case SUBMITTER -> new OwnerRules(
-                    Objects.equals(rules.maxLoad(), usual.maxLoad()) ? null : rules.maxLoad(),
-                    Objects.equals(rules.minFreeMemory(), usual.minFreeMemory()) ? null : rules.minFreeMemory(),
-                    false,
-                    rules.resumeAfter(),
-                    rules.moveAfter(),
-                    rules.hours());
+            case SUBMITTER ->
+                new OwnerRules(
+                        Objects.equals(rules.maxLoad(), usual.maxLoad()) ? null : rules.maxLoad(),
+                        Objects.equals(rules.minFreeMemory(), usual.minFreeMemory()) ? null : rules.minFreeMemory(),
+                        false,
+                        rules.resumeAfter(),
+                        rules.moveAfter(),
+                        rules.hours());
         };
     }
 }

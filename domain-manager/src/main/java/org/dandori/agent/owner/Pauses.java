@@ -49,7 +49,8 @@ public final class Pauses {
     public static void begin(Path file, @Nullable Duration time) throws IOException {
         Files.deleteIfExists(file);
         Duration length = time == null || time.compareTo(INDEFINITE) > 0 ? INDEFINITE : time;
-        Files.setLastModifiedTime(Files.createFile(file), FileTime.from(Instant.now().plus(length)));
+        Files.setLastModifiedTime(
+                Files.createFile(file), FileTime.from(Instant.now().plus(length)));
     }
 
     /** The pause in force, in words; empty if there is none. */
@@ -62,10 +63,13 @@ public final class Pauses {
         for (int index = 0; files != null && index < Math.min(files.length, MOST_FILES); index++) {
             try {
                 Path file = files[index].toPath();
-                PosixFileAttributes seen = Files.readAttributes(file, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+                PosixFileAttributes seen =
+                        Files.readAttributes(file, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
                 long until = seen.lastModifiedTime().toMillis();
                 String account = seen.owner().getName();
-                if (seen.isRegularFile() && until > System.currentTimeMillis() && (account.equals("root") || loggedIn.test(account) || hasSeat(file))) {
+                if (seen.isRegularFile()
+                        && until > System.currentTimeMillis()
+                        && (account.equals("root") || loggedIn.test(account) || hasSeat(file))) {
                     return describe(" by " + Printable.line(account), until);
                 }
             } catch (IOException resumed) {
@@ -83,6 +87,8 @@ public final class Pauses {
     private static String describe(String who, long untilMillis) {
         long left = untilMillis - System.currentTimeMillis();
         return "paused at the machine" + who
-                + (left > INDEFINITE.toMillis() / 2 ? " until 'dandori node resume' there" : " for another " + Durations.format(Math.ceil(left / 1000.0)));
+                + (left > INDEFINITE.toMillis() / 2
+                        ? " until 'dandori node resume' there"
+                        : " for another " + Durations.format(Math.ceil(left / 1000.0)));
     }
 }

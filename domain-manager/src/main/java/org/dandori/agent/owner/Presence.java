@@ -41,7 +41,9 @@ public final class Presence implements AutoCloseable {
             try {
                 Path terminal = devices.resolve(session.getTerminalDevice());
                 BasicFileAttributes seen = Files.readAttributes(terminal, BasicFileAttributes.class);
-                latest = seen.isDirectory() ? latest : Math.max(latest, seen.lastAccessTime().toMillis());
+                latest = seen.isDirectory()
+                        ? latest
+                        : Math.max(latest, seen.lastAccessTime().toMillis());
             } catch (IOException notATerminal) {
                 // A graphical login has a display's name here.
             }
@@ -63,7 +65,8 @@ public final class Presence implements AutoCloseable {
     }
 
     private void watchInputDevices() {
-        File[] found = devices.resolve("input/by-path").toFile()
+        File[] found = devices.resolve("input/by-path")
+                .toFile()
                 .listFiles((folder, name) -> name.endsWith("-event-kbd") || name.endsWith("-event-mouse"));
         for (File device : found == null ? new File[0] : found) {
             if (device.canRead() && watched.add(device)) {

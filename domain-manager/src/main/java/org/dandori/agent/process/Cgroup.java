@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 final class Cgroup {
     private static final long PERIOD_MICROSECONDS = 100_000;
 
-
     private final @Nullable Folder freezer;
     private final @Nullable Folder memory;
     private final @Nullable Folder cpu;

@@ -21,7 +21,9 @@ public record Confinement(double cpus, long memory) {
         double cpus = Double.POSITIVE_INFINITY;
         double memory = Double.POSITIVE_INFINITY;
         for (Folder folder : own.values()) {
-            for (File level = new File(folder.path()); level != null && new File(level, "cgroup.procs").exists(); level = level.getParentFile()) {
+            for (File level = new File(folder.path());
+                    level != null && new File(level, "cgroup.procs").exists();
+                    level = level.getParentFile()) {
                 List<String> quota = Proc.words(
                         folder.unified()
                                 ? Proc.read(level + "/cpu.max")
@@ -29,7 +31,9 @@ public record Confinement(double cpus, long memory) {
                 if (quota.size() == 2) {
                     cpus = Math.min(cpus, limit(quota.get(0)) / Long.parseLong(quota.get(1)));
                 }
-                memory = Math.min(memory, limit(Proc.read(level + (folder.unified() ? "/memory.max" : "/memory.limit_in_bytes"))));
+                memory = Math.min(
+                        memory,
+                        limit(Proc.read(level + (folder.unified() ? "/memory.max" : "/memory.limit_in_bytes"))));
             }
         }
         return new Confinement(cpus, (long) memory);
@@ -37,6 +41,8 @@ public record Confinement(double cpus, long memory) {
 
     /** The kernel writes "max" or -1 for no limit. */
     private static double limit(String text) {
-        return !text.isEmpty() && Character.isDigit(text.charAt(0)) ? Double.parseDouble(text) : Double.POSITIVE_INFINITY;
+        return !text.isEmpty() && Character.isDigit(text.charAt(0))
+                ? Double.parseDouble(text)
+                : Double.POSITIVE_INFINITY;
     }
 }

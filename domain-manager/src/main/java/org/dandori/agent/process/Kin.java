@@ -28,7 +28,9 @@ public final class Kin {
                 all.put(pid, status);
                 Identified before = programs.get(pid);
                 // A young process may be the launcher script, about to become Java.
-                boolean sure = before != null && before.started() == status.started() && (before.dandori() || status.cpuSeconds() > 2);
+                boolean sure = before != null
+                        && before.started() == status.started()
+                        && (before.dandori() || status.cpuSeconds() > 2);
                 identified.put(pid, sure ? before : new Identified(status.started(), isDandori(status)));
             }
         }

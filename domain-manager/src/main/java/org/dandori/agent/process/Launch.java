@@ -36,8 +36,8 @@ public record Launch(
      */
     public record Limits(int cpus, boolean capped, long memory) {
         /** A tree that uses exactly its CPUs, plus a helper thread now and then, should not be held back. */
-public static final double CPU_ALLOWANCE = 1.05;
+        public static final double CPU_ALLOWANCE = 1.05;
 
-public static final Limits NONE = new Limits(1, false, 0);
+        public static final Limits NONE = new Limits(1, false, 0);
     }
 }

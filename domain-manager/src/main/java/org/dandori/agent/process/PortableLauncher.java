@@ -131,7 +131,9 @@ final class PortableLauncher implements Launcher {
     @Override
     public void endLeftovers(String markPrefix, List<String> identities) {
         List<ProcessHandle> found = marked(mark -> mark.startsWith(markPrefix));
-        ProcessHandle.allProcesses().filter(process -> identities.contains(PortableTree.identity(process))).forEach(found::add);
+        ProcessHandle.allProcesses()
+                .filter(process -> identities.contains(PortableTree.identity(process)))
+                .forEach(found::add);
         for (ProcessHandle process : found) {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();

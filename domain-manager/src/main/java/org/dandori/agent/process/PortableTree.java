@@ -42,7 +42,10 @@ final class PortableTree implements ProcessTree {
     }
 
     static String identity(ProcessHandle handle) {
-        return handle.info().startInstant().map(start -> handle.pid() + " " + start).orElse("");
+        return handle.info()
+                .startInstant()
+                .map(start -> handle.pid() + " " + start)
+                .orElse("");
     }
 
     @Override

@@ -24,7 +24,15 @@ final class Proc {
      * @param cpuSeconds its own and {@code reapedSeconds}
      * @param reapedSeconds those of the children it has waited for
      */
-    record Status(int pid, boolean zombie, int parent, int session, long started, double cpuSeconds, double reapedSeconds, long residentPages) {}
+    record Status(
+            int pid,
+            boolean zombie,
+            int parent,
+            int session,
+            long started,
+            double cpuSeconds,
+            double reapedSeconds,
+            long residentPages) {}
 
     static @Nullable Status status(int pid) {
         String line = read("/proc/" + pid + "/stat");
@@ -39,9 +47,11 @@ final class Proc {
         return new Status(
                 pid,
                 zombie,
-                Integer.parseInt(fields.get(1)), Integer.parseInt(fields.get(3)),
+                Integer.parseInt(fields.get(1)),
+                Integer.parseInt(fields.get(3)),
                 Long.parseLong(fields.get(19)),
-                (own + reaped) / TICKS_A_SECOND, reaped / TICKS_A_SECOND,
+                (own + reaped) / TICKS_A_SECOND,
+                reaped / TICKS_A_SECOND,
                 Long.parseLong(fields.get(21)));
     }
 
@@ -51,7 +61,9 @@ final class Proc {
     }
 
     static boolean isNested(int pid) {
-        return read("/proc/" + pid + "/status").lines().anyMatch(line -> line.startsWith("NSpid:") && words(line).size() > 2);
+        return read("/proc/" + pid + "/status")
+                .lines()
+                .anyMatch(line -> line.startsWith("NSpid:") && words(line).size() > 2);
     }
 
     static boolean listsChildren() {

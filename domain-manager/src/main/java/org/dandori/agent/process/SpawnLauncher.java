@@ -160,8 +160,10 @@ final class SpawnLauncher implements Launcher {
                     List<Integer> found = new ArrayList<>();
                     groups.forEach(group -> found.addAll(group.pids()));
                     for (int pid : Proc.numbered("/proc")) {
-                        // A process in another pid namespace has this agent's mark because another agent restored its image.
-if ((Proc.mark(pid).startsWith(markPrefix) && !Proc.isNested(pid)) || (!identities.isEmpty() && identities.contains(Proc.identity(pid)))) {
+                        // A process in another pid namespace has this agent's mark because another agent restored its
+                        // image.
+                        if ((Proc.mark(pid).startsWith(markPrefix) && !Proc.isNested(pid))
+                                || (!identities.isEmpty() && identities.contains(Proc.identity(pid)))) {
                             found.add(pid);
                         }
                     }

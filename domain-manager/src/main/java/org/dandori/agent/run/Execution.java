@@ -1,5 +1,7 @@
 package org.dandori.agent.run;
 
+import org.dandori.agent.logs.LogStore;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -79,7 +81,8 @@ final class Execution {
         } catch (InputException | InvalidPathException bad) {
             outcome = new Outcome(Kind.FAILED, String.valueOf(bad.getMessage()));
         } catch (IOException | UncheckedIOException failed) {
-            outcome = new Outcome(Kind.NODE_FAULT, disk.fault().orElse("the agent could not use its own files: " + failed));
+            outcome = new Outcome(
+                    Kind.NODE_FAULT, disk.fault().orElse("the agent could not use its own files: " + failed));
         } catch (RuntimeException | OutOfMemoryError bug) {
             outcome = new Outcome(Kind.NODE_FAULT, "the agent failed: " + bug);
         }
@@ -92,7 +95,9 @@ final class Execution {
         try {
             sizes = tidy();
         } catch (IOException | RuntimeException failed) {
-            outcome = new Outcome(outcome.kind(), (outcome.message() + " Its logs or folder could not be put away: " + failed).strip());
+            outcome = new Outcome(
+                    outcome.kind(),
+                    (outcome.message() + " Its logs or folder could not be put away: " + failed).strip());
         }
         return new FromAgent.Exited(run.start.run(), ending(outcome, sizes), saved, outputs);
     }
@@ -118,7 +123,7 @@ final class Execution {
         }
         long[] sizes;
         try {
-            sizes = node.logs().close(run.start.run(), run.job.user(), accepted.account());
+            sizes = node.logs().close(logKey(), run.job.user(), accepted.account());
         } finally {
             if (saves != null) {
                 saves.close();
@@ -132,7 +137,8 @@ final class Execution {
     }
 
     private Outcome attempt() throws RunException, InterruptedException, IOException {
-        Assignment accepted = new Assignment(run.start, run.job, node.doorkeeper().admit(run.job.user(), run.job.account()));
+        Assignment accepted =
+                new Assignment(run.start, run.job, node.doorkeeper().admit(run.job.user(), run.job.account()));
         assignment = accepted;
         run.beginWaiting(Intent.NONE);
         if (disk.wasFull()) {
@@ -149,7 +155,7 @@ final class Execution {
         for (Extension extension : node.extensions()) {
             extension.addVariables(accepted, variables);
         }
-        RunLog log = node.logs().open(run.start.run(), run.job.user(), accepted.account(), logLimit(variables));
+        RunLog log = node.logs().open(logKey(), run.job.user(), accepted.account(), logLimit(variables));
         List<String> argv = Invocation.argv(task);
         List<Path> files = log.files();
         if (run.canSave()) {
@@ -206,7 +212,9 @@ final class Execution {
         return place.collect();
     }
 
-    private long logLimit(Map<String, String> variables) {
+    private LogStore.Key logKey() { return new LogStore.Key(run.start.job(), run.start.run()); }
+
+private long logLimit(Map<String, String> variables) {
         String chosen = variables.get(LOG_LIMIT);
         try {
             return chosen == null ? node.logLimit() : Sizes.parse(chosen);
@@ -216,14 +224,22 @@ final class Execution {
     }
 
     /** Starts the process and waits for it. Null means that it is to be started again. */
-    private @Nullable Outcome runOnce(Launch launch, RunLog log) throws RunException, InterruptedException, IOException {
+    private @Nullable Outcome runOnce(Launch launch, RunLog log)
+            throws RunException, InterruptedException, IOException {
         Saves state = saves;
         run.awaitThaw();
         run.endWaiting();
         List<String> restore = state == null ? List.of() : state.restoreCommand();
-        ProcessTree tree = start(restore.isEmpty()
-                ? launch
-                : new Launch(restore, Map.of("PATH", Programs.DEFAULT_PATH, Launch.MARK, launch.mark()), Path.of("/"), launch.outputs(), null, launch.limits()));
+        ProcessTree tree = start(
+                restore.isEmpty()
+                        ? launch
+                        : new Launch(
+                                restore,
+                                Map.of("PATH", Programs.DEFAULT_PATH, Launch.MARK, launch.mark()),
+                                Path.of("/"),
+                                launch.outputs(),
+                                null,
+                                launch.limits()));
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
         ProcessTree.Exit ended = tree.await();
         Intent intent = run.detach(ended);
@@ -258,10 +274,13 @@ final class Execution {
         }
         if (ended.outOfMemory()) {
             String asked = Sizes.format(task.memory());
-            return new Outcome(Kind.FAILED, "it asked for " + asked + " of memory, used all " + asked + " and was killed for taking more");
+            return new Outcome(
+                    Kind.FAILED,
+                    "it asked for " + asked + " of memory, used all " + asked + " and was killed for taking more");
         }
         if (state != null && intent != Intent.NONE && !state.snapshots()) {
-            String message = "it was sent SIGTERM to make it save, and did not exit with 85 as 'migrate: checkpoint' promises";
+            String message =
+                    "it was sent SIGTERM to make it save, and did not exit with 85 as 'migrate: checkpoint' promises";
             return intent == Intent.SAVE ? stopped(message) : new Outcome(Kind.FAILED, message);
         }
         return state != null && intent == Intent.SAVE ? stopped(state.dumpFailure()) : new Outcome(Kind.FAILED, "");
@@ -299,12 +318,11 @@ final class Execution {
         try {
             return node.launcher().start(launch);
         } catch (LaunchException failed) {
-            Kind kind =
-                    switch (failed.blame()) {
-                        case MISSING -> Kind.UNFIT_ALIKE;
-                        case COMMAND -> Kind.FAILED;
-                        case MACHINE -> Kind.NODE_FAULT;
-                    };
+            Kind kind = switch (failed.blame()) {
+                case MISSING -> Kind.UNFIT_ALIKE;
+                case COMMAND -> Kind.FAILED;
+                case MACHINE -> Kind.NODE_FAULT;
+            };
             throw new RunException(kind, String.valueOf(failed.getMessage()));
         }
     }

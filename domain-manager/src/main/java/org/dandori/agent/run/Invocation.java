@@ -50,7 +50,8 @@ final class Invocation {
     static List<String> argv(Task task) throws RunException {
         List<String> argv = words(task);
         if (argv.stream().anyMatch(word -> word.indexOf('\0') >= 0)) {
-            throw new RunException(Ending.Kind.FAILED, "the command holds a NUL character, which no program can be given");
+            throw new RunException(
+                    Ending.Kind.FAILED, "the command holds a NUL character, which no program can be given");
         }
         return argv;
     }
@@ -90,14 +91,20 @@ final class Invocation {
         }
         for (Map.Entry<String, String> own : start.task().env().entrySet()) {
             if (own.getKey().contains("=") || (own.getKey() + own.getValue()).indexOf('\0') >= 0) {
-                throw new RunException(Ending.Kind.FAILED, "the variable " + own.getKey() + " cannot be passed to a program");
+                throw new RunException(
+                        Ending.Kind.FAILED, "the variable " + own.getKey() + " cannot be passed to a program");
             }
             variables.put(own.getKey(), own.getValue());
         }
-        if (start.gpus().stream().anyMatch(place -> place < 0 || place >= node.gpus().size())) {
-            throw new RunException(Ending.Kind.NODE_FAULT, "the node has " + node.gpus().size() + " GPUs, fewer than it was thought to");
+        if (start.gpus().stream()
+                .anyMatch(place -> place < 0 || place >= node.gpus().size())) {
+            throw new RunException(
+                    Ending.Kind.NODE_FAULT,
+                    "the node has " + node.gpus().size() + " GPUs, fewer than it was thought to");
         }
-        variables.put("CUDA_VISIBLE_DEVICES", String.join(",", start.gpus().stream().map(node.gpus()::get).toList()));
+        variables.put(
+                "CUDA_VISIBLE_DEVICES",
+                String.join(",", start.gpus().stream().map(node.gpus()::get).toList()));
         variables.put("PWD", folder.toString());
         variables.put("DANDORI_JOB", start.job());
         variables.put("DANDORI_TASK", start.task().id());

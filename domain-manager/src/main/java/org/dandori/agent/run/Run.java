@@ -1,10 +1,8 @@
 package org.dandori.agent.run;
 
-import org.dandori.agent.process.Launch;
-
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import org.dandori.agent.logs.RunLog;
+import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.ProcessTree;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.ToAgent;
@@ -48,7 +46,7 @@ final class Run {
     private String complaint = "";
     private @Nullable Thread interruptible;
     private Intent bearable = Intent.NONE;
-private @Nullable ProcessTree tree;
+    private @Nullable ProcessTree tree;
     private @Nullable RunLog log;
     private @Nullable Runnable snapshotter;
     private boolean heldByManager;
@@ -189,7 +187,8 @@ private @Nullable ProcessTree tree;
         if (intent.overrides(bearable)) {
             throw new InterruptedException();
         }
-        interruptible = Thread.currentThread(); this.bearable = bearable;
+        interruptible = Thread.currentThread();
+        this.bearable = bearable;
     }
 
     synchronized void endWaiting() {
@@ -240,7 +239,9 @@ private @Nullable ProcessTree tree;
         double timeout = start.task().timeout();
         double period = start.task().checkpointEvery();
         if (terminated) {
-            Duration grace = intent.overrides(Intent.SAVE) || start.task().migrate() != Migrate.CHECKPOINT ? node.grace() : SAVE_GRACE;
+            Duration grace = intent.overrides(Intent.SAVE) || start.task().migrate() != Migrate.CHECKPOINT
+                    ? node.grace()
+                    : SAVE_GRACE;
             if (active - terminatedAt > grace.toNanos()) {
                 tree.kill();
             }
@@ -285,8 +286,11 @@ private @Nullable ProcessTree tree;
         }
         if (!cpuNoted && log != null && (usage.throttled() || cpuDebt > CPU_CREDIT_SECONDS)) {
             cpuNoted = true;
-            String amount = usage.throttled() ? "tries to use more CPUs than" : "used " + Math.round(10 * used / elapsed) / 10.0 + " CPUs, more than";
-            log.note("the task " + amount + " the " + start.cpus() + " it asked for, and is slowed to that; set 'cpus' to give it more");
+            String amount = usage.throttled()
+                    ? "tries to use more CPUs than"
+                    : "used " + Math.round(10 * used / elapsed) / 10.0 + " CPUs, more than";
+            log.note("the task " + amount + " the " + start.cpus()
+                    + " it asked for, and is slowed to that; set 'cpus' to give it more");
         }
     }
 

@@ -58,10 +58,12 @@ public final class Runs {
         final List<Entry> followers = new ArrayList<>(1);
 
         /** The run it is queued behind; null once it has begun. */
-        @Nullable Entry ahead;
+        @Nullable
+        Entry ahead;
 
         /** Set if the extensions were told to expect it. */
-        @Nullable Assignment expected;
+        @Nullable
+        Assignment expected;
 
         Entry(Run run) {
             this.run = run;
@@ -117,7 +119,8 @@ public final class Runs {
         ToAgent.JobContext job = jobs.get(start.job());
         if (job == null || closing) {
             Ending.Kind kind = closing ? Ending.Kind.ABANDONED : Ending.Kind.LOST;
-            reports.exited(FromAgent.Exited.of(start.run(), Ending.of(kind, closing ? "" : "the agent was not told of its job", 0)));
+            reports.exited(FromAgent.Exited.of(
+                    start.run(), Ending.of(kind, closing ? "" : "the agent was not told of its job", 0)));
             return;
         }
         Entry entry = new Entry(new Run(start, job, node));
@@ -140,7 +143,8 @@ public final class Runs {
         ToAgent.JobContext job = entry.run.job;
         if (node.doorkeeper().knows(job.account())) {
             try {
-                Assignment assignment = new Assignment(entry.run.start, job, node.doorkeeper().admit(job.user(), job.account()));
+                Assignment assignment =
+                        new Assignment(entry.run.start, job, node.doorkeeper().admit(job.user(), job.account()));
                 entry.expected = assignment;
                 node.extensions().forEach(extension -> extension.expect(assignment));
             } catch (RunException refused) {

@@ -27,8 +27,8 @@ import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Backoff;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +110,8 @@ final class Saves implements AutoCloseable {
         }
         if (saved.snapshot() && account != null && !Files.exists(receipt(saved.digest()))) {
             // An image says which account it runs as, so root restores only those that it dumped itself.
-            log.note("starting afresh: a node that runs tasks under their users' accounts restores only its own snapshots");
+            log.note(
+                    "starting afresh: a node that runs tasks under their users' accounts restores only its own snapshots");
             return;
         }
         Path file = scratch.resolve("fetched");
@@ -154,7 +155,8 @@ final class Saves implements AutoCloseable {
     }
 
     /** What begins a dump of the tree, or null where the task saves by itself. Runs under the run's lock. */
-    @Nullable Runnable snapshotter(ProcessTree tree, List<Path> outputs) throws IOException {
+    @Nullable
+    Runnable snapshotter(ProcessTree tree, List<Path> outputs) throws IOException {
         Criu tool = criu;
         if (tool == null) {
             return null;
@@ -258,7 +260,8 @@ final class Saves implements AutoCloseable {
                 .map(Extension::parking)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .orElseThrow(() -> new RefusedException(Refusal.Code.NOT_FOUND, "this agent has nowhere to park saved state"));
+                .orElseThrow(() ->
+                        new RefusedException(Refusal.Code.NOT_FOUND, "this agent has nowhere to park saved state"));
     }
 
     private static <T> T persist(Transfer<T> transfer) throws RunException, InterruptedException {
@@ -271,7 +274,10 @@ final class Saves implements AutoCloseable {
                     throw refused;
                 }
                 if (tries == TRANSFER_TRIES) {
-                    throw new RunException(Ending.Kind.LOST, "its saved state could not be moved: " + Printable.line(String.valueOf(failed.getMessage())));
+                    throw new RunException(
+                            Ending.Kind.LOST,
+                            "its saved state could not be moved: "
+                                    + Printable.line(String.valueOf(failed.getMessage())));
                 }
                 Thread.sleep(backoff.next().toMillis());
             }

@@ -97,7 +97,10 @@ public final class Archive {
 
     public static void empty(Path folder) throws IOException {
         if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
-            for (Path path : walk(folder).stream().skip(1).sorted(Comparator.reverseOrder()).toList()) {
+            for (Path path : walk(folder).stream()
+                    .skip(1)
+                    .sorted(Comparator.reverseOrder())
+                    .toList()) {
                 Files.deleteIfExists(path);
             }
         }

@@ -50,7 +50,8 @@ public final class Criu {
 
     /** The words that run a task so that it can be dumped. */
     public static List<String> wrap(List<String> argv) {
-        return Stream.concat(Stream.of("/bin/sh", "-c", "(exec \"$@\" 3>&-); echo $? >&3", "sh"), argv.stream()).toList();
+        return Stream.concat(Stream.of("/bin/sh", "-c", "(exec \"$@\" 3>&-); echo $? >&3", "sh"), argv.stream())
+                .toList();
     }
 
     /**
@@ -60,7 +61,8 @@ public final class Criu {
      * @param restoredPid for a tree that was itself restored, {@link #pidIn} its image; otherwise 0
      * @param goOn whether the tree lives on; it always does if the dump fails
      */
-    public void dump(ProcessTree tree, List<Path> outputs, long restoredPid, Path image, boolean goOn) throws IOException {
+    public void dump(ProcessTree tree, List<Path> outputs, long restoredPid, Path image, boolean goOn)
+            throws IOException {
         List<String> argv = new ArrayList<>();
         long pid = restoredPid == 0 ? tree.pid() : restoredPid;
         if (restoredPid != 0) {
@@ -92,7 +94,9 @@ public final class Criu {
         argv.addAll(List.of("--pidfile", image.resolve(PID_FILE).toString()));
         List<String> description = Files.readAllLines(image.resolve(DESCRIPTION));
         for (int descriptor = 1; descriptor < description.size(); descriptor++) {
-            argv.addAll(List.of("--inherit-fd", "fd[" + descriptor + "]:" + description.get(descriptor).substring(1)));
+            argv.addAll(List.of(
+                    "--inherit-fd",
+                    "fd[" + descriptor + "]:" + description.get(descriptor).substring(1)));
         }
         return argv;
     }
@@ -107,7 +111,16 @@ public final class Criu {
     }
 
     private List<String> command(String action, Path image) {
-        return List.of(program, action, "--no-default-config", "--images-dir", image.toString(), "--log-file", action + ".log", "--manage-cgroups=ignore", "--file-locks");
+        return List.of(
+                program,
+                action,
+                "--no-default-config",
+                "--images-dir",
+                image.toString(),
+                "--log-file",
+                action + ".log",
+                "--manage-cgroups=ignore",
+                "--file-locks");
     }
 
     private static String complaint(Path image, String action) {
