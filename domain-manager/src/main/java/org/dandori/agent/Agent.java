@@ -1,7 +1,5 @@
 package org.dandori.agent;
 
-import org.dandori.agent.logs.LogService;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -9,6 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.dandori.agent.extension.Extension;
+import org.dandori.agent.logs.LogService;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.run.Runs;
 import org.dandori.internal.home.Home;
@@ -60,8 +59,10 @@ public final class Agent implements AutoCloseable {
                     + ProcessLock.holder(lockFile).orElse(0)
                     + "); a second agent here needs a --name and an invite of its own");
         }
-        Optional<Identity> earlier = options.local() ? Optional.empty() : Identity.load(options.home(), identity.name());
-if (!options.local()) { identity.save(options.home());
+        Optional<Identity> earlier =
+                options.local() ? Optional.empty() : Identity.load(options.home(), identity.name());
+        if (!options.local()) {
+            identity.save(options.home());
         }
         Agent agent = new Agent(options, state, lock.get());
         Thread thread = new Thread(() -> agent.live(earlier), "agent");
@@ -108,20 +109,27 @@ if (!options.local()) { identity.save(options.home());
     }
 
     /** @param earlier who the node was before this start */
-private void live(Optional<Identity> earlier) {
+    private void live(Optional<Identity> earlier) {
         try {
             Node node = Node.open(options, state);
             Journal journal = new Journal(state.resolve("exits"), options.log());
             Connection connection = new Connection(options, node, journal);
-            node.facilities().extensions().add(new LogService(connection, node.facilities().logs(), !options.local()));
-options.extensions().forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
+            node.facilities()
+                    .extensions()
+                    .add(new LogService(connection, node.facilities().logs(), !options.local()));
+            options.extensions()
+                    .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();
             parts.complete(new Parts(node, journal, connection));
             Optional<String> refusal = connection.serve();
             if (refusal.isPresent()) {
                 connection.runs().close(false);
                 boolean inviteRefused = !connection.credential().invite().isEmpty();
-if (inviteRefused && earlier.isPresent()) { earlier.get().save(options.home()); } else if (inviteRefused) { options.identity().delete(options.home()); }
+                if (inviteRefused && earlier.isPresent()) {
+                    earlier.get().save(options.home());
+                } else if (inviteRefused) {
+                    options.identity().delete(options.home());
+                }
             }
             end.complete(refusal);
         } catch (IOException | InterruptedException | RuntimeException | Error failed) {

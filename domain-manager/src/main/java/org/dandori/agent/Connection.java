@@ -198,7 +198,8 @@ final class Connection implements Host, Runs.Reports {
         heartbeatNanos = (long) (heartbeat * 1e9);
         // Both leave time to dial again before the lease is out.
         link.readTimeout(Duration.ofMillis((long) (1000 * Math.max(2 * heartbeat + 1, leaseSeconds / 3))));
-        longestPause = Duration.ofMillis((long) Math.max(100, Math.min((double) LONGEST_PAUSE.toMillis(), 100 * leaseSeconds)));
+        longestPause = Duration.ofMillis(
+                (long) Math.max(100, Math.min((double) LONGEST_PAUSE.toMillis(), 100 * leaseSeconds)));
         watcher.rules(rules);
     }
 

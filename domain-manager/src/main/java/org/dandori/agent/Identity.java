@@ -43,6 +43,10 @@ public record Identity(Credential credential, @Nullable Credential fresh, Offer 
         return PrivateFiles.read(folder(home, name).resolve(FILE), Identity.class);
     }
 
+    public static boolean isStored(Home home, String name) {
+        return Files.exists(folder(home, name).resolve(FILE));
+    }
+
     public static Identity invited(Invite invite, String name, Offer offer) {
         return new Identity(Credential.forNode(invite, name), null, offer);
     }

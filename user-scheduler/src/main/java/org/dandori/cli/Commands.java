@@ -12,6 +12,7 @@ public final class Commands {
             // Policies
 
             // Nodes
+            new Entry(Section.NODES, "agent", "cli.AgentCommand"),
 
             // Users
 

@@ -40,11 +40,18 @@ public final class LogService implements Extension {
 
     /** Work past the bound is dropped: a read times out, and a log stays on the node. */
     private static ExecutorService worker(String name) {
-        ThreadPoolExecutor worker = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MOST_WAITING), work -> {
-            Thread thread = new Thread(work, name);
-            thread.setDaemon(true);
-            return thread;
-        }, new ThreadPoolExecutor.DiscardPolicy());
+        ThreadPoolExecutor worker = new ThreadPoolExecutor(
+                1,
+                1,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(MOST_WAITING),
+                work -> {
+                    Thread thread = new Thread(work, name);
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                new ThreadPoolExecutor.DiscardPolicy());
         // Started here, since a thread takes the priority of the one that starts it.
         worker.prestartCoreThread();
         return worker;
@@ -60,7 +67,8 @@ public final class LogService implements Extension {
     private FromAgent.LogPart read(ToAgent.SendLog request) {
         try {
             int length = Math.max(0, Math.min(request.length(), Logs.PART_BYTES));
-            LogStore.Piece piece = store.read(new LogStore.Key(request.job(), request.run()), number(request.stream()), request.offset(), length);
+            LogStore.Piece piece = store.read(
+                    new LogStore.Key(request.job(), request.run()), number(request.stream()), request.offset(), length);
             return new FromAgent.LogPart(request.ticket(), piece.size(), piece.bytes(), "");
         } catch (IOException unreadable) {
             return new FromAgent.LogPart(request.ticket(), 0, new byte[0], unreadable.toString());

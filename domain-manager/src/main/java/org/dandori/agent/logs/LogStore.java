@@ -1,12 +1,11 @@
 package org.dandori.agent.logs;
 
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
-
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -137,7 +136,7 @@ public final class LogStore {
         List<Finished> finished = new ArrayList<>();
         for (File file : list()) {
             String name = file.getName().split("\\.", 2)[0];
-if (!name.startsWith(SPARE) && !open.containsKey(name)) {
+            if (!name.startsWith(SPARE) && !open.containsKey(name)) {
                 finished.add(new Finished(file, file.lastModified(), file.length()));
             }
         }

@@ -73,9 +73,7 @@ public final class RunLog {
     public synchronized String lastErrors() {
         try {
             return new String(
-                    LogStore.read(file(ERRORS), -4096, 4096, Long.MAX_VALUE)
-                            .bytes(),
-                    UTF_8);
+                    LogStore.read(file(ERRORS), -4096, 4096, Long.MAX_VALUE).bytes(), UTF_8);
         } catch (IOException unreadable) {
             return "";
         }

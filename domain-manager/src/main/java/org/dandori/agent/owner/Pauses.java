@@ -10,6 +10,7 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Predicate;
+import org.dandori.agent.process.Kin;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,11 @@ public final class Pauses {
         Duration length = time == null || time.compareTo(INDEFINITE) > 0 ? INDEFINITE : time;
         Files.setLastModifiedTime(
                 Files.createFile(file), FileTime.from(Instant.now().plus(length)));
+    }
+
+    /** Whether, as far as this account can see, the machine runs an agent that looks in the open folder. */
+    public static boolean isHeeded() {
+        return Kin.commandLines().stream().anyMatch(words -> words.contains("agent") && !words.contains("--dedicated"));
     }
 
     /** The pause in force, in words; empty if there is none. */

@@ -1,6 +1,7 @@
 package org.dandori.agent.process;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -58,8 +59,22 @@ public final class Kin {
             return false;
         }
         return status.pid() == ProcessHandle.current().pid()
-                || (Proc.read("/proc/" + status.pid() + "/comm").equals("java\n")
-                        && Proc.read("/proc/" + status.pid() + "/cmdline").contains("\0org.dandori."));
+                || !commandLine(status.pid()).isEmpty();
+    }
+
+    /** The words of every Dandori process that this account can see. */
+    public static List<List<String>> commandLines() {
+        return Proc.numbered("/proc").stream()
+                .map(Kin::commandLine)
+                .filter(words -> !words.isEmpty())
+                .toList();
+    }
+
+    /** Empty for any other program. */
+    private static List<String> commandLine(int pid) {
+        String line =
+                Proc.read("/proc/" + pid + "/comm").equals("java\n") ? Proc.read("/proc/" + pid + "/cmdline") : "";
+        return line.contains("\0org.dandori.") ? List.of(line.split("\0")) : List.of();
     }
 
     private boolean belongs(Proc.Status status, Map<Integer, Proc.Status> all) {

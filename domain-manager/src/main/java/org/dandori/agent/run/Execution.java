@@ -1,7 +1,5 @@
 package org.dandori.agent.run;
 
-import org.dandori.agent.logs.LogStore;
-
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,6 +15,7 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.LaunchException;
@@ -212,9 +211,11 @@ final class Execution {
         return place.collect();
     }
 
-    private LogStore.Key logKey() { return new LogStore.Key(run.start.job(), run.start.run()); }
+    private LogStore.Key logKey() {
+        return new LogStore.Key(run.start.job(), run.start.run());
+    }
 
-private long logLimit(Map<String, String> variables) {
+    private long logLimit(Map<String, String> variables) {
         String chosen = variables.get(LOG_LIMIT);
         try {
             return chosen == null ? node.logLimit() : Sizes.parse(chosen);
