@@ -99,11 +99,7 @@ final class Dependencies {
         if (lastTakenBy[needed] == index + 1) {
             return;
         }
-        if (++total > Limits.DEPENDENCIES) {
-            throw new InputException(Limits.exceeded(
-                    "too many dependencies (between two large groups, put one task that the second waits for)",
-                    Limits.DEPENDENCIES));
-        }
+        Draft.checkDependencies(++total, locations.get(index));
         lastTakenBy[needed] = index + 1;
         found[count++] = needed;
     }

@@ -31,6 +31,8 @@ final class Draft {
     private @Nullable String policy;
     private long unshownWarnings;
     private long characters;
+    private long dependencies;
+    private boolean inputsImplyAfter = true;
 
     Draft(String file, String name, Path folder) {
         this.file = file;
@@ -66,6 +68,25 @@ final class Draft {
         grow(count * charactersEach, where);
     }
 
+    void reserveDependencies(long more, Location where) {
+        dependencies += more;
+        checkDependencies(dependencies, where);
+    }
+
+    static void checkDependencies(long count, Location where) {
+        if (count > Limits.DEPENDENCIES) {
+            throw Limits.exceeded(
+                    where,
+                    "too many dependencies (between two large groups, put one task that the second waits for)",
+                    Limits.DEPENDENCIES);
+        }
+    }
+
+    /** For a format that states every dependency itself: inputs then imply none. */
+    void dependenciesAreComplete() {
+        inputsImplyAfter = false;
+    }
+
     void grow(long more, Location where) {
         characters += more;
         if (characters > Limits.BYTES) {
@@ -99,7 +120,9 @@ final class Draft {
         if (tasks.isEmpty()) {
             throw new InputException(Location.of(file), "there are no tasks in it");
         }
-        new Dependencies(tasks, locations, indexes, new Producers(tasks, locations, this)).resolve();
+        new Dependencies(
+                        tasks, locations, indexes, new Producers(inputsImplyAfter ? tasks : List.of(), locations, this))
+                .resolve();
         List<String> shown = new ArrayList<>(warnings);
         if (unshownWarnings > 0) {
             shown.add(Location.of(file) + ": " + unshownWarnings + " more warnings");

@@ -106,7 +106,7 @@ public final class TableReader {
         try {
             Draft draft = switch (format(source)) {
                 case SHEET -> CsvTable.read(source, blank.get(), environment);
-                case DAG -> throw new InputException(source.at(0), "DAGMan files cannot be read");
+                case DAG -> DagTable.read(source, blank.get(), environment);
                 case DOCUMENT, UNKNOWN -> DocumentTable.read(source, blank, environment);
             };
             return draft.finish();
@@ -133,7 +133,10 @@ public final class TableReader {
                 .anyMatch(line -> YAML_LINE.matcher(line).lookingAt())) {
             return Format.DOCUMENT;
         }
-        return header.isPresent() ? Format.SHEET : Format.UNKNOWN;
+        if (header.isPresent()) {
+            return Format.SHEET;
+        }
+        return head.lines().anyMatch(DagGraph::declaresNode) ? Format.DAG : Format.UNKNOWN;
     }
 
     private static boolean isProgram(Path file) throws IOException {
