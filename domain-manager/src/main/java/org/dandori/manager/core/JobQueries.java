@@ -10,7 +10,6 @@ import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.FromScheduler;
 import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.TaskStatus;
@@ -52,7 +51,7 @@ final class JobQueries {
         return owner
                 ? new JobRequest.TablePage(job.spec, tasks, next)
                 : new JobRequest.TablePage(
-                        withoutEnvironment(job.spec),
+                        job.spec.withoutEnv(),
                         tasks.stream()
                                 .map(task -> task.toBuilder().env(Map.of()).build())
                                 .toList(),
@@ -79,21 +78,6 @@ final class JobQueries {
             tasks.add(task);
         }
         return tasks;
-    }
-
-    static JobSpec withoutEnvironment(JobSpec spec) {
-        return new JobSpec(
-                spec.name(),
-                spec.folder(),
-                spec.folderMark(),
-                Map.of(),
-                spec.policy(),
-                spec.scheduler(),
-                spec.maxRunning(),
-                spec.after(),
-                spec.waitForNodes(),
-                spec.files(),
-                spec.host());
     }
 
     /** @param withQueued show a task that is queued ahead as running, as its scheduler need not place it */

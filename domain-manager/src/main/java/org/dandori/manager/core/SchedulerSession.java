@@ -94,7 +94,7 @@ final class SchedulerSession {
 
     private ToScheduler.JobDelta delta(Lease lease, int room) {
         JobEntry job = lease.job;
-        JobSpec spec = lease.opened ? null : JobQueries.withoutEnvironment(job.spec);
+        JobSpec spec = lease.opened ? null : job.spec.withoutEnv();
         lease.opened = true;
         lease.sentPolicy = job.policy;
         List<Task> added = JobQueries.specs(job, lease.sentTasks, room);
