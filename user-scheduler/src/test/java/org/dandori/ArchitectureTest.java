@@ -24,6 +24,9 @@ class ArchitectureTest {
         "org.dandori.files..",
         "org.dandori.dashboard.."
     };
+    /** The built-in policies, and the searches that they are made of. */
+    private static final String[] POLICIES = {"org.dandori.policies..", "org.dandori.planning.."};
+
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location -> !location.contains("/test/") && !location.contains("-tests.jar"))
@@ -51,11 +54,11 @@ class ArchitectureTest {
     void aPolicyNeedsOnlyTheSpecification() {
         noClasses()
                 .that()
-                .resideInAPackage("org.dandori.policies..")
+                .resideInAnyPackage(POLICIES)
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("org.dandori..")
                         .and(JavaClass.Predicates.resideOutsideOfPackages(SPEC))
-                        .and(JavaClass.Predicates.resideOutsideOfPackage("org.dandori.policies..")))
+                        .and(JavaClass.Predicates.resideOutsideOfPackages(POLICIES)))
                 .check(PRODUCT);
     }
 

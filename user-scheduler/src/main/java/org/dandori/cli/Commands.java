@@ -8,17 +8,50 @@ public final class Commands {
     /** In the order of the help. A name of two words puts the command in a group. */
     private static final List<Entry> ALL = List.of(
             // Jobs
+            new Entry(Section.JOBS, "run", "cli.job.RunCommand"),
+            new Entry(Section.JOBS, "submit", "cli.job.SubmitCommand"),
+            new Entry(Section.JOBS, "check", "cli.job.CheckCommand"),
+            new Entry(Section.JOBS, "wait", "cli.job.WaitCommand"),
+            new Entry(Section.JOBS, "status", "cli.job.StatusCommand"),
+            new Entry(Section.JOBS, "jobs", "cli.job.JobsCommand"),
+            new Entry(Section.JOBS, "logs", "cli.job.LogsCommand"),
+            new Entry(Section.JOBS, "why", "cli.job.WhyCommand"),
+            new Entry(Section.JOBS, "cancel", "cli.job.ControlCommand$Cancel"),
+            new Entry(Section.JOBS, "retry", "cli.job.ControlCommand$Retry"),
+            new Entry(Section.JOBS, "suspend", "cli.job.ControlCommand$Suspend"),
+            new Entry(Section.JOBS, "resume", "cli.job.ControlCommand$Resume"),
+            new Entry(Section.JOBS, "move", "cli.job.MoveCommand"),
 
             // Policies
 
             // Nodes
+            new Entry(Section.NODES, "nodes", "cli.admin.NodesCommand"),
+            new Entry(Section.NODES, "node invite", "cli.admin.NodeInviteCommand"),
+            new Entry(Section.NODES, "node set", "cli.admin.NodeSetCommand"),
+            new Entry(Section.NODES, "node drain", "cli.admin.NodeDrainCommand"),
+            new Entry(Section.NODES, "node pause", "cli.admin.NodePauseCommand"),
+            new Entry(Section.NODES, "node resume", "cli.admin.NodeResumeCommand"),
+            new Entry(Section.NODES, "node remove", "cli.admin.NodeRemoveCommand"),
             new Entry(Section.NODES, "agent", "cli.AgentCommand"),
 
             // Users
+            new Entry(Section.USERS, "users", "cli.admin.UsersCommand"),
+            new Entry(Section.USERS, "user add", "cli.admin.UserAddCommand"),
+            new Entry(Section.USERS, "user set", "cli.admin.UserSetCommand"),
+            new Entry(Section.USERS, "user invite", "cli.admin.UserInviteCommand"),
+            new Entry(Section.USERS, "user remove", "cli.admin.UserRemoveCommand"),
+            new Entry(Section.USERS, "login", "cli.admin.LoginCommand"),
+            new Entry(Section.USERS, "usage", "cli.admin.UsageCommand"),
 
             // The domain
+            new Entry(Section.DOMAIN, "domain status", "cli.admin.DomainStatusCommand"),
+            new Entry(Section.DOMAIN, "domain set", "cli.admin.DomainSetCommand"),
+            new Entry(Section.DOMAIN, "domain stop", "cli.admin.DomainStopCommand"),
+            new Entry(Section.DOMAIN, "stop", "cli.admin.StopCommand"),
 
             // Other
+            new Entry(Section.OTHER, "completion", "cli.CompletionCommand"),
+            new Entry(Section.HIDDEN, "complete", "cli.CompletionCommand$Candidates"),
             new Entry(Section.OTHER, "version", "cli.VersionCommand"),
             new Entry(Section.OTHER, "help", "cli.HelpCommand"));
 

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.text.Printable;
 
 /**
@@ -71,6 +72,15 @@ public record Context(
 
     public Path resolve(Path typed) {
         return folder.resolve(typed);
+    }
+
+    public Home home() {
+        return Home.fromEnvironment(environment);
+    }
+
+    /** A way to ask the manager. With no domain configured, its first call starts the private one. */
+    public Session connect() {
+        return new Session(this);
     }
 
     public Style outStyle() {

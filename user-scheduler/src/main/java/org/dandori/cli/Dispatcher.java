@@ -11,6 +11,7 @@ import java.util.Optional;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.RefusedException;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -43,6 +44,7 @@ public final class Dispatcher {
                         .order(1000)
                         .description("Show this help.")
                         .build());
+        parser.<Subcommand>getCommand().extend(parser.getCommandSpec());
         // Users' words stay as typed: "@x" names no file of arguments.
         return parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
     }
@@ -135,6 +137,9 @@ public final class Dispatcher {
         String message = problem.getMessage() == null ? problem.toString() : problem.getMessage();
         if (problem instanceof CommandFailure failure) {
             return failure;
+        }
+        if (problem instanceof RefusedException refused) {
+            return new CommandFailure(Exit.of(refused), message);
         }
         if (problem instanceof InputException) {
             return new CommandFailure(Exit.USAGE, message);

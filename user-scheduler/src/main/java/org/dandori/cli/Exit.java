@@ -1,5 +1,7 @@
 package org.dandori.cli;
 
+import org.dandori.internal.wire.RefusedException;
+
 /** Exit statuses. Scripts rely on them. */
 public final class Exit {
     public static final int DONE = 0;
@@ -13,4 +15,11 @@ public final class Exit {
     public static final int INTERRUPTED = 130;
 
     private Exit() {}
+
+    public static int of(RefusedException refused) {
+        return switch (refused.code()) {
+            case BAD_INPUT, NOT_FOUND -> USAGE;
+            case UNAUTHENTICATED, FORBIDDEN, CONFLICT, INCOMPATIBLE, UNAVAILABLE -> DOMAIN;
+        };
+    }
 }

@@ -14,13 +14,24 @@ public final class Signals {
 
     public enum Signal {
         /** Ctrl-C. */
-        INTERRUPT,
+        INTERRUPT(Exit.INTERRUPTED),
         /** The terminal is gone. */
-        HANGUP,
+        HANGUP(129),
         /** The process is told to end. */
-        TERMINATE,
+        TERMINATE(143),
         /** The shell wants its prompt back and will see to the job itself. */
-        DETACH
+        DETACH(148);
+
+        private final int exitStatus;
+
+        Signal(int exitStatus) {
+            this.exitStatus = exitStatus;
+        }
+
+        /** What a shell reports for a process that the signal ended or stopped. */
+        public int exitStatus() {
+            return exitStatus;
+        }
     }
 
     /** Signals that only {@link #raise} delivers. */

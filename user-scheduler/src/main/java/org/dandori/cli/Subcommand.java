@@ -1,6 +1,7 @@
 package org.dandori.cli;
 
 import java.io.IOException;
+import picocli.CommandLine;
 
 /**
  * One command. A subclass is public, is listed in {@link Commands}, and carries picocli's {@code @Command} with a
@@ -13,4 +14,7 @@ public abstract class Subcommand {
      * {@link CommandFailure}. Everything about the process comes from the context, so that the shell can call this too.
      */
     protected abstract int run(Context context) throws IOException, InterruptedException;
+
+    /** Adds options that are not annotated fields, before parsing. */
+    protected void extend(CommandLine.Model.CommandSpec spec) {}
 }

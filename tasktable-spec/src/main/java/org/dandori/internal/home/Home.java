@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -48,11 +49,16 @@ public final class Home {
 
     /** {@code $DANDORI_HOME}, else {@code ~/.dandori} with its local part under {@code /var/tmp} if that is remote. */
     public static Home fromEnvironment() {
-        String chosen = System.getenv().getOrDefault(VARIABLE, "");
+        return fromEnvironment(System.getenv());
+    }
+
+    public static Home fromEnvironment(Map<String, String> environment) {
+        String chosen = environment.getOrDefault(VARIABLE, "");
         if (!chosen.isEmpty()) {
-            return at(Path.of(chosen));
+            return at(Path.of(chosen), hostName(environment));
         }
-        Home home = at(Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".dandori"));
+        Path folder = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".dandori");
+        Home home = at(folder, hostName(environment));
         try {
             if (Files.isDirectory(home.local)
                     || !NETWORK_FILE_SYSTEMS.contains(
@@ -77,7 +83,11 @@ public final class Home {
 
     /** This machine's name up to its first dot. {@code $DANDORI_HOST} overrides it, for machines whose name changes. */
     public static String hostName() {
-        String name = System.getenv().getOrDefault("DANDORI_HOST", "");
+        return hostName(System.getenv());
+    }
+
+    private static String hostName(Map<String, String> environment) {
+        String name = environment.getOrDefault("DANDORI_HOST", "");
         try {
             if (name.isEmpty()) {
                 Path kernel = Path.of("/proc/sys/kernel/hostname");

@@ -1,0 +1,85 @@
+package org.dandori.cli.admin;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.dandori.cli.CommandFailure;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.Session;
+import org.dandori.cli.Subcommand;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Invite;
+import org.dandori.internal.wire.Welcome;
+import org.dandori.startup.Connector;
+import org.dandori.startup.DomainSettings;
+import org.dandori.startup.Stopper;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Join a domain as a user, with an invite from its admin.",
+            "From then on your commands go there. 'dandori domain start' returns to a domain of your own."
+        },
+        footer = {"dandori login dandori_Qm9v...", "dandori login - < invite.txt"})
+public final class LoginCommand extends Subcommand {
+    private static final int LONGEST_INVITE = 1 << 16;
+
+    @Parameters(paramLabel = "INVITE", description = "The invite, or - to read it from standard input, unseen by 'ps'.")
+    String text = "";
+
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        Invite invite = Invite.parse(
+                text.equals("-") ? new String(context.in().readNBytes(LONGEST_INVITE), StandardCharsets.UTF_8) : text);
+        Home home = context.home();
+        boolean runsDomain =
+                new Connector(home, context.environment()).process().isPresent();
+        if (runsDomain) {
+            refuseIfNeeded(context);
+        }
+        // Saved first, so that a lost reply does not waste the invite.
+        Path pending = home.shared().resolve("login.json");
+        Credential credential = PrivateFiles.read(pending, Credential.class)
+                .filter(earlier -> earlier.invite().equals(invite.secret()))
+                .orElseGet(() -> Credential.forUser(invite));
+        PrivateFiles.write(pending, credential);
+        Welcome welcome;
+        try (Client client = Client.connect(credential)) {
+            welcome = client.welcome();
+        }
+        Stopper.stopDomain(home);
+        Stopper.stopScheduler(home);
+        home.record(new RecordedDomain("", credential.welcomed(welcome)));
+        Files.delete(pending);
+        context.say("Logged in as " + welcome.user() + (welcome.admin() ? ", an admin" : "")
+                + ". 'dandori nodes' shows what is there.");
+        if (runsDomain) {
+            context.say("Your private domain is stopped, with its history kept.");
+        }
+        return Exit.DONE;
+    }
+
+    private static void refuseIfNeeded(Context context) throws IOException, InterruptedException {
+        if (DomainSettings.read(context.home()).deliberate()) {
+            throw new CommandFailure(
+                    Exit.DOMAIN,
+                    "this account runs a domain here, and is its admin; 'dandori domain stop' first, or set "
+                            + Home.VARIABLE + " to log in beside it");
+        }
+        try (Session session = context.connect()) {
+            if (session.call(new DomainRequest.GetOverview()).activeJobs() > 0) {
+                throw new CommandFailure(
+                        Exit.DOMAIN,
+                        "your private domain has jobs that have not ended; wait for them, or 'dandori stop --force' first");
+            }
+        }
+    }
+}

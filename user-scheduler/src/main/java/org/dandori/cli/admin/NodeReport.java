@@ -1,0 +1,115 @@
+package org.dandori.cli.admin;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.dandori.cli.Context;
+import org.dandori.cli.Fields;
+import org.dandori.cli.Style;
+import org.dandori.cli.Words;
+import org.dandori.internal.protocol.Admission;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.NodeStatus;
+import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.text.Durations;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Sizes;
+
+/** A node in words. */
+final class NodeReport {
+    private NodeReport() {}
+
+    static void print(Context context, NodeStatus node, double now) {
+        Inventory inventory = node.inventory();
+        Style style = context.outStyle();
+        String heard = node.up() || node.lastHeard() == 0
+                ? ""
+                : ", last heard " + Words.elapsed(now - node.lastHeard()) + " ago";
+        context.out()
+                .println(style.bold("Node " + Printable.line(node.name())) + ": " + style.state(state(node)) + heard);
+        Fields.print(context, "Note", node.note());
+        Fields.print(context, "Machine", inventory.host() + ", " + inventory.os() + " on " + inventory.arch());
+        Fields.print(
+                context,
+                "CPUs",
+                node.usedCpus() + " of " + inventory.cpus() + " in use, speed " + Words.rounded(node.speed())
+                        + ", other load " + Words.rounded(node.sample().load()));
+        Fields.print(
+                context,
+                "Memory",
+                Sizes.format(node.usedMemory()) + " of " + Sizes.format(inventory.memory()) + " promised, "
+                        + Sizes.format(node.sample().freeMemory()) + " free");
+        Fields.print(
+                context, "GPUs", inventory.gpus() == 0 ? "" : node.usedGpus() + " of " + inventory.gpus() + " in use");
+        Fields.print(context, "Link", bandwidth(node));
+        Fields.print(context, "Group", node.group());
+        Fields.print(context, "Labels", String.join(", ", node.labels()));
+        Fields.print(context, "Accepts", accepts(node));
+        Fields.print(context, "Owner", owner(node));
+        if (!inventory.dedicated()) {
+            Fields.print(context, "Yields", rules(node.rules()));
+        }
+        Fields.print(context, "Hours", Objects.requireNonNullElse(node.rules().hours(), ""));
+        Fields.print(context, "Limits", inventory.enforcement());
+        Fields.print(context, "Snapshots", inventory.snapshots() ? "yes (CRIU)" : "no");
+        Fields.print(context, "Running", running(node, 20));
+    }
+
+    static String state(NodeStatus node) {
+        String admission = node.admission().name().toLowerCase(Locale.ROOT);
+        if (node.admission() == Admission.OPEN) {
+            return node.up() ? "up" : "down";
+        }
+        return node.up() ? admission : "down (" + admission + ")";
+    }
+
+    static String owner(NodeStatus node) {
+        if (node.inventory().dedicated()) {
+            return "none";
+        }
+        return !node.up() ? "-" : node.sample().ownerActive() ? "active" : "away";
+    }
+
+    static String bandwidth(NodeStatus node) {
+        return node.sample().bandwidth() > 0 ? Sizes.format((long) node.sample().bandwidth()) + "/s" : "";
+    }
+
+    static String running(NodeStatus node, int most) {
+        return Words.some(
+                node.running().stream()
+                        .map(run -> (run.job().isEmpty() ? run.user() : run.job() + "/" + run.task())
+                                + (run.frozen() ? " (frozen)" : ""))
+                        .toList(),
+                most);
+    }
+
+    private static String accepts(NodeStatus node) {
+        return switch (node.inventory().accept()) {
+            case INVITER -> "only the tasks of " + node.inviter();
+            case ACCOUNTS -> "everyone's tasks, each under its user's account";
+            case EVERYONE_AS_ME -> "everyone's tasks, under the agent's account";
+        };
+    }
+
+    private static String rules(OwnerRules rules) {
+        List<String> causes = new ArrayList<>();
+        if (Boolean.TRUE.equals(rules.activity())) {
+            causes.add("someone is at it");
+        }
+        double load = Objects.requireNonNullElse(rules.maxLoad(), 0.0);
+        if (load > 0) {
+            causes.add("other load reaches " + Words.rounded(load));
+        }
+        long memory = Objects.requireNonNullElse(rules.minFreeMemory(), 0L);
+        if (memory > 0) {
+            causes.add("under " + Sizes.format(memory) + " is free");
+        }
+        if (causes.isEmpty()) {
+            return "never";
+        }
+        return "when " + String.join(", or ", causes) + "\ntasks move after "
+                + Durations.format(Objects.requireNonNullElse(rules.moveAfter(), 0.0)) + ", or resume after a quiet "
+                + Durations.format(Objects.requireNonNullElse(rules.resumeAfter(), 0.0));
+    }
+}

@@ -1,0 +1,66 @@
+package org.dandori.cli.admin;
+
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.dandori.cli.Values;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.text.Numbers;
+import org.dandori.internal.text.Sizes;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that {@code user add} and {@code user set} share. */
+final class UserSettings {
+    private static final int NO_LIMIT = -1;
+
+    @Option(names = "--priority", paramLabel = "N", description = "A larger one wins, and preempts. Default: 0.")
+    @Nullable
+    Integer priority;
+
+    @Option(names = "--max-cpus", paramLabel = "N", description = "The most CPUs at once, or 'none' for no limit.")
+    @Nullable
+    String maxCpus;
+
+    @Option(names = "--max-memory", paramLabel = "SIZE", description = "The most memory at once, or 'none'.")
+    @Nullable
+    String maxMemory;
+
+    @Option(names = "--max-gpus", paramLabel = "N", description = "The most GPUs at once, or 'none'.")
+    @Nullable
+    String maxGpus;
+
+    @Option(
+            names = "--account",
+            paramLabel = "NAME",
+            description = "Their Unix account on the nodes. Default: their name.")
+    @Nullable
+    String account;
+
+    @Option(names = "--admin", negatable = true, description = "Whether they administer the domain.")
+    @Nullable
+    Boolean admin;
+
+    boolean isEmpty() {
+        return Stream.of(priority, maxCpus, maxMemory, maxGpus, account, admin).allMatch(Objects::isNull);
+    }
+
+    DomainRequest.SetUser request(String name, boolean create) {
+        return new DomainRequest.SetUser(
+                name,
+                create,
+                account,
+                admin,
+                priority,
+                Values.optional("--max-cpus", maxCpus, UserSettings::count),
+                Values.optional("--max-memory", maxMemory, typed -> isNone(typed) ? NO_LIMIT : Sizes.parse(typed)),
+                Values.optional("--max-gpus", maxGpus, UserSettings::count));
+    }
+
+    private static int count(String typed) {
+        return isNone(typed) ? NO_LIMIT : Numbers.parseWhole(typed, 0);
+    }
+
+    private static boolean isNone(String typed) {
+        return typed.equalsIgnoreCase("none") || typed.equalsIgnoreCase("unlimited");
+    }
+}

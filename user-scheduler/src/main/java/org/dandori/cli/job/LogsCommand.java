@@ -1,0 +1,180 @@
+package org.dandori.cli.job;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.JsonOutput;
+import org.dandori.cli.ReportingCommand;
+import org.dandori.cli.Session;
+import org.dandori.cli.Values;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.Logs;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Numbers;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Print what a job's tasks have printed.",
+            "Their output goes to standard output; their errors, and the headings between tasks, to standard error."
+        },
+        footer = {"dandori logs 12/align-3", "dandori logs -f 12", "dandori logs 12 --stderr --tail 5"})
+public final class LogsCommand extends ReportingCommand {
+    private static final double POLL_SECONDS = 0.3;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = JobRef.LABEL,
+            description = "TASK may be a pattern such as 'align-*'. Default: your latest job.")
+    @Nullable
+    String target;
+
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Go on until the tasks have ended.")
+    boolean follow;
+
+    @Option(
+            names = {"-n", "--tail"},
+            paramLabel = "N",
+            description = "Only the last N lines of each log.")
+    @Nullable
+    String tail;
+
+    @Option(names = "--stdout", description = "Only their output.")
+    boolean onlyOut;
+
+    @Option(names = "--stderr", description = "Only their errors, on standard output.")
+    boolean onlyErr;
+
+    @Option(names = "--attempt", paramLabel = "N", description = "That attempt instead of the last.")
+    @Nullable
+    Integer attempt;
+
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        if (follow && (json || attempt != null)) {
+            throw new InputException("--follow goes with neither --json nor --attempt");
+        }
+        int lastLines = tail == null ? 0 : Values.parse("--tail", tail, typed -> Numbers.parseWhole(typed, 1));
+        List<Logs.Stream> streams = onlyOut == onlyErr
+                ? List.of(Logs.Stream.values())
+                : List.of(onlyOut ? Logs.Stream.OUT : Logs.Stream.ERR);
+        try (Session session = context.connect()) {
+            JobRef ref = JobRef.orLatest(session, target);
+            TaskLogs logs = new TaskLogs(session, ref.job());
+            if (json) {
+                printJson(context, session, ref, streams, lastLines);
+                return Exit.DONE;
+            }
+            TaskOutput output = new TaskOutput(context, logs, () -> {});
+            output.select(
+                    streams,
+                    lastLines,
+                    ref.firstPage(session, List.of(), 2).tasks().size() > 1);
+            if (follow) {
+                follow(context, session, ref, output);
+            } else {
+                print(context, session, ref, output);
+            }
+            output.finishLine();
+            return output.isIncomplete() ? Exit.DOMAIN : Exit.DONE;
+        }
+    }
+
+    private void print(Context context, Session session, JobRef ref, TaskOutput output)
+            throws IOException, InterruptedException {
+        int[] found = {0};
+        ref.forEachPage(session, List.of(), page -> {
+            for (TaskStatus task : page.tasks()) {
+                Optional<Attempt> chosen = choose(task);
+                if (chosen.isPresent() && !context.out().checkError()) {
+                    found[0]++;
+                    output.printWhole(task.id(), chosen.get());
+                }
+            }
+        });
+        if (found[0] == 0 && attempt != null) {
+            throw new InputException(ref + " has no attempt " + attempt + " on record");
+        }
+        if (found[0] == 0) {
+            context.say("Nothing has run in " + ref + "; 'dandori why " + ref + "' says why.");
+        }
+    }
+
+    private static void follow(Context context, Session session, JobRef ref, TaskOutput output)
+            throws IOException, InterruptedException {
+        session.rideOutRestarts(context::say);
+        List<State> unfinished = List.of(State.WAITING, State.RUNNING, State.SUSPENDED);
+        String cursor = "";
+        boolean ended = false;
+        while (!context.out().checkError()) {
+            // Asked before the news is fetched, so that the last round has everything.
+            ended = ended || ref.firstPage(session, unfinished, 1).tasks().isEmpty();
+            double wait = ended || cursor.isEmpty() ? 0 : POLL_SECONDS;
+            JobRequest.Progress news =
+                    session.call(new JobRequest.Watch(ref.job(), cursor, List.of(State.values()), wait));
+            cursor = news.cursor();
+            for (TaskStatus task : news.tasks()) {
+                if (ref.isWholeJob() || task.id().equals(ref.task()) || Globs.matches(ref.task(), task.id())) {
+                    output.track(task);
+                }
+            }
+            output.pump();
+            if (ended && !news.more()) {
+                return;
+            }
+        }
+    }
+
+    private void printJson(Context context, Session session, JobRef ref, List<Logs.Stream> streams, int lastLines)
+            throws IOException, InterruptedException {
+        TaskLogs logs = new TaskLogs(session, ref.job());
+        ref.firstPage(session, List.of(), 1);
+        try (JsonGenerator out = JsonOutput.open(context)) {
+            out.writeStartArray();
+            ref.forEachPage(session, List.of(), page -> {
+                for (TaskStatus task : page.tasks()) {
+                    Optional<Attempt> chosen = choose(task);
+                    for (Attempt.Placement place :
+                            chosen.map(Attempt::placements).orElse(List.of())) {
+                        out.writeStartObject();
+                        out.writeStringField("task", task.id());
+                        out.writeNumberField("attempt", chosen.get().number());
+                        out.writeStringField("node", place.node());
+                        for (Logs.Stream stream : streams) {
+                            out.writeFieldName(stream == Logs.Stream.OUT ? "stdout" : "stderr");
+                            if (TaskLogs.mayHaveOutput(chosen.get(), stream)) {
+                                logs.write(place, stream, lastLines, out);
+                            } else {
+                                out.writeString("");
+                            }
+                        }
+                        out.writeEndObject();
+                    }
+                }
+            });
+            out.writeEndArray();
+            out.writeRaw('\n');
+        }
+    }
+
+    private Optional<Attempt> choose(TaskStatus task) {
+        return attempt == null
+                ? Optional.ofNullable(task.lastAttempt())
+                : task.attempts().stream()
+                        .filter(each -> Objects.equals(each.number(), attempt))
+                        .findFirst();
+    }
+}

@@ -1,0 +1,89 @@
+package org.dandori.cli.job;
+
+import java.io.IOException;
+import java.util.Map;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.JsonOutput;
+import org.dandori.cli.ReportingCommand;
+import org.dandori.cli.Session;
+import org.dandori.cli.Words;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.reader.LoadedTable;
+import org.dandori.internal.wire.Endpoint;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+
+@Command(
+        customSynopsis = {
+            "dandori submit [OPTIONS] TABLE|PROGRAM|-",
+            "       dandori submit [OPTIONS] -- COMMAND [::: VALUE...] [:::: FILE...]"
+        },
+        description = {
+            "Start a job as 'run' does, print its id and return.",
+            "It also says whether this machine may be switched off meanwhile."
+        },
+        footer = {"job=$(dandori submit table.yaml)", "dandori submit --after $job -- ./report.sh"})
+public final class SubmitCommand extends ReportingCommand {
+    @Mixin
+    TableOptions source = new TableOptions();
+
+    @Mixin
+    JobOptions options = new JobOptions();
+
+    @Override
+    protected void extend(CommandSpec spec) {
+        source.extend(spec);
+    }
+
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        LoadedTable loaded = source.read(context).loaded();
+        Submitter submitter = new Submitter(context, loaded, options, source.afterJobs());
+        if (options.dryRun) {
+            submitter.rehearse(json);
+            return Exit.DONE;
+        }
+        try (Session session = context.connect()) {
+            session.welcome();
+            session.rideOutRestarts(context::say);
+            String job = submitter.submit(session);
+            if (json) {
+                JsonOutput.print(context, Map.of("id", job));
+            } else {
+                context.out().println(job);
+            }
+            if (!options.quiet) {
+                context.say("Submitted " + Words.count(loaded.table().tasks().size(), "task") + "; 'dandori wait " + job
+                        + "' follows the job.");
+                context.say(adviceOnDisconnecting(context, session));
+            }
+        }
+        return Exit.DONE;
+    }
+
+    private static String adviceOnDisconnecting(Context context, Session session)
+            throws IOException, InterruptedException {
+        Home home = context.home();
+        RecordedDomain domain = home.domain().orElseThrow();
+        if (domain.runsAt(home) || isOnThisMachine(domain.from(home).endpoint())) {
+            return "You can close this terminal, but keep this machine on: the domain's manager runs here.";
+        }
+        boolean isNode = session.call(new DomainRequest.ListNodes()).nodes().stream()
+                .anyMatch(node -> node.up() && node.inventory().host().equals(home.host()));
+        return "It is safe to disconnect, or to switch this machine off. "
+                + (isNode ? "Tasks that run here would start again elsewhere, and the" : "The")
+                + " rest would then go to any free node, without your policy.";
+    }
+
+    private static boolean isOnThisMachine(Endpoint endpoint) {
+        return endpoint.addresses().stream()
+                .allMatch(address -> Endpoint.isUnix(address)
+                        || address.startsWith("127.")
+                        || address.startsWith("localhost:")
+                        || address.startsWith("[::1]"));
+    }
+}

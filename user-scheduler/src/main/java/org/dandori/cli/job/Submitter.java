@@ -1,0 +1,105 @@
+package org.dandori.cli.job;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.dandori.cli.Context;
+import org.dandori.cli.Session;
+import org.dandori.cli.Values;
+import org.dandori.engine.custom.PolicyChoice;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.Submission;
+import org.dandori.internal.reader.LoadedTable;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Numbers;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.table.Task;
+import org.dandori.table.TaskTable;
+
+/** Turns a table and its options into a job. */
+final class Submitter {
+    private static final int TASKS_PER_MESSAGE = 4000;
+
+    private final Context context;
+    private final LoadedTable loaded;
+    private final JobOptions options;
+    private final List<String> after;
+    private final int maxRunning;
+    private final String policy;
+    /** The same however often the submission is repeated, so that it makes one job. */
+    private final String key;
+
+    /** Refuses bad options now, before any process is started for them. */
+    Submitter(Context context, LoadedTable loaded, JobOptions options, List<String> after) {
+        this.context = context;
+        this.loaded = loaded;
+        this.options = options;
+        this.after = after;
+        maxRunning = options.maxRunning == null
+                ? 0
+                : Values.parse("-j", options.maxRunning, typed -> Numbers.parseWhole(typed, 0));
+        policy = choosePolicy();
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        key = new UUID(random.nextLong(), random.nextLong()) + "-"
+                + ProcessHandle.current().pid();
+    }
+
+    /** Shows what would run. */
+    void rehearse(boolean json) throws IOException {
+        CheckCommand.print(context, loaded.table(), json, false);
+    }
+
+    /** Returns the job's id. Calling it again gives the same job. */
+    String submit(Session session) throws IOException, InterruptedException {
+        JobSpec spec = spec(options.scheduler == null ? session.wakeScheduler() : options.scheduler);
+        try {
+            Submission.Submitted submitted = session.exchange(client -> send(client, spec));
+            submitted.notes().forEach(context::warn);
+            return submitted.job();
+        } catch (RefusedException refused) {
+            String task = refused.refusal().task();
+            if (refused.code() == Refusal.Code.BAD_INPUT && !task.isEmpty()) {
+                throw new InputException(
+                        loaded.locationOf(task), refused.refusal().message());
+            }
+            throw refused;
+        }
+    }
+
+    private Submission.Submitted send(Client client, JobSpec spec) throws IOException {
+        List<Task> tasks = loaded.table().tasks();
+        int sent = 0;
+        for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {
+            client.call(new Submission.AddTasks(key, tasks.subList(sent, sent + TASKS_PER_MESSAGE)));
+        }
+        return client.call(new Submission.Submit(key, spec, tasks.subList(sent, tasks.size()), List.of(), List.of()));
+    }
+
+    private JobSpec spec(String scheduler) {
+        TaskTable table = loaded.table();
+        return new JobSpec(
+                Objects.requireNonNullElse(options.name, table.name()),
+                loaded.folder().toString(),
+                "",
+                SubmitterEnvironment.filter(context.environment(), table.tasks()),
+                policy,
+                scheduler,
+                maxRunning,
+                after,
+                options.waitForNodes,
+                table.files(),
+                context.home().host());
+    }
+
+    private String choosePolicy() {
+        String ofTable = loaded.table().policy();
+        if (options.policy != null) {
+            return PolicyChoice.resolve(options.policy, context.folder());
+        }
+        return ofTable == null ? "" : PolicyChoice.resolve(ofTable, loaded.folder());
+    }
+}

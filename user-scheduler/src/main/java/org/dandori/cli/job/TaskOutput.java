@@ -1,0 +1,153 @@
+package org.dandori.cli.job;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.dandori.cli.Context;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.Logs;
+import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.RefusedException;
+
+/** Shows tasks' standard output on ours and their errors on ours: whole once they end, or as it is written. */
+final class TaskOutput {
+    private final Context context;
+    private final TaskLogs logs;
+    private final HarmlessOutput out;
+    private final HarmlessOutput err;
+    private final Map<Long, Tail> tails = new LinkedHashMap<>();
+    private final Set<Long> finished = new HashSet<>();
+    private List<Logs.Stream> streams = List.of(Logs.Stream.OUT, Logs.Stream.ERR);
+    private int lastLines;
+    private boolean headings;
+    private String writer = "";
+    private String headed = "";
+    private boolean incomplete;
+
+    /** A run that is being followed. */
+    private static final class Tail {
+        final String task;
+        final Attempt.Placement place;
+        final Map<Logs.Stream, Long> offsets = new HashMap<>();
+        Attempt attempt;
+
+        Tail(String task, Attempt attempt, Attempt.Placement place) {
+            this.task = task;
+            this.attempt = attempt;
+            this.place = place;
+        }
+    }
+
+    TaskOutput(Context context, TaskLogs logs, Runnable beforeWriting) {
+        this.context = context;
+        this.logs = logs;
+        Runnable prepare = () -> {
+            beforeWriting.run();
+            printHeading();
+        };
+        out = new HarmlessOutput(context.out(), context.terminal().showsOut(), prepare);
+        err = new HarmlessOutput(context.err(), context.terminal().showsErr(), prepare);
+    }
+
+    /**
+     * @param wanted one stream alone goes to standard output
+     * @param lines only so many from the end of each log; 0 for all
+     * @param named say on standard error whose output follows
+     */
+    void select(List<Logs.Stream> wanted, int lines, boolean named) {
+        streams = wanted;
+        lastLines = lines;
+        headings = named;
+    }
+
+    void printWhole(TaskStatus task) throws IOException, InterruptedException {
+        Attempt last = task.lastAttempt();
+        if (last != null) {
+            printWhole(task.id(), last);
+        }
+    }
+
+    void printWhole(String task, Attempt attempt) throws IOException, InterruptedException {
+        for (Attempt.Placement place : attempt.placements()) {
+            read(new Tail(task, attempt, place), true);
+        }
+    }
+
+    /** Follows this task's latest attempt from now on. */
+    void track(TaskStatus task) {
+        for (Attempt attempt : task.attempts()) {
+            for (Attempt.Placement place : attempt.placements()) {
+                Tail known = tails.get(place.run());
+                if (known != null) {
+                    known.attempt = attempt;
+                } else if (attempt.equals(task.lastAttempt()) && !finished.contains(place.run())) {
+                    tails.put(place.run(), new Tail(task.id(), attempt, place));
+                }
+            }
+        }
+    }
+
+    /** Prints what the tracked tasks have written since last time. */
+    void pump() throws IOException, InterruptedException {
+        for (Tail tail : List.copyOf(tails.values())) {
+            boolean ended = tail.attempt.ending() != null;
+            read(tail, ended);
+            if (ended) {
+                tails.remove(tail.place.run());
+                finished.add(tail.place.run());
+            }
+        }
+    }
+
+    /** Whether some log could not be read. */
+    boolean isIncomplete() {
+        return incomplete;
+    }
+
+    boolean isAtLineStart() {
+        return out.isAtLineStart() && err.isAtLineStart();
+    }
+
+    void finishLine() {
+        out.finishLine();
+        err.finishLine();
+    }
+
+    /** @param lastChance otherwise a log that is not there yet is simply tried again */
+    private void read(Tail tail, boolean lastChance) throws IOException, InterruptedException {
+        int rank = tail.attempt.placements().indexOf(tail.place);
+        writer =
+                tail.task + (tail.attempt.placements().size() > 1 ? ", rank " + rank : "") + " on " + tail.place.node();
+        for (Logs.Stream stream : streams) {
+            if (!TaskLogs.mayHaveOutput(tail.attempt, stream)) {
+                continue;
+            }
+            long offset = tail.offsets.getOrDefault(stream, 0L);
+            OutputStream target = stream == Logs.Stream.OUT || streams.size() == 1 ? out : err;
+            try {
+                tail.offsets.put(stream, logs.copy(tail.place, stream, offset, offset == 0 ? lastLines : 0, target));
+            } catch (RefusedException unavailable) {
+                if (lastChance) {
+                    incomplete = true;
+                    context.warn("cannot show the output of " + writer + ": " + unavailable.getMessage());
+                }
+                return;
+            }
+        }
+    }
+
+    private void printHeading() {
+        if (headings && !writer.equals(headed)) {
+            headed = writer;
+            finishLine();
+            context.out().flush();
+            context.err().println(context.errStyle().bold("==> " + Printable.line(writer) + " <=="));
+        }
+    }
+}

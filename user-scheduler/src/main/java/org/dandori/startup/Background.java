@@ -1,0 +1,147 @@
+package org.dandori.startup;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.text.ShellWords;
+
+/** A process of Dandori's own, on this JVM's class path, that outlives the command and its terminal. */
+public final class Background {
+    private static final long LONGEST_LOG = 4 << 20;
+    private static final Duration HOME_CHECK = Duration.ofSeconds(5);
+    private static final List<String> SETSID = List.of("/usr/bin/setsid", "/bin/setsid");
+
+    private final Process process;
+    private final Path log;
+    private final long logStart;
+
+    private Background(Process process, Path log, long logStart) {
+        this.process = process;
+        this.log = log;
+        this.logStart = logStart;
+    }
+
+    /** @param name of its log
+     * @param main the class and its arguments */
+    static Background start(Home home, Map<String, String> environment, String name, List<String> main)
+            throws IOException {
+        Path log = logFile(home, name);
+        if (Files.exists(log) && Files.size(log) > LONGEST_LOG) {
+            Files.move(log, log.resolveSibling(name + ".old.log"), StandardCopyOption.REPLACE_EXISTING);
+        }
+        long logStart = Files.exists(log) ? Files.size(log) : 0;
+        List<String> command = new ArrayList<>(detacher());
+        command.addAll(java(environment));
+        command.addAll(main);
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(home.local().toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .redirectErrorStream(true);
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        builder.environment().put("LC_ALL", "C.UTF-8");
+        if (!environment.getOrDefault(Home.VARIABLE, "").isEmpty()) {
+            builder.environment().put(Home.VARIABLE, home.shared().toString());
+        }
+        return new Background(builder.start(), log, logStart);
+    }
+
+    /** Gives the log's lines a time and a short name. Call it before anything logs. */
+    public static void configureLogging() {
+        Map.of(
+                        "showDateTime",
+                        "true",
+                        "dateTimeFormat",
+                        "yyyy-MM-dd HH:mm:ss",
+                        "showThreadName",
+                        "false",
+                        "showShortLogName",
+                        "true")
+                .forEach((name, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + name, value));
+    }
+
+    /** Ends this process once its home has been deleted, since no command could find it again. */
+    static void endWithHome(Home home) {
+        Path folder = home.local();
+        Thread watcher = new Thread(
+                () -> {
+                    while (!Files.notExists(folder)) {
+                        LockSupport.parkNanos(HOME_CHECK.toNanos());
+                    }
+                    System.exit(0);
+                },
+                "home-watcher");
+        watcher.setDaemon(true);
+        watcher.start();
+    }
+
+    static Path logFile(Home home, String name) {
+        return home.local().resolve(name + ".log");
+    }
+
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
+    /** Its last line of output, which says why it gave up. */
+    String lastWords() throws IOException {
+        try (InputStream in = Files.newInputStream(log)) {
+            in.skipNBytes(logStart);
+            List<String> lines = new String(in.readAllBytes(), StandardCharsets.UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank() && !line.startsWith("\t"))
+                    .toList();
+            return lines.isEmpty() ? "it ended with status " + process.exitValue() : lines.get(lines.size() - 1);
+        }
+    }
+
+    /** A session of its own where there is setsid; elsewhere a process group of its own, deaf to hang-ups. */
+    private static List<String> detacher() {
+        for (String setsid : SETSID) {
+            if (Files.isExecutable(Path.of(setsid))) {
+                return List.of(setsid);
+            }
+        }
+        return List.of("/bin/bash", "-c", "trap '' HUP INT; set -m; \"$@\" & wait $!", "dandori");
+    }
+
+    private static List<String> java(Map<String, String> environment) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:MaxRAMPercentage=50",
+                "-Xms32m",
+                "-Xlog:disable",
+                "--enable-native-access=ALL-UNNAMED"));
+        String archive = System.getProperty("dandori.archive");
+        if (archive != null) {
+            command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Ddandori.archive=" + archive));
+        }
+        String launcher = System.getProperty("dandori.launcher");
+        if (launcher != null) {
+            command.add("-Ddandori.launcher=" + launcher);
+        }
+        command.addAll(ShellWords.split(environment.getOrDefault("DANDORI_JAVA_OPTIONS", "")));
+        List<String> classPath = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            if (!entry.isEmpty()) {
+                classPath.add(Path.of(entry).toAbsolutePath().toString());
+            }
+        }
+        command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath)));
+        return command;
+    }
+}

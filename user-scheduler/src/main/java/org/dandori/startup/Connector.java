@@ -1,0 +1,131 @@
+package org.dandori.startup;
+
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.ProcessLock;
+import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Json;
+import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.wire.RefusedException;
+
+/** Finds an account's domain, and starts it if it is the private one. Commands load this, so it sees no manager class. */
+public final class Connector {
+    static final String DOMAIN = "domain";
+
+    private static final Duration LONGEST_START = Duration.ofMinutes(2);
+    private static final long POLL_MILLIS = 10;
+    private static final int MOST_STARTS = 3;
+
+    private final Home home;
+    private final Map<String, String> environment;
+
+    public Connector(Home home, Map<String, String> environment) {
+        this.home = home;
+        this.environment = environment;
+    }
+
+    /** Connects to the recorded domain, first starting the private one if that is all there is. */
+    public Client connect() throws IOException, InterruptedException {
+        Optional<RecordedDomain> recorded = home.domain();
+        if (recorded.isPresent() && !recorded.get().runsAt(home)) {
+            return connectElsewhere(recorded.get());
+        }
+        Optional<Client> client = tryHere();
+        if (client.isPresent()) {
+            return client.get();
+        }
+        long deadline = System.nanoTime() + LONGEST_START.toNanos();
+        while (DomainSettings.read(home).deliberate()) {
+            if (process().isEmpty() || System.nanoTime() > deadline) {
+                throw new IOException("your domain is not running; 'dandori domain start' starts it, with its jobs");
+            }
+            Thread.sleep(POLL_MILLIS);
+            client = tryHere();
+            if (client.isPresent()) {
+                return client.get();
+            }
+        }
+        return startHere(new DomainStart(DomainSettings.PRIVATE, "", 0));
+    }
+
+    /** Starts this host's domain in the background unless it runs, and connects once it is ready. */
+    public Client startHere(DomainStart request) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + LONGEST_START.toNanos();
+        Background started = null;
+        int starts = 0;
+        while (System.nanoTime() < deadline) {
+            Optional<Client> client = tryHere();
+            if (client.isPresent()) {
+                return client.get();
+            }
+            // Of racing commands each may start a process; all but the one that gets the lock end at once.
+            if ((started == null || !started.isAlive()) && process().isEmpty()) {
+                if (started != null
+                        && (starts == MOST_STARTS || !started.lastWords().contains(DomainLock.TAKEN))) {
+                    throw new IOException("the domain did not start: " + started.lastWords() + "\nIts log is " + log());
+                }
+                started = Background.start(
+                        home, environment, DOMAIN, List.of("org.dandori.startup.DomainProcess", Json.text(request)));
+                starts++;
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+        throw new IOException("the domain is not ready after " + LONGEST_START.toMinutes() + " minutes; see " + log());
+    }
+
+    /** Whether the next {@link #connect} would start the private domain. */
+    public boolean wouldStart() throws IOException {
+        return home.domain().map(domain -> domain.runsAt(home)).orElse(true)
+                && process().isEmpty()
+                && !DomainSettings.read(home).deliberate();
+    }
+
+    /** The id of the process that runs the domain on this host. */
+    public OptionalLong process() throws IOException {
+        return ProcessLock.holder(home.lockFile(DOMAIN));
+    }
+
+    public Path log() {
+        return Background.logFile(home, DOMAIN);
+    }
+
+    private Optional<Client> tryHere() throws IOException {
+        Optional<RecordedDomain> recorded = DomainLock.isReady(home) ? home.domain() : Optional.empty();
+        if (recorded.isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(Client.connect(recorded.get().from(home)));
+        } catch (RefusedException e) {
+            if (e.code() != Refusal.Code.UNAVAILABLE) {
+                throw e;
+            }
+            return Optional.empty();
+        } catch (ClosedByInterruptException e) {
+            throw e;
+        } catch (IOException stopping) {
+            return Optional.empty();
+        }
+    }
+
+    private Client connectElsewhere(RecordedDomain domain) throws IOException {
+        Credential credential = domain.from(home);
+        if (credential.endpoint().addresses().isEmpty()) {
+            throw new IOException("your domain is on " + domain.host()
+                    + ", which shares this home folder, and only that"
+                    + " machine can reach it.\nOpen it there with 'dandori domain start --listen :7470', or set "
+                    + Home.VARIABLE + " here for a separate domain.\nIf this machine used to be called " + domain.host()
+                    + ", set DANDORI_HOST=" + domain.host() + ".");
+        }
+        return Client.connect(credential);
+    }
+}

@@ -1,0 +1,63 @@
+package org.dandori.startup;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.ProcessLock;
+import org.jspecify.annotations.Nullable;
+
+/** What other processes can see of this host's domain: that it runs, that it is ready, and that it was told to stop. */
+public final class DomainLock implements Closeable {
+    static final String TAKEN = "the domain is already running";
+
+    private static final String READY = "domain-ready";
+
+    private final Home home;
+    private final ProcessLock running;
+    private @Nullable ProcessLock ready;
+
+    private DomainLock(Home home, ProcessLock running) {
+        this.home = home;
+        this.running = running;
+    }
+
+    /** @throws IOException if another process has it */
+    public static DomainLock acquire(Home home) throws IOException {
+        ProcessLock lock = ProcessLock.tryAcquire(home.lockFile(Connector.DOMAIN))
+                .orElseThrow(() -> new IOException(TAKEN + " on this machine; 'dandori domain stop' stops it"));
+        Files.deleteIfExists(stopMark(home));
+        return new DomainLock(home, lock);
+    }
+
+    /** From now on commands may connect: the local node has joined, so a first job finds it. */
+    void announceReady() throws IOException {
+        ready = ProcessLock.tryAcquire(home.lockFile(READY)).orElseThrow();
+    }
+
+    static boolean isReady(Home home) throws IOException {
+        return ProcessLock.holder(home.lockFile(READY)).isPresent();
+    }
+
+    /** Tells commands that follow a job not to start the domain again. */
+    public static void markStopped(Home home) throws IOException {
+        Files.write(stopMark(home), new byte[0]);
+    }
+
+    public static boolean wasStopped(Home home) {
+        return Files.exists(stopMark(home));
+    }
+
+    private static Path stopMark(Home home) {
+        return home.local().resolve("stopped");
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (ready != null) {
+            ready.close();
+        }
+        running.close();
+    }
+}

@@ -1,0 +1,40 @@
+package org.dandori.startup;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.dandori.engine.live.UserScheduler;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.ProcessLock;
+
+/** The account's scheduler on this host: whichever process holds its lock. */
+public final class Schedulers {
+    static final String SCHEDULER = "scheduler";
+
+    private Schedulers() {}
+
+    /** The name under which it leases jobs.  */
+    public static String name(Home home) {
+        return UserScheduler.name(home);
+    }
+
+    /** Starts it unless it runs, without waiting for it. */
+    public static void wake(Home home, Map<String, String> environment) throws IOException {
+        // Written first: a scheduler that is leaving looks for it after it has let go of the lock.
+        Files.write(wanted(home), new byte[0]);
+        if (process(home).isEmpty()) {
+            Background.start(home, environment, SCHEDULER, List.of(SchedulerProcess.class.getName()));
+        }
+    }
+
+    public static OptionalLong process(Home home) throws IOException {
+        return ProcessLock.holder(home.lockFile(SCHEDULER));
+    }
+
+    static Path wanted(Home home) {
+        return home.local().resolve("scheduler-wanted");
+    }
+}
