@@ -60,7 +60,7 @@ final class Enlistment {
             Site login = Site.survey(connection, false);
             Optional<String> twin = roster.claim(login.identity(), destination);
             if (twin.isPresent()) {
-                return new Added("", Change.NONE, 0, 0, false, List.of("the same machine as " + twin.get()));
+                return new Added("", Change.UNCHANGED, 0, 0, false, List.of("the same machine as " + twin.get()));
             }
             boolean system = setting.sudo()
                     || roster.machineAt(destination).map(Machine::system).orElse(false);
@@ -75,7 +75,7 @@ final class Enlistment {
             if (superseded.isPresent()) {
                 requireIdle(name, "become a service");
                 client.call(new DomainRequest.RemoveNode(name));
-                superseded.get().remove(true);
+                NodeRemover.erase(superseded.get());
             }
             Slot slot = running.isPresent() ? running.get() : slotFor(site, name);
             Machine machine = describe(name, system);
@@ -86,7 +86,7 @@ final class Enlistment {
             boolean up =
                     state != Slot.State.STOPPED && before.map(NodeStatus::up).orElse(false);
             if (up && state == Slot.State.CURRENT) {
-                return added(machine, Change.NONE);
+                return added(machine, Change.UNCHANGED);
             }
             if (up && !setting.force() && !before.get().running().isEmpty()) {
                 slot.write("upgrade", "");
@@ -114,9 +114,7 @@ final class Enlistment {
                     throw new SshException("it is the node " + slot.purpose().name()
                             + " of another domain; remove it from that one, or take it over with --force");
                 }
-                slot.stop();
-                slot.dandori("node", "forget");
-                slot.remove(false);
+                NodeRemover.erase(slot);
             }
         }
         return Optional.empty();
@@ -130,22 +128,8 @@ final class Enlistment {
         }
     }
 
-    // Machines that share a home and go by one name are told apart by their nodes' names.
     private Slot slotFor(Site site, String name) throws IOException {
-        Slot.Purpose purpose = new Slot.Purpose(AGENT, client.welcome().domain(), name);
-        Optional<Slot> own = site.slots().stream()
-                .filter(slot -> slot.purpose().equals(purpose))
-                .findFirst();
-        if (own.isPresent()) {
-            return own.get();
-        }
-        String spare = site.host() + "-" + name;
-        return site.claim(
-                purpose,
-                List.of(
-                        site.host(),
-                        spare,
-                        spare + "-" + Integer.toHexString(purpose.domain().hashCode())));
+        return site.claim(new Slot.Purpose(AGENT, client.welcome().domain(), name), name);
     }
 
     /** Options that this command leaves out stay as an earlier one set them. */
@@ -172,15 +156,15 @@ final class Enlistment {
         new TreeMap<>(machine.options())
                 .forEach((flag, value) -> arguments.add(value.isEmpty() ? flag : flag + "=" + value));
         Map<String, String> variables = new TreeMap<>();
-        if (!slot.name().equals(slot.site().host())) {
-            variables.put("DANDORI_HOST", slot.name());
-        }
         if (machine.system()) {
             // Other accounts' tasks must be able to pass through it, which root's home forbids.
             variables.put("DANDORI_HOME", "/var/lib/dandori-agent");
         }
         return slot.configure(
-                program, variables, List.of("-Xms16m", "-Ddandori.upgrade=" + slot.file("upgrade")), arguments);
+                program,
+                variables,
+                List.of("-Xms16m", "-D" + Succession.PROPERTY + "=" + slot.file("upgrade")),
+                arguments);
     }
 
     private Invite invite(String name) throws IOException {

@@ -21,8 +21,6 @@ import org.dandori.ssh.login.SshException;
 
 /** Runs a domain's manager on another machine, as that account's own domain. */
 public final class ManagerHost {
-    private static final Slot.Purpose MANAGER = new Slot.Purpose("manager", "-", "-");
-
     /**
      * @param invite for the domain's first admin
      * @param host the machine's own name
@@ -50,7 +48,7 @@ public final class ManagerHost {
         try (Connection connection = logins.open(route)) {
             Site site = Site.survey(connection, false);
             Site.Program program = site.upload(release, Release.Part.EVERYTHING, progress);
-            Slot slot = site.claim(MANAGER, List.of("manager-" + site.host()));
+            Slot slot = site.claim(new Slot.Purpose("manager", "-", site.host()), "manager-" + site.host());
             List<String> arguments = new ArrayList<>(List.of("domain", "start", "--foreground"));
             arguments.addAll(options);
             progress.accept("starting the manager");

@@ -22,7 +22,7 @@ public final class NodeAdder {
 
     /** Opens one more connection to the manager. */
     public interface Dialer {
-        Client connect() throws IOException;
+        Client connect() throws IOException, InterruptedException;
     }
 
     /**
@@ -45,7 +45,7 @@ public final class NodeAdder {
         UPGRADED,
         RESTARTED,
         DEFERRED,
-        NONE
+        UNCHANGED
     }
 
     /** @param node empty for a second name of a machine in the same command */

@@ -23,10 +23,7 @@ public final class NodeRemover {
                     new Slot.Purpose(Enlistment.AGENT, client.welcome().domain(), machine.node());
             for (Slot slot : site.slots()) {
                 if (slot.purpose().equals(purpose)) {
-                    slot.stop();
-                    // Fails if the agent never could run there, and then there is no state to delete.
-                    slot.dandori("node", "forget");
-                    slot.remove(true);
+                    erase(slot);
                 }
             }
             login.authorize(Tunnels.tag(client, machine.node()), "");
@@ -35,5 +32,12 @@ public final class NodeRemover {
             throw e;
         }
         client.call(new MachineRequest.ForgetMachine(machine.node()));
+    }
+
+    static void erase(Slot agent) throws IOException {
+        agent.stop();
+        // Fails if the agent never could run there, and then there is no state to delete.
+        agent.dandori("node", "forget", agent.purpose().name());
+        agent.remove(true);
     }
 }

@@ -26,6 +26,8 @@ public final class Commands {
 
             // Nodes
             new Entry(Section.NODES, "nodes", "cli.admin.NodesCommand"),
+            new Entry(Section.NODES, "node add", "cli.remote.NodeAddCommand"),
+            new Entry(Section.HIDDEN, "node forget", "cli.remote.NodeForgetCommand"),
             new Entry(Section.NODES, "node invite", "cli.admin.NodeInviteCommand"),
             new Entry(Section.NODES, "node set", "cli.admin.NodeSetCommand"),
             new Entry(Section.NODES, "node drain", "cli.admin.NodeDrainCommand"),

@@ -24,6 +24,8 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;
+import org.dandori.ssh.Succession;
+import org.dandori.ssh.login.Programs;
 import org.jspecify.annotations.Nullable;
 
 /** Starts agents, and pauses those on this machine. */
@@ -67,8 +69,10 @@ public final class Agents {
     /** Runs an agent until this thread is interrupted, or until the manager turns the node away, and then says why. */
     public static Optional<String> serve(
             Home home, Choices choices, Map<String, String> environment, Consumer<String> log) throws IOException {
+        List<Function<Host, Extension>> extensions = new ArrayList<>(EXTENSIONS);
+        Succession.of(Thread.currentThread()).ifPresent(succession -> extensions.add(0, host -> succession));
         AgentOptions options = new AgentOptions(
-                home, identity(home, choices), false, environment, EXTENSIONS, AgentOptions.GRACE, log);
+                home, identity(home, choices), false, environment, extensions, AgentOptions.GRACE, log);
         try (Agent agent = Agent.start(options)) {
             try {
                 return agent.awaitEnd();
@@ -135,6 +139,20 @@ public final class Agents {
         boolean own = Files.deleteIfExists(Agent.pauseFile(home));
         boolean open = Files.deleteIfExists(openPause());
         return own || open;
+    }
+
+    /** Deletes all that a stopped agent kept on this machine. */
+    public static void forget(Home home, String name) throws IOException {
+        if (!Identity.names(home).contains(name)) {
+            return;
+        }
+        if (ProcessLock.holder(Agent.lockFile(home, name)).isPresent()) {
+            throw new InputException("the agent of " + name + " is running");
+        }
+        // Tasks may have left folders that even their owner cannot write to.
+        String folder = Identity.folder(home, name).toString();
+        Programs.run(List.of("chmod", "-R", "u+rwX", folder));
+        Programs.run(List.of("rm", "-rf", folder)).orFail("cannot delete " + folder);
     }
 
     private static Path openPause() {

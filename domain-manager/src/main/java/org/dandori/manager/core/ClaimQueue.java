@@ -250,6 +250,7 @@ final class ClaimQueue {
         boolean ready = task.ready();
         boolean unclaimed = ready && task.claim == null && task.bucket == null && task.hold == null;
         job.ready += Boolean.compare(ready, task.countedReady);
+        job.readyCpus += (long) Boolean.compare(ready, task.countedReady) * task.spec.cpus() * task.spec.ranks();
         job.unclaimed += Boolean.compare(unclaimed, task.countedUnclaimed);
         if (unclaimed && !task.countedUnclaimed) {
             world.granter.lookAgain();

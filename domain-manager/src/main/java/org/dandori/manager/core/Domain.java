@@ -75,6 +75,22 @@ public final class Domain {
         return found != null && found.node.name.equals(node) && found.attempt.job.id.equals(job);
     }
 
+    /** About how many more CPUs a user could use at once, within each job's {@code -j} and their quota. */
+    public long wantedCpus(String user) {
+        UserEntry entry = world.users.get(user);
+        if (entry == null) {
+            return 0;
+        }
+        long cpus = 0;
+        for (JobEntry job : entry.jobs) {
+            if (job.mayStart() && job.ready > 0) {
+                int room = job.spec.maxRunning() > 0 ? job.spec.maxRunning() - job.occupied : job.ready;
+                cpus += job.readyCpus * Math.max(0, Math.min(job.ready, room)) / job.ready;
+            }
+        }
+        return Math.max(0, Math.min(cpus, entry.quotaLeft().cpus()));
+    }
+
     /** For tests that check the books. */
     World world() {
         return world;

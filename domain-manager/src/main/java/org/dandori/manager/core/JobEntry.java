@@ -57,6 +57,7 @@ final class JobEntry {
     boolean rest;
 
     int ready;
+    long readyCpus;
     int unclaimed;
 
     /** The scheduler's hold on it, if one has it. */

@@ -63,10 +63,15 @@ public final class Site {
                 .toList();
     }
 
-    /** A folder for a new service, under the first of the names that is free. */
-    public Slot claim(Slot.Purpose purpose, List<String> names) throws IOException {
-        String call = "claim " + ShellWords.quote(purpose.role() + " " + purpose.domain() + " " + purpose.name()) + " "
-                + ShellWords.join(names);
+    /** The folder for a service, made if need be; under the given name unless another domain's has that. */
+    public Slot claim(Slot.Purpose purpose, String name) throws IOException {
+        for (Slot slot : slots()) {
+            if (slot.purpose().equals(purpose)) {
+                return slot;
+            }
+        }
+        String about = String.join(" ", purpose.role(), purpose.domain(), purpose.name());
+        String call = Script.line("claim", about, name, name + "-" + Integer.toHexString(about.hashCode()));
         return new Slot(this, script.call("cannot install", call).one("slot"), purpose, false);
     }
 

@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.exec.CommandLine;
 import org.apache.commons.exec.DefaultExecutor;
 import org.apache.commons.exec.ExecuteWatchdog;
@@ -14,23 +15,26 @@ import org.apache.commons.exec.PumpStreamHandler;
 
 /** Runs helper programs on this machine. */
 public final class Programs {
-    /** This machine, for small inputs. */
-    public static final Shell LOCAL_SHELL = (script, input) -> {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Connection.writeScript(script, bytes);
-        input.writeTo(bytes);
-        return run(List.of("/bin/sh", "-c", Connection.READ_SCRIPT), bytes.toByteArray());
-    };
-
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private Programs() {}
 
-    public static Shell.Result run(List<String> words) throws IOException {
-        return run(words, new byte[0]);
+    /** This machine, with the given variables. */
+    public static Shell localShell(Map<String, String> environment) {
+        return (script, input) -> {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            Connection.writeScript(script, bytes);
+            input.writeTo(bytes);
+            return run(List.of("/bin/sh", "-c", Connection.READ_SCRIPT), bytes.toByteArray(), environment);
+        };
     }
 
-    private static Shell.Result run(List<String> words, byte[] input) throws IOException {
+    public static Shell.Result run(List<String> words) throws IOException {
+        return run(words, new byte[0], System.getenv());
+    }
+
+    private static Shell.Result run(List<String> words, byte[] input, Map<String, String> environment)
+            throws IOException {
         CommandLine command = new CommandLine(words.get(0));
         words.subList(1, words.size()).forEach(word -> command.addArgument(word, false));
         ByteArrayOutputStream output = new ByteArrayOutputStream();
@@ -39,7 +43,7 @@ public final class Programs {
         executor.setExitValues(null);
         executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(PATIENCE).get());
         executor.setStreamHandler(new PumpStreamHandler(output, errors, new ByteArrayInputStream(input)));
-        int exit = executor.execute(command);
+        int exit = executor.execute(command, environment);
         return new Shell.Result(exit, output.toString(UTF_8), errors.toString(UTF_8));
     }
 }

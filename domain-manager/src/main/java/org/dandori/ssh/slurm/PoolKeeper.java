@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.dandori.internal.protocol.Accept;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.ManagerRequest;
 import org.dandori.internal.protocol.NodeStatus;
@@ -121,7 +122,13 @@ final class PoolKeeper implements Borrower.Domain {
 
     @Override
     public long wantedCpus() throws IOException {
-        return call(new DomainRequest.GetOverview()).waitingTasks();
+        List<String> users = pool.accept().equals(Accept.EVERYONE_AS_ME.word())
+                ? call(new DomainRequest.ListUsers()).users().stream()
+                        .map(user -> user.profile().name())
+                        .toList()
+                : List.of(manager.founder().name());
+        return manager.query(
+                domain -> users.stream().mapToLong(domain::wantedCpus).sum());
     }
 
     @Override

@@ -19,28 +19,42 @@ public final class PoolSetup {
     /** Returns the folder for {@link Pool#folder}. */
     public static String install(Shell shell, Client client, String name, Release release, Consumer<String> progress)
             throws IOException {
-        if (shell.run("command -v sbatch").exit() != 0) {
-            throw new SshException(
-                    "found no sbatch; name a host that has it, as in 'dandori node add --slurm LOGIN-HOST'");
-        }
         Site site = Site.survey(shell, false);
         // Compute nodes often have less installed than the host that submits to them.
         Site.Program program = site.upload(release, Release.Part.AGENT_WITH_JAVA, progress);
         Slot.Purpose purpose = new Slot.Purpose("slurm", client.welcome().domain(), name);
-        Slot slot = site.claim(
-                purpose,
-                List.of(
-                        "slurm-" + name,
-                        "slurm-" + name + "-"
-                                + Integer.toHexString(purpose.domain().hashCode())));
+        Slot slot = site.claim(purpose, "slurm-" + name);
         slot.configureCommand(program, List.of("-Xms16m"));
         return slot.file("");
+    }
+
+    /** Fails unless Slurm's commands are found with these variables. */
+    public static void requireSlurm(Shell shell, Map<String, String> variables) throws IOException {
+        if (shell.run(Slurm.exports(variables) + "command -v sbatch").exit() != 0) {
+            throw new SshException(
+                    "found no sbatch; name a host that has it, as in 'dandori node add --slurm LOGIN-HOST'");
+        }
+    }
+
+    /** Those of a login shell there: clusters often put Slurm on the path in /etc/profile.d, which plain SSH skips. */
+    public static Map<String, String> slurmVariables(Shell shell) throws IOException {
+        Map<String, String> environment = new TreeMap<>();
+        shell.run("if command -v bash; then bash -lc env; else env; fi")
+                .output()
+                .lines()
+                .map(line -> line.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> environment.put(pair[0], pair[1]));
+        return slurmVariables(environment);
     }
 
     /** What of a user's environment steers Slurm's commands, less what belongs to a job that they may be in. */
     public static Map<String, String> slurmVariables(Map<String, String> environment) {
         Map<String, String> variables = new TreeMap<>(environment);
-        variables.keySet().removeIf(name -> !name.matches("PATH|SLURM_CONF(_SERVER)?|SBATCH_\\w+"));
+        variables
+                .keySet()
+                .removeIf(name -> !name.matches(
+                        "PATH|HOME|USER|LOGNAME|XDG_DATA_HOME|LD_LIBRARY_PATH|SLURM_CONF(_SERVER)?|SBATCH_\\w+"));
         return variables;
     }
 }

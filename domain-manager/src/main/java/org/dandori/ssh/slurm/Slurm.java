@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -122,16 +123,19 @@ final class Slurm implements Cluster, AutoCloseable {
     }
 
     private Shell.Result run(String command, String input) throws IOException {
+        return shell().run(exports(pool.environment()) + command, out -> out.write(input.getBytes(UTF_8)));
+    }
+
+    static String exports(Map<String, String> variables) {
         StringBuilder script = new StringBuilder();
-        pool.environment()
-                .forEach((key, value) -> script.append("export " + ShellWords.quote(key + "=" + value) + "\n"));
-        return shell().run(script + command, out -> out.write(input.getBytes(UTF_8)));
+        variables.forEach((key, value) -> script.append("export " + ShellWords.quote(key + "=" + value) + "\n"));
+        return script.toString();
     }
 
     private Shell shell() throws IOException {
         Passage login = pool.login();
         if (login == null) {
-            return Programs.LOCAL_SHELL;
+            return Programs.localShell(pool.environment());
         }
         if (connection == null || !connection.isOpen()) {
             close();

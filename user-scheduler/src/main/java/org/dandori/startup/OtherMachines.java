@@ -1,0 +1,188 @@
+package org.dandori.startup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Invite;
+import org.dandori.ssh.HostList;
+import org.dandori.ssh.MachineRequest;
+import org.dandori.ssh.ManagerHost;
+import org.dandori.ssh.NodeAdder;
+import org.dandori.ssh.NodeRemover;
+import org.dandori.ssh.install.Release;
+import org.dandori.ssh.login.Destination;
+import org.dandori.ssh.login.Logins;
+import org.dandori.ssh.login.SshConfig;
+
+/** The commands' one door to what is done over SSH. */
+public final class OtherMachines {
+    /** As for ssh's {@code -F} (empty for none), {@code -i} and {@code -o}. */
+    public record SshOptions(String file, List<String> identities, List<String> options) {
+        public static final SshOptions NONE = new SshOptions("", List.of(), List.of());
+    }
+
+    /** A host to add. {@code cpus} is 0 for all. */
+    public record Planned(String host, int cpus) {}
+
+    /**
+     * What became of a host.
+     *
+     * @param result added, upgraded, restarted, deferred, unchanged or failed
+     * @param notes for a failure, its reason alone
+     */
+    public record Outcome(
+            String host, String node, String result, int cpus, long memory, boolean tunnel, List<String> notes) {}
+
+    /** Hears from many threads. */
+    public interface Reporter {
+        void step(String host, String step);
+
+        void done(Outcome outcome);
+    }
+
+    /** A manager that runs elsewhere, and the invite by which its first admin logs in. */
+    public record Placed(Invite invite, String host, boolean survivesReboot, String command) {}
+
+    private final Home home;
+    private final SshOptions options;
+    private final Logins logins;
+
+    /** @param asker puts a question, secret or not, to the user; empty where there is nobody */
+    public OtherMachines(Home home, SshOptions options, BiFunction<String, Boolean, Optional<String>> asker) {
+        this.home = home;
+        this.options = options;
+        logins = new Logins(asker::apply);
+    }
+
+    /** Reads the hosts' names, and connects to nothing. */
+    public static List<Planned> plan(List<String> hosts, List<Path> files, Consumer<String> remarks) {
+        HostList list = new HostList();
+        hosts.forEach(list::add);
+        files.forEach(list::addFile);
+        list.remarks().forEach(remarks);
+        return list.hosts().stream()
+                .map(host ->
+                        new Planned(host.destination().toString(), host.cpus().orElse(0)))
+                .toList();
+    }
+
+    public void add(
+            Connector connector,
+            List<Planned> hosts,
+            boolean sudo,
+            boolean force,
+            Map<String, String> agentOptions,
+            Reporter reporter)
+            throws IOException, InterruptedException {
+        List<HostList.Host> parsed = hosts.stream()
+                .map(host -> new HostList.Host(
+                        Destination.parse(host.host()),
+                        host.cpus() > 0 ? OptionalInt.of(host.cpus()) : OptionalInt.empty()))
+                .toList();
+        for (Planned host : hosts) {
+            remember(host.host());
+        }
+        try (Release release = release()) {
+            NodeAdder.Setting setting = new NodeAdder.Setting(config(), logins, release, sudo, force, agentOptions);
+            NodeAdder.add(parsed, setting, connector::connect, new Translator(reporter));
+        }
+    }
+
+    private record Translator(Reporter reporter) implements NodeAdder.Listener {
+        @Override
+        public void progress(HostList.Host host, String step) {
+            reporter.step(host.destination().toString(), step);
+        }
+
+        @Override
+        public void added(HostList.Host host, NodeAdder.Added added) {
+            reporter.done(new Outcome(
+                    host.destination().toString(),
+                    added.node(),
+                    added.change().name().toLowerCase(Locale.ROOT),
+                    added.cpus(),
+                    added.memory(),
+                    added.tunnel(),
+                    added.remarks()));
+        }
+
+        @Override
+        public void failed(HostList.Host host, String problem) {
+            reporter.done(new Outcome(host.destination().toString(), "", "failed", 0, 0, false, List.of(problem)));
+        }
+    }
+
+    /** The nodes that were installed over SSH, with those whose adding failed part of the way. */
+    public static List<String> installed(Client client) throws IOException {
+        return machines(client).stream().map(MachineRequest.Machine::node).toList();
+    }
+
+    private static List<MachineRequest.Machine> machines(Client client) throws IOException {
+        return client.call(new MachineRequest.ListMachines()).machines();
+    }
+
+    /** Stops and deletes a node's agent, with the ssh options that added it unless others were given. */
+    public void uninstall(Client client, String node) throws IOException {
+        for (MachineRequest.Machine machine : machines(client)) {
+            if (machine.node().equals(node)) {
+                Path file = optionsFile(machine.destination());
+                SshOptions chosen = options.equals(SshOptions.NONE)
+                        ? PrivateFiles.read(file, SshOptions.class).orElse(options)
+                        : options;
+                NodeRemover.uninstall(client, machine, configOf(chosen), logins);
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+
+    // Kept by this account and not by the manager: an option can name a command to run here.
+    private void remember(String host) throws IOException {
+        if (options.equals(SshOptions.NONE)) {
+            Files.deleteIfExists(optionsFile(host));
+        } else {
+            PrivateFiles.write(optionsFile(host), options);
+        }
+    }
+
+    private Path optionsFile(String host) {
+        return home.shared().resolve("ssh").resolve(UUID.nameUUIDFromBytes(host.getBytes(UTF_8)) + ".json");
+    }
+
+    /** @param startOptions for {@code domain start} on that host */
+    public Placed placeManager(String host, List<String> startOptions, Consumer<String> progress) throws IOException {
+        try (Release release = release()) {
+            ManagerHost.Started started =
+                    ManagerHost.start(Destination.parse(host), config(), logins, release, startOptions, progress);
+            return new Placed(started.invite(), started.host(), started.survivesReboot(), started.command());
+        }
+    }
+
+    Release release() {
+        return new Release(System.getProperty("java.class.path"), "org.dandori.cli.Main", home.local("uploads"));
+    }
+
+    Logins logins() {
+        return logins;
+    }
+
+    SshConfig config() {
+        return configOf(options);
+    }
+
+    private static SshConfig configOf(SshOptions options) {
+        return new SshConfig(options.file(), options.identities(), options.options());
+    }
+}
