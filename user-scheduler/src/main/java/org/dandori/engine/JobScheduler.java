@@ -46,11 +46,13 @@ final class JobScheduler {
     // Shared with the engine's thread, and guarded by this.
     private final List<ToScheduler.JobDelta> inbox = new ArrayList<>();
     private String wanted;
+    private int swaps;
     private @Nullable String refusal;
     private @Nullable Policy policy;
     private boolean ended;
 
     // The turn's own.
+    private int swapsSeen;
     private @Nullable String serving;
     private boolean first;
     private boolean tableOrder;
@@ -91,6 +93,7 @@ final class JobScheduler {
             end();
         } else if (!delta.policy().equals(wanted)) {
             wanted = delta.policy();
+            swaps++;
             hold(null);
         }
     }
@@ -151,6 +154,7 @@ final class JobScheduler {
             deltas = List.copyOf(inbox);
             inbox.clear();
             asked = wanted;
+            swapsSeen = swaps;
             refused = refusal;
             refusal = null;
             dismissed = policy == null;
@@ -173,7 +177,7 @@ final class JobScheduler {
         try {
             if (dismissed) {
                 serving = asked;
-                begin(asked.isEmpty() ? setup.defaultPolicy() : asked, asked, "", out);
+                begin(asked.isEmpty() ? setup.defaultPolicy() : asked, "", out);
             } else if (refused != null && planned) {
                 throw new PolicyFailure("its plan was refused: " + refused);
             } else if (now >= giveUpAt) {
@@ -183,18 +187,18 @@ final class JobScheduler {
                 call(now, moment, otherNodes, otherEstimates, out);
             }
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
-            if (superseded(asked)) {
+            if (superseded()) {
                 return List.of();
             }
             String cause = e instanceof PolicyFailure || e instanceof InputException ? e.getMessage() : describe(e);
             out.clear();
-            begin(Policies.FALLBACK, asked, "the policy " + serving + " failed: " + cause, out);
+            begin(Policies.FALLBACK, "the policy " + serving + " failed: " + cause, out);
             call(now, moment, true, true, out);
         }
         if (setup.predicts()) {
             predictor.tell(view(now, moment, Changes.NONE), out);
         }
-        return superseded(asked) ? List.of() : out;
+        return superseded() ? List.of() : out;
     }
 
     private static String describe(Throwable error) {
@@ -202,11 +206,11 @@ final class JobScheduler {
         return error + (trace.length == 0 ? "" : " at " + trace[0]);
     }
 
-    private synchronized boolean superseded(String asked) {
-        return ended || !wanted.equals(asked);
+    private synchronized boolean superseded() {
+        return ended || swaps != swapsSeen;
     }
 
-    private void begin(String name, String asked, String problem, List<FromScheduler> out) {
+    private void begin(String name, String problem, List<FromScheduler> out) {
         serving = name;
         first = true;
         planned = false;
@@ -215,7 +219,7 @@ final class JobScheduler {
         Policy loaded = tableOrder ? JobScheduler::movesOnly : setup.load(name);
         synchronized (this) {
             hold(loaded);
-            if (superseded(asked)) {
+            if (superseded()) {
                 hold(null);
             }
         }
@@ -279,7 +283,7 @@ final class JobScheduler {
                 mirror.board()::file,
                 others,
                 estimates,
-                setup.budget(first),
+                setup.budget(),
                 setup.seed(id));
     }
 

@@ -14,8 +14,8 @@ public interface Setup {
     /** Makes a policy for one job. It may take long, and may throw. */
     Policy load(String policy);
 
-    /** @param first whether it is for a policy's first call */
-    Budget budget(boolean first);
+    /** A fresh one, for one call. */
+    Budget budget();
 
     long seed(String job);
 

@@ -142,6 +142,11 @@ public final class JobEstimates implements Estimates {
     }
 
     @Override
+    public boolean prefetches() {
+        return stated.prefetches();
+    }
+
+    @Override
     public double bandwidth(String from, String to) {
         return stated.bandwidth(from, to);
     }

@@ -49,6 +49,12 @@ public final class Network implements Estimates {
         return Estimates.stated(task, node);
     }
 
+    /** A live task fetches its inputs once it has its room. */
+    @Override
+    public boolean prefetches() {
+        return false;
+    }
+
     @Override
     public double bandwidth(String from, String to) {
         Line one = lines.get(from);

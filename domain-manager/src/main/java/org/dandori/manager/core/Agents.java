@@ -29,6 +29,8 @@ final class Agents {
     /** A scheduler may still name these, through no fault of its own. */
     final Set<String> removedNames = new HashSet<>();
 
+    boolean trustsConnections;
+
     Agents(World world) {
         this.world = world;
     }
@@ -42,6 +44,9 @@ final class Agents {
         NodeEntry node = sessions.remove(session);
         if (node != null) {
             node.session = -1;
+            if (trustsConnections) {
+                renew(node);
+            }
             node.contexts.clear();
             world.holds.releaseAll(node.holds);
             world.room.changed(node);
@@ -237,11 +242,14 @@ final class Agents {
     }
 
     private void watch(NodeEntry node) {
-        node.watched = true;
+        node.watched = !(trustsConnections && node.up());
+        if (!node.watched) {
+            return;
+        }
         double silent = node.lastHeard + patience();
         double due = node.up() || silent > world.now ? silent : Math.min(givenUpAt(node), world.now + patience());
         world.timers.at(due, () -> {
-            if (node.up() && world.now >= node.lastHeard + patience()) {
+            if (node.up() && !trustsConnections && world.now >= node.lastHeard + patience()) {
                 close(node, "the agent has been silent for " + Durations.format(world.now - node.lastHeard));
             }
             if (node.up() || world.now < givenUpAt(node)) {

@@ -15,6 +15,14 @@ public final class Domain {
         new Recovery(world).restore(stored, founder);
     }
 
+    /**
+     * For a simulation in which every break of a connection is reported at once: a connected agent then needs no
+     * heartbeats, which would be most of the events, and its lease counts from the break.
+     */
+    public void trustConnections() {
+        world.agents.trustsConnections = true;
+    }
+
     /** Applies one event. Nothing is granted until {@link #advance}, so that a burst costs one pass. */
     public void handle(double now, Event event) {
         world.now = Math.max(world.now, now);

@@ -134,7 +134,8 @@ final class ChildPolicy implements ExternalPolicy {
                 gone,
                 tasks,
                 changes.nodes(),
-                changes.estimates());
+                changes.estimates(),
+                job.estimates().prefetches());
     }
 
     private Decision converse(byte[] call, JobView job) {

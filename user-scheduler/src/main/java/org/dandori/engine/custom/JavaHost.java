@@ -46,6 +46,8 @@ public final class JavaHost {
     private final Map<String, Lines.Routes> routes = new HashMap<>();
     private final RemoteJob own = new RemoteJob("");
 
+    private boolean prefetches;
+
     private JavaHost() {}
 
     public static void main(String[] arguments) throws IOException {
@@ -109,6 +111,7 @@ public final class JavaHost {
         call.nodes().forEach(node -> nodes.put(node.name(), node));
         call.tasks().forEach(task -> own.board.put(task.toView(own.board)));
         own.files.clear();
+        prefetches = call.prefetches();
         if (call.nodesChanged() || call.estimatesChanged()) {
             own.seconds.clear();
             routes.clear();
@@ -211,6 +214,11 @@ public final class JavaHost {
             }
             Double learned = seconds.getOrDefault(task.id(), Map.of()).get(node.name());
             return learned != null ? learned : Estimates.stated(task, node);
+        }
+
+        @Override
+        public boolean prefetches() {
+            return prefetches;
         }
 
         @Override

@@ -37,7 +37,8 @@ final class Lines {
             List<String> gone,
             List<TaskLine> tasks,
             boolean nodesChanged,
-            boolean estimatesChanged) {}
+            boolean estimatesChanged,
+            boolean prefetches) {}
 
     record Allowance(Budget.Kind kind, double amount) {
         Budget begin() {

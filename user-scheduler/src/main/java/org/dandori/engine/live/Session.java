@@ -29,10 +29,7 @@ final class Session {
     private static final double AWAITED_SECONDS = 0.15;
 
     private static final double PROMPT_SECONDS = 0.02;
-    /** After so many views that needed no plan, the next is asked for a little later, and so covers more events. */
-    private static final int QUIET_VIEWS = 8;
 
-    private static final double GATHER_SECONDS = 0.02;
     private static final double LONGEST_WAIT = 1;
 
     private final Link link;
@@ -49,8 +46,7 @@ final class Session {
     private final Set<String> slowJobs = new HashSet<>();
     private double clockOffset = Double.NaN;
     private @Nullable FromScheduler owed;
-    private double owedAt;
-    private int quietViews;
+
     private volatile boolean holdsJobs;
 
     private sealed interface Arrival {}
@@ -128,9 +124,6 @@ final class Session {
                 // A view's time is a little old when it arrives, so the latest that any view implies is the truest.
                 double offset = view.now() - System.nanoTime() / 1e9;
                 clockOffset = Double.isNaN(clockOffset) ? offset : Math.max(clockOffset, offset);
-                boolean urgent = view.more() || view.jobs().stream().anyMatch(ToScheduler.JobDelta::asked);
-                quietViews = urgent || now() - owedAt > GATHER_SECONDS ? 0 : quietViews + 1;
-                owedAt = now() + (quietViews > QUIET_VIEWS ? GATHER_SECONDS : 0);
             }
             engine.accept(said.message());
             owed = engine.seen().orElse(owed);
@@ -165,10 +158,6 @@ final class Session {
         if (engine.finished(answer.turn())) {
             for (FromScheduler message : answer.messages()) {
                 link.send(message);
-                if (message instanceof FromScheduler.Plan) {
-                    quietViews = 0;
-                    owedAt = Math.min(owedAt, now());
-                }
             }
         }
         boolean ended = engine.jobCount() < before;
@@ -183,14 +172,13 @@ final class Session {
     }
 
     private double answerAt() {
-        return awaitedUntil.values().stream().reduce(owedAt, Math::max);
+        return awaitedUntil.values().stream().reduce(0.0, Math::max);
     }
 
     private void answerView() throws IOException {
         if (owed != null && now() >= answerAt()) {
             link.send(owed);
             owed = null;
-            owedAt = now();
             awaitedUntil.clear();
         }
     }

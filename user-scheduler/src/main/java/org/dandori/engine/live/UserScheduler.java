@@ -144,7 +144,7 @@ public final class UserScheduler implements AutoCloseable {
         }
 
         @Override
-        public Budget budget(boolean first) {
+        public Budget budget() {
             return Budget.slice(CALL_SECONDS);
         }
 
