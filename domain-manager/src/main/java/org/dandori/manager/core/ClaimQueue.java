@@ -156,7 +156,9 @@ final class ClaimQueue {
             }
         }
         Target target = claim.target;
-        if (claim.purpose == Claim.Purpose.START && target instanceof Target.Nodes nodes && !anyLeft(nodes, avoid)) {
+        if (claim.purpose == Claim.Purpose.START
+                && target instanceof Target.Nodes nodes
+                && !enoughLeft(task, nodes, avoid)) {
             target = Target.ANY;
         }
         return Bucket.Shape.of(claim.purpose, target, task.spec, avoid);
@@ -191,9 +193,15 @@ final class ClaimQueue {
         buckets.values().forEach(this::wake);
     }
 
-    private boolean anyLeft(Target.Nodes nodes, Set<String> avoid) {
+    /** A claim whose nodes have been removed, barred or changed must not keep its task waiting for ever. */
+    private boolean enoughLeft(TaskEntry task, Target.Nodes nodes, Set<String> avoid) {
+        long ranks = 0;
         for (String name : nodes.names()) {
-            if (world.nodes.containsKey(name) && !avoid.contains(name)) {
+            NodeEntry node = world.nodes.get(name);
+            if (node != null && !avoid.contains(name) && Room.suits(job, task, node)) {
+                ranks += node.capacity().count(node.demand(task.spec));
+            }
+            if (ranks >= task.spec.ranks()) {
                 return true;
             }
         }

@@ -86,7 +86,9 @@ final class Room {
         int wanted = task.spec.ranks();
         List<NodeEntry> found = new ArrayList<>(1);
         for (NodeEntry node : candidates(target, free)) {
-            if (inGroup(target, node) && eligible(job, task, shape, node) && !awaitsThaw(job.user, node)) {
+            if (inGroup(target, node)
+                    && eligible(job, task, shape, node)
+                    && (task.hold != null || !awaitsThaw(job.user, node))) {
                 int fit = available(node, job.user, task).count(node.demand(task.spec));
                 found.addAll(Collections.nCopies(Math.min(fit, wanted - found.size()), node));
                 if (found.size() == wanted) {
@@ -141,7 +143,7 @@ final class Room {
         return total;
     }
 
-    /** A user's frozen tasks get their node's CPUs before that user's new ones. */
+    /** A user's frozen tasks get their node's CPUs before that user's new ones, unless those are held already. */
     private static boolean awaitsThaw(UserEntry user, NodeEntry node) {
         if (user.frozen.isEmpty()) {
             return false;

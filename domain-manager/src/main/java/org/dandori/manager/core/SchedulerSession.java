@@ -36,6 +36,10 @@ final class SchedulerSession {
     boolean urgent;
     boolean reminderSet;
     boolean watched;
+
+    /** It has had no view for long, so that nothing shows whether it is still there. */
+    boolean probeDue;
+
     double lastSent;
 
     SchedulerSession(long number, UserEntry user) {
@@ -50,6 +54,7 @@ final class SchedulerSession {
 
     boolean hasNews() {
         return version == 0
+                || probeDue
                 || (!leases.isEmpty() && !changedNodes.isEmpty())
                 || leases.values().stream().anyMatch(Lease::hasNews);
     }
@@ -57,6 +62,7 @@ final class SchedulerSession {
     ToScheduler.View nextView(double now) {
         version++;
         awaitingAnswer = true;
+        probeDue = false;
         lastSent = now;
         List<ToScheduler.NodeView> nodes = new ArrayList<>();
         List<String> gone = new ArrayList<>();

@@ -224,12 +224,15 @@ final class Schedulers {
         session.watched = true;
         world.timers.at(session.lastSent + LONGEST_SILENCE, () -> {
             session.watched = false;
-            if (session.awaitingAnswer && sessions.containsKey(session.number)) {
-                if (world.now >= session.lastSent + LONGEST_SILENCE) {
-                    close(session, "no answer to a view for " + Durations.format(LONGEST_SILENCE));
-                } else {
-                    watchForSilence(session);
-                }
+            if (!sessions.containsKey(session.number)) {
+                return;
+            }
+            if (world.now < session.lastSent + LONGEST_SILENCE) {
+                watchForSilence(session);
+            } else if (session.awaitingAnswer) {
+                close(session, "no answer to a view for " + Durations.format(LONGEST_SILENCE));
+            } else {
+                session.probeDue = !session.leases.isEmpty();
             }
         });
     }

@@ -60,9 +60,13 @@ final class Verdicts {
         if (reasons.isEmpty()) {
             return false;
         }
+        long ranks = 0;
         for (NodeEntry node : world.nodes.values()) {
             boolean mayReturn = node.up() || node.leaseEnd > world.now;
             if (mayReturn && !reasons.containsKey(node.name) && Room.suits(job, task, node)) {
+                ranks += node.capacity().count(node.demand(task.spec));
+            }
+            if (ranks >= task.spec.ranks()) {
                 return false;
             }
         }

@@ -1,0 +1,271 @@
+package org.dandori.manager.core;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.protocol.Submission;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.wire.Request;
+
+/**
+ * One seed's life of a domain: the real core among model agents and schedulers, with lost, late and repeated
+ * messages, crashes on either side of a commit, partitions and sleep. Then the faults stop, and everything must end.
+ */
+final class FaultSimulation {
+    static final double LEASE = 24;
+    private static final double STORM = 90;
+    private static final double LONGEST = 3000;
+
+    final SplittableRandom random;
+    final MemoryStore store = new MemoryStore();
+    final Invariants invariants = new Invariants(this);
+    final List<ModelAgent> agents = new ArrayList<>();
+    final List<ModelScheduler> schedulers = new ArrayList<>();
+    double now = 1000;
+    boolean calm;
+    long crashes;
+    long events;
+
+    private final Bug bug;
+    private final Timers timers = new Timers();
+    private final Map<Long, Wire> wires = new HashMap<>();
+    private final Map<Long, Event.Asked> questions = new HashMap<>();
+    private final double crashRate;
+    private Domain domain;
+    private long serial;
+    private double wakeAt;
+    private boolean due;
+    private double asleepUntil;
+    private boolean booted;
+
+    /** A fault put in on purpose, to show that the checks can fail. */
+    enum Bug {
+        NONE,
+        /** Effects leave before their changes are committed. */
+        REPLY_BEFORE_COMMIT,
+        /** The core gives a node up without waiting for its lease. */
+        NO_LEASE,
+        /** The core forgets one of a task's dependencies. */
+        FORGET_DEPENDENCY
+    }
+
+    /** A connection. It keeps order, as TCP does; what is in it when it breaks is lost. */
+    final class Wire {
+        final long session = ++serial;
+        final Consumer<Object> receiver;
+        boolean open = true;
+        private boolean silent;
+        private double upAt;
+        private double downAt;
+
+        Wire(Consumer<Object> receiver) {
+            this.receiver = receiver;
+        }
+
+        void toManager(Event event) {
+            upAt = Math.max(upAt, now + delay());
+            carry(upAt, () -> tell(event));
+            if (event instanceof Event.AgentSaid && !calm && random.nextInt(30) == 0) {
+                carry(upAt, () -> tell(event));
+            }
+        }
+
+        void fromManager(Object message) {
+            downAt = Math.max(downAt, now + delay());
+            carry(downAt, () -> receiver.accept(message));
+            if (message instanceof ToAgent && !calm && random.nextInt(30) == 0) {
+                carry(downAt, () -> receiver.accept(message));
+            }
+        }
+
+        /** Neither end is told. */
+        void silence() {
+            silent = true;
+        }
+
+        void cut() {
+            open = false;
+            if (wires.remove(session) != null && !silent) {
+                after(delay(), () -> tell(new Event.Disconnected(session)));
+            }
+        }
+
+        private void carry(double time, Runnable delivery) {
+            timers.at(time, () -> {
+                if (open && !silent) {
+                    delivery.run();
+                }
+            });
+        }
+    }
+
+    FaultSimulation(long seed, Bug bug) {
+        this.bug = bug;
+        random = new SplittableRandom(seed);
+        crashRate = List.of(0.0, 0.002, 0.02, 0.1).get(random.nextInt(4));
+    }
+
+    void run() {
+        domain = new Domain(Stored.EMPTY, "ada", now);
+        ask(new DomainRequest.SetDomain(LEASE, null));
+        ask(new DomainRequest.SetGroup("", new OwnerRules(null, null, null, null, 10.0, null)));
+        Mischief.USERS.stream()
+                .skip(1)
+                .forEach(user -> ask(new DomainRequest.SetUser(user, true, null, null, null, null, null, null)));
+        advance();
+        booted = true;
+        for (int index = 0, count = 2 + random.nextInt(3); index < count; index++) {
+            Inventory inventory = Inventory.plain(
+                    index == 0 ? 4 : 1 + random.nextInt(3), 8, index == 0 ? 1 : 0, 0.5 + random.nextInt(3), "");
+            agents.add(new ModelAgent(this, "node" + index, inventory));
+        }
+        Mischief.USERS.forEach(user -> schedulers.add(new ModelScheduler(this, user)));
+        agents.forEach(ModelAgent::live);
+        schedulers.forEach(ModelScheduler::live);
+        Mischief mischief = new Mischief(this);
+        for (int count = 2 + random.nextInt(5); count > 0; count--) {
+            double time = random.nextDouble(STORM - 10);
+            after(time, mischief::submit);
+            // Short tasks are over in a moment, so some faults are aimed at just after a submission.
+            after(time + random.nextDouble(0.8), mischief::strike);
+        }
+        for (int count = random.nextInt(50); count > 0; count--) {
+            after(random.nextDouble(STORM), mischief::strike);
+        }
+        double start = now;
+        runUntil(() -> now > start + STORM);
+        calm = true;
+        runUntil(() -> now > asleepUntil);
+        mischief.relent();
+        runUntil(() -> now > start + LONGEST
+                || (!due
+                        && domain.world().active.isEmpty()
+                        && agents.stream().allMatch(agent -> agent.processes.isEmpty())));
+        invariants.checkRest(domain.world());
+    }
+
+    World world() {
+        return domain.world();
+    }
+
+    void after(double seconds, Runnable action) {
+        timers.at(now + seconds, action);
+    }
+
+    Wire connect(LongFunction<Event> greeting, Consumer<Object> receiver) {
+        Wire wire = new Wire(receiver);
+        wire.open = now >= asleepUntil;
+        if (wire.open) {
+            wires.put(wire.session, wire);
+            wire.toManager(greeting.apply(wire.session));
+        }
+        return wire;
+    }
+
+    void ask(Request<?> request) {
+        Event.Asked asked = new Event.Asked(++serial, new Caller.OfUser("ada"), request);
+        questions.put(asked.ticket(), asked);
+        tell(asked);
+    }
+
+    void tell(Event event) {
+        if (now < asleepUntil) {
+            return;
+        }
+        events++;
+        due = true;
+        domain.handle(now, event);
+        if (bug == Bug.NO_LEASE) {
+            world().nodes.values().forEach(node -> node.leaseEnd = 0);
+        } else if (bug == Bug.FORGET_DEPENDENCY && event instanceof Event.Submitted submitted) {
+            submitted.graph().tasks.stream().filter(task -> task.unmet > 1).forEach(task -> task.unmet--);
+        }
+    }
+
+    void sleepManager(double seconds) {
+        if (now >= asleepUntil) {
+            asleepUntil = now + seconds;
+            wires.values().forEach(Wire::silence);
+            after(seconds, () -> tell(new Event.Slept()));
+        }
+    }
+
+    Ending endingOf(ToAgent.Start start) {
+        int luck = calm ? 100 : random.nextInt(start.task().work() < 0.1 ? 400 : 40);
+        return switch (luck) {
+            case 0, 1 -> Ending.exited(1, start.task().work());
+            case 2 -> Ending.of(Ending.Kind.NODE_FAULT, "the disk is full", 0);
+            case 3 -> Ending.of(Ending.Kind.UNFIT, "no such program", 0);
+            default -> Ending.exited(0, start.task().work());
+        };
+    }
+
+    private double delay() {
+        return calm || random.nextInt(40) > 0 ? 0.001 : random.nextDouble(1.5);
+    }
+
+    private void runUntil(BooleanSupplier finished) {
+        while (!finished.getAsBoolean()) {
+            double manager = Math.max(asleepUntil, due ? now : wakeAt);
+            now = Math.max(now, Math.min(timers.next(), manager));
+            timers.fire(now);
+            invariants.checkAgents();
+            if (now >= asleepUntil && (due || now >= wakeAt)) {
+                advance();
+            }
+        }
+    }
+
+    private void advance() {
+        due = false;
+        Outcome outcome = domain.advance(now);
+        wakeAt = outcome.wakeAt();
+        invariants.checkBooks(world(), outcome.effects());
+        boolean crash = booted && !calm && !outcome.changes().isEmpty() && random.nextDouble() < crashRate;
+        if (bug == Bug.REPLY_BEFORE_COMMIT) {
+            outcome.effects().forEach(this::carryOut);
+        }
+        if (!crash || random.nextBoolean()) {
+            store.commit(outcome.changes());
+            invariants.committed(outcome.changes());
+        }
+        if (crash) {
+            restart();
+        } else if (bug != Bug.REPLY_BEFORE_COMMIT) {
+            outcome.effects().forEach(this::carryOut);
+        }
+    }
+
+    private void restart() {
+        crashes++;
+        wires.values().forEach(wire -> wire.open = false);
+        wires.clear();
+        domain = new Domain(store.read(), "ada", now);
+        invariants.restarted(domain);
+        due = true;
+    }
+
+    private void carryOut(Effect effect) {
+        if (effect instanceof Effect.TellAgent tell && wires.containsKey(tell.session())) {
+            wires.get(tell.session()).fromManager(tell.message());
+        } else if (effect instanceof Effect.TellScheduler tell && wires.containsKey(tell.session())) {
+            wires.get(tell.session()).fromManager(tell.message());
+        } else if (effect instanceof Effect.Close close && wires.containsKey(close.session())) {
+            wires.remove(close.session()).open = false;
+        } else if (effect instanceof Effect.Reply reply && reply.value() instanceof Submission.Submitted submitted) {
+            invariants.accepted.add(submitted.job());
+        } else if (effect instanceof Effect.Load load) {
+            tell(new Event.Loaded(store.whole(load.job())));
+            tell(questions.get(load.ticket()));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package org.dandori.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** {@code -Ddandori.seeds=1-100000} runs other seeds than the usual. */
+class FaultSimulationTest {
+    @Test
+    void everyRuleHoldsThroughEveryFault() {
+        String[] range = System.getProperty("dandori.seeds", "1-400").split("-", -1);
+        Map<String, List<Long>> failures = new TreeMap<>();
+        Throwable first = null;
+        long events = 0;
+        long crashes = 0;
+        long jobs = 0;
+        for (long seed = Long.parseLong(range[0]); seed <= Long.parseLong(range[range.length - 1]); seed++) {
+            FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
+            try {
+                simulation.run();
+            } catch (AssertionError | RuntimeException e) {
+                failures.computeIfAbsent(e + " at " + e.getStackTrace()[0], key -> new ArrayList<>())
+                        .add(seed);
+                first = first == null ? e : first;
+            }
+            events += simulation.events;
+            crashes += simulation.crashes;
+            jobs += simulation.invariants.accepted.size();
+        }
+        System.out.printf(
+                "seeds %s: %d jobs, %d events, %d manager crashes%n", String.join("-", range), jobs, events, crashes);
+        if (first != null) {
+            throw new AssertionError("seeds by failure: " + failures, first);
+        }
+        assertThat(jobs).isPositive();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+    void aPlantedBugIsCaught(FaultSimulation.Bug bug) {
+        String rule = switch (bug) {
+            case REPLY_BEFORE_COMMIT -> "an accepted job was lost";
+            case NO_LEASE -> "two attempts of a task run at once";
+            case FORGET_DEPENDENCY -> "a task started before its dependency was done";
+            case NONE -> throw new IllegalArgumentException();
+        };
+        assertThat(IntStream.rangeClosed(1, 400).anyMatch(seed -> breaks(seed, bug, rule)))
+                .as(rule)
+                .isTrue();
+    }
+
+    @Test
+    void aSeedAlwaysPlaysOutTheSame() {
+        FaultSimulation one = new FaultSimulation(7, FaultSimulation.Bug.NONE);
+        FaultSimulation other = new FaultSimulation(7, FaultSimulation.Bug.NONE);
+        one.run();
+        other.run();
+        assertThat(other.events).isEqualTo(one.events);
+        assertThat(other.store.jobs).isEqualTo(one.store.jobs);
+    }
+
+    private static boolean breaks(int seed, FaultSimulation.Bug bug, String rule) {
+        try {
+            new FaultSimulation(seed, bug).run();
+            return false;
+        } catch (AssertionError e) {
+            return rule.equals(e.getMessage());
+        }
+    }
+}

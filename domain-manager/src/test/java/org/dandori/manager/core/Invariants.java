@@ -1,0 +1,158 @@
+package org.dandori.manager.core;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.ToAgent;
+
+/** What must hold after every event, judged from the store and the agents wherever they can tell. */
+final class Invariants {
+    final Set<String> accepted = new TreeSet<>();
+
+    /** A cancelled task is given up at once, so a retry may overlap its last process on a cut-off node. */
+    final Set<String> cancelled = new HashSet<>();
+
+    private final FaultSimulation simulation;
+    private final Map<String, Long> results = new HashMap<>();
+    private final Map<Long, ToAgent.Start> starts = new HashMap<>();
+    private long newestRun;
+
+    Invariants(FaultSimulation simulation) {
+        this.simulation = simulation;
+    }
+
+    static void require(boolean holds, String rule) {
+        if (!holds) {
+            throw new AssertionError(rule);
+        }
+    }
+
+    void began(ToAgent.Start start) {
+        require(simulation.store.jobs.containsKey(start.job()), "a task started before its job was stored");
+        ToAgent.Start earlier = starts.put(start.run(), start);
+        require(earlier == null, "a run was started twice");
+        for (String id : start.task().after()) {
+            Stored.TaskRow row = simulation.store.row(start.job(), Integer.parseInt(id));
+            require(row != null && row.state() == State.DONE, "a task started before its dependency was done");
+        }
+    }
+
+    void committed(List<Change> changes) {
+        for (Change change : changes) {
+            if (change instanceof Change.PutTask put) {
+                Stored.TaskRow row = put.task();
+                String key = put.job() + "/" + row.index();
+                if (row.state() == State.DONE) {
+                    Attempt counted = row.attempts().get(row.attempts().size() - 1);
+                    require(counted.ending().kind().succeeded(), "a task is done without a success");
+                    long run = counted.placements().get(0).run();
+                    require(results.computeIfAbsent(key, any -> run) == run, "a task has two results");
+                } else {
+                    require(!results.containsKey(key), "a task's result was lost");
+                }
+                require(
+                        row.failures()
+                                <= simulation
+                                                .store
+                                                .table(put.job())
+                                                .get(row.index())
+                                                .retries()
+                                        + 1,
+                        "too many retries");
+            }
+        }
+    }
+
+    void restarted(Domain domain) {
+        accepted.forEach(job -> require(domain.ownerOf(job).isPresent(), "an accepted job was lost"));
+    }
+
+    void checkAgents() {
+        Map<String, Integer> attempts = new HashMap<>();
+        for (ModelAgent agent : simulation.agents) {
+            Amount used = Amount.NONE;
+            for (ModelAgent.Tree process : agent.processes.values()) {
+                ToAgent.Start start = process.start;
+                if (!agent.computes(process)) {
+                    continue;
+                }
+                used = used.plus(new Amount(
+                        start.cpus(), start.task().memory(), start.gpus().size()));
+                if (!start.task().repeatable() && !cancelled.contains(start.job())) {
+                    Integer other =
+                            attempts.put(start.job() + "/" + start.task().id(), start.attempt());
+                    require(other == null || other == start.attempt(), "two attempts of a task run at once");
+                }
+            }
+            Inventory has = agent.inventory;
+            require(
+                    used.cpus() <= has.cpus() && used.memory() <= has.memory() && used.gpus() <= has.gpus(),
+                    "a node is overfilled");
+        }
+    }
+
+    void checkBooks(World world, List<Effect> effects) {
+        for (NodeEntry node : world.nodes.values()) {
+            Amount sum = Amount.NONE;
+            for (Run run : node.runs) {
+                sum = sum.plus(run.due());
+            }
+            Amount free = node.free();
+            require(node.capacity().minus(sum).equals(free), "a node's books are wrong");
+            require(free.cpus() >= 0 && free.memory() >= 0 && free.gpus() >= 0, "a node is promised more than it has");
+        }
+        for (JobEntry job : world.active) {
+            require(job.spec.maxRunning() == 0 || job.occupied <= job.spec.maxRunning(), "a job runs more than its -j");
+        }
+        for (Effect effect : effects) {
+            if (effect instanceof Effect.TellAgent tell
+                    && tell.message() instanceof ToAgent.Start start
+                    && start.run() > newestRun) {
+                newestRun = start.run();
+                Run run = world.runs.get(start.run());
+                if (run != null && start.after() == 0) {
+                    Amount left = run.user().quotaLeft();
+                    require(
+                            left.cpus() >= 0 && (start.task().memory() == 0 || left.memory() >= 0),
+                            "a quota is exceeded");
+                }
+            }
+        }
+    }
+
+    void checkRest(World world) {
+        require(
+                world.active.isEmpty(),
+                "a job never ended: "
+                        + world.active.stream()
+                                .map(job -> new Explanations(world, job).explain(""))
+                                .toList());
+        require(world.runs.isEmpty(), "a run outlived its job");
+        world.nodes
+                .values()
+                .forEach(node -> require(node.holds.isEmpty() && node.sleepers.isEmpty(), "a node is still held"));
+        world.users
+                .values()
+                .forEach(user -> require(
+                        user.held.equals(Amount.NONE) && user.frozen.isEmpty(), "a user still holds something"));
+        simulation.agents.forEach(agent -> require(agent.processes.isEmpty(), "a process was left behind"));
+        for (String job : accepted) {
+            JobSummary stored = simulation.store.jobs.get(job).summary();
+            require(stored.state().ended(), "the store does not show a job's end");
+            JobSummary reread =
+                    new Recovery(world).job(simulation.store.whole(job)).summary();
+            require(
+                    reread.counts().done() == stored.counts().done()
+                            && reread.counts().failed() == stored.counts().failed()
+                            && reread.state() == stored.state(),
+                    "an ended job reads back differently");
+        }
+    }
+}

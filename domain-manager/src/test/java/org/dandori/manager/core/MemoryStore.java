@@ -1,0 +1,89 @@
+package org.dandori.manager.core;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.table.Task;
+
+/** Keeps changes as the real store does, so that a core can be started again from them. */
+final class MemoryStore {
+    final Map<String, List<Task>> tables = new HashMap<>();
+    final Map<String, Stored.JobRow> jobs = new TreeMap<>();
+    private final Map<String, Change.AddJob> added = new HashMap<>();
+    private final Map<String, Map<Integer, Stored.TaskRow>> tasks = new HashMap<>();
+    private final Map<String, Map<String, FileEntry>> files = new HashMap<>();
+    private final Map<String, Stored.UserRow> users = new TreeMap<>();
+    private final Map<String, Stored.NodeRow> nodes = new TreeMap<>();
+    private final Map<String, Stored.UsageRow> usage = new TreeMap<>();
+    private Stored.DomainRow domain;
+
+    void commit(List<Change> changes) {
+        for (Change change : changes) {
+            if (change instanceof Change.PutTask put) {
+                tasks.get(put.job()).put(put.task().index(), put.task());
+            } else if (change instanceof Change.PutJob put) {
+                jobs.put(put.job().summary().id(), put.job());
+            } else if (change instanceof Change.AddJob add) {
+                added.put(add.job(), add);
+                tasks.put(add.job(), new TreeMap<>());
+                files.put(add.job(), new TreeMap<>());
+            } else if (change instanceof Change.AppendTasks append) {
+                tables.merge(
+                        append.key(),
+                        append.tasks(),
+                        (old, more) ->
+                                Stream.concat(old.stream(), more.stream()).toList());
+            } else if (change instanceof Change.PutDomain put) {
+                domain = put.domain();
+            } else if (change instanceof Change.PutUser put) {
+                users.put(put.user().profile().name(), put.user());
+            } else if (change instanceof Change.PutNode put) {
+                nodes.put(put.node().name(), put.node());
+            } else if (change instanceof Change.DeleteNode delete) {
+                nodes.remove(delete.name());
+            } else if (change instanceof Change.PutUsage put) {
+                usage.put(put.usage().user() + " " + put.usage().hour(), put.usage());
+            } else if (change instanceof Change.PutFile put) {
+                files.get(put.job()).put(put.file().path(), put.file());
+            } else if (change instanceof Change.DeleteFile delete) {
+                files.get(delete.job()).remove(delete.path());
+            } else if (change instanceof Change.DeleteJob delete) {
+                jobs.remove(delete.job());
+            }
+        }
+    }
+
+    Stored read() {
+        return new Stored(
+                domain,
+                List.copyOf(users.values()),
+                List.copyOf(nodes.values()),
+                List.copyOf(usage.values()),
+                jobs.values().stream().filter(job -> job.summary().ended() > 0).toList(),
+                jobs.keySet().stream()
+                        .filter(id -> jobs.get(id).summary().ended() == 0)
+                        .map(this::whole)
+                        .toList());
+    }
+
+    Stored.WholeJob whole(String job) {
+        return new Stored.WholeJob(
+                jobs.get(job),
+                added.get(job).spec(),
+                JobGraph.of(table(job)),
+                List.copyOf(tasks.get(job).values()),
+                List.copyOf(files.get(job).values()));
+    }
+
+    List<Task> table(String job) {
+        return tables.get(added.get(job).key());
+    }
+
+    /** Null if the task has no row. */
+    Stored.TaskRow row(String job, int index) {
+        return tasks.get(job).get(index);
+    }
+}

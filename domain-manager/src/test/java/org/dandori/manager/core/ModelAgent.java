@@ -1,0 +1,238 @@
+package org.dandori.manager.core;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.Sample;
+import org.dandori.internal.protocol.SavedState;
+import org.dandori.internal.protocol.ToAgent;
+
+/** An agent that keeps the protocol's rules, and whose tasks are timers. */
+final class ModelAgent {
+    final String name;
+    final Inventory inventory;
+    final Map<Long, Tree> processes = new LinkedHashMap<>();
+    private final FaultSimulation simulation;
+    private final Map<Long, FromAgent.Exited> unacknowledged = new LinkedHashMap<>();
+    private final Set<Long> finished = new HashSet<>();
+    private final Map<Long, Double> beats = new HashMap<>();
+    private FaultSimulation.Wire wire;
+    private int life;
+    private long serial;
+    private double registeredAt;
+    private double leaseEnd;
+    private double cutOffUntil;
+    private double asleepUntil;
+    private boolean yielding;
+    private boolean current;
+
+    /** One run. */
+    static final class Tree {
+        final ToAgent.Start start;
+        double secondsLeft;
+        boolean queued;
+        boolean frozen;
+        boolean stopping;
+
+        Tree(ToAgent.Start start) {
+            this.start = start;
+        }
+    }
+
+    ModelAgent(FaultSimulation simulation, String name, Inventory inventory) {
+        this.simulation = simulation;
+        this.name = name;
+        this.inventory = inventory;
+    }
+
+    /** Whether the process is gaining CPU time. */
+    boolean computes(Tree process) {
+        double now = simulation.now;
+        return !process.queued
+                && !process.frozen
+                && !process.stopping
+                && !yielding
+                && now < leaseEnd
+                && now >= asleepUntil;
+    }
+
+    void live() {
+        simulation.after(FaultSimulation.LEASE / 12, this::live);
+        if (simulation.now < asleepUntil) {
+            return;
+        }
+        if (wire != null && wire.open && simulation.now < Math.max(leaseEnd, registeredAt + FaultSimulation.LEASE)) {
+            beat();
+        } else if (simulation.now >= cutOffUntil) {
+            connect();
+        }
+    }
+
+    void crash() {
+        hangUp();
+        life++;
+        processes.clear();
+        leaseEnd = 0;
+    }
+
+    void hangUp() {
+        if (wire != null) {
+            wire.cut();
+        }
+    }
+
+    void cutOff(double seconds) {
+        cutOffUntil = simulation.now + seconds;
+        if (wire != null) {
+            wire.silence();
+        }
+    }
+
+    void sleep(double seconds) {
+        cutOff(seconds);
+        asleepUntil = cutOffUntil;
+    }
+
+    void setYielding(boolean value) {
+        yielding = value;
+        beat();
+    }
+
+    private void connect() {
+        hangUp();
+        wire = simulation.connect(
+                session -> new Event.AgentConnected(session, name, "ada"), message -> receive((ToAgent) message));
+        registeredAt = simulation.now;
+        current = false;
+        send(new FromAgent.Register(
+                "life " + life,
+                inventory,
+                sample(),
+                List.copyOf(processes.keySet()),
+                List.copyOf(unacknowledged.values())));
+    }
+
+    private void beat() {
+        beats.put(++serial, simulation.now);
+        send(new FromAgent.Heartbeat(serial, sample()));
+    }
+
+    private Sample sample() {
+        return new Sample(0, 0, yielding, yielding ? "someone is typing" : "", false, false, false, 0);
+    }
+
+    private void send(FromAgent message) {
+        if (wire != null) {
+            wire.toManager(new Event.AgentSaid(wire.session, message));
+        }
+    }
+
+    private void receive(ToAgent message) {
+        if (message instanceof ToAgent.Registered) {
+            current = true;
+            leaseEnd = registeredAt + FaultSimulation.LEASE;
+        } else if (message instanceof ToAgent.Renew renew && current) {
+            leaseEnd = Math.max(leaseEnd, beats.get(renew.serial()) + FaultSimulation.LEASE);
+        } else if (message instanceof ToAgent.Start start) {
+            start(start);
+        } else if (message instanceof ToAgent.Stop stop) {
+            with(stop.run(), process -> stop(process, stop.save()));
+        } else if (message instanceof ToAgent.Recall recall) {
+            with(recall.run(), this::recall);
+        } else if (message instanceof ToAgent.Freeze freeze) {
+            with(freeze.run(), process -> process.frozen = true);
+        } else if (message instanceof ToAgent.Thaw thaw) {
+            with(thaw.run(), process -> process.frozen = false);
+        } else if (message instanceof ToAgent.Acknowledge acknowledge) {
+            acknowledge.runs().forEach(unacknowledged::remove);
+        }
+    }
+
+    private void with(long run, Consumer<Tree> action) {
+        Tree process = processes.get(run);
+        if (process != null) {
+            action.accept(process);
+        }
+    }
+
+    private void start(ToAgent.Start start) {
+        if (processes.containsKey(start.run()) || finished.contains(start.run())) {
+            return;
+        }
+        Tree process = new Tree(start);
+        process.secondsLeft = start.task().work() / inventory.speed();
+        process.queued = processes.containsKey(start.after());
+        processes.put(start.run(), process);
+        if (!process.queued) {
+            begin(process);
+        }
+    }
+
+    private void begin(Tree process) {
+        process.queued = false;
+        simulation.invariants.began(process.start);
+        compute(process);
+    }
+
+    private void compute(Tree process) {
+        double slice = computes(process) ? Math.min(process.secondsLeft, 2) : 2;
+        simulation.after(slice, () -> {
+            if (!process.equals(processes.get(process.start.run())) || process.stopping) {
+                return;
+            }
+            process.secondsLeft -= computes(process) ? slice : 0;
+            if (process.secondsLeft > 0) {
+                compute(process);
+            } else {
+                end(process, simulation.endingOf(process.start), null);
+            }
+        });
+    }
+
+    private void stop(Tree process, boolean save) {
+        if (process.queued) {
+            recall(process);
+        } else if (!process.stopping) {
+            process.stopping = true;
+            simulation.after(simulation.random.nextDouble(), () -> {
+                if (process.equals(processes.get(process.start.run()))) {
+                    end(
+                            process,
+                            Ending.of(save ? Ending.Kind.SAVED : Ending.Kind.STOPPED, "", 1),
+                            save ? new SavedState("state", 1, false, 1) : null);
+                }
+            });
+        }
+    }
+
+    private void recall(Tree process) {
+        if (process.queued) {
+            end(process, Ending.of(Ending.Kind.RECALLED, "", 0), null);
+        }
+    }
+
+    private void end(Tree process, Ending ending, SavedState saved) {
+        long run = process.start.run();
+        processes.remove(run);
+        finished.add(run);
+        FromAgent.Exited exit = new FromAgent.Exited(run, ending, saved, List.of());
+        unacknowledged.put(run, exit);
+        send(exit);
+        for (Tree next : List.copyOf(processes.values())) {
+            if (next.queued && next.start.after() == run) {
+                if (process.queued) {
+                    recall(next);
+                } else {
+                    begin(next);
+                }
+            }
+        }
+    }
+}
