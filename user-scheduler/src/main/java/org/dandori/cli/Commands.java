@@ -24,6 +24,11 @@ public final class Commands {
 
             // Policies
 
+            new Entry(Section.POLICIES, "simulate", "cli.simulate.SimulateCommand"),
+            new Entry(Section.POLICIES, "policy default", "cli.custom.PolicyDefaultCommand"),
+            new Entry(Section.POLICIES, "policy set", "cli.custom.PolicySetCommand"),
+            new Entry(Section.POLICIES, "policy check", "cli.custom.PolicyCheckCommand"),
+            new Entry(Section.POLICIES, "claims", "cli.custom.ClaimsCommand"),
             // Nodes
             new Entry(Section.NODES, "nodes", "cli.admin.NodesCommand"),
             new Entry(Section.NODES, "node add", "cli.remote.NodeAddCommand"),

@@ -17,16 +17,17 @@ import org.dandori.internal.text.Durations;
 /** Writes a comparison into a folder: {@code runs.csv}, and for each run its tasks as CSV and its chart as HTML. */
 public final class Records {
     private final Path folder;
-    private final List<String> nodes;
+
     private final Map<String, String> fileNames = new HashMap<>();
     private final List<List<Object>> runs = new ArrayList<>();
 
-    public Records(Path folder, List<String> nodes) throws IOException {
+    public Records(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder);
-        this.nodes = nodes;
     }
 
-    public void add(String policy, long seed, Result result) throws IOException {
+    public void add(String policy, long seed, World world, Result result) throws IOException {
+        List<String> nodes =
+                world.machines().stream().map(machine -> machine.node().name()).toList();
         String name = fileName(policy) + "-seed-" + seed;
         write(
                 name + ".csv",
