@@ -3,10 +3,12 @@
 set -eu
 cd "$(dirname "$0")"
 version=0.24.0
-mvn -B -q test-compile dependency:build-classpath -Dmdep.outputFile=target/fuzz/classpath \
-    dependency:copy -Dartifact=com.code-intelligence:jazzer:$version -DoutputDirectory=target/fuzz
+mvn -B -q test-compile dependency:build-classpath -Dmdep.outputFile=target/fuzz/classpath
+for jar in jazzer jazzer-api; do
+    mvn -B -q dependency:copy -Dartifact=com.code-intelligence:$jar:$version -DoutputDirectory=target/fuzz
+done
 cd target/fuzz
-classpath="../classes:../test-classes:$(cat classpath):jazzer-$version.jar"
+classpath="../classes:../test-classes:$(cat classpath):jazzer-$version.jar:jazzer-api-$version.jar"
 target=org.dandori.internal.reader.ReaderFuzzer
 mkdir -p corpus
 export LC_ALL=C.UTF-8

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
+import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,9 @@ final class CsvTable {
                 List<String> cells = new ArrayList<>();
                 while (in.nextToken() == JsonToken.VALUE_STRING) {
                     cells.add(trim(in.getText()));
+                    if (cells.size() > Limits.COLUMNS) {
+                        throw Limits.exceeded(where, "too many columns", Limits.COLUMNS);
+                    }
                 }
                 if (columns.isEmpty()) {
                     columns(cells, where);
@@ -104,6 +108,10 @@ final class CsvTable {
         }
     }
 
+    private static boolean isNotes(String columnName) {
+        return columnName.startsWith("#");
+    }
+
     private static String trim(String cell) {
         String text = cell.contains("\r") ? cell.replace("\r\n", "\n") : cell;
         boolean padded = !text.isEmpty()
@@ -115,14 +123,22 @@ final class CsvTable {
         names = cells;
         Set<Column> seen = new HashSet<>();
         for (String cell : cells) {
-            if (cell.isEmpty()) {
+            if (isNotes(cell) && TaskField.find(cell.substring(1)) != null) {
+                draft.warn(
+                        where, "the column " + Printable.quote(cell) + " is taken for notes, since it starts with #");
+            }
+            if (cell.isEmpty() || isNotes(cell)) {
                 columns.add(null);
                 continue;
             }
             int dot = cell.indexOf('.');
             TaskField field = TaskField.find(dot < 0 ? cell : cell.substring(0, dot));
             if (field == null || (dot >= 0 && field.shape() != TaskField.Shape.MAP)) {
-                throw Value.unknown("column", cell, where, TaskField.keys());
+                String hint = Nearest.hint(cell, TaskField.keys());
+                throw new InputException(
+                        where,
+                        "unknown column " + Printable.quote(cell)
+                                + (hint.isEmpty() ? "; start its name with # to keep it as notes" : hint));
             }
             Column column =
                     new Column(field, dot < 0 ? "" : cell.substring(dot + 1).strip());
@@ -146,7 +162,7 @@ final class CsvTable {
             return true;
         }
         return (cells.get(0).startsWith("#")
-                        && (restIsBlank || cells.get(0).startsWith("# "))
+                        && (restIsBlank || (cells.get(0).startsWith("# ") && !isNotes(names.get(0))))
                         && !cells.get(0).contains("\n"))
                 || (cells.size() > 1 && cells.equals(names));
     }
@@ -155,7 +171,7 @@ final class CsvTable {
         Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
         Map<TaskField, Map<String, Value>> parts = new EnumMap<>(TaskField.class);
         for (int i = 0; i < cells.size(); i++) {
-            if (cells.get(i).isBlank()) {
+            if (cells.get(i).isBlank() || (i < names.size() && isNotes(names.get(i)))) {
                 continue;
             }
             Column column = i < columns.size() ? columns.get(i) : null;

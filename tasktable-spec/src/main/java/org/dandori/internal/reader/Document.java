@@ -47,6 +47,8 @@ public final class Document {
     private final Set<String> usedAnchors = new HashSet<>();
     private long aliased;
     private int depth;
+    private long held;
+    private long anchored;
 
     private Document(Source source, JsonParser in) {
         this.source = source;
@@ -129,7 +131,10 @@ public final class Document {
             return;
         }
         while (next() != JsonToken.END_ARRAY) {
+            long heldBefore = held;
+            long anchoredBefore = anchored;
             visitor.accept(value(name, here()));
+            held = anchored == anchoredBefore ? heldBefore : held;
         }
     }
 
@@ -149,6 +154,9 @@ public final class Document {
     }
 
     Value value(String name, Location where) throws IOException {
+        if (++held > Limits.VALUES) {
+            throw Limits.exceeded(where, "too many values in one place", Limits.VALUES);
+        }
         if (yaml != null && yaml.isCurrentAlias()) {
             return alias(in.getText(), where).movedTo(where, name);
         }
@@ -166,6 +174,7 @@ public final class Document {
         depth--;
         if (anchor != null) {
             anchors.put(anchor, value);
+            anchored++;
         }
         return value;
     }

@@ -126,7 +126,10 @@ final class DocumentTable {
             return;
         }
         if (!entry.isMap()) {
-            throw new InputException(entry.where(), "expected a task, such as '- run: ./program'");
+            throw new InputException(
+                    entry.where(),
+                    "expected a task, such as '- run: ./program', but found "
+                            + (entry.isList() ? "a list" : Printable.quote(entry.text())));
         }
         Map<TaskField, Value> fields = Entries.fields(entry);
         boolean defaultsMayFollow = !secondPass && !seen.contains("defaults");

@@ -2,7 +2,6 @@ package org.dandori.internal.reader;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,7 +23,8 @@ final class Draft {
     private final Path folder;
     private final List<Task> tasks = new ArrayList<>();
     private final List<Location> locations = new ArrayList<>();
-    private final Map<String, Integer> indexes = new HashMap<>();
+    // In the table's order, which is nearly sorted, and so quick to sort when a pattern needs it.
+    private final Map<String, Integer> indexes = new LinkedHashMap<>();
     private final Map<String, DataFile> files = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private String name;

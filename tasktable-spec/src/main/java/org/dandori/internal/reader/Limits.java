@@ -12,6 +12,10 @@ public final class Limits {
     /** Of a file, and of its text once aliases, defaults and {@code each} are expanded. */
     public static final int BYTES = 512 << 20;
 
+    /** Held in memory together: those of one task, and all outside the tasks or under an anchor. */
+    static final int VALUES = 10_000_000;
+
+    static final int COLUMNS = 20_000;
     static final int NESTING = 32;
     static final int ID_LENGTH = 1000;
 

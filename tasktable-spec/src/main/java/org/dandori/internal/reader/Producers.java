@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
@@ -15,7 +16,8 @@ import org.dandori.table.Task;
 /** Knows which tasks write an input: the file itself, a folder it lies in, or what lies in it or matches it. */
 final class Producers {
     private final String folder;
-    private final Map<String, Integer> first = new HashMap<>();
+    private final Map<String, Integer> first = new LinkedHashMap<>();
+    private int deepest;
     private final Map<String, List<Integer>> further = new HashMap<>();
     private final NameIndex index = new NameIndex(first.keySet());
     private final Map<String, List<String>> matched = new HashMap<>();
@@ -25,6 +27,7 @@ final class Producers {
         for (int i = 0; i < tasks.size(); i++) {
             for (String output : tasks.get(i).outputs()) {
                 String path = normalize(output);
+                deepest = Math.max(deepest, depth(path));
                 Integer earlier = first.putIfAbsent(path, i);
                 if (earlier == null || earlier == i) {
                     continue;
@@ -52,10 +55,18 @@ final class Producers {
         writers(path, reader, producer);
         List<String> within = Globs.isGlob(path) && !first.containsKey(path)
                 ? matched.computeIfAbsent(path, this::matching)
-                : index.startingWith(path + "/");
+                : depth(path) < deepest ? index.startingWith(path + "/") : List.of();
         for (String output : within) {
             writers(output, reader, producer);
         }
+    }
+
+    private static int depth(String path) {
+        int depth = 0;
+        for (int slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1)) {
+            depth++;
+        }
+        return depth;
     }
 
     private List<String> matching(String pattern) {

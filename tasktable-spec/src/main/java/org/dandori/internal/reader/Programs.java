@@ -2,6 +2,7 @@ package org.dandori.internal.reader;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Command;
 
 /** Tells which program a command runs: a task's default {@code kind}. */
@@ -17,13 +18,22 @@ public final class Programs {
     public static String name(Command command) {
         String path;
         if (command instanceof Command.Shell shell) {
-            Matcher program = PROGRAM.matcher(shell.text())
-                    .region(0, Math.min(LOOKED_AT, shell.text().length()));
-            path = program.lookingAt() ? program.group(1).replace("'", "").replace("\"", "") : "";
+            path = firstWord(shell.text());
         } else {
             path = ((Command.Argv) command).words().get(0);
         }
         String name = path.substring(path.lastIndexOf('/') + 1);
         return name.isEmpty() || Character.isHighSurrogate(name.charAt(name.length() - 1)) ? "sh" : name;
+    }
+
+    private static String firstWord(String text) {
+        // Most commands start with a plain word, and a table may have a million of them.
+        int space = text.indexOf(' ');
+        String first = space < 0 ? text : text.substring(0, space);
+        if (ShellWords.isPlain(first) && !first.equals("cd") && !first.equals("exec")) {
+            return first;
+        }
+        Matcher program = PROGRAM.matcher(text).region(0, Math.min(LOOKED_AT, text.length()));
+        return program.lookingAt() ? program.group(1).replace("'", "").replace("\"", "") : "";
     }
 }

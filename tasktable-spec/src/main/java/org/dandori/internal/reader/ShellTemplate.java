@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -225,18 +226,20 @@ final class ShellTemplate {
         }
     }
 
-    /** Refuses a value that could end the here-document, whatever else stands on its line. */
-    private static String inside(HereDocument document, String body, Template.Hole hole, String value) {
-        String before = body.substring(body.lastIndexOf('\n', hole.start()) + 1, hole.start());
-        String bare = value.replace("\t", "");
-        boolean mayEnd = document.delimiter().contains(bare)
-                && (before.contains("{") || document.delimiter().startsWith(before.replace("\t", "") + bare))
-                && (!bare.isEmpty() || document.delimiter().isEmpty())
-                && (document.delimiter().endsWith(bare) || !body.startsWith("\n", hole.end()));
-        if (mayEnd || value.contains("\n")) {
+    /** Refuses a value that could end the here-document, whatever the other placeholders on its line hold. */
+    private String inside(HereDocument document, String body, Template.Hole hole, String value) {
+        int lineEnd = body.indexOf('\n', hole.end());
+        String line = anyFilling(body.substring(body.lastIndexOf('\n', hole.start()) + 1, hole.start()))
+                + Globs.escape(value)
+                + anyFilling(body.substring(hole.end(), lineEnd < 0 ? body.length() : lineEnd));
+        if (value.contains("\n") || Globs.matches(line.replace("\t", ""), document.delimiter())) {
             throw refusal(value, "in a here-document");
         }
         return value;
+    }
+
+    private String anyFilling(String part) {
+        return Template.of(Globs.escape(part), names, UnaryOperator.identity()).fill(name -> "*");
     }
 
     private UnaryOperator<String> writer(int end) {

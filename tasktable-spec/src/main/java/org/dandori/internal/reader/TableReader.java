@@ -62,7 +62,7 @@ public final class TableReader {
     public Optional<LoadedTable> find(Path typed) {
         Path file = workingFolder.resolve(typed);
         String shown = typed.toString();
-        if (!Files.isRegularFile(file)) {
+        if (!Files.isRegularFile(file) || file.startsWith("/dev/stdin") || file.startsWith("/dev/fd")) {
             return Optional.of(load(Source.of(file, shown), "stdin", workingFolder));
         }
         String name = String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "");

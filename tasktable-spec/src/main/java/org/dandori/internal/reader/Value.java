@@ -128,13 +128,19 @@ public final class Value {
         if (isList()) {
             throw error("expected one value but found a list");
         }
-        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
-            int c = text.codePointAt(i);
-            if (c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c == 0 || (c >= Character.MIN_SURROGATE && isHalfAt(i))) {
                 throw error("a NUL or half a character cannot be passed to a program");
             }
         }
         return text;
+    }
+
+    private boolean isHalfAt(int index) {
+        return Character.isSurrogate(text.charAt(index))
+                && Character.isBmpCodePoint(text.codePointAt(index))
+                && Character.isBmpCodePoint(text.codePointBefore(index + 1));
     }
 
     /** The text as {@code parser} understands it; the parser's {@link InputException} gains this place. */

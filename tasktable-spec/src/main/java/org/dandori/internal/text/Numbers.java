@@ -9,11 +9,20 @@ public final class Numbers {
     private static final Pattern PLAIN = Pattern.compile("[-+]?(\\d+([.,]\\d*)?|[.,]\\d+)([eE][-+]?\\d{1,4})?");
     private static final Pattern MAYBE_THOUSANDS = Pattern.compile("[-+]?[1-9]\\d{0,2},\\d{3}");
 
+    private static final Pattern GROUPED =
+            Pattern.compile("[-+]?[1-9]\\d{0,2}(([,\\h]\\d{3})+\\.|([.\\h]\\d{3})+,)\\d+");
+
     private Numbers() {}
 
     /** A finite number with a decimal point or comma. {@code 1,234} could be either, and is refused. */
     public static double parse(String text) {
         String typed = text.strip();
+        if (typed.length() > 4
+                && typed.length() < LONGEST
+                && GROUPED.matcher(typed).matches()) {
+            int mark = Math.max(typed.lastIndexOf('.'), typed.lastIndexOf(','));
+            typed = typed.substring(0, mark).replaceAll("[^-+\\d]", "") + "." + typed.substring(mark + 1);
+        }
         if (typed.length() > LONGEST || !PLAIN.matcher(typed).matches()) {
             throw new InputException(Printable.quote(text) + " is not a number; write one such as 3, 0.5 or 12000");
         }

@@ -29,6 +29,7 @@ class CsvTableTest {
                 "\uFEFF" + CLEAN.replace("\n", "\r\n"),
                 "Run of March\n\n" + CLEAN.replace("\n010", "\n\n,,,,,\n# a note\n010"),
                 CLEAN.replace("id,run,work", " ID , \"Run\" ,WORK").replace("\n", ",,\n"),
+                CLEAN.replace("inputs", "inputs,# why").replace("' b", "' b,because"),
                 "sep=;\nid;run;work;memory;after;inputs\na;echo 1,2;1,500;2 GB;;\"'my file' b\"\n010;true;2,0;;a",
                 "id\trun\twork\tmemory\tafter\tinputs\na\techo 1,2\t1,5\t2GiB\t\t'my file' b\n010\ttrue\t2\t\ta")) {
             assertThat(READER.parse(sheet, "t.csv").table().tasks()).as(sheet).isEqualTo(expected);

@@ -28,6 +28,12 @@ class TextTest {
     }
 
     @Test
+    void thousandsAreReadWhereTheyAreUnambiguous() {
+        assertThat(List.of("1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5"))
+                .allSatisfy(text -> assertThat(Numbers.parse(text)).isEqualTo(1234.5));
+    }
+
+    @Test
     void times() {
         assertThat(List.of("5400", "90m", "1.5 h", "1,5 Hours", "1h 30min", "1:30:00", "0-01:30:00"))
                 .allSatisfy(text -> assertThat(Durations.parse(text)).isEqualTo(5400));
