@@ -16,6 +16,7 @@ public final class Domain implements Estimates {
     private final List<Node> nodes;
     private final Map<String, Double> bandwidths;
     private final List<Link> links;
+    private final boolean prefetches;
     private final Map<String, String> groups = new HashMap<>();
 
     /** The line between two groups, in bytes a second. */
@@ -23,6 +24,12 @@ public final class Domain implements Estimates {
 
     /** @param bandwidths bytes a second by node name; unlimited for a node that is left out */
     public Domain(List<Node> nodes, Map<String, Double> bandwidths, List<Link> links) {
+        this(nodes, bandwidths, links, true);
+    }
+
+    /** @param prefetches false where a task fetches its inputs only once it has its room */
+    public Domain(List<Node> nodes, Map<String, Double> bandwidths, List<Link> links, boolean prefetches) {
+        this.prefetches = prefetches;
         this.nodes = List.copyOf(nodes);
         this.bandwidths = Map.copyOf(bandwidths);
         this.links = List.copyOf(links);
@@ -49,6 +56,11 @@ public final class Domain implements Estimates {
     @Override
     public double seconds(Task task, Node node) {
         return Estimates.stated(task, node);
+    }
+
+    @Override
+    public boolean prefetches() {
+        return prefetches;
     }
 
     @Override

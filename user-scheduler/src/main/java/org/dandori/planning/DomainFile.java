@@ -31,7 +31,7 @@ public final class DomainFile {
     private DomainFile() {}
 
     public static Domain read(Path file) {
-        return from(Document.read(file).only("name", "nodes", "links"));
+        return from(Document.read(file).only("name", "nodes", "links", "prefetch"));
     }
 
     /** The {@code nodes} and {@code links} of a mapping, whose other fields are the caller's business. */
@@ -79,7 +79,11 @@ public final class DomainFile {
                 throw entry.error("these two groups already have a link");
             }
         }
-        return new Domain(List.copyOf(nodes.values()), bandwidths, List.copyOf(links.values()));
+        return new Domain(
+                List.copyOf(nodes.values()),
+                bandwidths,
+                List.copyOf(links.values()),
+                domain.find("prefetch").map(Value::flag).orElse(true));
     }
 
     /** Bytes a second: a bare number, a size such as {@code 12M} or {@code 12MB/s}, or bits, as in {@code 100 Mbit/s}. */

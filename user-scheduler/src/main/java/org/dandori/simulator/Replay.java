@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.dandori.engine.live.LiveDomain;
+import org.dandori.estimates.Network;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.JobSpec;
@@ -86,7 +87,7 @@ public record Replay(TaskTable table, int maxRunning, Domain domain, double seco
                 bandwidths.put(status.name(), status.sample().bandwidth());
             }
         }
-        return new Domain(nodes, bandwidths, List.of());
+        return new Domain(nodes, bandwidths, List.of(), new Network().prefetches());
     }
 
     /** The domain with so many more nodes like the one named. */
@@ -109,7 +110,7 @@ public record Replay(TaskTable table, int maxRunning, Domain domain, double seco
                 Optional.ofNullable(bandwidths.get(name)).ifPresent(bandwidth -> bandwidths.put(twin, bandwidth));
             }
         }
-        return new Domain(nodes, bandwidths, domain.links());
+        return new Domain(nodes, bandwidths, domain.links(), domain.prefetches());
     }
 
     private static Node idle(Node node, String name) {

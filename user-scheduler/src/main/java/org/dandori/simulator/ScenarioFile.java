@@ -81,7 +81,18 @@ public final class ScenarioFile {
     }
 
     private Scenario scenario(Value top, @Nullable Domain instead) {
-        top.only("domain", "nodes", "links", "users", "jobs", "events", "speedError", "owners", "lease", "policies");
+        top.only(
+                "domain",
+                "nodes",
+                "links",
+                "prefetch",
+                "users",
+                "jobs",
+                "events",
+                "speedError",
+                "owners",
+                "lease",
+                "policies");
         Domain domain = instead != null ? instead : domain(top);
         Map<String, UserProfile> users = new LinkedHashMap<>();
         for (Value entry : list(top, "users")) {
@@ -121,11 +132,12 @@ public final class ScenarioFile {
             }
             return DomainFile.from(top);
         }
-        if (top.find("nodes").isPresent() || top.find("links").isPresent()) {
-            throw file.get().error("give either 'domain' or 'nodes' and 'links', not both");
+        if (Stream.of("nodes", "links", "prefetch")
+                .anyMatch(key -> top.find(key).isPresent())) {
+            throw file.get().error("give either 'domain' or 'nodes', 'links' and 'prefetch', not both");
         }
         return file.get().isMap()
-                ? DomainFile.from(file.get().only("nodes", "links"))
+                ? DomainFile.from(file.get().only("nodes", "links", "prefetch"))
                 : file.get().as(name -> DomainFile.read(folder.resolve(name).normalize()));
     }
 

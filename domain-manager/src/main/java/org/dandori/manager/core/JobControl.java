@@ -170,6 +170,11 @@ final class JobControl {
         if (job.ended > 0) {
             throw Refusals.conflict("job " + job.id + " has ended");
         }
+        if (job.policy.equals(policy) && job.lease != null) {
+            // The same name may be a file that was mended, which a scheduler loads when it is given the job afresh.
+            world.schedulers.withdraw(job);
+            world.schedulers.offer(job);
+        }
         job.policy = policy;
         job.problem = "";
         world.outbox.save(job);
