@@ -49,7 +49,7 @@ final class Ahead {
         long wanting = world.active.stream()
                 .filter(job -> job.ready > 0 && job.mayStart())
                 .count();
-        if (wanting == 1 && world.users.values().stream().allMatch(user -> user.frozen.isEmpty())) {
+        if (wanting == 1 && world.users.values().stream().noneMatch(UserEntry::hasInterrupted)) {
             List.copyOf(begun).forEach(this::topUp);
         }
         begun.clear();

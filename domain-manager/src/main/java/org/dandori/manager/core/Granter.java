@@ -87,20 +87,26 @@ final class Granter {
     }
 
     private static boolean wantsRoom(UserEntry user) {
-        return !user.frozen.isEmpty() || user.jobs.stream().anyMatch(job -> job.ready > 0 && job.mayStart());
+        return user.hasInterrupted() || user.jobs.stream().anyMatch(job -> job.ready > 0 && job.mayStart());
     }
 
     private boolean thawOne(UserEntry user) {
         for (LiveAttempt attempt : user.frozen) {
-            if (mayThaw(attempt)) {
+            if (mayContinue(attempt, !attempt.joining)) {
                 world.attempts.thaw(attempt);
+                return true;
+            }
+        }
+        for (LiveAttempt attempt : user.rejoining) {
+            if (!attempt.frozen && !attempt.job.atLimit() && mayContinue(attempt, true)) {
+                world.joins.rejoin(attempt);
                 return true;
             }
         }
         return false;
     }
 
-    private static boolean mayThaw(LiveAttempt attempt) {
+    private static boolean mayContinue(LiveAttempt attempt, boolean withCpus) {
         if (attempt.heldByUser() || attempt.stop != null || attempt.mustVacate) {
             return false;
         }
@@ -109,7 +115,7 @@ final class Granter {
         int total = 0;
         for (Run run : attempt.runs) {
             NodeEntry node = run.node;
-            int more = attempt.joining ? 0 : run.amount.cpus() - run.charged.cpus();
+            int more = withCpus ? run.amount.cpus() - run.charged.cpus() : 0;
             total += more;
             // A drain waits for what it cannot move, so that must be let run.
             boolean usable = node.up() && !node.yielding() && node.admission != Admission.PAUSED;

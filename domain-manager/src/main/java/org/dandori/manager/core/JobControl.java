@@ -21,7 +21,9 @@ final class JobControl {
     }
 
     Done cancel(JobEntry job, String pattern) {
-        List<TaskEntry> tasks = unfinished(job, pattern);
+        List<TaskEntry> tasks = job.offspring.withDescendants(job.select(pattern)).stream()
+                .filter(task -> !task.state.ended())
+                .toList();
         if (pattern.isEmpty() && !tasks.isEmpty()) {
             job.cancelled = true;
             world.outbox.save(job);

@@ -23,6 +23,7 @@ final class JobEntry {
     final JobGraph graph;
     final ClaimQueue queue;
     final Catalog catalog;
+    final Offspring offspring;
     final Bars bars = new Bars();
     final ChangeLog log;
     final double submitted;
@@ -82,6 +83,7 @@ final class JobEntry {
         log = new ChangeLog(world.now);
         queue = new ClaimQueue(world, this);
         catalog = new Catalog(world, this);
+        offspring = new Offspring(world, this);
         graph.tasks.forEach(this::count);
     }
 

@@ -72,6 +72,7 @@ final class Recovery {
         job.cancelled = whole.row().cancelled();
         job.held = whole.row().held();
         job.catalog.restore(whole.files());
+        graph.tasks.stream().filter(task -> !task.parent.isEmpty()).forEach(job.offspring::enter);
         attempts(job, whole.tasks());
         for (TaskEntry task : graph.tasks) {
             if (task.state == State.FAILED || (task.state == State.CANCELLED && !job.cancelled)) {
@@ -105,6 +106,7 @@ final class Recovery {
         task.parked = row.parked();
         task.saved = row.saved();
         task.parent = row.parent();
+        task.batch = row.batch();
         if (task.state == State.DONE) {
             task.dependents.forEach(dependent -> dependent.unmet--);
         }
@@ -136,6 +138,7 @@ final class Recovery {
             world.attempts.enter(run);
         }
         attempts.forEach(world.attempts::enter);
+        attempts.stream().filter(attempt -> attempt.joining).forEach(world.joins::expectRequest);
         attempts.stream().filter(attempt -> attempt.frozen).forEach(world.evictions::moveIfStuck);
     }
 
@@ -148,6 +151,7 @@ final class Recovery {
                 .mapToDouble(pause -> Math.max(0, pause.end() - pause.start()))
                 .sum();
         attempt.frozen = row.frozen();
+        attempt.joining = row.joining();
         attempt.eviction = row.frozen() || row.stop() != null ? record.eviction() : "";
         attempt.stop = row.stop();
         attempt.verdict = row.verdict();

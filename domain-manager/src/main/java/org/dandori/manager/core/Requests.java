@@ -77,6 +77,10 @@ final class Requests {
             reply(ticket, queries.status(job, status));
         } else if (request instanceof JobRequest.GetTable table) {
             reply(ticket, JobQueries.table(job, table, caller.equals(new Caller.OfUser(job.user.name()))));
+        } else if (request instanceof JobRequest.Spawn spawn) {
+            reply(ticket, job.offspring.spawn(runOf(caller), spawn));
+        } else if (request instanceof JobRequest.Await await) {
+            world.joins.begin(ticket, runOf(caller).attempt, await);
         } else if (request instanceof JobRequest.Why why) {
             reply(ticket, new Explanations(world, job).explain(why.task()));
         } else {
@@ -109,6 +113,8 @@ final class Requests {
                     && run.attempt.job.id.equals(job.id())
                     && (request instanceof JobRequest.GetStatus
                             || request instanceof JobRequest.Watch
+                            || request instanceof JobRequest.Spawn
+                            || request instanceof JobRequest.Await
                             || request instanceof JobRequest.Why);
         }
         UserEntry user = user(caller);
@@ -160,6 +166,14 @@ final class Requests {
             throw Refusals.forbidden("only a user of this domain may do that");
         }
         return user;
+    }
+
+    private Run runOf(Caller caller) {
+        Run run = caller instanceof Caller.OfTask task ? world.runs.get(task.run()) : null;
+        if (run == null) {
+            throw Refusals.forbidden("only a running task may add tasks to its job, or wait for them");
+        }
+        return run;
     }
 
     private UserEntry admin(Caller caller) {

@@ -145,12 +145,12 @@ final class Room {
 
     /** A user's frozen tasks get their node's CPUs before that user's new ones, unless those are held already. */
     private static boolean awaitsThaw(UserEntry user, NodeEntry node) {
-        if (user.frozen.isEmpty()) {
+        if (!user.hasInterrupted()) {
             return false;
         }
         for (Run run : node.runs) {
             LiveAttempt attempt = run.attempt;
-            if (user.frozen.contains(attempt)
+            if ((user.frozen.contains(attempt) || user.rejoining.contains(attempt))
                     && !attempt.heldByUser()
                     && attempt.stop == null
                     && attempt.runs.stream().allMatch(rank -> rank.node.open())

@@ -46,7 +46,8 @@ final class Rows {
                 task.held,
                 task.parked,
                 task.saved,
-                task.parent);
+                task.parent,
+                task.batch);
     }
 
     private static Stored.LiveRow of(LiveAttempt attempt) {
@@ -60,6 +61,7 @@ final class Rows {
                     run.gpus,
                     run.predecessor == null ? 0 : run.predecessor.number));
         }
-        return new Stored.LiveRow(attempt.toRecord(0, null), runs, attempt.frozen, attempt.stop, attempt.verdict);
+        return new Stored.LiveRow(
+                attempt.toRecord(0, null), runs, attempt.frozen, attempt.joining, attempt.stop, attempt.verdict);
     }
 }

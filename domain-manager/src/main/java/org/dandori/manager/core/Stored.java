@@ -98,7 +98,15 @@ public record Stored(
             boolean held,
             boolean parked,
             @Nullable SavedState saved,
-            String parent) {}
+            String parent,
+            @Nullable Batch batch) {}
+
+    /**
+     * Tasks that were added together; kept with the first of them.
+     *
+     * @param attempt the parent's last attempt that asked for them, and {@code nonce} its request
+     */
+    public record Batch(String fingerprint, int size, int attempt, String nonce) {}
 
     /**
      * @param runs those that have not ended
@@ -109,6 +117,7 @@ public record Stored(
             Attempt attempt,
             List<RunRow> runs,
             boolean frozen,
+            boolean joining,
             @Nullable StopReason stop,
             @Nullable Ending verdict) {}
 

@@ -22,6 +22,10 @@ final class TaskEntry {
     State state = State.WAITING;
     String reason = "";
     String parent = "";
+
+    /** Set on the first of the tasks that its parent added together. */
+    Stored.@Nullable Batch batch;
+
     int attemptCount;
     List<Attempt> attempts = List.of();
     List<LiveAttempt> live = List.of();

@@ -50,6 +50,7 @@ final class Tasks {
         if (task.hold != null) {
             world.holds.release(task.hold);
         }
+        world.joins.taskEnded(task);
         refresh(job, task);
     }
 

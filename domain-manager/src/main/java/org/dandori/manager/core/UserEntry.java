@@ -18,6 +18,9 @@ final class UserEntry {
 
     final Set<LiveAttempt> frozen = new LinkedHashSet<>();
 
+    /** Attempts whose children have finished, and that wait to get their CPUs back. */
+    final Set<LiveAttempt> rejoining = new LinkedHashSet<>();
+
     Amount held = Amount.NONE;
 
     /** What is being cleared for them by preemption. */
@@ -47,6 +50,11 @@ final class UserEntry {
 
     int priority() {
         return profile.priority();
+    }
+
+    /** Whether work of theirs that is already on a node waits for its CPUs. */
+    boolean hasInterrupted() {
+        return !frozen.isEmpty() || !rejoining.isEmpty();
     }
 
     Amount quota() {

@@ -85,6 +85,7 @@ final class Verdicts {
         task.live = task.live.stream().filter(other -> !other.equals(attempt)).toList();
         job.live.remove(attempt);
         job.user.frozen.remove(attempt);
+        world.joins.attemptEnded(attempt);
         if (attempt.frozen) {
             attempt.setFrozen(false, world.now);
         }

@@ -49,6 +49,7 @@ final class World {
     final Ahead ahead = new Ahead(this);
     final Agents agents = new Agents(this);
     final Schedulers schedulers = new Schedulers(this);
+    final Joins joins = new Joins(this);
     final Watches watches = new Watches(this);
 
     long newRunNumber() {

@@ -6,7 +6,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
@@ -37,7 +39,7 @@ final class Rig {
     double now = 1000;
 
     /** How a task ends on a node. */
-    java.util.function.BiFunction<String, Task, Ending> endings = (node, task) -> Ending.exited(0, task.work());
+    BiFunction<String, Task, Ending> endings = (node, task) -> Ending.exited(0, task.work());
 
     /** What a scheduler does with a view before it answers; null never answers. */
     Consumer<ToScheduler.View> scheduler = view -> {};
@@ -174,6 +176,20 @@ final class Rig {
             return ask(caller, request);
         }
         return (R) answer(ticket);
+    }
+
+    /** Asks as the task's latest run, and gives the answer once there is one. */
+    <R> Supplier<R> askAsTask(String task, Request<R> request) {
+        Begun run = runsOf(task).get(runsOf(task).size() - 1);
+        long ticket = ++serial;
+        tell(new Event.Asked(
+                ticket,
+                new Caller.OfTask(run.node(), run.start().job(), run.start().run()),
+                request));
+        run(0);
+        @SuppressWarnings("unchecked")
+        Supplier<R> answer = () -> answers.containsKey(ticket) ? (R) answer(ticket) : null;
+        return answer;
     }
 
     JobSummary job(String job) {

@@ -67,6 +67,34 @@ public sealed interface JobRequest<R> extends Request<R> {
     /** Swaps the policy of a job that has not ended. */
     record SetPolicy(String job, String policy) implements JobRequest<Done> {}
 
+    /**
+     * A running task adds tasks to its own job. Each gets its parent's id and a dot before its own.
+     *
+     * @param fingerprint of the tasks: a later attempt that sends the same gets the earlier attempt's tasks back
+     * @param nonce random, and the same when this request is repeated
+     * @param tasks their {@code after} names each other, or tasks that the job has already
+     * @param files those of their inputs that the job does not know yet
+     */
+    record Spawn(String job, String fingerprint, String nonce, List<Task> tasks, List<FileEntry> files)
+            implements JobRequest<Spawned> {}
+
+    /** @param tasks their ids in the job, in the order sent */
+    record Spawned(List<String> tasks) {}
+
+    /**
+     * A running task waits for tasks that it added, and lends its CPUs until it is told that they have finished.
+     *
+     * @param tasks empty for all that it has added
+     * @param seconds at most 60; after an answer that is not {@code finished}, ask again at once
+     */
+    record Await(String job, List<String> tasks, double seconds) implements JobRequest<Awaited> {}
+
+    /**
+     * @param unsuccessful how many failed, were skipped or were cancelled
+     * @param examples the first few of those
+     */
+    record Awaited(boolean finished, int unsuccessful, List<TaskStatus> examples) {}
+
     /** Explains a task, or the job by a few tasks that stand for the rest. */
     record Why(String job, String task) implements JobRequest<Explanation> {}
 

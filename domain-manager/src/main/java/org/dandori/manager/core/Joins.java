@@ -1,0 +1,262 @@
+package org.dandori.manager.core;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.text.Printable;
+
+/** Tasks that wait for the tasks they added. They lend their CPUs meanwhile, and get them back before going on. */
+final class Joins {
+    private static final double LONGEST_POLL = 60;
+
+    /** A task that does not ask again within this time has stopped waiting, and is computing. */
+    private static final double GRACE = 15;
+
+    private static final double CHECK_EVERY = 1;
+    private static final int FAILURES_NAMED = 20;
+
+    private final World world;
+    private final Map<LiveAttempt, List<Wait>> waits = new LinkedHashMap<>();
+    private final Map<TaskEntry, List<Wait>> awaited = new HashMap<>();
+    private boolean checking;
+
+    private static final class Wait {
+        final long ticket;
+        final LiveAttempt attempt;
+        final List<TaskEntry> tasks;
+        int unfinished;
+
+        Wait(long ticket, LiveAttempt attempt, List<TaskEntry> tasks) {
+            this.ticket = ticket;
+            this.attempt = attempt;
+            this.tasks = tasks;
+        }
+    }
+
+    Joins(World world) {
+        this.world = world;
+    }
+
+    void begin(long ticket, LiveAttempt attempt, JobRequest.Await request) {
+        JobEntry job = attempt.job;
+        List<TaskEntry> tasks = request.tasks().isEmpty()
+                ? List.copyOf(job.offspring.childrenOf(attempt.task))
+                : request.tasks().stream()
+                        .distinct()
+                        .map(id -> child(attempt, id))
+                        .toList();
+        requireNotCircular(attempt, tasks);
+        Wait wait = new Wait(ticket, attempt, tasks);
+        for (TaskEntry task : tasks) {
+            if (!task.state.ended()) {
+                wait.unfinished++;
+                awaited.computeIfAbsent(task, key -> new ArrayList<>(1)).add(wait);
+            }
+        }
+        if (wait.unfinished == 0 && !attempt.joining) {
+            answer(wait, true);
+            return;
+        }
+        waits.computeIfAbsent(attempt, key -> new ArrayList<>(1)).add(wait);
+        if (!attempt.joining) {
+            attempt.runs.forEach(world.ahead::recall);
+            setJoining(attempt, true);
+        }
+        review(attempt);
+        world.after(Math.min(LONGEST_POLL, Math.max(0, request.seconds())), () -> expire(wait));
+        if (!checking) {
+            checking = true;
+            world.after(CHECK_EVERY, this::failWhatCannotFit);
+        }
+    }
+
+    void taskEnded(TaskEntry task) {
+        List<Wait> concerned = awaited.isEmpty() ? null : awaited.remove(task);
+        if (concerned != null) {
+            concerned.stream().filter(wait -> --wait.unfinished == 0).toList().forEach(wait -> review(wait.attempt));
+        }
+    }
+
+    void attemptEnded(LiveAttempt attempt) {
+        if (attempt.joining) {
+            attempt.job.user.rejoining.remove(attempt);
+            List.copyOf(waits.getOrDefault(attempt, List.of())).forEach(wait -> answer(wait, false));
+        }
+    }
+
+    /** Its CPUs are free again. */
+    void rejoin(LiveAttempt attempt) {
+        attempt.job.user.rejoining.remove(attempt);
+        setJoining(attempt, false);
+        // Any other wait of the same task asks again, and lends the CPUs anew.
+        List.copyOf(waits.getOrDefault(attempt, List.of())).forEach(wait -> answer(wait, wait.unfinished == 0));
+    }
+
+    /** Takes the attempt's CPUs back unless it asks again in time. */
+    void expectRequest(LiveAttempt attempt) {
+        world.after(GRACE, () -> {
+            if (attempt.joining && !attempt.runs.isEmpty() && !waits.containsKey(attempt)) {
+                attempt.job.user.rejoining.add(attempt);
+                world.granter.lookAgain();
+            }
+        });
+    }
+
+    private void review(LiveAttempt attempt) {
+        if (waits.getOrDefault(attempt, List.of()).stream().anyMatch(wait -> wait.unfinished == 0)) {
+            attempt.job.user.rejoining.add(attempt);
+        } else {
+            attempt.job.user.rejoining.remove(attempt);
+        }
+        world.granter.lookAgain();
+    }
+
+    private void setJoining(LiveAttempt attempt, boolean joining) {
+        attempt.joining = joining;
+        world.attempts.account(attempt);
+        world.tasks.changed(attempt.job, attempt.task);
+        world.schedulers.hurry(attempt.job);
+    }
+
+    private void expire(Wait wait) {
+        if (waits.getOrDefault(wait.attempt, List.of()).contains(wait)) {
+            answer(wait, false);
+            expectRequest(wait.attempt);
+        }
+    }
+
+    private void answer(Wait wait, boolean finished) {
+        waits.computeIfPresent(wait.attempt, (attempt, list) -> list.remove(wait) && list.isEmpty() ? null : list);
+        if (wait.unfinished > 0) {
+            wait.tasks.forEach(task ->
+                    awaited.computeIfPresent(task, (key, list) -> list.remove(wait) && list.isEmpty() ? null : list));
+        }
+        List<TaskEntry> bad = wait.tasks.stream()
+                .filter(task -> finished && task.state.endedBadly())
+                .toList();
+        List<TaskStatus> named = bad.stream()
+                .sorted(Comparator.comparing(task -> task.state != State.FAILED))
+                .limit(FAILURES_NAMED)
+                .map(task -> JobQueries.statusOf(task, false))
+                .toList();
+        world.outbox.add(new Effect.Reply(wait.ticket, new JobRequest.Awaited(finished, bad.size(), named)));
+    }
+
+    private static TaskEntry child(LiveAttempt attempt, String id) {
+        TaskEntry task = attempt.job.graph.byId.get(id);
+        if (task == null || !task.parent.equals(attempt.task.spec.id())) {
+            throw Refusals.badInput("task " + attempt.task.quoted() + " has added no task " + Printable.quote(id));
+        }
+        return task;
+    }
+
+    private static void requireNotCircular(LiveAttempt attempt, List<TaskEntry> tasks) {
+        Set<TaskEntry> waiters = new HashSet<>(waitingLine(attempt));
+        Set<TaskEntry> seen = new HashSet<>(tasks);
+        ArrayDeque<TaskEntry> pending = new ArrayDeque<>(tasks);
+        while (!pending.isEmpty()) {
+            TaskEntry task = pending.remove();
+            if (waiters.contains(task)) {
+                throw Refusals.badInput(
+                        "it would wait for ever: an added task comes after " + task.quoted() + ", which waits for it");
+            }
+            if (task.unmet > 0 && !task.state.ended()) {
+                attempt.job.graph.dependencies(task).stream().filter(seen::add).forEach(pending::add);
+            }
+        }
+    }
+
+    /** The attempt's task, and each parent above it for as long as those wait too. */
+    private static List<TaskEntry> waitingLine(LiveAttempt attempt) {
+        List<TaskEntry> line = new ArrayList<>(List.of(attempt.task));
+        TaskEntry parent = attempt.job.graph.byId.get(attempt.task.parent);
+        while (parent != null && parent.live.stream().anyMatch(live -> live.joining)) {
+            line.add(parent);
+            parent = attempt.job.graph.byId.get(parent.parent);
+        }
+        return line;
+    }
+
+    /** Waiting parents keep their memory and GPUs, so a child that needs those too would wait for ever. */
+    private void failWhatCannotFit() {
+        checking = !waits.isEmpty();
+        if (!checking) {
+            return;
+        }
+        world.after(CHECK_EVERY, this::failWhatCannotFit);
+        List<Run> allWaiting = waits.keySet().stream()
+                .flatMap(attempt -> attempt.runs.stream())
+                .toList();
+        Runnable breakDeadlock = null;
+        boolean progress = false;
+        for (Wait wait : waits.values().stream().flatMap(List::stream).toList()) {
+            JobEntry job = wait.attempt.job;
+            List<Run> line = waitingLine(wait.attempt).stream()
+                    .flatMap(task -> task.live.stream())
+                    .flatMap(live -> live.runs.stream())
+                    .toList();
+            progress |= wait.unfinished == 0;
+            for (TaskEntry child : wait.tasks) {
+                progress |= child.live.stream().anyMatch(live -> !live.joining);
+                if (!child.ready()) {
+                    continue;
+                }
+                String ownLine = misfit(job, child, line);
+                if (!ownLine.isEmpty()) {
+                    world.tasks.end(job, child, State.FAILED, ownLine);
+                    progress = true;
+                } else if (!progress) {
+                    String anyone = misfit(job, child, allWaiting);
+                    progress = anyone.isEmpty();
+                    breakDeadlock = () -> world.tasks.end(job, child, State.FAILED, anyone);
+                }
+            }
+        }
+        if (!progress && breakDeadlock != null) {
+            breakDeadlock.run();
+        }
+    }
+
+    /** Empty if the task fits beside the runs, or would not fit without them either. */
+    private String misfit(JobEntry job, TaskEntry task, List<Run> waiting) {
+        Amount wanted = new Amount(0, task.spec.memory(), task.spec.gpus());
+        if (wanted.equals(Amount.NONE)) {
+            return "";
+        }
+        Map<NodeEntry, Amount> kept = new HashMap<>();
+        Amount quota = job.user.quota();
+        for (Run run : waiting) {
+            kept.merge(run.node, run.amount, Amount::plus);
+            quota = run.user().equals(job.user) ? quota.minus(run.amount) : quota;
+        }
+        int ranks = task.spec.ranks();
+        String start = "it cannot fit beside its waiting parents: it ";
+        if (quota.count(wanted) < ranks && job.user.quota().count(wanted) >= ranks) {
+            return start + quota.shortfall(wanted.times(ranks), "and of the quota they leave");
+        }
+        long fit = 0;
+        String nearest = "";
+        for (NodeEntry node : world.nodes.values()) {
+            if (Room.suits(job, task, node) && (node.up() || node.leaseEnd > world.now)) {
+                Amount left = node.capacity().minus(kept.getOrDefault(node, Amount.NONE));
+                fit += left.count(wanted);
+                if (fit >= ranks) {
+                    return "";
+                }
+                if (kept.containsKey(node)) {
+                    nearest = start + left.shortfall(wanted.times(ranks), "and on " + node.name + " they leave");
+                }
+            }
+        }
+        return nearest;
+    }
+}

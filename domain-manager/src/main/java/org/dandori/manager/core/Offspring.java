@@ -1,0 +1,168 @@
+package org.dandori.manager.core;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** The tasks that one job's running tasks have added, and the adding of more. */
+final class Offspring {
+    private static final int LONGEST_ID = 1000;
+
+    private final World world;
+    private final JobEntry job;
+    private final Map<String, List<TaskEntry>> children = new HashMap<>();
+
+    /** The first task of each batch, by its parent and fingerprint. */
+    private final Map<List<String>, List<TaskEntry>> batches = new HashMap<>();
+
+    Offspring(World world, JobEntry job) {
+        this.world = world;
+        this.job = job;
+    }
+
+    /** Takes a new or restored child into the books. */
+    void enter(TaskEntry task) {
+        children.computeIfAbsent(task.parent, parent -> new ArrayList<>()).add(task);
+        if (task.batch != null) {
+            batches.computeIfAbsent(List.of(task.parent, task.batch.fingerprint()), key -> new ArrayList<>())
+                    .add(task);
+        }
+    }
+
+    List<TaskEntry> childrenOf(TaskEntry parent) {
+        return children.getOrDefault(parent.spec.id(), List.of());
+    }
+
+    /** The tasks with everything that they have added, and so on down. */
+    List<TaskEntry> withDescendants(List<TaskEntry> tasks) {
+        if (children.isEmpty()) {
+            return tasks;
+        }
+        Set<TaskEntry> all = new LinkedHashSet<>(tasks);
+        ArrayDeque<TaskEntry> pending = new ArrayDeque<>(tasks);
+        while (!pending.isEmpty()) {
+            childrenOf(pending.remove()).stream().filter(all::add).forEach(pending::add);
+        }
+        return List.copyOf(all);
+    }
+
+    JobRequest.Spawned spawn(Run run, JobRequest.Spawn request) {
+        LiveAttempt attempt = run.attempt;
+        if (attempt.stop != null || job.cancelled || attempt.task.state.ended()) {
+            throw Refusals.conflict("task " + attempt.task.quoted() + " is being stopped, and cannot add tasks");
+        }
+        if (request.tasks().isEmpty() || request.nonce().isEmpty()) {
+            throw Refusals.badInput("there is no task to add");
+        }
+        String fingerprint = run.rank + " " + request.fingerprint();
+        Stored.Batch batch = new Stored.Batch(fingerprint, request.tasks().size(), attempt.number, request.nonce());
+        TaskEntry first = earlier(attempt.task, batch);
+        List<TaskEntry> tasks = first == null ? add(attempt.task, request.tasks(), batch) : adopt(first, batch);
+        if (first == null) {
+            job.catalog.record(request.files());
+        }
+        return new JobRequest.Spawned(tasks.stream().map(task -> task.spec.id()).toList());
+    }
+
+    /** The batch that this very request made, or else the first like it that only earlier attempts have asked for. */
+    private @Nullable TaskEntry earlier(TaskEntry parent, Stored.Batch wanted) {
+        TaskEntry found = null;
+        for (TaskEntry first : batches.getOrDefault(List.of(parent.spec.id(), wanted.fingerprint()), List.of())) {
+            Stored.Batch batch = Objects.requireNonNull(first.batch);
+            if (batch.nonce().equals(wanted.nonce()) && batch.size() == wanted.size()) {
+                return first;
+            }
+            if (found == null && batch.attempt() < wanted.attempt() && batch.size() == wanted.size()) {
+                found = first;
+            }
+        }
+        return found;
+    }
+
+    /** A retried parent gets its children back as they are, but those that failed get another try too. */
+    private List<TaskEntry> adopt(TaskEntry first, Stored.Batch batch) {
+        List<TaskEntry> tasks = List.copyOf(job.graph.tasks.subList(first.index, first.index + batch.size()));
+        if (batch.equals(first.batch)) {
+            return tasks;
+        }
+        first.batch = batch;
+        world.outbox.save(job, first);
+        List<TaskEntry> again =
+                tasks.stream().filter(task -> task.state.endedBadly()).toList();
+        if (!again.isEmpty()) {
+            again.forEach(task -> world.tasks.reopen(job, task));
+            skipHopeless(again);
+            world.schedulers.withdraw(job);
+            world.schedulers.offer(job);
+        }
+        return tasks;
+    }
+
+    private List<TaskEntry> add(TaskEntry parent, List<Task> asked, Stored.Batch batch) {
+        List<Task> specs = renamed(parent, asked);
+        new Submissions(world)
+                .check(
+                        job.user,
+                        job.spec,
+                        specs.stream().map(spec -> new TaskEntry(0, spec)).toList(),
+                        Set.of());
+        List<TaskEntry> tasks = job.graph.append(specs);
+        world.outbox.add(new Change.AppendTasks(job.id, job.key, tasks.get(0).index, specs));
+        tasks.get(0).batch = batch;
+        for (TaskEntry task : tasks) {
+            task.parent = parent.spec.id();
+            job.count(task);
+            enter(task);
+            world.tasks.changed(job, task);
+        }
+        skipHopeless(tasks);
+        world.schedulers.hurry(job);
+        return tasks;
+    }
+
+    private void skipHopeless(List<TaskEntry> tasks) {
+        for (TaskEntry task : tasks) {
+            job.graph.dependencies(task).stream()
+                    .filter(dependency -> dependency.state.endedBadly() && !task.state.ended())
+                    .findFirst()
+                    .ifPresent(dependency -> world.tasks.skipDependents(job, dependency));
+        }
+    }
+
+    /** A child's id is its parent's, a dot and its own. Rows without ids are numbered on from the last child. */
+    private List<Task> renamed(TaskEntry parent, List<Task> asked) {
+        boolean numbered = IntStream.range(0, asked.size())
+                .allMatch(row -> asked.get(row).id().equals(Integer.toString(row + 1)));
+        int before = childrenOf(parent).size();
+        Map<String, String> ids = new HashMap<>();
+        for (int row = 0; row < asked.size(); row++) {
+            String own = asked.get(row).id();
+            String id = parent.spec.id() + "." + (numbered ? Integer.toString(before + row + 1) : own);
+            if (job.graph.byId.containsKey(id)) {
+                id += "~" + (before + row + 1);
+            }
+            if (id.length() > LONGEST_ID) {
+                throw Refusals.badTask(
+                        own, "a task's id may have " + LONGEST_ID + " characters, with those of its parents");
+            }
+            ids.put(own, id);
+        }
+        return asked.stream()
+                .map(task -> task.toBuilder()
+                        .id(Objects.requireNonNull(ids.get(task.id())))
+                        .after(task.after().stream()
+                                .map(id -> ids.getOrDefault(id, id))
+                                .toList())
+                        .build())
+                .toList();
+    }
+}

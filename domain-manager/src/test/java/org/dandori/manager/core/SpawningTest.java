@@ -1,0 +1,112 @@
+package org.dandori.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.dandori.manager.core.Rig.task;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.table.Task;
+import org.junit.jupiter.api.Test;
+
+/** Tasks that add tasks. */
+class SpawningTest {
+    private final Rig rig = new Rig();
+
+    private List<String> spawn(String parent, String nonce, Task... tasks) {
+        return rig.askAsTask(parent, new JobRequest.Spawn("1", "same", nonce, List.of(tasks), List.of()))
+                .get()
+                .tasks();
+    }
+
+    private Supplier<JobRequest.Awaited> await(String parent) {
+        return rig.askAsTask(parent, new JobRequest.Await("1", List.of(), 60));
+    }
+
+    @Test
+    void aWaitingParentLendsItsOnlyCpuAndGetsItBackBeforeNewWork() {
+        String job = rig.node("n", 1).submit("ada", task("main", 50).build());
+        assertThat(spawn(
+                        "main",
+                        "x",
+                        task("1", 2).build(),
+                        task("2", 2).after(List.of("1")).build()))
+                .containsExactly("main.1", "main.2");
+        Supplier<JobRequest.Awaited> answer = await("main");
+        rig.run(3).submit("ada", task("other", 1).build());
+        assertThat(answer.get()).isNull();
+        assertThat(rig.why(job, "main")).startsWith("waiting for the tasks it added");
+        rig.run(1.5);
+        assertThat(answer.get()).isEqualTo(new JobRequest.Awaited(true, 0, List.of()));
+        assertThat(rig.runsOf("other")).isEmpty();
+    }
+
+    @Test
+    void aRetriedParentGetsItsChildrenBackAlsoAfterARestart() {
+        rig.node("n", 4).endings = (node, task) -> Ending.exited(task.id().equals("main") ? 1 : 0, 1);
+        String job = rig.submit("ada", task("main", 10).retries(1).build());
+        assertThat(spawn("main", "a", task("1", 1).build())).containsExactly("main.1");
+        assertThat(spawn("main", "a", task("1", 1).build()))
+                .as("a repeated request")
+                .containsExactly("main.1");
+        assertThat(spawn("main", "b", task("1", 1).build()))
+                .as("the same work asked for twice")
+                .containsExactly("main.2");
+        rig.run(11).restartManager();
+        assertThat(spawn("main", "c", task("1", 1).build())).containsExactly("main.1");
+        assertThat(spawn("main", "d", task("1", 1).build())).containsExactly("main.2");
+        assertThat(rig.run(20).job(job).counts().total()).isEqualTo(3);
+        assertThat(rig.runsOf("main.1")).hasSize(1);
+    }
+
+    @Test
+    void aChildThatCannotFitBesideItsParentFailsWithTheNumbers() {
+        rig.node("n", 2).submit("ada", task("main", 50).memory(10).build());
+        spawn("main", "x", task("big", 1).memory(8).build());
+        Supplier<JobRequest.Awaited> answer = await("main");
+        rig.run(2);
+        assertThat(answer.get().examples().get(0).reason())
+                .isEqualTo("it cannot fit beside its waiting parents: it needs 8B of memory, and on n they leave 6B");
+    }
+
+    @Test
+    void parentsThatTogetherLeaveNoRoomDoNotWaitForEver() {
+        rig.node("n", 2)
+                .submit(
+                        "ada",
+                        task("p", 50).memory(7).build(),
+                        task("q", 50).memory(7).build());
+        spawn("p", "x", task("child", 1).memory(4).build());
+        spawn("q", "y", task("child", 1).memory(4).build());
+        List<Supplier<JobRequest.Awaited>> answers = List.of(await("p"), await("q"));
+        rig.run(3);
+        assertThat(answers.stream().map(Supplier::get).filter(Objects::nonNull))
+                .singleElement()
+                .matches(answer -> answer.unsuccessful() == 1);
+    }
+
+    @Test
+    void waitingForAChildThatComesAfterTheParentIsRefused() {
+        rig.node("n", 2).submit("ada", task("main", 50).build());
+        spawn("main", "x", task("late", 1).after(List.of("main")).build());
+        assertThatThrownBy(() -> await("main").get()).hasMessageContaining("wait for ever");
+    }
+
+    @Test
+    void aTaskReachesNoOtherJobAndCancellingItCancelsItsChildren() {
+        String job = rig.node("n", 3).submit("ada", task("main", 50).build());
+        String other = rig.submit("ada", task("other", 50).build());
+        assertThatThrownBy(() -> rig.askAsTask(
+                                "main",
+                                new JobRequest.Spawn(
+                                        other, "", "x", List.of(task("1", 1).build()), List.of()))
+                        .get())
+                .hasMessageContaining("no job");
+        spawn("main", "x", task("1", 50).build());
+        rig.ask("ada", new JobRequest.Cancel(job, "main"));
+        assertThat(rig.job(job).counts().cancelled()).isEqualTo(2);
+    }
+}
