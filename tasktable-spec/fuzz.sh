@@ -2,7 +2,7 @@
 # Runs Jazzer on the table readers for a number of seconds (default 60). Findings are left in target/fuzz.
 set -eu
 cd "$(dirname "$0")"
-version=0.24.0
+version=0.30.0
 mvn -B -q test-compile dependency:build-classpath -Dmdep.outputFile=target/fuzz/classpath
 for jar in jazzer jazzer-api; do
     mvn -B -q dependency:copy -Dartifact=com.code-intelligence:$jar:$version -DoutputDirectory=target/fuzz

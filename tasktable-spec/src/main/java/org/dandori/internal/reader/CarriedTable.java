@@ -23,10 +23,12 @@ final class CarriedTable {
 
     private final ByteBuffer bytes;
     private final String name;
+    private final boolean binary;
 
     private CarriedTable(ByteBuffer bytes, String name) {
         this.bytes = bytes;
         this.name = name;
+        binary = next("\0", 0) >= 0;
     }
 
     static Optional<Source> in(Path file, String name) throws IOException {
@@ -69,7 +71,7 @@ final class CarriedTable {
             if (at(END, end)) {
                 return Optional.of(between(from + 1, end));
             }
-            if (next("\0", 0) < 0) {
+            if (!binary) {
                 throw new InputException(new Location(name, line(begin)), BEGIN + " has no " + END + " after it");
             }
             from = end; // in a binary, a constant that ends before the table does
@@ -79,7 +81,7 @@ final class CarriedTable {
 
     /** The table's lines, less the comment mark that the END line shows, numbered as in the script. */
     private Source between(int start, int end) throws IOException {
-        int first = next("\0", 0) >= 0 ? 1 : line(start);
+        int first = binary ? 1 : line(start);
         if (end - start > Limits.BYTES) {
             throw Limits.exceeded(new Location(name, first), "too many bytes", Limits.BYTES);
         }

@@ -97,15 +97,18 @@ final class FieldParser {
     }
 
     private static String id(Value value) {
-        String id = name(value);
-        if (id.length() > Limits.ID_LENGTH) {
-            throw value.error(Limits.exceeded("too many characters", Limits.ID_LENGTH));
-        }
-        return id;
+        return name(value, Limits.ID_LENGTH);
     }
 
     private static String name(Value value) {
+        return name(value, Limits.PATH_LENGTH);
+    }
+
+    private static String name(Value value, int longest) {
         String name = value.text();
+        if (name.length() > longest) {
+            throw value.error(Limits.exceeded("too many characters", longest));
+        }
         if (name.isEmpty()) {
             throw value.error("a name cannot be empty");
         }

@@ -18,6 +18,7 @@ public final class Limits {
     static final int COLUMNS = 20_000;
     static final int NESTING = 32;
     static final int ID_LENGTH = 1000;
+    static final int PATH_LENGTH = 4096;
 
     /** Of one line of YAML, whose parser takes time quadratic in it. */
     static final int LINE_LENGTH = 1 << 20;
