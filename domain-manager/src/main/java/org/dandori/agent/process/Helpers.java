@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.exec.CommandLine;
 import org.apache.commons.exec.DefaultExecutor;
 import org.apache.commons.exec.ExecuteWatchdog;
@@ -46,13 +47,8 @@ public final class Helpers {
     static CommandLine exactly(String program, List<String> arguments) {
         return new CommandLine(program) {
             @Override
-            public String getExecutable() {
-                return program;
-            }
-
-            @Override
-            public String[] getArguments() {
-                return arguments.toArray(String[]::new);
+            public String[] toStrings() {
+                return Stream.concat(Stream.of(program), arguments.stream()).toArray(String[]::new);
             }
         };
     }

@@ -1,11 +1,11 @@
 package org.dandori.agent.process;
 
 import com.sun.jna.Platform;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ final class PortableLauncher implements Launcher {
         }
 
         @Override
-        protected Process launch(CommandLine command, Map<String, String> environment, File folder) throws IOException {
+        protected Process launch(CommandLine command, Map<String, String> environment, Path folder) throws IOException {
             ProcessBuilder builder = new ProcessBuilder(command.toStrings())
                     .directory(launch.folder().toFile())
                     .redirectOutput(Redirect.appendTo(launch.outputs().get(0).toFile()))

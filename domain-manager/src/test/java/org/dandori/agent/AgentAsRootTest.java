@@ -1,0 +1,227 @@
+package org.dandori.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.dandori.agent.ScriptedManager.DEDICATED;
+import static org.dandori.agent.ScriptedManager.argv;
+import static org.dandori.agent.ScriptedManager.eventually;
+import static org.dandori.agent.ScriptedManager.shell;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.dandori.agent.process.Account;
+import org.dandori.agent.process.Helpers;
+import org.dandori.agent.process.Needed;
+import org.dandori.agent.saving.Criu;
+import org.dandori.internal.protocol.Accept;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.Ending.Kind;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.Logs.Stream;
+import org.dandori.internal.protocol.SavedState;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.table.Migrate;
+import org.dandori.table.Task;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What needs root: other accounts, cgroup limits, CRIU and a disk that fills. */
+@Tag("system")
+class AgentAsRootTest {
+    private static final String PERSON = "dandori-t" + ProcessHandle.current().pid();
+    private static final Offer ACCOUNTS = new Offer(2, 1L << 30, 1, "", List.of(), Accept.ACCOUNTS, true, 0);
+    private static final String COUNT =
+            "n=0; while [ ! -e end ]; do n=$((n + 1)); echo $n; echo >>ticks; sleep 0.02; done; exit 7";
+
+    private Path root;
+    private ScriptedManager manager;
+
+    @BeforeAll
+    static void addAccount() {
+        Needed.root();
+        assertThat(Helpers.output("useradd", "--no-create-home", "--groups", "users", PERSON))
+                .isPresent();
+    }
+
+    @AfterAll
+    static void removeAccount() {
+        Helpers.output("userdel", PERSON);
+    }
+
+    @BeforeEach
+    void start(@TempDir Path folder) throws IOException {
+        root = Files.setAttribute(folder, "unix:mode", 0711);
+        manager = new ScriptedManager(root);
+        Files.setAttribute(manager.folder, "unix:mode", 0777);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        manager.close();
+    }
+
+    private long startAs(String account, Task.Builder task, SavedState saved) {
+        manager.job("2", "bob", account);
+        return manager.start("2", task, 0, saved, List.of());
+    }
+
+    @Test
+    void aTaskRunsUnderItsUsersAccountWithItsVariablesIntact() throws IOException {
+        manager.startAgent(ACCOUNTS);
+        String script =
+                "id -un >/dev/stdout; id -Gn; grep CapEff /proc/self/status; printf '%s|' \"$ODD\" \"$USER\" \"$V2\" \"$PWD\"; touch \"$DANDORI_CHECKPOINT_DIR/x\"";
+        long run = startAs(
+                PERSON, shell(script).env(Map.of("ODD", " a 'b' ${HOME} \\n")).migrate(Migrate.CHECKPOINT), null);
+        assertThat(manager.exit(run).ending().kind()).isEqualTo(Kind.DONE);
+        assertThat(manager.log("2", run, Stream.OUT).lines())
+                .containsExactly(
+                        PERSON,
+                        PERSON + " users",
+                        "CapEff:\t0000000000000000",
+                        " a 'b' ${HOME} \\n|" + PERSON + "||" + manager.folder + "|");
+    }
+
+    @Test
+    void systemAndMissingAccountsAreKeptOff() throws IOException {
+        manager.startAgent(ACCOUNTS);
+        Map.of(
+                        "root",
+                        "system account",
+                        "daemon",
+                        "system account",
+                        "nobody",
+                        "system account",
+                        "0",
+                        "no account",
+                        "absent",
+                        "no account absent")
+                .forEach((account, message) -> {
+                    Ending ending = manager.exit(startAs(account, shell("touch ran"), null))
+                            .ending();
+                    assertThat(ending.kind()).isEqualTo(Kind.UNFIT_JOB);
+                    assertThat(ending.message()).contains(message);
+                });
+        assertThat(manager.folder.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void filesAreOpenedWithTheUsersRights() throws IOException {
+        manager.startAgent(ACCOUNTS);
+        Path closed = Files.setAttribute(Files.createDirectory(manager.folder.resolve("closed")), "unix:mode", 0770);
+        Path secret = Files.writeString(closed.resolve("secret"), "x");
+        assertThatThrownBy(() -> Account.named(PERSON).orElseThrow().call(() -> Files.readString(secret)))
+                .isInstanceOf(AccessDeniedException.class);
+        assertThat(secret).hasContent("x");
+        assertThat(manager.exit(startAs(PERSON, shell("true").dir("closed"), null))
+                        .ending()
+                        .message())
+                .contains("cannot be entered");
+    }
+
+    @Test
+    void passingTheMemoryLimitFailsWithBothFigures() throws IOException {
+        manager.startAgent(DEDICATED);
+        assertThat(manager.run(argv("tail", "/dev/zero").memory(50L << 20)).message())
+                .contains("asked for 50", "used");
+        assertThat(manager.run(shell("head -c 10M /dev/zero | tail >/dev/null").memory(50L << 20))
+                        .kind())
+                .isEqualTo(Kind.DONE);
+    }
+
+    @Test
+    void aFullDiskIsTheNodesFaultAndPasses() throws IOException {
+        Path state = Files.createDirectories(Identity.folder(manager.home, "node"));
+        assertThat(Helpers.output("mount", "-t", "tmpfs", "-o", "size=4m", "none", state.toString()))
+                .isPresent();
+        try {
+            manager.startAgent(DEDICATED);
+            Files.write(state.resolve("filler"), new byte[(4 << 20) - 200_000]);
+            Ending ending = manager.run(shell("head -c 1M /dev/zero"));
+            assertThat(ending.kind()).isEqualTo(Kind.NODE_FAULT);
+            assertThat(ending.message()).contains("disk is full");
+            Files.delete(state.resolve("filler"));
+            assertThat(manager.output(shell("echo fine"))).isEqualTo("fine\n");
+            manager.agent().close();
+        } finally {
+            Helpers.output("umount", "--lazy", state.toString());
+        }
+    }
+
+    /** Lets a run count on, then takes it away; returns its exit. */
+    private FromAgent.Exited snapshotOf(long run) {
+        long before = manager.size("ticks");
+        eventually(() -> manager.size("ticks") > before + 3);
+        manager.send(new ToAgent.Stop(run, true));
+        FromAgent.Exited exit = manager.exit(run);
+        assertThat(exit.ending().kind()).as(exit.toString()).isEqualTo(Kind.SAVED);
+        return exit;
+    }
+
+    private void countsThroughTwoSnapshots(String job) throws IOException {
+        Task.Builder task = shell(COUNT).migrate(Migrate.SNAPSHOT);
+        FromAgent.Exited first = snapshotOf(manager.start(job, task, 0, null, List.of()));
+        FromAgent.Exited second = snapshotOf(manager.start(job, task, 0, first.saved(), List.of()));
+        long third = manager.start(job, task.checkpointEvery(0.5), 0, second.saved(), List.of());
+        manager.next(FromAgent.Checkpointed.class, periodic -> periodic.run() == third);
+        Files.createFile(manager.folder.resolve("end"));
+        assertThat(manager.exit(third).ending().exit()).isEqualTo(7);
+        List<Integer> counted = (manager.log(job, first.run(), Stream.OUT)
+                        + manager.log(job, second.run(), Stream.OUT)
+                        + manager.log(job, third, Stream.OUT))
+                .lines()
+                .map(Integer::valueOf)
+                .toList();
+        assertThat(counted)
+                .isSorted()
+                .doesNotHaveDuplicates()
+                .startsWith(1)
+                .endsWith(counted.size())
+                .hasSizeGreaterThan(8);
+    }
+
+    @Test
+    void aSnapshotResumesAnUnmodifiedProgramAgainAndAgain() throws IOException {
+        Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
+        manager.startAgent(DEDICATED);
+        countsThroughTwoSnapshots("1");
+    }
+
+    @Test
+    void underAccountsOnlyTheNodesOwnSnapshotsAreRestored() throws IOException {
+        Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
+        manager.startAgent(DEDICATED);
+        SavedState foreign = snapshotOf(manager.start(shell(COUNT).migrate(Migrate.SNAPSHOT)))
+                .saved();
+        manager.agent().close();
+        Files.delete(manager.folder.resolve("ticks"));
+
+        manager.startAgent(ACCOUNTS);
+        long run = startAs(PERSON, argv("id", "-un").migrate(Migrate.SNAPSHOT), foreign);
+        manager.exit(run);
+        assertThat(manager.log("2", run, Stream.OUT)).isEqualTo(PERSON + "\n");
+        assertThat(manager.log("2", run, Stream.ERR)).contains("only its own snapshots");
+        countsThroughTwoSnapshots("2");
+    }
+
+    @Test
+    void aSnapshotThatCannotBeRestoredStartsAfreshAndSaysWhy() throws IOException {
+        Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
+        manager.startAgent(DEDICATED);
+        Task.Builder task = shell("exec 4>>held; " + COUNT).migrate(Migrate.SNAPSHOT);
+        SavedState saved = snapshotOf(manager.start(task)).saved();
+        Files.delete(manager.folder.resolve("held"));
+        Files.createFile(manager.folder.resolve("end"));
+        long run = manager.start("1", task, 0, saved, List.of());
+        assertThat(manager.exit(run).ending().exit()).isEqualTo(7);
+        assertThat(manager.log("1", run, Stream.ERR)).contains("starting afresh", "held");
+    }
+}
