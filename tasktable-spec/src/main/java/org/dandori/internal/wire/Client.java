@@ -34,8 +34,18 @@ public final class Client implements Closeable {
     }
 
     public synchronized <R> R call(Request<R> request) throws IOException {
-        link.send(request);
-        link.flush();
+        try {
+            link.send(request);
+            link.flush();
+        } catch (IOException cutOff) {
+            // The manager hangs up on a message that is too long, after saying so. Reading throws that refusal.
+            try {
+                link.receiveReply(Done.class);
+            } catch (IOException e) {
+                cutOff.addSuppressed(e);
+            }
+            throw cutOff;
+        }
         return answer(request);
     }
 

@@ -13,6 +13,9 @@ final class Inlet extends InputStream {
     private byte[] buffer = new byte[USUAL_BYTES];
     private int start;
     private int end;
+    /** How much of the next line is known to hold no line end. */
+    private int scanned;
+
     int maxLineBytes = Link.MAX_LINE_BYTES;
     int lastLineBytes;
 
@@ -20,20 +23,29 @@ final class Inlet extends InputStream {
         this.transport = transport;
     }
 
-    <T> T line(Json.Parsing<T> parsing) throws IOException {
-        int length = 0;
+    /** The length of the next line, once all of it is here; -1 if it is longer than the limit. */
+    int awaitLine(int limit) throws IOException {
         while (true) {
-            while (start + length < end && buffer[start + length] != '\n') {
-                length++;
+            while (start + scanned < end && buffer[start + scanned] != '\n') {
+                scanned++;
             }
-            if (length > maxLineBytes) {
-                throw new IOException("a message is longer than the limit of " + maxLineBytes + " bytes");
+            if (scanned > limit) {
+                return -1;
             }
-            if (start + length < end) {
-                break;
+            if (start + scanned < end) {
+                return scanned;
             }
             fill();
         }
+    }
+
+    <T> T line(Json.Parsing<T> parsing) throws IOException {
+        int length = awaitLine(maxLineBytes);
+        if (length < 0) {
+            throw new RefusedException(
+                    Refusal.Code.BAD_INPUT, "a message is longer than the limit of " + maxLineBytes + " bytes");
+        }
+        scanned = 0;
         int from = start;
         start += length + 1;
         lastLineBytes = length;

@@ -158,6 +158,11 @@ public final class Link implements Closeable {
         return receive(name -> name.equals(REPLY) ? type : null);
     }
 
+    /** Waits until the next message has all arrived, or has proved longer than so many bytes; false in that case. */
+    public boolean awaitLine(int bytes) throws IOException {
+        return inlet.awaitLine(Math.min(bytes, inlet.maxLineBytes)) >= 0;
+    }
+
     /** Whether more has arrived already, so that a receiver can put off work until the end of a burst. */
     public boolean hasBuffered() {
         return inlet.available() > 0;

@@ -1,0 +1,162 @@
+package org.dandori.manager.server;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.UUID;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.home.ProcessLock;
+import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.Refusal.Code;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.wire.Secrets;
+import org.dandori.manager.store.Identity;
+import org.dandori.manager.store.Keys;
+import org.dandori.manager.store.NativeLibrary;
+import org.dandori.manager.store.Store;
+import org.dandori.manager.store.StoreException;
+
+/** A running domain manager. Its threads keep no process alive, so wait with {@link #awaitStop}. */
+public final class Manager implements Closeable {
+    /** Also names its lock and its socket in the home. */
+    public static final String FOLDER = "manager";
+
+    static final String DATA = "data";
+    static final String SCRATCH = "scratch";
+    static final String FOUNDER_TOKEN = "founder";
+
+    private final Home home;
+    private final ProcessLock lock;
+    private final Store store;
+    private final Server server;
+    private boolean closed;
+
+    private Manager(Home home, ProcessLock lock, Store store, Server server) {
+        this.home = home;
+        this.lock = lock;
+        this.store = store;
+        this.server = server;
+    }
+
+    /**
+     * Opens the home's domain, or founds one, and returns once it takes connections. The home records the domain,
+     * unless it is logged in to another.
+     *
+     * @throws RefusedException if the home's manager is running, or belongs on another host, or an option is bad
+     * @throws IOException also for a store that is damaged or too new
+     */
+    public static Manager start(ManagerOptions options) throws IOException {
+        Home home = options.home();
+        Optional<RecordedDomain> recorded = home.domain();
+        if (recorded.isPresent()
+                && !recorded.get().host().isEmpty()
+                && !recorded.get().runsAt(home)) {
+            throw new RefusedException(
+                    Code.CONFLICT,
+                    "this account's domain is on the host " + recorded.get().host() + ", as " + home.domainFile()
+                            + " records. Start it there; or delete that file, or set " + Home.VARIABLE
+                            + ", to have a separate one here");
+        }
+        ProcessLock lock = lock(home);
+        Store store = null;
+        Server server = null;
+        try {
+            NativeLibrary.keepIn(home.local("cache"));
+            Path folder = home.local(FOLDER);
+            Folders.delete(folder.resolve(SCRATCH));
+            store = Store.open(folder.resolve(Store.FILE));
+            server = new Server(options, store, identity(store, options), ownToken(folder, FOUNDER_TOKEN));
+            server.start();
+            return new Manager(home, lock, store, server);
+        } catch (IOException | RuntimeException e) {
+            try (lock) {
+                if (server != null) {
+                    server.close();
+                }
+                if (store != null) {
+                    store.close();
+                }
+            }
+            if (e instanceof StoreException) {
+                throw new IOException(e.getMessage(), e);
+            }
+            throw e;
+        }
+    }
+
+    static ProcessLock lock(Home home) throws IOException {
+        return ProcessLock.tryAcquire(home.lockFile(FOLDER))
+                .orElseThrow(() -> new RefusedException(
+                        Code.CONFLICT, "this account's manager is running; 'dandori domain stop' stops it"));
+    }
+
+    private static Identity identity(Store store, ManagerOptions options) {
+        return store.setting(Identity.class).orElseGet(() -> {
+            Identity fresh = new Identity(UUID.randomUUID().toString(), 1, options.founder());
+            store.set(fresh);
+            return fresh;
+        });
+    }
+
+    /** A token that the manager's own account keeps, and that a backup brings along. */
+    static String ownToken(Path folder, String name) throws IOException {
+        Path file = folder.resolve(DATA).resolve("tokens").resolve(name);
+        if (!Files.exists(file)) {
+            PrivateFiles.write(file, Secrets.fresh().getBytes(java.nio.charset.StandardCharsets.UTF_8));
+        }
+        return Files.readString(file);
+    }
+
+    /** The founder's. */
+    public Credential credential() throws IOException {
+        return recorded().credential();
+    }
+
+    /** What the home records of this domain. */
+    public RecordedDomain recorded() throws IOException {
+        return server.recorded();
+    }
+
+    /** The credential of the node in the manager's own process, which needs no invite. */
+    public Credential localNode(String name) throws IOException {
+        String token = ownToken(home.local(FOLDER), "node-" + Names.require(name));
+        server.gate.enrol(token, Keys.Kind.NODE, name);
+        return new Credential(Endpoint.unix(home.socket(FOLDER)), server.identity.domain(), token, "", name);
+    }
+
+    public ManagerContext context() {
+        return server;
+    }
+
+    public Routes routes() {
+        return server.routes;
+    }
+
+    /**
+     * Returns when an admin has asked the manager to stop, or it was closed. The caller then closes it.
+     *
+     * @throws IOException if the manager has failed
+     */
+    public void awaitStop() throws IOException {
+        String fault = server.stopWanted.join();
+        if (!fault.isEmpty()) {
+            throw new IOException(fault);
+        }
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        if (!closed) {
+            closed = true;
+            try (lock;
+                    store) {
+                server.close();
+            }
+        }
+    }
+}

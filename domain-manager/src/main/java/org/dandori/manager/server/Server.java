@@ -1,0 +1,276 @@
+package org.dandori.manager.server;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.wire.Request;
+import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.Domain;
+import org.dandori.manager.core.Effect;
+import org.dandori.manager.core.Event;
+import org.dandori.manager.store.Identity;
+import org.dandori.manager.store.Keys;
+import org.dandori.manager.store.Store;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The parts of a manager, wired together. */
+final class Server implements ManagerContext, Connections.Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    final Identity identity;
+    final Store store;
+    final Path folder;
+    final Disk disk;
+    final CoreLoop core;
+    final Gate gate;
+    final Connections connections;
+    final Listeners listeners;
+    final String founderToken;
+    final Routes routes = new Routes();
+    /** Gives the fault, or empty text. */
+    final CompletableFuture<String> stopWanted = new CompletableFuture<>();
+
+    private final ManagerOptions options;
+    private final Sessions sessions;
+    private final Chores chores = new Chores();
+    private final List<Service> services = new CopyOnWriteArrayList<>();
+    private final Map<String, String> notices = new ConcurrentSkipListMap<>();
+
+    Server(ManagerOptions options, Store store, Identity identity, String founderToken) {
+        this.options = options;
+        this.store = store;
+        this.identity = identity;
+        this.founderToken = founderToken;
+        folder = options.home().local(Manager.FOLDER);
+        disk = new Disk(folder);
+        core = new CoreLoop(store, disk, identity.founder(), this::observe);
+        gate = new Gate(store.keys(), identity, core);
+        sessions = new Sessions(core);
+        connections = new Connections(gate, this);
+        listeners = new Listeners(
+                options.home().socket(Manager.FOLDER),
+                store,
+                identity.domain(),
+                options.home().host(),
+                connections::accept);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It only passes the news on.
+    void start() throws IOException {
+        core.start();
+        core.ended().thenAccept(stopWanted::complete);
+        Chores.attempt(store::discardDrafts);
+        gate.enrol(founderToken, Keys.Kind.USER, identity.founder());
+        if (options.lease() != 0) {
+            ask(founder(), new DomainRequest.SetDomain(options.lease(), null));
+        }
+        new CoreRoutes(this, store.keys(), this::withNotices).install(routes);
+        new Submissions(this, store).install(routes);
+        new ManagerRoutes(this).install(routes);
+        List<Service> all = new ArrayList<>(options.services());
+        all.add(new LogService(this));
+        for (Service service : all) {
+            service.install(this, routes);
+            services.add(service);
+        }
+        if (options.listen().isEmpty()) {
+            resumeListening();
+        } else {
+            listeners.listen(options.listen());
+        }
+        record();
+        listeners.openUnix();
+        chores.every(2, 5, List.of(this::watchDisk, this::resumeListening));
+        List<Chores.Chore> hourly = new ArrayList<>(List.of(gate::forgetOldInvites, this::record));
+        services.forEach(service -> hourly.add(service::tidy));
+        chores.every(5, 3600, hourly);
+    }
+
+    /** A port that is taken at a restart must not keep the manager's own account out. */
+    private void resumeListening() throws IOException {
+        try {
+            listeners.resume();
+            if (notices.remove("listen") != null) {
+                record();
+            }
+        } catch (RefusedException e) {
+            notice("listen", e.getMessage() + "; trying again");
+        }
+    }
+
+    private void watchDisk() throws IOException {
+        notice(
+                "disk",
+                disk.shortage(0).isEmpty() ? "" : "the manager's disk is full (" + folder + "); new work is refused");
+        disk.refillReserve();
+    }
+
+    RecordedDomain recorded() throws IOException {
+        return new RecordedDomain(
+                home().host(), new Credential(listeners.forOwner(), identity.domain(), founderToken, "", ""));
+    }
+
+    /** Keeps the home's record true to where the manager listens. */
+    void record() throws IOException {
+        Optional<RecordedDomain> before = home().domain();
+        RecordedDomain now = recorded();
+        if (before.isEmpty() || (before.get().runsAt(home()) && !before.get().equals(now))) {
+            home().record(now);
+        }
+    }
+
+    private void observe(Effect effect) {
+        if (effect instanceof Effect.Notice notice) {
+            LOG.info("{}", notice.text());
+            return;
+        }
+        if (effect instanceof Effect.NodeRemoved removed) {
+            connections.cut(admitted -> admitted.welcome().node().equals(removed.node()));
+        } else if (effect instanceof Effect.UserRemoved removed) {
+            connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(removed.user())));
+        }
+        chores.soon(() -> services.forEach(service -> Chores.attempt(() -> service.on(effect))));
+    }
+
+    private DomainRequest.Overview withNotices(DomainRequest.Overview overview) {
+        List<String> all = new ArrayList<>(notices.values());
+        all.addAll(overview.notices());
+        return new DomainRequest.Overview(
+                overview.nodesUp(),
+                overview.nodes(),
+                overview.cpus(),
+                overview.usedCpus(),
+                overview.users(),
+                overview.activeJobs(),
+                overview.runningTasks(),
+                overview.waitingTasks(),
+                overview.starts(),
+                overview.lease(),
+                overview.history(),
+                all,
+                overview.now());
+    }
+
+    @Override
+    public void serve(Peer peer) throws IOException {
+        Caller caller = peer.admitted().caller();
+        switch (peer.role()) {
+            case CLIENT ->
+                new Requests(peer, routes, new Call(this, caller, peer.unix() && caller.equals(founder()))).serve();
+            case AGENT -> sessions.serveAgent(peer);
+            case SCHEDULER -> sessions.serveScheduler(peer);
+        }
+    }
+
+    @Override
+    public void serveHttp(Link link) throws IOException {
+        link.close();
+    }
+
+    @Override
+    public Home home() {
+        return options.home();
+    }
+
+    @Override
+    public Path folder(String name) {
+        return PrivateFiles.folder(folder.resolve(Manager.DATA).resolve(name));
+    }
+
+    @Override
+    public Caller.OfUser founder() {
+        return new Caller.OfUser(identity.founder());
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // Each route answers with the type that its request declares.
+    public <R> R call(Caller caller, Request<R> request) throws IOException {
+        Call call = new Call(this, caller, caller.equals(founder()));
+        try {
+            return (R)
+                    routes.serve(call, request, InputStream.nullInputStream()).reply();
+        } finally {
+            call.end();
+        }
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As does the core.
+    public <R> R ask(Caller caller, Request<R> request) {
+        return (R) core.ask(ticket -> new Event.Asked(ticket, caller, request));
+    }
+
+    @Override
+    public Object ask(LongFunction<Event> event) {
+        return core.ask(event);
+    }
+
+    @Override
+    public void tell(Event event) {
+        core.tell(event);
+    }
+
+    @Override
+    public <T> T query(Function<Domain, T> question) {
+        return core.query(question);
+    }
+
+    @Override
+    public boolean tellAgent(String node, ToAgent message) {
+        return sessions.tellAgent(node, message);
+    }
+
+    @Override
+    public <M extends FromAgent> void onAgent(Class<M> type, BiConsumer<String, M> receiver) {
+        sessions.divert(type, receiver);
+    }
+
+    @Override
+    public void requireRoom(long bytes) {
+        disk.requireRoom(bytes);
+    }
+
+    @Override
+    public InetSocketAddress tunnelTarget() throws IOException {
+        return listeners.tunnelTarget();
+    }
+
+    @Override
+    public void notice(String key, String text) {
+        if (text.isEmpty()) {
+            notices.remove(key);
+        } else if (!text.equals(notices.put(key, text))) {
+            LOG.warn("{}", text);
+        }
+    }
+
+    void close() {
+        Chores.attempt(listeners::close);
+        chores.close();
+        services.forEach(service -> Chores.attempt(service::close));
+        connections.close();
+        core.stop();
+        sessions.close();
+    }
+}

@@ -1,0 +1,39 @@
+package org.dandori.manager.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.text.InputException;
+import org.dandori.manager.core.JobGraph;
+import org.dandori.manager.core.Stored;
+import org.dandori.table.Task;
+
+/** Puts a job together again from its rows. */
+final class JobReader {
+    private JobReader() {}
+
+    static Stored.WholeJob read(Database database, Stored.JobRow row) {
+        String job = row.summary().id();
+        List<JobSpec> specs = database.records(JobSpec.class, "SELECT spec FROM submissions WHERE job = ?", job);
+        if (specs.isEmpty()) {
+            throw StoreException.damaged(database.file, "job " + job + " has no submission", null);
+        }
+        List<Task> tasks = new ArrayList<>();
+        database.records(
+                        Store.Chunk.class,
+                        "SELECT tasks FROM chunks JOIN submissions USING (draft) WHERE job = ? ORDER BY first",
+                        job)
+                .forEach(chunk -> tasks.addAll(chunk.tasks()));
+        try {
+            return new Stored.WholeJob(
+                    row,
+                    specs.get(0),
+                    JobGraph.of(tasks),
+                    database.records(Stored.TaskRow.class, "SELECT body FROM tasks WHERE job = ? ORDER BY place", job),
+                    database.records(FileEntry.class, "SELECT body FROM files WHERE job = ?", job));
+        } catch (InputException e) {
+            throw StoreException.damaged(database.file, "job " + job + ": " + e.getMessage(), e);
+        }
+    }
+}
