@@ -51,6 +51,7 @@ public final class Commands {
             new Entry(Section.USERS, "usage", "cli.admin.UsageCommand"),
 
             // The domain
+            new Entry(Section.DOMAIN, "domain start", "cli.admin.DomainStartCommand"),
             new Entry(Section.DOMAIN, "domain status", "cli.admin.DomainStatusCommand"),
             new Entry(Section.DOMAIN, "domain set", "cli.admin.DomainSetCommand"),
             new Entry(Section.DOMAIN, "domain stop", "cli.admin.DomainStopCommand"),

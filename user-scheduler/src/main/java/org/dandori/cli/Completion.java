@@ -52,7 +52,7 @@ public final class Completion {
         if (entry.isEmpty() || before.contains("--")) {
             return List.of();
         }
-        CommandSpec spec = Dispatcher.parser(entry.get()).getCommandSpec();
+        CommandSpec spec = Parser.of(entry.get()).getCommandSpec();
         OptionSpec option = spec.optionsMap().get(before.get(before.size() - 1));
         if (option != null && option.arity().max() > 0) {
             return values(context, option, typed);

@@ -12,10 +12,6 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.RefusedException;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Runs one command line, and turns whatever goes wrong into a message and an exit status. */
 public final class Dispatcher {
@@ -34,21 +30,6 @@ public final class Dispatcher {
         }
     }
 
-    /** The parser of one command, which also describes it to help and completion. */
-    public static CommandLine parser(Commands.Entry entry) {
-        CommandLine parser = new CommandLine(entry.create());
-        parser.getCommandSpec()
-                .name("dandori " + entry.name())
-                .addOption(OptionSpec.builder("-h", "--help")
-                        .usageHelp(true)
-                        .order(1000)
-                        .description("Show this help.")
-                        .build());
-        parser.<Subcommand>getCommand().extend(parser.getCommandSpec());
-        // Users' words stay as typed: "@x" names no file of arguments.
-        return parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
-    }
-
     private static int dispatch(Context context, List<String> typed) throws IOException, InterruptedException {
         List<String> arguments = spellOut(typed);
         Optional<Commands.Entry> found = Commands.find(arguments);
@@ -57,17 +38,11 @@ public final class Dispatcher {
         }
         Commands.Entry entry = found.get();
         List<String> rest = arguments.subList(entry.name().contains(" ") ? 2 : 1, arguments.size());
-        CommandLine parser = parser(entry);
-        try {
-            parser.parseArgs(rest.toArray(new String[0]));
-        } catch (ParameterException e) {
-            throw new InputException(explain(e) + "\nSee 'dandori " + entry.name() + " --help'.", e);
+        Subcommand plain = entry.create();
+        if (plain.takePlain(rest)) {
+            return plain.run(context);
         }
-        if (parser.isUsageHelpRequested()) {
-            Help.ofCommand(context, parser);
-            return Exit.DONE;
-        }
-        return parser.<Subcommand>getCommand().run(context);
+        return Parser.run(context, entry, rest);
     }
 
     private static List<String> spellOut(List<String> typed) {
@@ -101,26 +76,6 @@ public final class Dispatcher {
         throw new InputException("there is no command " + Printable.quote(first + " " + arguments.get(1))
                 + Nearest.hint(arguments.get(1), choices) + "\n'dandori " + first + "' takes "
                 + String.join(", ", choices) + ".");
-    }
-
-    private static String explain(ParameterException problem) {
-        if (problem instanceof UnmatchedArgumentException unmatched
-                && !unmatched.getUnmatched().isEmpty()) {
-            String word = unmatched.getUnmatched().get(0);
-            if (!word.startsWith("-")) {
-                return "unexpected argument " + Printable.quote(word);
-            }
-            String option = word.split("=", 2)[0];
-            return "there is no option " + Printable.quote(option)
-                    + Nearest.hint(
-                            option,
-                            problem.getCommandLine()
-                                    .getCommandSpec()
-                                    .optionsMap()
-                                    .keySet());
-        }
-        String message = String.valueOf(problem.getMessage());
-        return Character.toLowerCase(message.charAt(0)) + message.substring(1);
     }
 
     private static int report(Context context, Throwable thrown) {

@@ -63,8 +63,7 @@ final class Help {
 
     private static void list(PrintStream out, List<Commands.Entry> entries) {
         for (Commands.Entry entry : entries) {
-            String summary =
-                    Dispatcher.parser(entry).getCommandSpec().usageMessage().description()[0];
+            String summary = Parser.of(entry).getCommandSpec().usageMessage().description()[0];
             out.printf("  %-15s %s%n", entry.name(), summary);
         }
     }

@@ -7,8 +7,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        Context context = Context.ofThisProcess();
-        int status = Dispatcher.execute(context, List.of(arguments));
-        System.exit(status);
+        System.exit(run(Context.ofThisProcess(), arguments));
+    }
+
+    static int run(Context context, String... arguments) {
+        return Dispatcher.execute(context, List.of(arguments));
     }
 }

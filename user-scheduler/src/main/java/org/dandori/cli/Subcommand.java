@@ -1,6 +1,7 @@
 package org.dandori.cli;
 
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine;
 
 /**
@@ -14,6 +15,14 @@ public abstract class Subcommand {
      * {@link CommandFailure}. Everything about the process comes from the context, so that the shell can call this too.
      */
     protected abstract int run(Context context) throws IOException, InterruptedException;
+
+    /**
+     * Takes arguments that hold no option, if it can. Starting the parser takes longer than running a short task, so the
+     * commands that people time do without it where there is nothing to parse.
+     */
+    protected boolean takePlain(List<String> arguments) {
+        return false;
+    }
 
     /** Adds options that are not annotated fields, before parsing. */
     protected void extend(CommandLine.Model.CommandSpec spec) {}

@@ -6,7 +6,7 @@ import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.internal.wire.RefusedException;
 
 /** Nodes' names end up in file names, tokens and terminals, so they are plain. */
-final class Names {
+public final class Names {
     private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]{0,62}");
 
     private Names() {}
@@ -22,7 +22,7 @@ final class Names {
     }
 
     /** A plain name for an account, which may be {@code DOMAIN\name}, or {@code ?} in a container. */
-    static String tidy(String account) {
+    public static String tidy(String account) {
         String name = account.replaceAll("[^A-Za-z0-9._-]", "_");
         return PLAIN.matcher(name).matches() && !name.equals("_") ? name : "user";
     }

@@ -37,6 +37,11 @@ public final class RunCommand extends ReportingCommand {
     JobOptions options = new JobOptions();
 
     @Override
+    protected boolean takePlain(List<String> arguments) {
+        return source.takePlain(arguments);
+    }
+
+    @Override
     protected void extend(CommandSpec spec) {
         source.extend(spec);
     }

@@ -1,6 +1,7 @@
 package org.dandori.cli.job;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
@@ -33,6 +34,11 @@ public final class SubmitCommand extends ReportingCommand {
 
     @Mixin
     JobOptions options = new JobOptions();
+
+    @Override
+    protected boolean takePlain(List<String> arguments) {
+        return source.takePlain(arguments);
+    }
 
     @Override
     protected void extend(CommandSpec spec) {

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.dandori.cli.Context;
@@ -42,6 +41,7 @@ public final class TableOptions {
 
     private final Map<TaskField, OptionSpec> fields = new LinkedHashMap<>();
     private @Nullable CommandSpec spec;
+    private boolean plainCommand;
 
     /** Gives the command an option for each task field. */
     public void extend(CommandSpec command) {
@@ -53,6 +53,17 @@ public final class TableOptions {
                 command.addOption(option);
             }
         }
+    }
+
+    /** Takes a lone table, or {@code -- COMMAND}, in place of the parser. */
+    public boolean takePlain(List<String> arguments) {
+        boolean command = arguments.size() > 1 && arguments.get(0).equals("--");
+        if (!command && (arguments.size() != 1 || arguments.get(0).startsWith("-"))) {
+            return false;
+        }
+        words = arguments.subList(command ? 1 : 0, arguments.size());
+        plainCommand = command;
+        return true;
     }
 
     /** The tasks, and whether they came from a command typed here, whose output belongs on the terminal. */
@@ -67,7 +78,7 @@ public final class TableOptions {
 
     public Tasks read(Context context) {
         if (words.isEmpty()) {
-            throw new InputException("name a table, or give a command after --\nSee '" + spec().name() + " --help'.");
+            throw new InputException("name a table, or give a command after --\nSee '" + commandName() + " --help'.");
         }
         Tasks tasks = isCommand() ? new Tasks(sweep(context, words), true) : readFile(context, words.get(0));
         tasks.loaded().warnings().forEach(context::warn);
@@ -75,14 +86,17 @@ public final class TableOptions {
     }
 
     private boolean isCommand() {
-        List<String> typed = spec().commandLine().getParseResult().originalArgs();
+        if (spec == null) {
+            return plainCommand;
+        }
+        List<String> typed = spec.commandLine().getParseResult().originalArgs();
         int dashes = typed.indexOf("--");
         if (Sweep.hasValues(words) || (dashes >= 0 && typed.size() - dashes - 1 == words.size())) {
             return true;
         }
         if (words.size() > 1) {
             throw new InputException(
-                    "give one table, or put -- before a command: " + spec().name() + " -- " + ShellWords.join(words));
+                    "give one table, or put -- before a command: " + commandName() + " -- " + ShellWords.join(words));
         }
         return false;
     }
@@ -96,7 +110,7 @@ public final class TableOptions {
         Path file = context.resolve(name);
         if (!Files.exists(file) && !name.contains(".") && !name.contains("/")) {
             throw new InputException("there is no file " + Printable.quote(name) + " here; to run a command, type: "
-                    + spec().name() + " -- " + name);
+                    + commandName() + " -- " + name);
         }
         Optional<LoadedTable> table = reader.find(Path.of(name));
         if (table.isEmpty() && Files.isExecutable(file)) {
@@ -134,8 +148,10 @@ public final class TableOptions {
     }
 
     private List<String> valuesOf(TaskField field) {
-        OptionSpec option = Objects.requireNonNull(fields.get(field));
-        if (!spec().commandLine().getParseResult().hasMatchedOption(option)) {
+        OptionSpec option = fields.get(field);
+        if (spec == null
+                || option == null
+                || !spec.commandLine().getParseResult().hasMatchedOption(option)) {
             return List.of();
         }
         return field.shape() == TaskField.Shape.FLAG
@@ -143,7 +159,7 @@ public final class TableOptions {
                 : option.originalStringValues();
     }
 
-    private CommandSpec spec() {
-        return Objects.requireNonNull(spec);
+    private String commandName() {
+        return spec == null ? "dandori run" : spec.name();
     }
 }
