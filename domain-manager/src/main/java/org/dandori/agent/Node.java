@@ -61,7 +61,10 @@ record Node(
         String markPrefix = label.id() + "-";
         Leftovers leftovers = new Leftovers(state.resolve("trees"), launcher, markPrefix);
         List<String> gpus = Machine.gpus(options.environment());
-        Criu criu = Criu.find().filter(Criu::works).orElse(null);
+        // An image says which account it runs as, and may come from a node where a user could write it.
+        Criu criu = offer.accept() == Accept.ACCOUNTS
+                ? null
+                : Criu.find().filter(Criu::works).orElse(null);
         Inventory inventory = new Inventory(
                 options.home().host(),
                 Machine.arch(),

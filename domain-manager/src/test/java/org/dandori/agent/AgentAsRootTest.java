@@ -166,7 +166,11 @@ class AgentAsRootTest {
         return exit;
     }
 
-    private void countsThroughTwoSnapshots(String job) throws IOException {
+    @Test
+    void aSnapshotResumesAnUnmodifiedProgramAgainAndAgain() throws IOException {
+        Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
+        manager.startAgent(DEDICATED);
+        String job = "1";
         Task.Builder task = shell(COUNT).migrate(Migrate.SNAPSHOT);
         FromAgent.Exited first = snapshotOf(manager.start(job, task, 0, null, List.of()));
         FromAgent.Exited second = snapshotOf(manager.start(job, task, 0, first.saved(), List.of()));
@@ -189,27 +193,17 @@ class AgentAsRootTest {
     }
 
     @Test
-    void aSnapshotResumesAnUnmodifiedProgramAgainAndAgain() throws IOException {
-        Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
-        manager.startAgent(DEDICATED);
-        countsThroughTwoSnapshots("1");
-    }
-
-    @Test
-    void underAccountsOnlyTheNodesOwnSnapshotsAreRestored() throws IOException {
+    void underAccountsNoSnapshotIsRestored() throws IOException {
         Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
         manager.startAgent(DEDICATED);
         SavedState foreign = snapshotOf(manager.start(shell(COUNT).migrate(Migrate.SNAPSHOT)))
                 .saved();
         manager.agent().close();
-        Files.delete(manager.folder.resolve("ticks"));
 
         manager.startAgent(ACCOUNTS);
         long run = startAs(PERSON, argv("id", "-un").migrate(Migrate.SNAPSHOT), foreign);
         manager.exit(run);
         assertThat(manager.log("2", run, Stream.OUT)).isEqualTo(PERSON + "\n");
-        assertThat(manager.log("2", run, Stream.ERR)).contains("only its own snapshots");
-        countsThroughTwoSnapshots("2");
     }
 
     @Test

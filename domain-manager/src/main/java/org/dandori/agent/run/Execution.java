@@ -230,7 +230,7 @@ final class Execution {
         Saves state = saves;
         run.awaitThaw();
         run.endWaiting();
-        List<String> restore = state == null ? List.of() : state.restoreCommand();
+        List<String> restore = state == null ? List.of() : state.restoreCommand(launch.outputs());
         ProcessTree tree = start(
                 restore.isEmpty()
                         ? launch

@@ -29,7 +29,6 @@ import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Refusal;
 import org.dandori.internal.wire.RefusedException;
-import org.dandori.internal.wire.Secrets;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
 
@@ -108,12 +107,6 @@ final class Saves implements AutoCloseable {
         if (saved == null || saved.snapshot() != snapshots()) {
             return;
         }
-        if (saved.snapshot() && account != null && !Files.exists(receipt(saved.digest()))) {
-            // An image says which account it runs as, so root restores only those that it dumped itself.
-            log.note(
-                    "starting afresh: a node that runs tasks under their users' accounts restores only its own snapshots");
-            return;
-        }
         Path file = scratch.resolve("fetched");
         try {
             persist(() -> {
@@ -140,8 +133,8 @@ final class Saves implements AutoCloseable {
     }
 
     /** The words that bring the snapshot back to life; empty where the task is to be started. */
-    List<String> restoreCommand() throws IOException {
-        return criu != null && restoring ? criu.restore(restored()) : List.of();
+    List<String> restoreCommand(List<Path> outputs) throws IOException {
+        return criu != null && restoring ? criu.restore(restored(), outputs) : List.of();
     }
 
     /** After the tree has ended: whether that was a restore that failed, so that the task must be started instead. */
@@ -245,14 +238,7 @@ final class Saves implements AutoCloseable {
 
     private SavedState put(Path file, double seconds) throws IOException, InterruptedException {
         String digest = parking().put(assignment, file);
-        if (snapshots() && assignment.account() != null) {
-            PrivateFiles.write(receipt(digest), new byte[0]);
-        }
         return new SavedState(digest, Files.size(file), snapshots(), seconds);
-    }
-
-    private Path receipt(String digest) {
-        return node.state().resolve("snapshots").resolve(Secrets.hash(run.job.user() + "/" + digest));
     }
 
     private Parking parking() {

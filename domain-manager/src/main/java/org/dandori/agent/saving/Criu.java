@@ -24,6 +24,8 @@ public final class Criu {
     private static final String DESCRIPTION = "dandori.txt";
     private static final String PID_FILE = "restored.pid";
 
+    private static final String REOPEN = "exec >>\"$1\" 2>>\"$2\" 3>>\"$3\"; shift 3; exec \"$@\"";
+
     private final String program;
     private final String unshare;
 
@@ -87,9 +89,15 @@ public final class Criu {
         }
     }
 
-    /** The words that restore an image and last as long as its tree. They need descriptors 1 to 3. */
-    public List<String> restore(Path image) throws IOException {
-        List<String> argv = new ArrayList<>(List.of(unshare, "--pid", "--mount-proc", "--fork"));
+    /**
+     * The words that restore an image and last as long as its tree.
+     *
+     * @param outputs the files for descriptors 1 to 3. They are opened inside the new mount namespace, or the tree could not be dumped again
+     */
+    public List<String> restore(Path image, List<Path> outputs) throws IOException {
+        List<String> argv =
+                new ArrayList<>(List.of(unshare, "--pid", "--mount-proc", "--fork", "/bin/sh", "-c", REOPEN, "sh"));
+        outputs.forEach(output -> argv.add(output.toString()));
         argv.addAll(command("restore", image));
         argv.addAll(List.of("--pidfile", image.resolve(PID_FILE).toString()));
         List<String> description = Files.readAllLines(image.resolve(DESCRIPTION));
@@ -125,7 +133,8 @@ public final class Criu {
 
     private static String complaint(Path image, String action) {
         try (Stream<String> lines = Files.lines(image.resolve(action + ".log"), ISO_8859_1)) {
-            return lines.filter(line -> line.contains("Error"))
+            // Wherever it may not raise its own limits CRIU complains, and carries on.
+            return lines.filter(line -> line.contains("Error") && !line.contains("RLIMIT_NOFILE for self"))
                     .findFirst()
                     .map(line -> "CRIU says: " + line.replaceFirst(".*?Error \\([^)]*\\): ", ""))
                     .orElse("CRIU failed");
