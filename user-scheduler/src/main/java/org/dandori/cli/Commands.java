@@ -48,6 +48,8 @@ public final class Commands {
             new Entry(Section.USERS, "user invite", "cli.admin.UserInviteCommand"),
             new Entry(Section.USERS, "user remove", "cli.admin.UserRemoveCommand"),
             new Entry(Section.USERS, "login", "cli.admin.LoginCommand"),
+            new Entry(Section.USERS, "token", "cli.admin.TokenCommand"),
+            new Entry(Section.USERS, "revoke", "cli.admin.RevokeCommand"),
             new Entry(Section.USERS, "usage", "cli.admin.UsageCommand"),
 
             // The domain
@@ -55,6 +57,8 @@ public final class Commands {
             new Entry(Section.DOMAIN, "domain status", "cli.admin.DomainStatusCommand"),
             new Entry(Section.DOMAIN, "domain set", "cli.admin.DomainSetCommand"),
             new Entry(Section.DOMAIN, "domain stop", "cli.admin.DomainStopCommand"),
+            new Entry(Section.DOMAIN, "domain backup", "cli.admin.DomainBackupCommand"),
+            new Entry(Section.DOMAIN, "domain restore", "cli.admin.DomainRestoreCommand"),
             new Entry(Section.DOMAIN, "stop", "cli.admin.StopCommand"),
 
             // Other

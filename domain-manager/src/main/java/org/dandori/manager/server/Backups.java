@@ -1,5 +1,6 @@
 package org.dandori.manager.server;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -140,7 +141,7 @@ public final class Backups {
                     extract(zip, entry, file);
                 }
             }
-        } catch (ZipException | java.io.EOFException e) {
+        } catch (ZipException | EOFException e) {
             throw new InputException(archive + " is not a whole Dandori backup (" + e.getMessage() + ")", e);
         }
     }

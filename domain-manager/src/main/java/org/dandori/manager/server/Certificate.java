@@ -17,6 +17,7 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.HexFormat;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import org.dandori.internal.wire.Secrets;
 
 /**
@@ -65,7 +66,7 @@ record Certificate(byte[] privateKey, byte[] certificate, String pin) {
         KeyManagerFactory managers = KeyManagerFactory.getInstance("SunX509");
         managers.init(keys, new char[0]);
         SSLContext context = SSLContext.getInstance("TLSv1.3");
-        context.init(managers.getKeyManagers(), new javax.net.ssl.TrustManager[0], null);
+        context.init(managers.getKeyManagers(), new TrustManager[0], null);
         return context;
     }
 

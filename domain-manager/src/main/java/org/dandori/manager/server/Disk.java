@@ -48,6 +48,13 @@ final class Disk {
         }
     }
 
+    /** Opening the store makes its log and that log's index. */
+    void makeRoomToOpen() {
+        if (freeBytes() < SLICE_BYTES) {
+            releaseSlice();
+        }
+    }
+
     /** False if the reserve is spent. */
     synchronized boolean releaseSlice() {
         try (FileChannel file = FileChannel.open(reserve, StandardOpenOption.WRITE)) {

@@ -2,6 +2,7 @@ package org.dandori.manager.server;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -69,6 +70,7 @@ public final class Manager implements Closeable {
             NativeLibrary.keepIn(home.local("cache"));
             Path folder = home.local(FOLDER);
             Folders.delete(folder.resolve(SCRATCH));
+            new Disk(folder).makeRoomToOpen();
             store = Store.open(folder.resolve(Store.FILE));
             server = new Server(options, store, identity(store, options), ownToken(folder, FOUNDER_TOKEN));
             server.start();
@@ -107,7 +109,7 @@ public final class Manager implements Closeable {
     static String ownToken(Path folder, String name) throws IOException {
         Path file = folder.resolve(DATA).resolve("tokens").resolve(name);
         if (!Files.exists(file)) {
-            PrivateFiles.write(file, Secrets.fresh().getBytes(java.nio.charset.StandardCharsets.UTF_8));
+            PrivateFiles.write(file, Secrets.fresh().getBytes(StandardCharsets.UTF_8));
         }
         return Files.readString(file);
     }

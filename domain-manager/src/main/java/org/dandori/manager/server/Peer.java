@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection that has passed the handshake. */
 final class Peer {
-    static final int LARGEST_MESSAGE_BYTES = 256 << 20;
+    static final int LARGEST_MESSAGE_BYTES =
+            (int) Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 32);
 
     private static final int USUAL_MESSAGE_BYTES = 1 << 20;
     private static final Duration LARGE_MESSAGE_STALL = Duration.ofSeconds(60);
@@ -31,8 +32,7 @@ final class Peer {
         this.admitted = admitted;
         this.unix = unix;
         this.largeMessages = largeMessages;
-        link.maxLineBytes(
-                (int) Math.min(LARGEST_MESSAGE_BYTES, Runtime.getRuntime().maxMemory() / 32));
+        link.maxLineBytes(LARGEST_MESSAGE_BYTES);
     }
 
     Link link() {

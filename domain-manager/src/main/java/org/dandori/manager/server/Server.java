@@ -53,6 +53,7 @@ final class Server implements ManagerContext, Connections.Handler {
 
     private final ManagerOptions options;
     private final Sessions sessions;
+    private final HttpDoor http = new HttpDoor(this);
     private final Chores chores = new Chores();
     private final List<Service> services = new CopyOnWriteArrayList<>();
     private final Map<String, String> notices = new ConcurrentSkipListMap<>();
@@ -185,7 +186,7 @@ final class Server implements ManagerContext, Connections.Handler {
 
     @Override
     public void serveHttp(Link link) throws IOException {
-        link.close();
+        http.carry(link);
     }
 
     @Override
@@ -271,6 +272,7 @@ final class Server implements ManagerContext, Connections.Handler {
         services.forEach(service -> Chores.attempt(service::close));
         connections.close();
         core.stop();
+        http.close();
         sessions.close();
     }
 }

@@ -7,6 +7,7 @@ import org.dandori.internal.protocol.Submission.Submit;
 import org.dandori.internal.protocol.Submission.Submitted;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.Done;
+import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.manager.core.Event;
@@ -87,6 +88,8 @@ final class Submissions {
         Submitted submit(String user, Submit request) {
             try {
                 add(request.key(), request.tasks());
+                manager.requireRoom(2L * Json.bytes(request.spec()).length
+                        + DISK_BYTES_PER_TASK * request.files().size());
                 JobGraph graph = JobGraph.of(tasks);
                 String unique = user + "/" + key;
                 if (!store.offer(unique, number, stored, List.copyOf(tasks.subList(stored, tasks.size())))) {
@@ -107,7 +110,7 @@ final class Submissions {
         @Override
         public void close() {
             try {
-                if (stored > 0) {
+                if (!tasks.isEmpty()) {
                     store.discard(number);
                 }
             } catch (StoreException e) {

@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.MalformedException;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /** One SQLite connection, which threads take in turn. */
 final class Database implements AutoCloseable {
@@ -122,7 +123,7 @@ final class Database implements AutoCloseable {
     }
 
     /** The driver may have finalized a statement that failed, so it is prepared again next time. */
-    private StoreException failed(String sql, SQLException e) {
+    private RuntimeException failed(String sql, SQLException e) {
         PreparedStatement statement = prepared.remove(sql);
         try {
             if (statement != null) {
@@ -130,6 +131,9 @@ final class Database implements AutoCloseable {
             }
         } catch (SQLException again) {
             e.addSuppressed(again);
+        }
+        if ((e.getErrorCode() & 0xff) == SQLiteErrorCode.SQLITE_CONSTRAINT.code) {
+            return new IllegalStateException("a change contradicts the store: " + sql, e);
         }
         return StoreException.of(file, e);
     }

@@ -22,6 +22,9 @@ import org.dandori.table.Task;
 public final class Store implements AutoCloseable {
     public static final String FILE = "store.db";
 
+    /** More than this is stored on the submitter's time, not the core's. */
+    private static final int LARGEST_OFFER_BYTES = 128 * 1024;
+
     private final Database database;
     private final Keys keys;
     private final AtomicLong lastDraft;
@@ -101,11 +104,16 @@ public final class Store implements AutoCloseable {
     /**
      * Says which draft a {@link Change.AddJob} with this key would mean, until {@link #withdraw}.
      *
-     * @param last the tasks that are not stored yet; they go with the job, which saves a small one a commit
+     * @param last the tasks that are not stored yet; if few, they go with the job, which saves a commit
      * @return false if another draft is on offer under the key
      */
     public boolean offer(String key, long draft, int firstIndex, List<Task> last) {
-        return offers.putIfAbsent(key, new Offer(draft, firstIndex, new Chunk(last))) == null;
+        byte[] encoded = Json.bytes(new Chunk(last));
+        if (encoded.length > LARGEST_OFFER_BYTES) {
+            addChunk(draft, firstIndex, last);
+            encoded = new byte[0];
+        }
+        return offers.putIfAbsent(key, new Offer(draft, firstIndex, encoded)) == null;
     }
 
     public void withdraw(String key) {
@@ -186,7 +194,9 @@ public final class Store implements AutoCloseable {
     private void addJob(Change.AddJob add) {
         Offer offer = Objects.requireNonNull(offers.get(add.key()), "a job that was never offered");
         database.update("INSERT INTO submissions VALUES (?, ?, ?)", add.job(), offer.draft(), add.spec());
-        database.update("INSERT INTO chunks VALUES (?, ?, ?)", offer.draft(), offer.firstIndex(), offer.last());
+        if (offer.last().length > 0) {
+            database.update("INSERT INTO chunks VALUES (?, ?, ?)", offer.draft(), offer.firstIndex(), offer.last());
+        }
     }
 
     private void deleteJob(String job) {
@@ -224,5 +234,6 @@ public final class Store implements AutoCloseable {
 
     record Chunk(List<Task> tasks) {}
 
-    private record Offer(long draft, int firstIndex, Chunk last) {}
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+    private record Offer(long draft, int firstIndex, byte[] last) {}
 }

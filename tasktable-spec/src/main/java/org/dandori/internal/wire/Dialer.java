@@ -3,6 +3,7 @@ package org.dandori.internal.wire;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
@@ -52,7 +53,7 @@ public final class Dialer {
 
     private static Transport secure(String address, String pin) throws IOException {
         InetSocketAddress target = Endpoint.hostAndPort(address);
-        Socket socket = new Socket(java.net.Proxy.NO_PROXY);
+        Socket socket = new Socket(Proxy.NO_PROXY);
         try {
             socket.connect(new InetSocketAddress(target.getHostString(), target.getPort()), CONNECT_MILLIS);
             socket.setTcpNoDelay(true);

@@ -80,6 +80,11 @@ public final class Json {
         return type.cast(parse(bytes, 0, bytes.length, reader -> reader.read(Shape.of(type))));
     }
 
+    /** For what a person may have typed: an unknown field is an error, not a newer peer's addition. */
+    public static <T> T readStrictly(byte[] bytes, Class<T> type) throws MalformedException {
+        return type.cast(parse(bytes, 0, bytes.length, reader -> reader.strict().read(Shape.of(type))));
+    }
+
     interface Parsing<T> {
         T from(JsonReader reader) throws IOException;
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.dandori.internal.reader.TaskStreams;
+import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class JsonReader {
     private final JsonParser in;
     private @Nullable TaskStreams tasks;
+    private boolean strict;
 
     JsonReader(JsonParser in) {
         this.in = in;
+    }
+
+    JsonReader strict() {
+        strict = true;
+        return this;
     }
 
     /** Steps into a wrapper object and gives its one key. */
@@ -132,6 +139,9 @@ final class JsonReader {
         @Nullable Object[] values = new Object[layout.fields.size()];
         while (in.nextToken() == JsonToken.FIELD_NAME) {
             Shape.Field field = layout.byName.get(in.currentName());
+            if (field == null && strict) {
+                throw fault("unknown field" + Nearest.hint(in.currentName(), layout.byName.keySet()));
+            }
             if (in.nextToken() == JsonToken.VALUE_NULL || field == null) {
                 in.skipChildren();
             } else {

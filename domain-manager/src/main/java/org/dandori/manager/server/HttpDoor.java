@@ -1,0 +1,70 @@
+package org.dandori.manager.server;
+
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.concurrent.Semaphore;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes connections that turn out to speak HTTP to the web server, which has no port of its own. It is started by the
+ * first of them, because it takes longer to start than all the rest of the manager.
+ */
+final class HttpDoor {
+    private static final int MOST_CONNECTIONS = 512;
+
+    private final Server server;
+    private final Semaphore room = new Semaphore(MOST_CONNECTIONS);
+    private @Nullable HttpApi api;
+    private boolean closed;
+
+    HttpDoor(Server server) {
+        this.server = server;
+    }
+
+    void carry(Link link) throws IOException {
+        if (!room.tryAcquire()) {
+            return;
+        }
+        try (Transport outside = link.raw();
+                Transport inside = Transport.of(SocketChannel.open(UnixDomainSocketAddress.of(started())))) {
+            Threads.create("http", () -> pump(inside, outside)).start();
+            pump(outside, inside);
+        } finally {
+            room.release();
+        }
+    }
+
+    private synchronized Path started() throws IOException {
+        Path socket = server.home().socket("http");
+        if (closed) {
+            throw new IOException("the manager is stopping");
+        }
+        if (api == null) {
+            api = new HttpApi(server, socket);
+        }
+        return socket;
+    }
+
+    private static void pump(Transport from, Transport to) {
+        try (from;
+                to) {
+            byte[] buffer = new byte[16 * 1024];
+            for (int count = 0; count >= 0; count = from.read(buffer, 0, buffer.length)) {
+                to.write(buffer, 0, count);
+            }
+        } catch (IOException e) {
+            // One side has gone, and closing tells the other.
+        }
+    }
+
+    synchronized void close() {
+        closed = true;
+        if (api != null) {
+            api.stop();
+        }
+    }
+}
