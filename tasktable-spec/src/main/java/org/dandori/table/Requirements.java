@@ -26,6 +26,16 @@ public record Requirements(
         paths = List.copyOf(paths);
     }
 
+    /** Whether it asks for nothing. */
+    public boolean isEmpty() {
+        return arch.isEmpty()
+                && os.isEmpty()
+                && group.isEmpty()
+                && node.isEmpty()
+                && labels.isEmpty()
+                && paths.isEmpty();
+    }
+
     /** Whether such a node qualifies. Only the node itself can check {@code paths}, so they are left out. */
     public boolean admits(
             String nodeName, String nodeArch, String nodeOs, String nodeGroup, Collection<String> nodeLabels) {

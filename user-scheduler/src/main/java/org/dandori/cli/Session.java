@@ -2,11 +2,14 @@ package org.dandori.cli;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.Refusal;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Request;
@@ -31,6 +34,22 @@ public final class Session implements Closeable {
         this.context = context;
         home = context.home();
         connector = new Connector(home, context.environment());
+    }
+
+    /** Loads what connecting needs on another thread, while this one reads a table. */
+    public static void warmUp() {
+        Thread thread = new Thread(Session::loadWhatConnectingNeeds, "warm-up");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static void loadWhatConnectingNeeds() {
+        try {
+            Json.bytes(DomainSettings.PRIVATE);
+            SocketChannel.open(StandardProtocolFamily.UNIX).close();
+        } catch (IOException e) {
+            // Connecting will meet the same fault, and report it.
+        }
     }
 
     /** Something done over one connection. */
@@ -114,7 +133,7 @@ public final class Session implements Closeable {
     public String wakeScheduler() throws IOException, InterruptedException {
         welcome();
         Schedulers.wake(home, context.environment());
-        return Schedulers.name(home);
+        return home.schedulerName();
     }
 
     @Override

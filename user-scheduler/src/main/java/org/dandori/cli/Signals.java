@@ -1,5 +1,8 @@
 package org.dandori.cli;
 
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -48,9 +51,7 @@ public final class Signals {
         listener = Thread.currentThread();
         if (install) {
             install = false;
-            org.jline.utils.Signals.register("INT", () -> fromSystem(Signal.INTERRUPT));
-            org.jline.utils.Signals.register("HUP", () -> fromSystem(Signal.HANGUP));
-            org.jline.utils.Signals.register("TERM", () -> fromSystem(Signal.TERMINATE));
+            install();
         }
     }
 
@@ -67,6 +68,27 @@ public final class Signals {
         pending = null;
         Thread.interrupted();
         return signal;
+    }
+
+    /** Java's signals are reached by reflection because naming {@code sun.misc} is a warning that cannot be turned off. */
+    private void install() {
+        Map<String, Signal> meanings =
+                Map.of("SIGINT", Signal.INTERRUPT, "SIGHUP", Signal.HANGUP, "SIGTERM", Signal.TERMINATE);
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            Object proxy = Proxy.newProxyInstance(
+                    Signals.class.getClassLoader(), new Class<?>[] {handler}, (self, method, arguments) -> {
+                        fromSystem(Objects.requireNonNull(meanings.get(arguments[0].toString())));
+                        return null;
+                    });
+            for (String name : meanings.keySet()) {
+                Object which = signal.getConstructor(String.class).newInstance(name.substring("SIG".length()));
+                signal.getMethod("handle", signal, handler).invoke(null, which, proxy);
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this Java runtime lacks the module jdk.unsupported", e);
+        }
     }
 
     private synchronized void fromSystem(Signal signal) {

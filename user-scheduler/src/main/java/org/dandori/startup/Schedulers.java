@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import org.dandori.engine.live.UserScheduler;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 
@@ -16,17 +15,12 @@ public final class Schedulers {
 
     private Schedulers() {}
 
-    /** The name under which it leases jobs.  */
-    public static String name(Home home) {
-        return UserScheduler.name(home);
-    }
-
     /** Starts it unless it runs, without waiting for it. */
     public static void wake(Home home, Map<String, String> environment) throws IOException {
         // Written first: a scheduler that is leaving looks for it after it has let go of the lock.
         Files.write(wanted(home), new byte[0]);
         if (process(home).isEmpty()) {
-            Background.start(home, environment, SCHEDULER, List.of(SchedulerProcess.class.getName()));
+            Background.start(home, environment, SCHEDULER, List.of("org.dandori.startup.SchedulerProcess"));
         }
     }
 

@@ -26,7 +26,7 @@ public final class Account {
         environment.put("HOME", home.toString());
         environment.put("LC_ALL", "C.UTF-8");
         environment.put("DANDORI_HOME", home.toString());
-        environment.put("DANDORI_DEBUG", "1");
+
         environment.put("DANDORI_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
         environment.putAll(variables);
     }

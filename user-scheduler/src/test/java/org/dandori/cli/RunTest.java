@@ -6,9 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.dandori.internal.text.Sizes;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -206,16 +204,9 @@ class RunTest {
                 "run --policy fofi -- true",
                 "run -j many -- true",
                 "logs /")) {
-            Result result = InProcess.run(lab.work(), withoutDebugging(), "", List.of(typed.split(" ", -1)))
-                    .exited(2);
+            Result result = me.run(typed.split(" ", -1)).exited(2);
             assertThat(result.err()).as(typed).startsWith("dandori: ").doesNotContain("Exception", "\tat ");
             assertThat(result.out()).isEmpty();
         }
-    }
-
-    private static Map<String, String> withoutDebugging() {
-        Map<String, String> environment = new HashMap<>(me.environment());
-        environment.remove("DANDORI_DEBUG");
-        return environment;
     }
 }

@@ -106,6 +106,11 @@ public final class Home {
         return host;
     }
 
+    /** What a job must name to be leased to this account's scheduler on this host. */
+    public String schedulerName() {
+        return "dandori@" + host;
+    }
+
     public Path shared() {
         return PrivateFiles.folder(shared);
     }

@@ -104,7 +104,7 @@ final class TaskEncoder {
     }
 
     private void requires(Requirements requires) throws IOException {
-        if (requires.equals(Requirements.NONE)) {
+        if (requires.isEmpty()) {
             return;
         }
         out.writeObjectFieldStart("requires");

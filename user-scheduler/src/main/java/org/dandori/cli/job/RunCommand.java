@@ -48,6 +48,7 @@ public final class RunCommand extends ReportingCommand {
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
+        Session.warmUp();
         TableOptions.Tasks tasks = source.read(context);
         Submitter submitter = new Submitter(context, tasks.loaded(), options, source.afterJobs());
         if (options.dryRun) {

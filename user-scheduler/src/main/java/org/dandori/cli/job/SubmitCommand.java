@@ -47,6 +47,7 @@ public final class SubmitCommand extends ReportingCommand {
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
+        Session.warmUp();
         LoadedTable loaded = source.read(context).loaded();
         Submitter submitter = new Submitter(context, loaded, options, source.afterJobs());
         if (options.dryRun) {

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.internal.protocol.Attempt;
@@ -34,13 +35,15 @@ final class TaskOutput {
     private static final class Tail {
         final String task;
         final Attempt.Placement place;
+        final int rank;
         final Map<Logs.Stream, Long> offsets = new HashMap<>();
         Attempt attempt;
 
-        Tail(String task, Attempt attempt, Attempt.Placement place) {
+        Tail(String task, Attempt attempt, int rank) {
             this.task = task;
             this.attempt = attempt;
-            this.place = place;
+            this.rank = rank;
+            place = attempt.placements().get(rank);
         }
     }
 
@@ -74,20 +77,23 @@ final class TaskOutput {
     }
 
     void printWhole(String task, Attempt attempt) throws IOException, InterruptedException {
-        for (Attempt.Placement place : attempt.placements()) {
-            read(new Tail(task, attempt, place), true);
+        for (int rank = 0; rank < attempt.placements().size(); rank++) {
+            read(new Tail(task, attempt, rank), true);
         }
     }
 
     /** Follows this task's latest attempt from now on. */
     void track(TaskStatus task) {
         for (Attempt attempt : task.attempts()) {
-            for (Attempt.Placement place : attempt.placements()) {
-                Tail known = tails.get(place.run());
+            for (int rank = 0; rank < attempt.placements().size(); rank++) {
+                long run = attempt.placements().get(rank).run();
+                Tail known = tails.get(run);
                 if (known != null) {
                     known.attempt = attempt;
-                } else if (attempt.equals(task.lastAttempt()) && !finished.contains(place.run())) {
-                    tails.put(place.run(), new Tail(task.id(), attempt, place));
+                } else if (attempt.number()
+                                == Objects.requireNonNull(task.lastAttempt()).number()
+                        && !finished.contains(run)) {
+                    tails.put(run, new Tail(task.id(), attempt, rank));
                 }
             }
         }
@@ -121,9 +127,9 @@ final class TaskOutput {
 
     /** @param lastChance otherwise a log that is not there yet is simply tried again */
     private void read(Tail tail, boolean lastChance) throws IOException, InterruptedException {
-        int rank = tail.attempt.placements().indexOf(tail.place);
-        writer =
-                tail.task + (tail.attempt.placements().size() > 1 ? ", rank " + rank : "") + " on " + tail.place.node();
+
+        writer = tail.task + (tail.attempt.placements().size() > 1 ? ", rank " + tail.rank : "") + " on "
+                + tail.place.node();
         for (Logs.Stream stream : streams) {
             if (!TaskLogs.mayHaveOutput(tail.attempt, stream)) {
                 continue;

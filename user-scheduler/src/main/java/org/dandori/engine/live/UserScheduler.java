@@ -57,11 +57,6 @@ public final class UserScheduler implements AutoCloseable {
         return scheduler;
     }
 
-    /** What a job must name to be leased to this account's scheduler on this host. */
-    public static String name(Home home) {
-        return "dandori@" + home.host();
-    }
-
     /** Whether it holds a job, or held one when its connection broke. */
     public boolean isBusy() {
         Session last = session;
@@ -105,7 +100,7 @@ public final class UserScheduler implements AutoCloseable {
         try (Link link = connector.connect()) {
             Session current = new Session(link, new LiveSetup(home, history.history()), history, isBusy());
             session = current;
-            current.run(name(home), this::shouldEnd);
+            current.run(home.schedulerName(), this::shouldEnd);
         } catch (RefusedException e) {
             LOG.warn("the manager turned the scheduler away: {}", e.getMessage());
             return e.code() != Refusal.Code.UNAUTHENTICATED && e.code() != Refusal.Code.INCOMPATIBLE;
