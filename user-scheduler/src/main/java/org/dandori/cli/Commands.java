@@ -24,7 +24,9 @@ public final class Commands {
 
             // Policies
 
+            new Entry(Section.POLICIES, "plan", "cli.plan.PlanCommand"),
             new Entry(Section.POLICIES, "simulate", "cli.simulate.SimulateCommand"),
+            new Entry(Section.POLICIES, "policies", "cli.plan.PoliciesCommand"),
             new Entry(Section.POLICIES, "policy default", "cli.custom.PolicyDefaultCommand"),
             new Entry(Section.POLICIES, "policy set", "cli.custom.PolicySetCommand"),
             new Entry(Section.POLICIES, "policy check", "cli.custom.PolicyCheckCommand"),

@@ -10,19 +10,34 @@ import org.dandori.policy.plan.Problem;
 /**
  * Spreads independent tasks over lanes. With the nodes priced, a task's reduced cost on a lane is the capacity that it
  * wastes there, and a schedule ends by a target only if the waste fits between the target and the bound. So the search
- * anneals the waste, plus a penalty on each lane that is over the target, and lowers the target whenever none is.
+ * anneals the waste, plus a penalty on each lane that is over the target, and lowers the target with each record.
  */
 final class Balancing {
-    private static double p(String n, double d) {
-        return Double.parseDouble(System.getProperty(n, "" + d));
-    }
+    /** Temperatures, as parts of one lane's share of the gap between the best schedule and the bound. */
+    private static final double HOT = 0.07;
 
-    private final double HOT = p("hot", 0.1);
-    private final double COLD = p("cold", 0.02);
-    private final double RAISE = p("raise", 0.01);
-    private final double EASE = p("ease", 0.003);
-    private final double SPAN = p("reach", 12);
-    private final double STEP = p("step", 0.02);
+    private static final double COLD = 0.025;
+
+    /** A lane is worth trying if the waste there is within so many temperatures, or this part of a share of the gap. */
+    private static final double SPAN = 12;
+
+    private static final double SPAN_OF_GAP = 0.3;
+
+    /** How far into the gap the target lies, at first and at last. */
+    private static final double BOLD = 0.35;
+
+    private static final double MODEST = 0.04;
+
+    /** Penalties rise by this each sweep on overloaded lanes, and fall elsewhere so that about so many are overloaded. */
+    private static final double RAISE = 0.03;
+
+    private static final double OVERLOADED = 5;
+
+    /** The range of a penalty, in multiples of its lane's price. */
+    private static final double FLOOR = 0.1;
+
+    private static final double CAP = 5;
+    private static final int SWEEPS_PER_AIM = 64;
     private static final int THRESHOLDS = 4096;
 
     private final Lanes lanes;
@@ -49,7 +64,12 @@ final class Balancing {
     private int movableCount;
     private long state;
     private double target;
-    private int overloaded;
+    private double depth;
+
+    /** A schedule with no lane above this is the best so far; and how many lanes are above it. */
+    private double record;
+
+    private int above;
 
     Balancing(Lanes lanes, SplittableRandom random) {
         this.lanes = lanes;
@@ -96,18 +116,22 @@ final class Balancing {
         }
         double typical = bound / size;
         double reach = 0;
+        depth = BOLD;
         aim(shortest);
         for (int sweep = 0; shortest > goal && budget.step(); sweep++) {
             double scale = Math.min(typical * 8, Math.max(shortest - bound, 1e-6 * bound)) / width;
             double temperature = scale * HOT * Math.pow(COLD / HOT, budget.used());
-            double wanted = Math.max(
-                    temperature * SPAN, (shortest - bound) * 4 / width * (shortest - bound > typical * 16 ? 1 : 0));
+            double wanted = Math.max(temperature * SPAN, (shortest - bound) * SPAN_OF_GAP / width);
+            if (sweep % SWEEPS_PER_AIM == 0) {
+                depth = BOLD * Math.pow(MODEST / BOLD, budget.used());
+                aim(shortest);
+            }
             if (sweep == 0 || Math.abs(wanted - reach) > 0.2 * reach) {
                 reach = wanted;
                 narrow(reach);
             }
             for (int tries = 0; tries < size; tries++) {
-                if (overloaded == 0) {
+                if (above == 0) {
                     best = lane.clone();
                     shortest = longest();
                     aim(shortest);
@@ -117,22 +141,10 @@ final class Balancing {
                 }
             }
             for (int each = 0; each < width; each++) {
-                double factor = load[each] > target ? 1 + RAISE : 1 - EASE;
-                penalty[each] = Math.max(0.01 * price[each], Math.min(100 * price[each], penalty[each] * factor));
+                double factor = load[each] > target ? 1 + RAISE : 1 - RAISE * Math.min(0.3, OVERLOADED / width);
+                penalty[each] = Math.max(FLOOR * price[each], Math.min(CAP * price[each], penalty[each] * factor));
             }
         }
-        if (System.getProperty("dbg") != null)
-            System.err.printf(
-                    "bound %.3f mov %d opts %.2f pen %.2f over %d waste %.2f%n",
-                    bound,
-                    movableCount,
-                    Arrays.stream(optionCount).average().orElse(0),
-                    Arrays.stream(penalty).sum(),
-                    overloaded,
-                    IntStream.range(0, size)
-                                    .mapToDouble(task -> waste[task * width + lane[task]])
-                                    .sum()
-                            / (shortest - bound));
         return shortest < from.makespan ? layout(best) : from;
     }
 
@@ -145,12 +157,13 @@ final class Balancing {
 
     /** Sets the target below the best so far, and sums the loads afresh so that rounding errors do not pile up. */
     private void aim(double shortest) {
-        target = shortest - Math.max(STEP * (shortest - bound), 1e-7 * shortest);
+        target = shortest - Math.max(depth * (shortest - bound), 1e-7 * shortest);
+        record = Math.max(target, shortest * (1 - 1e-6));
         Arrays.setAll(load, each -> lanes.free[each]);
         for (int task = 0; task < size; task++) {
             load[lane[task]] += seconds[task * width + lane[task]];
         }
-        overloaded = (int) Arrays.stream(load).filter(each -> each > target).count();
+        above = (int) Arrays.stream(load).filter(each -> each > record).count();
     }
 
     /** Keeps each task to the lanes where it wastes at most so much. Those left with one lane are out of the game. */
@@ -259,9 +272,9 @@ final class Balancing {
     }
 
     private void add(int on, double amount) {
-        overloaded -= load[on] > target ? 1 : 0;
+        above -= load[on] > record ? 1 : 0;
         load[on] += amount;
-        overloaded += load[on] > target ? 1 : 0;
+        above += load[on] > record ? 1 : 0;
     }
 
     private static int pick(long bits, int count) {

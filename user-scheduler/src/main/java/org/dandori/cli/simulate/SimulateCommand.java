@@ -14,11 +14,11 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Values;
+import org.dandori.cli.plan.Budgets;
 import org.dandori.engine.PolicyFailure;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.engine.custom.PolicyLoader;
 import org.dandori.internal.reader.Ranges;
-import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.policies.Policies;
@@ -95,7 +95,7 @@ public final class SimulateCommand extends ReportingCommand {
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        Supplier<Budget> budgets = budgets();
+        Supplier<Budget> budgets = Budgets.of(budget, steps, () -> Budget.steps(USUAL_STEPS));
         List<Long> seedList = Values.parse("--seeds", seeds, SimulateCommand::seeds);
         List<String> asked = policies.stream()
                 .flatMap(NEXT_POLICY::splitAsStream)
@@ -149,18 +149,5 @@ public final class SimulateCommand extends ReportingCommand {
             throw new InputException("give from 1 to " + MOST_SEEDS + " seeds");
         }
         return numbers.stream().map(Long::valueOf).distinct().toList();
-    }
-
-    private Supplier<Budget> budgets() {
-        if (budget != null && steps != null) {
-            throw new InputException("give --budget or --steps, not both");
-        }
-        if (budget != null) {
-            double seconds = Values.parse("--budget", budget, Durations::parse);
-            return () -> Budget.seconds(seconds);
-        }
-        long count =
-                steps == null ? USUAL_STEPS : Values.parse("--steps", steps, typed -> Numbers.parseWhole(typed, 0));
-        return () -> Budget.steps(count);
     }
 }
