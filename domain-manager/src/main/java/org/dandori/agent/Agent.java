@@ -8,7 +8,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.logs.LogService;
+import org.dandori.agent.machine.Machine;
 import org.dandori.agent.process.Account;
+import org.dandori.agent.process.Launcher;
 import org.dandori.agent.run.Runs;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
@@ -69,6 +71,14 @@ public final class Agent implements AutoCloseable {
         thread.setDaemon(true);
         thread.start();
         return agent;
+    }
+
+    /** Does the slow part of a start, which needs no manager: loading native code and measuring the speed. */
+    public static void warmUp(Home home) {
+        Machine machine = new Machine();
+        machine.speed(1, Node.speedFile(home));
+        machine.memory();
+        Launcher.warmUp();
     }
 
     /** Held by the node's agent while it runs. */

@@ -72,9 +72,7 @@ record Node(
                 cpus,
                 offer.memory() > 0 ? offer.memory() : machine.memory(),
                 gpus.size(),
-                offer.speed() > 0
-                        ? offer.speed()
-                        : machine.speed(cpus, options.home().local().resolve("speed.json")),
+                offer.speed() > 0 ? offer.speed() : machine.speed(cpus, speedFile(options.home())),
                 offer.group(),
                 offer.labels(),
                 offer.accept(),
@@ -104,6 +102,10 @@ record Node(
                 offer.logLimit() > 0 ? offer.logLimit() : Offer.USUAL_LOG_LIMIT,
                 options.grace());
         return new Node(options.home(), work, machine, inventory, owner, facilities, leftovers);
+    }
+
+    static Path speedFile(Home home) {
+        return home.local().resolve("speed.json");
     }
 
     Path folder(String name) throws IOException {

@@ -41,7 +41,7 @@ public final class Commands {
             new Entry(Section.NODES, "node pause", "cli.admin.NodePauseCommand"),
             new Entry(Section.NODES, "node resume", "cli.admin.NodeResumeCommand"),
             new Entry(Section.NODES, "node remove", "cli.admin.NodeRemoveCommand"),
-            new Entry(Section.NODES, "agent", "cli.AgentCommand"),
+            new Entry(Section.NODES, "agent", "cli.admin.AgentCommand"),
 
             // Users
             new Entry(Section.USERS, "users", "cli.admin.UsersCommand"),

@@ -24,6 +24,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;
+import org.dandori.manager.server.Names;
 import org.dandori.ssh.Succession;
 import org.dandori.ssh.login.Programs;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,13 @@ public final class Agents {
         }
     }
 
+    /** Measures this machine in the background, so that an agent started soon after joins at once. */
+    public static void warmUp(Home home) {
+        Thread thread = new Thread(() -> Agent.warmUp(home), "agent-warm-up");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     /** The agent in the manager's own process. Returns at once. */
     public static Agent local(Home home, Credential credential, Consumer<String> log) throws IOException {
         Identity identity = new Identity(credential, null, Offer.MEASURED);
@@ -85,8 +93,9 @@ public final class Agents {
 
     private static Identity identity(Home home, Choices choices) throws IOException {
         Invite invite = choices.invite();
-        String name = choices.name() != null ? choices.name() : invite != null ? home.host() : onlyName(home);
-        if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,62}")) {
+        String name =
+                choices.name() != null ? choices.name() : invite != null ? Names.tidy(home.host()) : onlyName(home);
+        if (!Names.tidy(name).equals(name)) {
             throw new InputException(Printable.quote(name)
                     + " cannot be a node's name: use up to 63 letters, digits, dots, dashes and underscores");
         }

@@ -80,6 +80,9 @@ public final class DomainProcess implements Closeable {
     private synchronized void startParts(DomainStart request) throws IOException, InterruptedException {
         DomainLock lock = DomainLock.acquire(home);
         parts.push(lock);
+        if (!request.settings().noLocalNode()) {
+            Agents.warmUp(home);
+        }
         ManagerOptions options = ManagerOptions.of(home, Services.all());
         if (!request.listen().isEmpty()) {
             options = options.withListen(request.listen());

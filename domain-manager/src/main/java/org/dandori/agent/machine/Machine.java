@@ -52,7 +52,7 @@ public final class Machine {
         return Math.max(0.001, Math.round(speed * 1000) / 1000.0);
     }
 
-    private static double benchmark(Path cache) {
+    private static synchronized double benchmark(Path cache) {
         long now = System.currentTimeMillis();
         KeptSpeed kept;
         try {

@@ -18,6 +18,13 @@ public interface Launcher extends AutoCloseable {
                 : new PortableLauncher(niceness);
     }
 
+    /** Loads the native code that starting a tree needs. */
+    static void warmUp() {
+        if (Platform.isLinux() && Platform.is64Bit()) {
+            SpawnLauncher.spawner();
+        }
+    }
+
     /** Starts a tree. The calling thread may keep the tree's low priority, so use threads set aside for this. */
     ProcessTree start(Launch launch) throws LaunchException;
 

@@ -76,9 +76,8 @@ public final class Criu {
         }
         argv.addAll(command("dump", image));
         argv.addAll(List.of("--tree", Long.toString(pid)));
-        if (goOn) {
-            argv.add("--leave-running");
-        }
+        // If CRIU killed a restored tree itself, the namespace would end, and CRIU with it.
+        argv.add(goOn ? "--leave-running" : "--leave-stopped");
         List<String> description = new ArrayList<>(List.of(Long.toString(pid)));
         for (Path output : outputs) {
             description.add(output.toRealPath().toString());
@@ -86,6 +85,9 @@ public final class Criu {
         Files.write(image.resolve(DESCRIPTION), description);
         if (Helpers.output(LONGEST_DUMP, argv).isEmpty()) {
             throw new IOException(complaint(image, "dump"));
+        }
+        if (!goOn) {
+            tree.kill();
         }
     }
 

@@ -1,6 +1,7 @@
 package org.dandori.cli.admin;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.cli.Context;
@@ -13,6 +14,7 @@ import org.dandori.internal.protocol.NodeStatus;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Done;
+import org.dandori.startup.Agents;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -36,9 +38,17 @@ public final class NodePauseCommand extends Subcommand {
         double seconds = timed ? Values.positiveTime(words.get(words.size() - 1)) : 0;
         String until = timed ? "for " + Durations.format(seconds) : "until 'dandori node resume'";
         List<String> names = words.subList(0, words.size() - (timed ? 1 : 0));
+        if (names.isEmpty()) {
+            List<String> own =
+                    Agents.pauseHere(context.home(), timed ? Duration.ofMillis((long) (seconds * 1000)) : null);
+            context.say(
+                    own.isEmpty()
+                            ? "Paused this machine " + until + ", or until you log out."
+                            : "Paused " + String.join(" and ", own) + " " + until + ".");
+            return Exit.DONE;
+        }
         try (Session session = context.connect()) {
-            for (NodeStatus node : NodeNames.select(
-                    session, names.isEmpty() ? List.of(context.home().host()) : names)) {
+            for (NodeStatus node : NodeNames.select(session, names)) {
                 Done done = session.call(new DomainRequest.PauseNode(node.name(), seconds));
                 context.say("Paused " + node.name() + " " + until + ".");
                 done.notes().forEach(context::say);

@@ -10,6 +10,7 @@ import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.NodeStatus;
 import org.dandori.internal.wire.Done;
+import org.dandori.startup.Agents;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -22,6 +23,14 @@ public final class NodeResumeCommand extends Subcommand {
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
+        if (names.isEmpty() && Agents.resumeHere(context.home())) {
+            context.say("This machine is no longer paused.");
+            return Exit.DONE;
+        }
+        if (names.isEmpty() && context.home().domain().isEmpty()) {
+            context.say("You have not paused this machine.");
+            return Exit.DONE;
+        }
         try (Session session = context.connect()) {
             for (NodeStatus node : NodeNames.select(
                     session, names.isEmpty() ? List.of(context.home().host()) : names)) {

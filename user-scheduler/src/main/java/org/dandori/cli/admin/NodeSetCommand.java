@@ -14,6 +14,7 @@ import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.NodeStatus;
 import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.text.Durations;
+import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
@@ -105,7 +106,7 @@ public final class NodeSetCommand extends Subcommand {
                 Values.optional("--activity", activity, Values::yesOrNo),
                 Values.optional("--resume-after", resumeAfter, Durations::parse),
                 Values.optional("--move-after", moveAfter, Durations::parse),
-                Values.optional("--hours", hours, typed -> typed.equals("always") ? "" : typed));
+                Values.optional("--hours", hours, NodeSetCommand::hours));
         Double newSpeed =
                 Values.optional("--speed", speed, typed -> typed.equals("measured") ? 0 : Values.positive(typed));
         boolean ofNodes = group != null || speed != null || !labels.isEmpty() || !unlabels.isEmpty();
@@ -138,5 +139,13 @@ public final class NodeSetCommand extends Subcommand {
             context.say("Changed " + Words.some(chosen, 8) + ".");
         }
         return Exit.DONE;
+    }
+
+    private static String hours(String typed) {
+        if (typed.equalsIgnoreCase("always")) {
+            return "";
+        }
+        Hours.parse(typed);
+        return typed;
     }
 }

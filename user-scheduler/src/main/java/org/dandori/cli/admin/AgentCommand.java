@@ -1,4 +1,4 @@
-package org.dandori.cli;
+package org.dandori.cli.admin;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,9 +8,13 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.dandori.internal.home.Home;
+import org.dandori.cli.CommandFailure;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.Signals;
+import org.dandori.cli.Subcommand;
+import org.dandori.cli.Values;
 import org.dandori.internal.protocol.Accept;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
@@ -88,17 +92,17 @@ public final class AgentCommand extends Subcommand {
         Agents.Choices choices = new Agents.Choices(
                 invite(context),
                 name,
-                read("--cpus", cpus, typed -> Numbers.parseWhole(typed, 1)),
-                read("--memory", memory, typed -> positive(Sizes.parse(typed))),
-                read("--speed", speed, typed -> positive(Numbers.parse(typed))),
+                Values.optional("--cpus", cpus, typed -> Numbers.parseWhole(typed, 1)),
+                Values.optional("--memory", memory, typed -> positive(Sizes.parse(typed))),
+                Values.optional("--speed", speed, typed -> positive(Numbers.parse(typed))),
                 group,
                 labels,
-                read("--accept", accept, AgentCommand::accept),
+                Values.optional("--accept", accept, AgentCommand::accept),
                 dedicated,
-                read("--log-limit", logLimit, typed -> positive(Sizes.parse(typed))));
+                Values.optional("--log-limit", logLimit, typed -> positive(Sizes.parse(typed))));
         context.signals().listen();
         Optional<String> refusal = Agents.serve(
-                Home.fromEnvironment(),
+                context.home(),
                 choices,
                 context.environment(),
                 line -> context.say(
@@ -133,13 +137,5 @@ public final class AgentCommand extends Subcommand {
             throw new InputException("it must be above 0");
         }
         return number;
-    }
-
-    private static <T> @Nullable T read(String option, @Nullable String typed, Function<String, T> parser) {
-        try {
-            return typed == null ? null : parser.apply(typed);
-        } catch (InputException bad) {
-            throw new InputException(option + ": " + bad.getMessage(), bad);
-        }
     }
 }
