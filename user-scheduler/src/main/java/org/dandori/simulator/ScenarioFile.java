@@ -1,5 +1,10 @@
 package org.dandori.simulator;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,25 +58,39 @@ public final class ScenarioFile {
 
     /** Whether the file is a scenario, and not a table or a recorded workflow. */
     public static boolean isOne(Path file) {
-        return document(file, LARGEST_SCENARIO)
-                .filter(value -> Stream.of("jobs", "domain", "nodes", "events")
-                        .anyMatch(key -> value.find(key).isPresent()))
-                .isPresent();
+        if (!file.toString().toLowerCase(Locale.ROOT).matches(".*\\.(json|ya?ml)")
+                || file.toFile().length() > LARGEST_SCENARIO) {
+            return false;
+        }
+        Value top = Document.read(file);
+        return top.isMap()
+                && Stream.of("jobs", "domain", "nodes", "events")
+                        .anyMatch(key -> top.find(key).isPresent());
     }
 
     /** A task table in any form, or a WfFormat file. */
     public static TaskTable table(Path file, TableReader tables) {
-        return document(file, Long.MAX_VALUE)
-                .filter(WfFormat::isOne)
-                .map(WfFormat::from)
-                .orElseGet(() -> tables.read(file).table());
+        return isRecording(file) ? WfFormat.read(file) : tables.read(file).table();
     }
 
-    private static Optional<Value> document(Path file, long largest) {
-        boolean structured = file.toString().toLowerCase(Locale.ROOT).matches(".*\\.(json|ya?ml)");
-        return structured && file.toFile().length() <= largest
-                ? Optional.of(Document.read(file)).filter(Value::isMap)
-                : Optional.empty();
+    // By streaming, since a table of a million tasks is too large to hold as a tree.
+    private static boolean isRecording(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return false;
+        }
+        try (JsonParser in = new JsonFactory().createParser(file.toFile())) {
+            boolean object = in.nextToken() == JsonToken.START_OBJECT;
+            for (String key; object && (key = in.nextFieldName()) != null && !key.equals("tasks"); ) {
+                if (key.equals("workflow")) {
+                    return true;
+                }
+                in.nextToken();
+                in.skipChildren();
+            }
+            return false;
+        } catch (IOException notJson) {
+            return false;
+        }
     }
 
     /** @param instead the domain to use in place of the file's, if any */

@@ -26,6 +26,7 @@ public final class Problem {
     private final Estimates estimates;
     private final double now;
     private final int maxRunning;
+    private final long cpus;
     private final List<Node> nodes;
     private final List<TaskView> tasks = new ArrayList<>();
     private final List<TaskView> unplaceable = new ArrayList<>();
@@ -65,6 +66,7 @@ public final class Problem {
         nodes = job.nodes().stream()
                 .filter(node -> node.open() && node.capacity().cpus() > 0)
                 .toList();
+        cpus = nodes.stream().mapToLong(node -> node.capacity().cpus()).sum();
         occupancy = new Occupancy(job);
 
         Graph graph = new Graph(job, chosen.stream().filter(TaskView::waits).toList(), occupancy);
@@ -190,7 +192,7 @@ public final class Problem {
 
     /** The CPUs of all its nodes. */
     public long cpus() {
-        return nodes.stream().mapToLong(node -> node.capacity().cpus()).sum();
+        return cpus;
     }
 
     /** Whether any file takes time to move. */
