@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.dandori.internal.files.Digests;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.protocol.FileEntry;
@@ -52,8 +53,8 @@ public final class ContentStore {
     private final Map<Path, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
 
     private final Map<Path, Integer> holds = new HashMap<>();
-    /** From an earlier life, whose last writes a power cut may have damaged. */
-    private final Set<Path> unchecked = new HashSet<>();
+    /** When each was last written, as of its last check. One from an earlier life has had none: power may have failed. */
+    private final Map<Path, Long> checked = new HashMap<>();
 
     private long limit = -1;
     private long used;
@@ -79,6 +80,8 @@ public final class ContentStore {
         private final String user;
         private final Set<Path> places = new HashSet<>();
 
+        private boolean closed;
+
         private Hold(String user) {
             this.user = user;
         }
@@ -86,7 +89,7 @@ public final class ContentStore {
         public void add(String digest) {
             Path place = place(user, digest);
             synchronized (ContentStore.this) {
-                if (places.add(place)) {
+                if (!closed && places.add(place)) {
                     holds.merge(place, 1, Integer::sum);
                 }
             }
@@ -102,6 +105,7 @@ public final class ContentStore {
                 places.forEach(
                         place -> holds.computeIfPresent(place, (unused, count) -> count == 1 ? null : count - 1));
                 places.clear();
+                closed = true;
                 evict(limit);
             }
         }
@@ -118,7 +122,7 @@ public final class ContentStore {
             if (!Objects.equals(sizes.get(place), content.size())) {
                 return false;
             }
-            if (!unchecked.contains(place) && Files.exists(place)) {
+            if (Objects.equals(checked.get(place), writtenAt(place))) {
                 return true;
             }
         }
@@ -129,14 +133,14 @@ public final class ContentStore {
             return false;
         }
         synchronized (this) {
-            unchecked.remove(place);
+            checked.put(place, writtenAt(place));
         }
         return true;
     }
 
     /** Has the content read again before it is next trusted. */
     public synchronized void doubt(String user, String digest) {
-        unchecked.add(place(user, digest));
+        checked.remove(place(user, digest));
     }
 
     /** What is open stays readable even if it is evicted. */
@@ -219,6 +223,15 @@ public final class ContentStore {
         return folder.toFile().getUsableSpace();
     }
 
+    public long capacity() {
+        return folder.toFile().getTotalSpace();
+    }
+
+    public synchronized long limit() throws IOException {
+        load();
+        return limit;
+    }
+
     public synchronized long used() throws IOException {
         load();
         return used;
@@ -242,14 +255,14 @@ public final class ContentStore {
         }
         Files.move(draft, place, StandardCopyOption.ATOMIC_MOVE);
         used += size - Objects.requireNonNullElse(sizes.put(place, size), 0L);
-        unchecked.remove(place);
+        checked.put(place, writtenAt(place));
         evict(limit);
     }
 
     private synchronized void remove(Path place) throws IOException {
         Files.deleteIfExists(place);
         used -= Objects.requireNonNullElse(sizes.remove(place), 0L);
-        unchecked.remove(place);
+        checked.remove(place);
     }
 
     private void evict(long target) {
@@ -259,7 +272,7 @@ public final class ContentStore {
             if (!holds.containsKey(each.getKey())
                     && (each.getKey().toFile().delete() || !Files.exists(each.getKey()))) {
                 used -= each.getValue();
-                unchecked.remove(each.getKey());
+                checked.remove(each.getKey());
                 oldest.remove();
             }
         }
@@ -281,7 +294,7 @@ public final class ContentStore {
         found.entrySet().stream()
                 .sorted(Comparator.comparing(each -> each.getValue().lastModifiedTime()))
                 .forEach(each -> sizes.put(each.getKey(), each.getValue().size()));
-        unchecked.addAll(found.keySet());
+
         used = sizes.values().stream().mapToLong(Long::longValue).sum();
         limit = wantedLimit >= 0
                 ? wantedLimit
@@ -293,6 +306,10 @@ public final class ContentStore {
             throw new RefusedException(Refusal.Code.BAD_INPUT, Printable.quote(digest) + " is not a checksum");
         }
         return shelf(user).resolve(digest);
+    }
+
+    private static long writtenAt(Path place) throws IOException {
+        return Files.exists(place) ? Files.getLastModifiedTime(place).to(TimeUnit.NANOSECONDS) : -1;
     }
 
     private Path shelf(String user) {

@@ -2,6 +2,7 @@ package org.dandori.manager;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.files.manager.FileService;
 import org.dandori.manager.server.Service;
 import org.dandori.ssh.MachineService;
 import org.dandori.ssh.slurm.PoolService;
@@ -12,6 +13,7 @@ public final class Services {
 
     public static List<Service> all() {
         List<Service> services = new ArrayList<>();
+        services.add(new FileService());
         services.add(new MachineService());
         services.add(new PoolService());
         return services;

@@ -16,6 +16,7 @@ public final class Commands {
             new Entry(Section.JOBS, "jobs", "cli.job.JobsCommand"),
             new Entry(Section.JOBS, "logs", "cli.job.LogsCommand"),
             new Entry(Section.JOBS, "why", "cli.job.WhyCommand"),
+            new Entry(Section.JOBS, "fetch", "cli.job.FetchCommand"),
             new Entry(Section.JOBS, "cancel", "cli.job.ControlCommand$Cancel"),
             new Entry(Section.JOBS, "retry", "cli.job.ControlCommand$Retry"),
             new Entry(Section.JOBS, "suspend", "cli.job.ControlCommand$Suspend"),

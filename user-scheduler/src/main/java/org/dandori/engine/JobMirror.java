@@ -33,6 +33,7 @@ final class JobMirror {
     private final JobEstimates estimates;
     private final NodeBoard nodes;
     private final double origin;
+    private final FileTotals totals;
     private final Set<String> jobBars = new TreeSet<>();
     private final Map<Needs, Set<String>> alikeBars = new HashMap<>();
     private final Map<String, Set<String>> taskBars = new HashMap<>();
@@ -48,6 +49,8 @@ final class JobMirror {
         this.nodes = nodes;
         this.origin = origin;
         spec.files().forEach(board::put);
+        totals = new FileTotals(spec.knownOrigin().sharing());
+        estimates.shareFolder(spec.knownOrigin().sharing());
     }
 
     TaskBoard board() {
@@ -67,6 +70,8 @@ final class JobMirror {
             TaskView.Phase phase = task.after().isEmpty() ? TaskView.Phase.READY : TaskView.Phase.BLOCKED;
             board.put(new TaskView(board.tasks().size(), task, phase, 0, List.of(), barred(task), false, null));
             estimates.introduce(task);
+            totals.declare(task.inputs());
+            totals.declare(task.outputs());
         }
         delta.bars().forEach(this::bar);
         delta.updates().forEach(this::update);
@@ -74,7 +79,8 @@ final class JobMirror {
             rebar(delta.bars());
         }
         boolean files = false;
-        for (FileEntry file : delta.files()) {
+        delta.files().forEach(totals::put);
+        for (FileEntry file : totals.drain()) {
             files |= update(file);
         }
         return new News(!delta.bars().isEmpty(), files);
@@ -143,9 +149,7 @@ final class JobMirror {
     /** Tells whether the file is much larger or smaller than policies took it to be, or has lost a replica. */
     private boolean update(FileEntry entry) {
         DataFile old = board.file(entry.path());
-        List<String> holders = entry.holders().stream()
-                .filter(holder -> !holder.equals(FileEntry.MANAGER))
-                .toList();
+        List<String> holders = entry.holders();
         board.put(entry.path(), new DataFile(entry.size(), holders, old.temporary()));
         long surprise = Math.abs(entry.size() - old.size());
         return surprise > Math.max(1 << 20, old.size() / 4)

@@ -1,6 +1,8 @@
 package org.dandori.estimates;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.Node;
@@ -25,6 +27,7 @@ public final class JobEstimates implements Estimates {
     private final Rates earlier;
     private final Map<String, Known> known = new ConcurrentHashMap<>();
     private final Observations observations = new Observations();
+    private volatile Set<String> sharing = Set.of();
     private double secondsTaken;
     private double secondsStated;
     private volatile Corrections corrections = new Corrections(Rates.NONE, 1);
@@ -38,6 +41,11 @@ public final class JobEstimates implements Estimates {
         this.stated = stated;
         this.history = history;
         this.earlier = history.rates();
+    }
+
+    /** These nodes see the job's folder, so nothing is copied between them. */
+    public void shareFolder(List<String> nodes) {
+        sharing = Set.copyOf(nodes);
     }
 
     /** Looks up how long this very task took the last time. */
@@ -148,7 +156,7 @@ public final class JobEstimates implements Estimates {
 
     @Override
     public double bandwidth(String from, String to) {
-        return stated.bandwidth(from, to);
+        return sharing.contains(from) && sharing.contains(to) ? Double.POSITIVE_INFINITY : stated.bandwidth(from, to);
     }
 
     @Override

@@ -49,10 +49,10 @@ public final class Network implements Estimates {
         return Estimates.stated(task, node);
     }
 
-    /** A live task fetches its inputs once it has its room. */
+    /** The manager has nodes fetch for the tasks that are next there. */
     @Override
     public boolean prefetches() {
-        return false;
+        return true;
     }
 
     @Override

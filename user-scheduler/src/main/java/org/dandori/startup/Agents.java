@@ -17,6 +17,7 @@ import org.dandori.agent.Offer;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.owner.Pauses;
+import org.dandori.files.node.NodeFiles;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.Accept;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts agents, and pauses those on this machine. */
 public final class Agents {
-    private static final List<Function<Host, Extension>> EXTENSIONS = List.of();
+    private static final List<Function<Host, Extension>> EXTENSIONS = List.of(NodeFiles::new);
 
     private Agents() {}
 

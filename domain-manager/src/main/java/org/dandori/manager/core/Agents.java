@@ -211,7 +211,7 @@ final class Agents {
     private void sampled(NodeEntry node, Sample sample) {
         Sample before = node.sample;
         boolean yielded = node.yielding();
-        node.sample = sample;
+        node.sample = node.bandwidth > 0 ? sample.withBandwidth(node.bandwidth) : sample;
         if (node.yielding() && !yielded) {
             world.evictions.ownerCame(node);
         }

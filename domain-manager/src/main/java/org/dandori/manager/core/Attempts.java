@@ -52,6 +52,7 @@ final class Attempts {
         attempt.runs.forEach(this::send);
         world.starts += nodes.size();
         world.schedulers.granted(job);
+        job.catalog.prefetcher.lookAhead();
         world.tasks.changed(job, task);
         if (predecessor == null) {
             world.ahead.begun(attempt.runs.get(0));

@@ -43,6 +43,8 @@ public final class Domain {
             world.schedulers.disconnected(gone.session());
         } else if (event instanceof Event.Loaded loaded) {
             world.jobs.loaded(loaded.job());
+        } else if (event instanceof Event.AboutFiles news) {
+            files().handle(news);
         } else if (event instanceof Event.Slept) {
             world.agents.renewAll();
         } else {
@@ -58,6 +60,10 @@ public final class Domain {
         world.agents.acknowledge();
         world.schedulers.publish();
         return world.outbox.drain();
+    }
+
+    public FileFacts files() {
+        return new FileFacts(world);
     }
 
     /** The user, unless unknown or removed. */

@@ -49,6 +49,18 @@ public sealed interface Event {
     /** An ended job, read back after {@link Effect.Load}. */
     record Loaded(Stored.WholeJob job) implements Event {}
 
+    /** News from the service that moves files. */
+    sealed interface AboutFiles extends Event {}
+
+    /** A node has listed and summed files where they lie. */
+    record FilesFound(String job, List<FileEntry> files) implements AboutFiles {}
+
+    /** @param holder a node, or {@link FileEntry#HOME} */
+    record FilesCopied(String job, String holder, List<FileEntry> files) implements AboutFiles {}
+
+    /** @param bandwidth bytes a second to the manager */
+    record LinkMeasured(String node, double bandwidth) implements AboutFiles {}
+
     /** The manager stood still for a while, so that silence from the nodes proves nothing. */
     record Slept() implements Event {}
 }

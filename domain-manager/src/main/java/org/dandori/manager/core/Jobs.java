@@ -79,6 +79,7 @@ final class Jobs {
         }
         job.user.jobs.remove(job);
         gated.remove(job);
+        job.catalog.jobEnded();
         job.ended = world.now;
         job.held = false;
         job.predictedFinish = 0;

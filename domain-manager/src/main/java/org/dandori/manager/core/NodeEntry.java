@@ -38,6 +38,10 @@ final class NodeEntry {
     long session = -1;
 
     Sample sample = Sample.IDLE;
+
+    /** Bytes a second to the manager, as the moving of files has shown; 0 if it has not. */
+    double bandwidth;
+
     double lastHeard;
     double leaseEnd;
     boolean watched;

@@ -2,6 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.List;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.text.InputException;
@@ -41,6 +42,8 @@ final class Requests {
         try {
             if (asked.request() instanceof JobRequest<?> request) {
                 aboutJob(asked.ticket(), asked.caller(), request);
+            } else if (asked.request() instanceof FileRequest<?> request) {
+                new FileFacts(world).answer(asked.ticket(), asked.caller(), request);
             } else {
                 reply(asked.ticket(), aboutDomain(asked.caller(), asked.request()));
             }

@@ -89,6 +89,14 @@ final class Schedulers {
             if (!refusal.isEmpty()) {
                 world.outbox.add(new Effect.TellScheduler(number, new ToScheduler.PlanRefused(plan.job(), refusal)));
             }
+            if (lease != null) {
+                lease.job.catalog.prefetcher.lookAhead();
+            }
+        } else if (message instanceof FromScheduler.Replicate replicate) {
+            Lease lease = leaseOf(session, replicate.job());
+            if (lease != null) {
+                lease.job.catalog.prefetcher.replicate(replicate.replicas());
+            }
         } else if (message instanceof FromScheduler.PolicyReport report) {
             Lease lease = leaseOf(session, report.job());
             if (lease != null) {

@@ -30,6 +30,7 @@ final class Tasks {
         settle(job, task, state, reason);
         world.outbox.save(job, task);
         if (state == State.DONE) {
+            job.catalog.done(task);
             for (TaskEntry dependent : task.dependents) {
                 if (--dependent.unmet == 0) {
                     refresh(job, dependent);

@@ -28,7 +28,7 @@ final class Verdicts {
         LiveAttempt attempt = run.attempt;
         JobEntry job = attempt.job;
         TaskEntry task = attempt.task;
-        Ending ending = exit.ending();
+        Ending ending = job.catalog.review(run, exit);
         Ending.Kind kind = ending.kind();
         world.agents.judge(run.node, ending);
         if (kind.unfit() && job.bars.add(task, run.node.name, kind, ending.message())) {
@@ -42,9 +42,7 @@ final class Verdicts {
         if (earlier == null || (earlier.kind().succeeded() && !kind.succeeded())) {
             attempt.verdict = ending;
         }
-        if (kind.succeeded() && !task.state.ended()) {
-            job.catalog.record(exit.outputs());
-        }
+
         if (attempt.runs.isEmpty()) {
             conclude(attempt, Objects.requireNonNull(attempt.verdict));
         } else if (!kind.succeeded() && attempt.stop == null) {

@@ -25,13 +25,13 @@ import org.dandori.internal.wire.Secrets;
  * but has no API to make one. Stored, so add fields and rename none.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
-record Certificate(byte[] privateKey, byte[] certificate, String pin) {
+public record Certificate(byte[] privateKey, byte[] certificate, String pin) {
     private static final int SEQUENCE = 0x30;
     private static final String VERSION_3_SERIAL_1 = "a003020102020101";
     private static final String ECDSA_WITH_SHA256 = "300a06082a8648ce3d040302";
     private static final String COMMON_NAME = "0603550403";
 
-    static Certificate create(String domain) throws GeneralSecurityException {
+    public static Certificate create(String domain) throws GeneralSecurityException {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
         generator.initialize(new ECGenParameterSpec("secp256r1"));
         KeyPair pair = generator.generateKeyPair();
@@ -52,7 +52,7 @@ record Certificate(byte[] privateKey, byte[] certificate, String pin) {
         return new Certificate(pair.getPrivate().getEncoded(), whole, Secrets.pin(pair.getPublic()));
     }
 
-    SSLContext context() throws GeneralSecurityException, IOException {
+    public SSLContext context() throws GeneralSecurityException, IOException {
         X509Certificate parsed = (X509Certificate)
                 CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(certificate));
         // Only a way to hand the key over, in memory. PKCS12 would spend its time stretching the empty password.

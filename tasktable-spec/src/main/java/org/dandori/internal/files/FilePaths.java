@@ -24,9 +24,6 @@ public final class FilePaths {
     /** In a job's list of files only: followed by the task's index and the path that it left undeclared. */
     public static final String LEFT = OWN + "/left/";
 
-    /** As {@link #LEFT}, for what a task had written when it saved its state. */
-    public static final String CARRIED = OWN + "/carried/";
-
     /** Starts an entry of {@code requires.paths} that keeps a task where the folder is shared; the cause follows. */
     public static final String STAYS = "folder:";
 

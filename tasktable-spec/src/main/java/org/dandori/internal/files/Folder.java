@@ -12,6 +12,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -168,6 +169,18 @@ public final class Folder {
                     .toString());
         } catch (IOException missing) {
             return "";
+        }
+    }
+
+    /** Deletes those of the files that still have that content, and those of the folders that are then empty. */
+    public void deleteUnchanged(List<FileEntry> files) throws IOException {
+        for (FileEntry file : files.stream()
+                .sorted(Comparator.comparing(FileEntry::path).reversed())
+                .toList()) {
+            if (FilePaths.isSafe(file.path()) && holds(file)) {
+                rights.call(() -> root.resolve(file.path()).toFile().delete()
+                        && note(file.path()).toFile().delete());
+            }
         }
     }
 

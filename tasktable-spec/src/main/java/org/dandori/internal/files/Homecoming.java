@@ -55,7 +55,7 @@ public final class Homecoming {
             tasks.addAll(page.tasks());
             from = page.next();
         } while (from > 0);
-        return new FileRequest.Listing(page.folder(), page.mark(), page.host(), tasks, 0);
+        return new FileRequest.Listing(page.folder(), page.mark(), page.host(), tasks, 0, page.settled());
     }
 
     /** Whether this process sees the job's own folder. */

@@ -1,6 +1,7 @@
 package org.dandori.internal.files;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ public final class Intake {
                     asked.host());
             listFiles();
         } catch (IOException e) {
-            throw new InputException("cannot read the job's files: " + Printable.line(Disk.explain(e)), e);
+            throw unreadable(e);
         }
     }
 
@@ -157,18 +158,20 @@ public final class Intake {
                 needed.add(file.path());
             }
         }
-        boolean placedAbove = placed.keySet().stream()
-                .limit(found.isEmpty() ? Long.MAX_VALUE : 0)
-                .anyMatch(path -> FilePaths.covers(path, input) || FilePaths.covers(input, path));
+
         if (found.isEmpty()
                 && task.after().isEmpty()
                 && spec.after().isEmpty()
-                && !placedAbove
+                && !isPlaced(input, placed)
                 && declared.writers().within(input).isEmpty()) {
             throw new InputException("task " + Printable.quote(task.id()) + ": the input " + Printable.quote(input)
                     + (Globs.isGlob(input) ? " matches nothing in " : " is not in ") + Printable.line(spec.folder())
                     + ", and no task outputs it");
         }
+    }
+
+    private static boolean isPlaced(String input, NavigableMap<String, FileEntry> placed) {
+        return !FilePaths.select(placed, input).isEmpty() || FilePaths.anyCovers(placed.keySet(), input);
     }
 
     /** What an earlier run left at a path that is about to be written afresh is nobody's input. */
@@ -203,7 +206,7 @@ public final class Intake {
      */
     public Prepared prepare(Client client, Consumer<String> say) throws IOException {
         String mark = FolderMark.local(folder.root());
-        FileRequest.Sharing sharing = client.call(new FileRequest.Survey(spec.folder(), mark, false, 0));
+        FileRequest.Sharing sharing = client.call(new FileRequest.Survey(spec.folder(), mark, false, 0, List.of()));
         if (!sharing.alone()) {
             mark = FolderMark.written(folder.root());
             if (!staying().isEmpty()
@@ -212,8 +215,18 @@ public final class Intake {
                         + spec.files().values().stream()
                                 .mapToLong(DataFile::size)
                                 .sum();
-                sharing = client.call(new FileRequest.Survey(spec.folder(), mark, true, bytes));
+                List<FileEntry> placed = files.values().stream()
+                        .filter(file -> !file.isHome() && !file.holders().isEmpty())
+                        .toList();
+                sharing = client.call(new FileRequest.Survey(spec.folder(), mark, true, bytes, placed));
+                sharing.placed().forEach(file -> files.put(file.path(), file));
             }
+        }
+        if (sharing.upload() && sharing.nodes().isEmpty() && !staying().isEmpty()) {
+            Map.Entry<String, String> first = staying().entrySet().iterator().next();
+            say.accept("No node that is up shares this folder, and task " + Printable.quote(first.getKey()) + " "
+                    + first.getValue()
+                    + ". List what tasks read and write under inputs and outputs, and they can run anywhere.");
         }
         List<FileEntry> uploaded = sharing.upload() ? upload(client, say) : List.of();
         List<String> reused = new ArrayList<>();
@@ -229,6 +242,19 @@ public final class Intake {
                 uploaded);
     }
 
+    /** Its faults are the user's to mend, and must not look like those of the connection. */
+    private FileChannel open(FileEntry file) {
+        try {
+            return folder.open(file.path());
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    private static InputException unreadable(IOException e) {
+        return new InputException("cannot read the job's files: " + Printable.line(Disk.explain(e)), e);
+    }
+
     private List<FileEntry> upload(Client client, Consumer<String> say) throws IOException {
         List<FileEntry> sent;
         try {
@@ -238,9 +264,9 @@ public final class Intake {
                             && file.holders().size() == 1)
                     .toList());
         } catch (IOException e) {
-            throw new InputException("cannot read an input: " + Printable.line(Disk.explain(e)), e);
+            throw unreadable(e);
         }
-        Uploads.send(client, "", "", sent, file -> folder.open(file.path()), bytes -> {
+        Uploads.send(client, "", "", sent, this::open, bytes -> {
             if (bytes >= WORTH_SAYING_BYTES) {
                 say.accept("Sending " + Sizes.format(bytes) + " of inputs to the manager...");
             }

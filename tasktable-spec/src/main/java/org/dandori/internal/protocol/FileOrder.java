@@ -12,11 +12,11 @@ public sealed interface FileOrder {
     record Look(long ticket, Owner owner) implements FileOrder {}
 
     /**
-     * Lists and sums files that lie on the node's own disks.
+     * Lists files that lie on the node's own disks.
      *
      * @param home they are to be those of the job's folder, which the node must then see
      */
-    record Describe(long ticket, Owner owner, List<String> inputs, boolean home) implements FileOrder {}
+    record Describe(long ticket, Owner owner, List<String> inputs, boolean home, boolean summed) implements FileOrder {}
 
     /**
      * Sets those of the files that the node has aside for another, and names them.

@@ -32,14 +32,17 @@ public sealed interface FileRequest<R> extends Request<R> {
      *
      * @param ask false to learn only whether there is anyone to ask
      * @param bytes the size of the job's known files; with enough of them, the links are measured
+     * @param placed the files that the table says are on nodes
      */
-    record Survey(String folder, String mark, boolean ask, long bytes) implements FileRequest<Sharing> {}
+    record Survey(String folder, String mark, boolean ask, long bytes, List<FileEntry> placed)
+            implements FileRequest<Sharing> {}
 
     /**
      * @param alone the manager's process sees the folder, and holds the domain's only node
      * @param upload whether the inputs must be at the manager for every node to get them
+     * @param placed those that were asked about, as their nodes list them
      */
-    record Sharing(boolean alone, List<String> nodes, boolean upload) {}
+    record Sharing(boolean alone, List<String> nodes, boolean upload, List<FileEntry> placed) {}
 
     /**
      * Answers with those of the contents that the manager lacks.
@@ -73,11 +76,16 @@ public sealed interface FileRequest<R> extends Request<R> {
         WAITING,
         /** Outputs that a node or the manager holds, whether they have reached the folder or not. */
         OUTPUTS,
-        UNDECLARED
+        UNDECLARED,
+        /** Temporary outputs that have had their last reader. */
+        DELETED
     }
 
-    /** @param next the {@code from} of the next page; 0 after the last */
-    record Listing(String folder, String mark, String host, List<Left> tasks, int next) {}
+    /**
+     * @param next the {@code from} of the next page; 0 after the last
+     * @param settled the job is done, and all its outputs are home
+     */
+    record Listing(String folder, String mark, String host, List<Left> tasks, int next, boolean settled) {}
 
     /** What one task left. */
     record Left(String task, List<FileEntry> files) {}
@@ -85,8 +93,11 @@ public sealed interface FileRequest<R> extends Request<R> {
     /** These are now in the job's folder. */
     record Delivered(String job, List<FileEntry> files) implements FileRequest<Done> {}
 
-    /** From a node: what do these inputs stand for now? Has them read where they lie, if they have no checksum yet. */
-    record Resolve(String job, List<String> inputs) implements FileRequest<Entries> {}
+    /** From a node: what do these inputs stand for now? Has them read where they lie, if they have no checksum yet.
+     *
+     * @param unfinished they are outputs that a task left half written in the job's folder, and are not recorded
+     */
+    record Resolve(String job, List<String> inputs, boolean unfinished) implements FileRequest<Entries> {}
 
     /** Some files. */
     record Entries(List<FileEntry> files) {}
@@ -115,6 +126,9 @@ public sealed interface FileRequest<R> extends Request<R> {
 
     /** @param seconds how long the transfer took; 0 if it failed */
     record Fetched(String job, String source, List<FileEntry> files, double seconds) implements FileRequest<Done> {}
+
+    /** From a node: it has put these into the job's folder. */
+    record Placed(String job, List<FileEntry> files) implements FileRequest<Done> {}
 
     /** Zeros for a moment, to time the link to the manager. */
     record Sound() implements FileRequest<Done>, Request.Download<Done> {}

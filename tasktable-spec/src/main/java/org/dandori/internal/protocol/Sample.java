@@ -22,4 +22,8 @@ public record Sample(
         boolean paused,
         double bandwidth) {
     public static final Sample IDLE = new Sample(0, 0, false, "", false, false, false, 0);
+
+    public Sample withBandwidth(double value) {
+        return new Sample(load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, value);
+    }
 }

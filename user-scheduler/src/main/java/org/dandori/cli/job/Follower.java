@@ -138,6 +138,10 @@ public final class Follower {
                 context.warn(problemSaid + "\nThe job goes on under " + summary.policyUsed() + ".");
             }
             if (summary.state().ended() && !news.more()) {
+                progress.clear();
+                if (!Arrivals.complete(context, session, new JobRef(job, ""))) {
+                    return Exit.FAILED;
+                }
                 return conclude(summary, lone);
             }
             keepScheduled(summary, news.now());

@@ -1,5 +1,7 @@
 package org.dandori.cli.job;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,8 +30,18 @@ final class JobOptions {
     @Option(
             names = {"-n", "--dry-run"},
             order = 4,
-            description = "Show what would run, and run nothing.")
+            description = "Show what would run and why, and run nothing.")
     boolean dryRun;
+
+    @Option(names = "--force", order = 5, description = "Run tasks even if their outputs are up to date.")
+    boolean force;
+
+    @Option(
+            names = "--only",
+            order = 6,
+            paramLabel = "GLOB",
+            description = "Run only these tasks and what they depend on; --force then applies to these alone.")
+    List<String> only = new ArrayList<>();
 
     @Option(
             names = "--scheduler",

@@ -7,6 +7,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
+import org.dandori.table.DataFile;
 import org.dandori.table.TaskTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,10 +58,11 @@ public final class RunCommand extends ReportingCommand {
         }
         try (Session session = context.connect()) {
             session.welcome();
+            submitter.prepare(session);
             context.signals().listen();
             session.rideOutRestarts(context::say);
             String job = submitWhateverTheSignal(submitter, session);
-            TaskTable table = tasks.loaded().table();
+            TaskTable table = submitter.table();
             Follower follower = new Follower(context, session, job).quiet(options.quiet);
             if (tasks.typed()) {
                 follower.terse();
@@ -71,6 +73,9 @@ public final class RunCommand extends ReportingCommand {
                 follower.announce(TableReport.results(table));
             }
             int status = follower.followAsOwner();
+            if (status <= Exit.FAILED && table.files().values().stream().anyMatch(DataFile::temporary)) {
+                Arrivals.sweep(session, job);
+            }
             if (json && status <= Exit.FAILED) {
                 JobJson.print(context, session, new JobRef(job, ""), List.of());
             }

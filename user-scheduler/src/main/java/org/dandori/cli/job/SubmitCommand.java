@@ -64,8 +64,8 @@ public final class SubmitCommand extends ReportingCommand {
                 context.out().println(job);
             }
             if (!options.quiet) {
-                context.say("Submitted " + Words.count(loaded.table().tasks().size(), "task") + "; 'dandori wait " + job
-                        + "' follows the job.");
+                context.say("Submitted " + Words.count(submitter.table().tasks().size(), "task") + "; 'dandori wait "
+                        + job + "' follows the job.");
                 context.say(adviceOnDisconnecting(context, session));
             }
         }

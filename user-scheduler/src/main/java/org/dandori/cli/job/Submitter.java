@@ -9,6 +9,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.engine.custom.PolicyChoice;
+import org.dandori.internal.files.Intake;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.Submission;
 import org.dandori.internal.reader.LoadedTable;
@@ -19,6 +20,7 @@ import org.dandori.internal.wire.Refusal;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a table and its options into a job. */
 final class Submitter {
@@ -33,6 +35,9 @@ final class Submitter {
     /** The same however often the submission is repeated, so that it makes one job. */
     private final String key;
 
+    private final Intake intake;
+    private Intake.@Nullable Prepared prepared;
+
     /** Refuses bad options now, before any process is started for them. */
     Submitter(Context context, LoadedTable loaded, JobOptions options, List<String> after) {
         this.context = context;
@@ -46,18 +51,38 @@ final class Submitter {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         key = new UUID(random.nextLong(), random.nextLong()) + "-"
                 + ProcessHandle.current().pid();
+        intake = new Intake(spec(), loaded.table().tasks(), options.only, options.force);
     }
 
     /** Shows what would run. */
     void rehearse(boolean json) throws IOException {
-        CheckCommand.print(context, loaded.table(), json, false);
+        DryRun.print(context, intake, json);
+    }
+
+    /** The table as far as it is to run. */
+    TaskTable table() {
+        TaskTable whole = loaded.table();
+        return options.only.isEmpty()
+                ? whole
+                : new TaskTable(whole.name(), whole.policy(), intake.tasks(), whole.files());
+    }
+
+    /** Sends the inputs where they must go. That may take long, and leaves no job behind if it is interrupted. */
+    Intake.Prepared prepare(Session session) throws IOException, InterruptedException {
+        if (prepared == null) {
+            prepared = session.exchange(client -> intake.prepare(client, options.quiet ? message -> {} : context::say));
+        }
+        return prepared;
     }
 
     /** Returns the job's id. Calling it again gives the same job. */
     String submit(Session session) throws IOException, InterruptedException {
-        JobSpec spec = spec(options.scheduler == null ? session.wakeScheduler() : options.scheduler);
+        if (options.scheduler == null) {
+            session.wakeScheduler();
+        }
+        Intake.Prepared files = prepare(session);
         try {
-            Submission.Submitted submitted = session.exchange(client -> send(client, spec));
+            Submission.Submitted submitted = session.exchange(client -> send(client, files));
             submitted.notes().forEach(context::warn);
             return submitted.job();
         } catch (RefusedException refused) {
@@ -70,16 +95,19 @@ final class Submitter {
         }
     }
 
-    private Submission.Submitted send(Client client, JobSpec spec) throws IOException {
-        List<Task> tasks = loaded.table().tasks();
+    private Submission.Submitted send(Client client, Intake.Prepared files) throws IOException {
+        List<Task> tasks = intake.tasks();
         int sent = 0;
         for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {
             client.call(new Submission.AddTasks(key, tasks.subList(sent, sent + TASKS_PER_MESSAGE)));
         }
-        return client.call(new Submission.Submit(key, spec, tasks.subList(sent, tasks.size()), List.of(), List.of()));
+        Submission.Submitted submitted = client.call(new Submission.Submit(
+                key, files.spec(), tasks.subList(sent, tasks.size()), files.files(), files.reused()));
+        files.keep(client, submitted.job());
+        return submitted;
     }
 
-    private JobSpec spec(String scheduler) {
+    private JobSpec spec() {
         TaskTable table = loaded.table();
         return new JobSpec(
                 Objects.requireNonNullElse(options.name, table.name()),
@@ -87,7 +115,7 @@ final class Submitter {
                 "",
                 SubmitterEnvironment.filter(context.environment(), table.tasks()),
                 policy,
-                scheduler,
+                options.scheduler == null ? context.home().schedulerName() : options.scheduler,
                 maxRunning,
                 after,
                 options.waitForNodes,

@@ -92,6 +92,6 @@ public final class WaitCommand extends ReportingCommand {
         for (TaskStatus task : bad) {
             failures.report(task, true);
         }
-        return bad.isEmpty() ? Exit.DONE : Exit.FAILED;
+        return Arrivals.complete(context, session, ref) && bad.isEmpty() ? Exit.DONE : Exit.FAILED;
     }
 }

@@ -35,6 +35,7 @@ final class Session {
     private final Link link;
     private final Engine engine;
     private final HistoryFile history;
+    private final Porter porter;
     // Bounded by the protocol: one view at a time, and one turn for each job.
     private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
@@ -58,7 +59,8 @@ final class Session {
     private record Broken(Throwable cause) implements Arrival {}
 
     /** @param holdsJobs what to assume until the manager has said */
-    Session(Link link, Setup setup, HistoryFile history, boolean holdsJobs) {
+    Session(Link link, Setup setup, HistoryFile history, Porter porter, boolean holdsJobs) {
+        this.porter = porter;
         this.link = link;
         this.engine = new Engine(setup);
         this.history = history;
@@ -121,6 +123,7 @@ final class Session {
     private void take(Arrival arrival) throws IOException {
         if (arrival instanceof Message said) {
             if (said.message() instanceof ToScheduler.View view) {
+                porter.notice(view);
                 // A view's time is a little old when it arrives, so the latest that any view implies is the truest.
                 double offset = view.now() - System.nanoTime() / 1e9;
                 clockOffset = Double.isNaN(clockOffset) ? offset : Math.max(clockOffset, offset);

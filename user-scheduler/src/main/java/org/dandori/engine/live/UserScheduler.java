@@ -31,6 +31,7 @@ public final class UserScheduler implements AutoCloseable {
     private static final double CALL_SECONDS = 0.05;
 
     private final Home home;
+    private final Porter porter;
     private final Connector connector;
     private final double idleSeconds;
     private final Thread thread = new Thread(this::serve, "scheduler");
@@ -45,6 +46,7 @@ public final class UserScheduler implements AutoCloseable {
 
     private UserScheduler(Home home, Connector connector, double idleSeconds) {
         this.home = home;
+        porter = new Porter(home);
         this.connector = connector;
         this.idleSeconds = idleSeconds;
     }
@@ -60,7 +62,7 @@ public final class UserScheduler implements AutoCloseable {
     /** Whether it holds a job, or held one when its connection broke. */
     public boolean isBusy() {
         Session last = session;
-        return last != null && last.holdsJobs();
+        return (last != null && last.holdsJobs()) || porter.isBusy();
     }
 
     /** Returns when it has been idle for long enough, was closed, or was turned away for good. */
@@ -98,7 +100,7 @@ public final class UserScheduler implements AutoCloseable {
     /** Tells whether another try makes sense. */
     private boolean converse(HistoryFile history) throws InterruptedException {
         try (Link link = connector.connect()) {
-            Session current = new Session(link, new LiveSetup(home, history.history()), history, isBusy());
+            Session current = new Session(link, new LiveSetup(home, history.history()), history, porter, isBusy());
             session = current;
             current.run(home.schedulerName(), this::shouldEnd);
         } catch (RefusedException e) {

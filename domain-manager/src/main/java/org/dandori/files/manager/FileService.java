@@ -1,0 +1,279 @@
+package org.dandori.files.manager;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.dandori.files.ContentStore;
+import org.dandori.files.Sounding;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.files.Uploads;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.Done;
+import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.Effect;
+import org.dandori.manager.core.Event;
+import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.server.Access;
+import org.dandori.manager.server.Call;
+import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.Routes;
+import org.dandori.manager.server.Service;
+import org.jspecify.annotations.Nullable;
+
+/** The manager's routes for files. A user reaches their own contents only, and a node those of jobs that it works on. */
+public final class FileService implements Service {
+    private @Nullable Parts parts;
+
+    @Override
+    public void install(ManagerContext manager, Routes routes) throws IOException {
+        Parts own = new Parts(manager);
+        parts = own;
+        routes.add(FileRequest.Survey.class, Access.USERS, (call, survey) -> own.surveyor.survey(call.name(), survey));
+        routes.add(FileRequest.Lacking.class, Access.USERS_AND_NODES, own::lacking);
+        routes.upload(FileRequest.PutContents.class, Access.USERS_AND_NODES, own::put);
+        routes.download(FileRequest.GetContents.class, Access.USERS_AND_NODES, own::get);
+        routes.add(FileRequest.ListFiles.class, Access.USERS, (call, list) -> manager.ask(call.caller(), list));
+        routes.add(FileRequest.Delivered.class, Access.USERS, own::delivered);
+        routes.add(FileRequest.Resolve.class, Access.NODES, own::resolve);
+        routes.add(FileRequest.Locate.class, Access.NODES, own::locate);
+        routes.add(FileRequest.Fetched.class, Access.NODES, own::fetched);
+        routes.add(FileRequest.Placed.class, Access.NODES, own::placed);
+        routes.add(FileRequest.Answer.class, Access.NODES, own::answered);
+        routes.download(
+                FileRequest.Sound.class,
+                Access.NODES,
+                (call, sound) -> new Routes.Streamed<>(new Done(), Sounding::send));
+    }
+
+    @Override
+    public void on(Effect effect) throws IOException {
+        if (parts != null && effect instanceof Effect.JobEnded ended) {
+            parts.releaseIfSettled(ended.job());
+        } else if (parts != null && effect instanceof Effect.JobPruned pruned) {
+            parts.holds.release(pruned.job(), true);
+        }
+    }
+
+    @Override
+    public void tidy() throws IOException {
+        if (parts != null) {
+            for (String job : parts.holds.jobs()) {
+                parts.releaseIfSettled(job);
+            }
+        }
+    }
+
+    private static final class Parts {
+        private final ManagerContext manager;
+        private final ContentStore store;
+        private final Holds holds;
+        private final Orders orders;
+        private final Links links;
+        private final Surveyor surveyor;
+        private final Relay relay;
+        private final Traffic traffic = new Traffic();
+        private final Router router;
+
+        Parts(ManagerContext manager) throws IOException {
+            this.manager = manager;
+            Path folder = manager.home().local("files");
+            store = new ContentStore(folder.resolve("contents"), ContentStore.configuredLimit());
+            holds = new Holds(store, folder.resolve("holds"));
+            orders = new Orders(manager);
+            links = new Links(manager, orders);
+            surveyor = new Surveyor(manager, orders, links);
+            relay = new Relay(store, orders);
+            router = new Router(store, orders, links, surveyor, relay, traffic);
+        }
+
+        FileRequest.Contents lacking(Call call, FileRequest.Lacking request) throws IOException {
+            String user = keep(call, request.job(), request.hold(), request.contents());
+            List<FileRequest.Content> lacking = new ArrayList<>();
+            for (FileRequest.Content content : request.contents()) {
+                if (!store.has(user, content)) {
+                    lacking.add(content);
+                }
+            }
+            return new FileRequest.Contents(lacking);
+        }
+
+        Done put(Call call, FileRequest.PutContents request, InputStream bytes) throws IOException {
+            String user = keep(call, request.job(), "", request.contents());
+            long size = request.contents().stream()
+                    .mapToLong(FileRequest.Content::size)
+                    .reduce(0, (sum, each) -> Math.min(Long.MAX_VALUE / 4, sum) + Math.min(Long.MAX_VALUE / 4, each));
+            // The database needs the last of the disk more than the cache does.
+            store.makeRoom(size + (256 << 20));
+            manager.requireRoom(size);
+            long start = System.nanoTime();
+            for (FileRequest.Content content : request.contents()) {
+                try {
+                    store.put(user, content, bytes, !request.hold().isEmpty() || call.isUser());
+                } catch (Digests.MismatchException e) {
+                    throw new RefusedException(
+                            Refusal.Code.CONFLICT,
+                            "a file changed, or was damaged, while it was sent to the manager: " + e.getMessage());
+                }
+            }
+            store.flush(user);
+            if (call.isNode() && !call.local() && size >= 4 * Router.LARGE_BYTES) {
+                links.measured(call.name(), FileEntry.MANAGER, size * 1e9 / (System.nanoTime() - start));
+            }
+            return new Done();
+        }
+
+        /** Returns whose contents they are. Without a lasting hold, a submitter's are held while it stays connected. */
+        private String keep(Call call, String job, String hold, List<FileRequest.Content> contents) throws IOException {
+            if (contents.stream().anyMatch(content -> content.size() < 0 || !Digests.isDigest(content.digest()))) {
+                throw new RefusedException(Refusal.Code.BAD_INPUT, "a content needs a size and a SHA-256 checksum");
+            }
+            if (job.isEmpty() && call.isUser()) {
+                ContentStore.Hold held = call.scoped(Submitting.class, () -> new Submitting(store.hold(call.name())))
+                        .hold();
+                contents.forEach(content -> held.add(content.digest()));
+                return call.name();
+            }
+            Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
+            if (hold.isEmpty() && call.isNode() && owner.isPresent() && relay.expects(owner.get(), contents)) {
+                return owner.get();
+            }
+            String user = context(call, job, List.of()).owner().user();
+            if (!hold.isEmpty()) {
+                holds.add(job, user, hold, contents);
+            }
+            return user;
+        }
+
+        Routes.Streamed<Done> get(Call call, FileRequest.GetContents request) throws IOException {
+            FileFacts.Context context = context(call, request.job(), List.of());
+            String user = context.owner().user();
+            if (call.isUser()) {
+                ContentStore.Hold hold = store.hold(user);
+                hold.addAll(request.files());
+                traffic.trip(call).begin(FileEntry.HOME, FileEntry.MANAGER, user, List.of(), hold);
+                gather(context, request.files());
+            }
+            List<FileEntry> lacking = relay.lacking(user, request.files());
+            if (!lacking.isEmpty()) {
+                throw new RefusedException(
+                        Refusal.Code.NOT_FOUND,
+                        "neither the manager nor a node that is up has "
+                                + FilePaths.some(
+                                        lacking.stream().map(FileEntry::path).toList()));
+            }
+            return new Routes.Streamed<>(new Done(), out -> {
+                for (FileEntry file : request.files()) {
+                    try (FileChannel in = store.open(user, file.digest())) {
+                        Uploads.copy(in, out, file.size());
+                    }
+                }
+            });
+        }
+
+        private void gather(FileFacts.Context context, List<FileEntry> files) throws IOException {
+            List<FileEntry> lacking = relay.lacking(context.owner().user(), files);
+            for (String node : context.sites().keySet()) {
+                List<FileEntry> there = lacking.stream()
+                        .filter(file -> file.holders().contains(node))
+                        .toList();
+                if (!there.isEmpty()) {
+                    relay.pull(context.owner(), node, there);
+                }
+            }
+        }
+
+        Done delivered(Call call, FileRequest.Delivered request) throws IOException {
+            Done done = manager.ask(call.caller(), request);
+            releaseIfSettled(request.job());
+            return done;
+        }
+
+        void releaseIfSettled(String job) throws IOException {
+            Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
+            if (owner.isEmpty()) {
+                holds.release(job, true);
+            } else if (holds.awaitsEnd(job)
+                    && manager.ask(
+                                    new Caller.OfUser(owner.get()),
+                                    new FileRequest.ListFiles(job, "", FileRequest.Kind.WAITING, Integer.MAX_VALUE))
+                            .settled()) {
+                holds.release(job, false);
+            }
+        }
+
+        FileRequest.Entries resolve(Call call, FileRequest.Resolve request) {
+            FileFacts.Context context =
+                    context(call, request.job(), request.unfinished() ? List.of() : request.inputs());
+            List<FileEntry> found = surveyor.read(context, request.inputs());
+            if (request.unfinished()) {
+                return new FileRequest.Entries(found);
+            }
+            if (!found.isEmpty()) {
+                manager.tell(new Event.FilesFound(request.job(), found));
+            }
+            return new FileRequest.Entries(
+                    context(call, request.job(), request.inputs()).files());
+        }
+
+        FileRequest.Route locate(Call call, FileRequest.Locate request) throws IOException {
+            List<String> paths = request.files().stream().map(FileEntry::path).toList();
+            return router.route(call, request, () -> context(call, request.job(), paths));
+        }
+
+        Done fetched(Call call, FileRequest.Fetched report) {
+            FileFacts.Context context = context(call, report.job(), List.of());
+            long bytes = report.files().stream().mapToLong(FileEntry::size).sum();
+            if (report.seconds() > 0) {
+                // Before the trip ends, so that those who waited for it find the new holder.
+                manager.tell(new Event.FilesCopied(report.job(), call.name(), report.files()));
+                if (bytes >= 4 * Router.LARGE_BYTES
+                        && !Links.place(context.sites(), call.name()).equals(FileEntry.MANAGER)) {
+                    links.measured(call.name(), report.source(), bytes / report.seconds());
+                }
+            } else if (report.source().equals(FileEntry.MANAGER)) {
+                report.files().forEach(file -> store.doubt(context.owner().user(), file.digest()));
+            }
+            traffic.trip(call).close();
+            return new Done();
+        }
+
+        Done placed(Call call, FileRequest.Placed report) {
+            context(call, report.job(), List.of());
+            manager.tell(new Event.FilesCopied(report.job(), FileEntry.HOME, report.files()));
+            return new Done();
+        }
+
+        Done answered(Call call, FileRequest.Answer answer) {
+            orders.answered(call.name(), answer);
+            return new Done();
+        }
+
+        private FileFacts.Context context(Call call, String job, List<String> paths) {
+            return manager.query(domain -> call.isNode()
+                            ? domain.files().ofNode(call.name(), job, paths)
+                            : domain.ownerOf(job)
+                                    .filter(call.name()::equals)
+                                    .map(user -> domain.files().ofUser(user, job, "", "")))
+                    .orElseThrow(() -> new RefusedException(
+                            Refusal.Code.FORBIDDEN,
+                            "the files of job " + Printable.quote(job) + " are not "
+                                    + (call.isNode() ? "this node's to touch" : "yours")));
+        }
+    }
+
+    private record Submitting(ContentStore.Hold hold) implements Call.Scoped {
+        @Override
+        public void close() {
+            hold.close();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package org.dandori.files.node;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.dandori.agent.extension.Host;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.process.Account;
+import org.dandori.files.ContentStore;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.Publication;
+import org.dandori.internal.files.Rights;
+import org.dandori.internal.files.Uploads;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileOrder;
+import org.dandori.internal.wire.Done;
+import org.jspecify.annotations.Nullable;
+
+/** The node's means of keeping and moving contents. */
+final class Depot {
+    final Host host;
+    final ContentStore store;
+    final Courier courier;
+    final Fetcher fetcher;
+    /** The only copies of files, which must outlast their run: by job, and then by path. */
+    private final Map<String, Map<String, ContentStore.Hold>> kept = new HashMap<>();
+
+    private @Nullable Path workFolder;
+
+    Depot(Host host) {
+        this.host = host;
+        store = new ContentStore(host.folder("cache"), ContentStore.configuredLimit());
+        courier = new Courier(host);
+        fetcher = new Fetcher(store, courier);
+    }
+
+    String name() {
+        return host.credential().node();
+    }
+
+    /** Where private folders go. What an earlier life left there is first removed, each folder by its owner. */
+    synchronized Path workFolder() throws IOException {
+        if (workFolder == null) {
+            Path folder = host.folder("work");
+            for (Path old : Disk.children(folder)) {
+                int uid = (Integer) Files.getAttribute(old, "unix:uid", LinkOption.NOFOLLOW_LINKS);
+                int gid = (Integer) Files.getAttribute(old, "unix:gid", LinkOption.NOFOLLOW_LINKS);
+                boolean own = Files.getAttribute(folder, "unix:uid").equals(uid);
+                remove(old, JobHere.rightsOf(own ? null : new Account("", uid, gid, List.of(), "")));
+            }
+            workFolder = folder;
+        }
+        return workFolder;
+    }
+
+    /** The user empties their own folder: root must not walk a tree that someone else can rearrange. */
+    void remove(Path folder, Rights rights) {
+        try {
+            if (!folder.toFile().delete() && Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+                rights.run(() -> {
+                    Disk.setMode(folder, 0700);
+                    for (Path child : Disk.children(folder)) {
+                        Disk.deleteTree(child);
+                    }
+                });
+                Files.delete(folder);
+            }
+        } catch (IOException e) {
+            host.note("could not remove " + folder + ": " + Disk.explain(e));
+        }
+    }
+
+    /** A folder on this node's disks that is not the job's own, so that nothing is written into it. */
+    Folder foreign(FileOrder.Owner owner, @Nullable Account account) throws IOException {
+        Path sums = host.folder("sums").resolve(Digests.of(owner.user()).substring(0, 16));
+        if (!Files.isDirectory(sums)) {
+            Disk.setMode(Files.createDirectories(sums), 0700);
+            if (account != null) {
+                account.give(sums);
+            }
+        }
+        return new Folder(
+                Path.of(owner.folder()),
+                JobHere.rightsOf(account),
+                sums.resolve(Digests.of(owner.folder()).substring(0, 16)));
+    }
+
+    /** Sends contents of the cache to the manager. */
+    void upload(FileOrder.Owner owner, String hold, List<FileEntry> files)
+            throws IOException, RunException, InterruptedException {
+        if (files.stream().allMatch(FileEntry::isFolder)) {
+            return;
+        }
+        courier.run(manager -> {
+            Uploads.send(
+                    manager, owner.job(), hold, files, file -> store.open(owner.user(), file.digest()), bytes -> {});
+            return new Done();
+        });
+    }
+
+    /** Writes files whose contents are in the cache, and held. */
+    void add(Publication publication, String user, FileEntry file) throws IOException {
+        publication.add(file, out -> {
+            try (FileChannel in = store.open(user, file.digest())) {
+                copy(in, out, file.size());
+            }
+        });
+    }
+
+    static void copy(FileChannel in, FileChannel out, long size) throws IOException {
+        for (long done = 0; done < size; ) {
+            long count = in.transferTo(done, Math.min(size - done, 64 << 20), out);
+            if (count == 0) {
+                throw new EOFException("a file shrank while it was being copied");
+            }
+            done += count;
+        }
+    }
+
+    synchronized void keep(FileOrder.Owner owner, FileEntry file) {
+        ContentStore.Hold hold = store.hold(owner.user());
+        hold.add(file.digest());
+        Optional.ofNullable(kept.computeIfAbsent(owner.job(), unused -> new HashMap<>())
+                        .put(file.path(), hold))
+                .ifPresent(ContentStore.Hold::close);
+    }
+
+    synchronized void release(String job, String path) {
+        Map<String, ContentStore.Hold> holds = kept.get(job);
+        Optional.ofNullable(holds == null ? null : holds.remove(path)).ifPresent(ContentStore.Hold::close);
+    }
+
+    synchronized void release(String job) {
+        Objects.requireNonNullElse(kept.remove(job), Map.<String, ContentStore.Hold>of())
+                .values()
+                .forEach(ContentStore.Hold::close);
+    }
+}

@@ -1,0 +1,228 @@
+package org.dandori.files.node;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.process.Account;
+import org.dandori.files.ContentStore;
+import org.dandori.files.Sounding;
+import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.FolderMark;
+import org.dandori.internal.files.Uploads;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileOrder;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.RefusedException;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out the manager's orders, away from the thread that reads them. */
+final class Errands implements AutoCloseable {
+    private static final int MOST_PREFETCHES = 1000;
+
+    private final Depot depot;
+    private final PeerPort port;
+    /** One at a time and in order, so that what is needed first comes first. One too many is dropped. */
+    private final ThreadPoolExecutor prefetches = new ThreadPoolExecutor(
+            0,
+            1,
+            10,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(MOST_PREFETCHES),
+            Errands::daemon,
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    Errands(Depot depot) {
+        this.depot = depot;
+        port = new PeerPort(depot.courier);
+    }
+
+    private interface Work {
+        FileRequest.Answer run() throws IOException, RunException, InterruptedException;
+    }
+
+    private static Thread daemon(Runnable work) {
+        Thread thread = new Thread(work, "prefetch");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    void take(FileOrder order) {
+        if (order instanceof FileOrder.Look look) {
+            answer(look.ticket(), () -> {
+                folder(look.owner(), true);
+                return plain(look.ticket(), "", List.of());
+            });
+        } else if (order instanceof FileOrder.Describe describe) {
+            answer(describe.ticket(), () -> {
+                Folder folder = folder(describe.owner(), describe.home());
+                List<FileEntry> files = folder.list(describe.inputs());
+                return plain(describe.ticket(), "", describe.summed() ? folder.summed(files) : files);
+            });
+        } else if (order instanceof FileOrder.Serve serve) {
+            answer(serve.ticket(), () -> serve(serve));
+        } else if (order instanceof FileOrder.Admit admit) {
+            answer(
+                    admit.ticket(),
+                    () -> new FileRequest.Answer(
+                            admit.ticket(), "", List.of(), port.issue(Sounding::send, () -> {}), 0));
+        } else if (order instanceof FileOrder.Probe probe) {
+            answer(
+                    probe.ticket(),
+                    () -> new FileRequest.Answer(probe.ticket(), "", List.of(), null, probe(probe.pass())));
+        } else if (order instanceof FileOrder.Prefetch prefetch) {
+            prefetches.execute(() -> prefetch(prefetch));
+        } else if (order instanceof FileOrder.Discard discard) {
+            depot.courier.inBackground(() -> discard(discard));
+        }
+    }
+
+    private static FileRequest.Answer plain(long ticket, String problem, List<FileEntry> files) {
+        return new FileRequest.Answer(ticket, problem, files, null, 0);
+    }
+
+    private void answer(long ticket, Work work) {
+        depot.courier.inBackground(() -> {
+            try {
+                FileRequest.Answer answer = attempt(ticket, work);
+                depot.courier.run(manager -> manager.call(answer));
+            } catch (IOException | RunException | RefusedException | InterruptedException gone) {
+                // The manager gives up on the order when this node's connection goes.
+            }
+        });
+    }
+
+    private static FileRequest.Answer attempt(long ticket, Work work) throws InterruptedException {
+        try {
+            return work.run();
+        } catch (IOException | RunException | RuntimeException e) {
+            return plain(ticket, String.valueOf(e.getMessage()), List.of());
+        }
+    }
+
+    /** @param home it must be the job's own folder */
+    private Folder folder(FileOrder.Owner owner, boolean home) throws IOException, RunException {
+        Account account = depot.host.admit(owner.user(), owner.account());
+        Folder folder = new Folder(Path.of(owner.folder()), JobHere.rightsOf(account));
+        if (folder.rights().call(() -> FolderMark.isAt(folder.root(), owner.mark()))) {
+            return folder;
+        }
+        if (home) {
+            throw new IOException("it does not see the job's folder");
+        }
+        return depot.foreign(owner, account);
+    }
+
+    private FileRequest.Answer serve(FileOrder.Serve order) throws IOException, RunException, InterruptedException {
+        FileOrder.Owner owner = order.owner();
+        Folder folder = folder(owner, false);
+        ContentStore.Hold hold = depot.store.hold(owner.user());
+        boolean handedOver = false;
+        try {
+            hold.addAll(order.files());
+            Set<FileEntry> cached = new HashSet<>();
+            List<FileEntry> files = new ArrayList<>();
+            for (FileEntry file : order.files()) {
+                if (depot.store.has(owner.user(), FileRequest.Content.of(file))) {
+                    cached.add(file);
+                }
+                if (cached.contains(file) || (!owner.folder().isEmpty() && folder.holds(file))) {
+                    files.add(file);
+                }
+            }
+            Uploads.Opener opener = file ->
+                    cached.contains(file) ? depot.store.open(owner.user(), file.digest()) : folder.open(file.path());
+            if (order.push() || files.isEmpty()) {
+                return depot.courier.run(manager -> {
+                    Uploads.send(manager, owner.job(), "", files, opener, bytes -> {});
+                    return plain(order.ticket(), "", files);
+                });
+            }
+            handedOver = true;
+            Link.Source bytes = out -> {
+                for (FileEntry file : files) {
+                    try (FileChannel in = opener.open(file)) {
+                        Uploads.copy(in, out, file.size());
+                    }
+                }
+            };
+            return new FileRequest.Answer(order.ticket(), "", files, port.issue(bytes, hold::close), 0);
+        } finally {
+            if (!handedOver) {
+                hold.close();
+            }
+        }
+    }
+
+    private double probe(FileRequest.@Nullable Pass pass) throws IOException, RunException, InterruptedException {
+        if (pass == null) {
+            return depot.courier.run(manager -> {
+                manager.call(new FileRequest.Sound());
+                return Sounding.receive(manager.bytes());
+            });
+        }
+        try (Link peer = PeerPort.call(pass)) {
+            return Sounding.receive(peer.receiveBytes());
+        }
+    }
+
+    private void prefetch(FileOrder.Prefetch order) {
+        FileOrder.Owner owner = order.owner();
+        try (ContentStore.Hold hold = depot.store.hold(owner.user())) {
+            Folder folder = folder(owner, false);
+            boolean shares = folder.rights().call(() -> FolderMark.isAt(folder.root(), owner.mark()));
+            List<FileEntry> files = new ArrayList<>(order.files());
+            files.removeIf(file -> shares && file.isHome());
+            // What does not fit would be evicted before its task starts, and would take the running task's room.
+            if (files.stream().mapToLong(FileEntry::size).sum()
+                    > Math.min(depot.store.limit(), depot.store.free() / 4)) {
+                return;
+            }
+            List<String> unread = files.stream()
+                    .filter(FileEntry::lacksDigest)
+                    .map(FileEntry::path)
+                    .toList();
+            if (!unread.isEmpty()) {
+                files.addAll(depot.fetcher.resolve(owner.job(), unread, false));
+                files.removeIf(FileEntry::lacksDigest);
+            }
+            hold.addAll(files);
+            depot.fetcher.fetch(owner, files);
+        } catch (IOException | RunException | RefusedException | InterruptedException e) {
+            // The task that needs them tries again, and reports what stands in the way.
+        }
+    }
+
+    private void discard(FileOrder.Discard order) {
+        FileOrder.Owner owner = order.owner();
+        try {
+            for (FileEntry file : order.files()) {
+                depot.release(owner.job(), file.path());
+                if (!file.digest().isEmpty()) {
+                    depot.store.discard(owner.user(), file.digest());
+                }
+            }
+            Folder folder = folder(owner, false);
+            if (folder.rights().call(() -> FolderMark.isAt(folder.root(), owner.mark()))) {
+                folder.deleteUnchanged(
+                        order.files().stream().filter(FileEntry::isHome).toList());
+            }
+        } catch (IOException | RunException e) {
+            depot.host.note("could not delete temporary files of job " + owner.job() + ": " + e.getMessage());
+        }
+    }
+
+    @Override
+    public void close() {
+        prefetches.shutdownNow();
+        port.close();
+    }
+}

@@ -1,0 +1,124 @@
+package org.dandori.files.node;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.process.Account;
+import org.dandori.internal.files.CommandWords;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.FolderMark;
+import org.dandori.internal.files.Rights;
+import org.dandori.internal.files.Temporaries;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileOrder;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.Needs;
+import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.text.Printable;
+import org.dandori.table.DataFile;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** What a node has found out about one job, and the contents that it keeps for it. */
+final class JobHere {
+    /** Programs there come with the system, and each node runs its own. */
+    private static final Set<String> SYSTEM_FOLDERS = Set.of("/bin", "/sbin", "/usr/bin", "/usr/sbin");
+
+    final FileOrder.Owner owner;
+    final Rights rights;
+    final Folder home;
+    final Origin origin;
+    final Temporaries temporaries;
+    final boolean shares;
+    private final Map<String, DataFile> files;
+    private final Map<String, String> missingPrograms = new HashMap<>();
+
+    JobHere(Assignment run) {
+        ToAgent.JobContext job = run.job();
+        JobSpec spec = job.spec();
+        owner = new FileOrder.Owner(job.job(), job.user(), job.account(), spec.folder(), spec.folderMark());
+        rights = rightsOf(run.account());
+        home = new Folder(Path.of(spec.folder()), rights);
+        origin = spec.knownOrigin();
+        files = spec.files();
+        temporaries = new Temporaries(spec.files());
+        shares = run.asUser(() -> FolderMark.isAt(home.root(), spec.folderMark()));
+        String path = spec.env().getOrDefault("PATH", "");
+        origin.programs().forEach((name, program) -> {
+            if (!run.asUser(() -> has(name, Path.of(program.path()), path))) {
+                missingPrograms.put(name, program.path());
+            }
+        });
+    }
+
+    private boolean has(String name, Path program, String searchPath) {
+        if (Files.isExecutable(program)) {
+            return shares || !program.startsWith(home.root()) || home.root().getParent() == null;
+        }
+        return !name.startsWith("/")
+                && SYSTEM_FOLDERS.contains(String.valueOf(program.getParent()))
+                && Stream.of(searchPath.split(":", -1))
+                        .anyMatch(folder -> folder.startsWith("/") && Files.isExecutable(Path.of(folder, name)));
+    }
+
+    /** The nodes that the table says hold the file. */
+    List<String> placedOn(String path) {
+        for (String part = path; !part.isEmpty(); part = FilePaths.parent(part)) {
+            DataFile stated = files.get(part);
+            if (stated != null && !stated.on().isEmpty()) {
+                return stated.on();
+            }
+        }
+        return List.of();
+    }
+
+    static Rights rightsOf(@Nullable Account account) {
+        return account == null
+                ? Rights.OWN
+                : new Rights() {
+                    @Override
+                    public <T> T call(Action<T> action) throws IOException {
+                        return account.call(action::run);
+                    }
+                };
+    }
+
+    /** Turns down a task that would run another program here than at its submitter's, or would miss its files. */
+    void requireFit(Task task) throws RunException {
+        if (!missingPrograms.isEmpty()) {
+            boolean ownPath = !task.setup().isEmpty() || task.env().containsKey("PATH");
+            for (CommandWords.Word word : CommandWords.of(task)) {
+                String path = missingPrograms.get(word.text());
+                if (path != null && word.use() == CommandWords.Use.PROGRAM && !ownPath) {
+                    throw new RunException(
+                            Needs.of(task).program().equals(word.text()) ? Ending.Kind.UNFIT_ALIKE : Ending.Kind.UNFIT,
+                            "the submitter's program " + Printable.line(path) + " is missing");
+                }
+            }
+        }
+        String cause = shares ? "" : reasonToStay(task);
+        if (!cause.isEmpty()) {
+            throw new RunException(
+                    Ending.Kind.UNFIT_ALIKE,
+                    "the job's folder " + Printable.line(owner.folder()) + " is not shared, and the task " + cause);
+        }
+    }
+
+    static String reasonToStay(Task task) {
+        for (String path : task.requires().paths()) {
+            if (path.startsWith(FilePaths.STAYS)) {
+                return path.substring(FilePaths.STAYS.length());
+            }
+        }
+        return "";
+    }
+}

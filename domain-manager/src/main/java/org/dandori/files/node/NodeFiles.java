@@ -1,0 +1,157 @@
+package org.dandori.files.node;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.Extension;
+import org.dandori.agent.extension.Host;
+import org.dandori.agent.extension.Parking;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.extension.Workspace;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.SavedState;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.table.Migrate;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where each run takes place on this node, and does the node's part in moving files. */
+public final class NodeFiles implements Extension {
+    private final Depot depot;
+    private final Errands errands;
+    private final StateParking parking;
+    private final Map<String, JobHere> jobs = new ConcurrentHashMap<>();
+    private final Map<Long, PrivatePlace> saving = new ConcurrentHashMap<>();
+    private boolean connectedBefore;
+
+    public NodeFiles(Host host) {
+        depot = new Depot(host);
+        errands = new Errands(depot);
+        parking = new StateParking(depot, this::job, saving);
+    }
+
+    @Override
+    public void connected() {
+        if (connectedBefore) {
+            depot.courier.hangUp();
+        }
+        connectedBefore = true;
+    }
+
+    @Override
+    public void receive(ToAgent message) {
+        if (message instanceof ToAgent.AboutFiles about) {
+            errands.take(about.order());
+        } else if (message instanceof ToAgent.JobContext context) {
+            jobs.remove(context.job());
+        } else if (message instanceof ToAgent.ForgetJob forget) {
+            jobs.remove(forget.job());
+            depot.release(forget.job());
+        }
+    }
+
+    @Override
+    public @Nullable Workspace prepare(Assignment run) throws RunException, InterruptedException {
+        JobHere job = job(run);
+        Task task = run.start().task();
+        job.requireFit(task);
+        boolean filesOfItsOwn = !task.outputs().isEmpty()
+                || !task.inputs().isEmpty()
+                || !run.start().inputs().isEmpty();
+        if (!filesOfItsOwn
+                && (task.dir().startsWith("/")
+                        || (job.shares && !task.repeatable() && run.start().saved() == null))) {
+            return null;
+        }
+        Place place = null;
+        boolean ready = false;
+        try {
+            place = choose(job, run);
+            place.prepare();
+            ready = true;
+            if (place instanceof PrivatePlace own
+                    && (task.migrate() == Migrate.CHECKPOINT || task.migrate() == Migrate.SNAPSHOT)) {
+                saving.put(run.start().run(), own);
+            }
+            return place;
+        } catch (IOException e) {
+            throw blame(place, e);
+        } catch (RefusedException e) {
+            throw new RunException(Ending.Kind.INPUT_LOST, e.refusal().message());
+        } finally {
+            if (place != null && !ready) {
+                place.close();
+            }
+        }
+    }
+
+    private RunException blame(@Nullable Place place, IOException fault) {
+        String message = Printable.line(Disk.explain(fault));
+        if (place instanceof SharedPlace) {
+            return new RunException(Ending.Kind.FAILED, "its files could not be made ready: " + message);
+        }
+        return Space.isFull(depot.store)
+                ? new RunException(Ending.Kind.NODE_FAULT, "its disk is full: " + message)
+                : new RunException(Ending.Kind.UNFIT, "its private folder could not be made ready: " + message);
+    }
+
+    private Place choose(JobHere job, Assignment run) throws IOException, RunException, InterruptedException {
+        Task task = run.start().task();
+        SavedFiles resumed = resumed(run);
+        boolean stays = !JobHere.reasonToStay(task).isEmpty();
+        // Data that lives on other nodes is not poured into the user's folder.
+        boolean foreignData = !stays
+                && run.start().inputs().stream()
+                        .anyMatch(file -> !file.isHome()
+                                && FilePaths.isInside(file.path())
+                                && !job.placedOn(file.path()).isEmpty());
+        boolean reachesOut = !FilePaths.isInside(task.dir())
+                || Stream.concat(task.inputs().stream().filter(path -> !path.startsWith("/")), task.outputs().stream())
+                        .anyMatch(path -> !FilePaths.isSafe(path));
+        boolean inPlace =
+                resumed != null ? resumed.inPlace() : (stays && reachesOut) || (!task.repeatable() && !foreignData);
+        return job.shares && inPlace ? new SharedPlace(depot, job, run) : new PrivatePlace(depot, job, run, resumed);
+    }
+
+    private @Nullable SavedFiles resumed(Assignment run) throws IOException, RunException, InterruptedException {
+        SavedState saved = run.start().saved();
+        try {
+            return saved == null ? null : parking.read(run, saved.digest());
+        } catch (RefusedException gone) {
+            // The agent finds the same, says so, and starts the task afresh.
+            return null;
+        }
+    }
+
+    private JobHere job(Assignment run) {
+        JobHere known = jobs.get(run.start().job());
+        if (known == null) {
+            // Not under the map's lock, as a look at a folder on a dead server may never return.
+            known = new JobHere(run);
+            jobs.put(run.start().job(), known);
+        }
+        return known;
+    }
+
+    @Override
+    public void forget(Assignment run) {
+        saving.remove(run.start().run());
+    }
+
+    @Override
+    public Parking parking() {
+        return parking;
+    }
+
+    @Override
+    public void close() {
+        errands.close();
+        depot.courier.close();
+    }
+}

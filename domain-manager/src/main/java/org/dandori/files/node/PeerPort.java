@@ -1,0 +1,185 @@
+package org.dandori.files.node;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.Dialer;
+import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.wire.Secrets;
+import org.dandori.internal.wire.Transport;
+import org.dandori.manager.server.Certificate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where other nodes fetch from this one. It opens when the manager first sends someone, and closes when idle. The
+ * caller knows this node by a key that the manager passed on, and gets only what its secret was issued for, once.
+ */
+final class PeerPort implements AutoCloseable {
+    /** The port's number, or {@code off} to have everything go through the manager. */
+    static final String VARIABLE = "DANDORI_FILE_PORT";
+
+    private static final int IDLE_MILLIS = 120_000;
+    private static final int MOST_STRANGERS = 64;
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+
+    private final Courier courier;
+    private final int port;
+    private final Map<String, Parcel> parcels = new ConcurrentHashMap<>();
+    private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
+    private @Nullable ServerKey key;
+    private @Nullable ServerSocket listener;
+
+    /** What a caller says. */
+    record Collect(String secret) {}
+
+    /** Made afresh in each life of the agent. */
+    private record ServerKey(SSLContext context, String pin) {
+        static ServerKey fresh() throws IOException {
+            try {
+                Certificate certificate = Certificate.create("node");
+                return new ServerKey(certificate.context(), certificate.pin());
+            } catch (GeneralSecurityException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        }
+    }
+
+    private record Parcel(Link.Source bytes, Runnable release, long issued) {}
+
+    PeerPort(Courier courier) {
+        this.courier = courier;
+        String setting = System.getenv().getOrDefault(VARIABLE, "0");
+        if (!setting.equals("off") && !(setting.matches("[0-9]{1,5}") && Integer.parseInt(setting) <= 65_535)) {
+            throw new InputException(VARIABLE + " must be a port or off, not " + Printable.quote(setting));
+        }
+        port = setting.equals("off") ? -1 : Integer.parseInt(setting);
+    }
+
+    /**
+     * @param release called once, whatever happens
+     * @return null if this node takes no calls
+     */
+    synchronized FileRequest.@Nullable Pass issue(Link.Source bytes, Runnable release) {
+        expire();
+        try {
+            if (port >= 0) {
+                ServerKey own = key != null ? key : ServerKey.fresh();
+                key = own;
+                if (listener == null) {
+                    ServerSocket opened = new ServerSocket(port);
+                    opened.setSoTimeout(IDLE_MILLIS);
+                    listener = opened;
+                    courier.inBackground(() -> accept(opened, own));
+                }
+                String secret = Secrets.fresh();
+                parcels.put(Secrets.hash(secret), new Parcel(bytes, release, System.nanoTime()));
+                return new FileRequest.Pass(new Endpoint(List.of(":" + listener.getLocalPort()), own.pin()), secret);
+            }
+        } catch (IOException portTaken) {
+            // The manager then relays.
+        }
+        release.run();
+        return null;
+    }
+
+    /** The stream that a pass admits to. Closing the link ends it. */
+    static Link call(FileRequest.Pass pass) throws IOException {
+        Link link = new Link(Dialer.dial(pass.endpoint()));
+        try {
+            link.readTimeout(SILENCE);
+            link.send(new Collect(pass.secret()));
+            link.flush();
+            return link;
+        } catch (IOException e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    private void accept(ServerSocket socket, ServerKey own) {
+        while (true) {
+            try {
+                Socket caller = socket.accept();
+                if (strangers.tryAcquire()) {
+                    courier.inBackground(() -> serve(caller, own));
+                } else {
+                    caller.close();
+                }
+            } catch (IOException idleOrClosed) {
+                synchronized (this) {
+                    expire();
+                    if (parcels.isEmpty() || socket.isClosed()) {
+                        close();
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    private void serve(Socket caller, ServerKey own) {
+        Parcel parcel = null;
+        try (caller) {
+            Link link;
+            try {
+                caller.setTcpNoDelay(true);
+                SSLSocket secure = (SSLSocket) own.context().getSocketFactory().createSocket(caller, null, true);
+                secure.setEnabledProtocols(new String[] {"TLSv1.3"});
+                link = new Link(Transport.of(secure, caller));
+                link.maxLineBytes(1024);
+                link.closeAfter(SILENCE);
+                parcel = parcels.remove(Secrets.hash(link.receive(Collect.class).secret()));
+            } finally {
+                strangers.release();
+            }
+            try (link) {
+                if (parcel != null) {
+                    link.closeAfter(Duration.ZERO);
+                    link.sendBytes(parcel.bytes());
+                    // Closing with anything unread would reset the connection, and drop what is still on its way.
+                    link.readTimeout(SILENCE);
+                    link.peek();
+                }
+            }
+        } catch (IOException | RefusedException gone) {
+            // The caller sees it too, and turns to another source.
+        } finally {
+            if (parcel != null) {
+                parcel.release().run();
+            }
+        }
+    }
+
+    private void expire() {
+        parcels.forEach((secret, parcel) -> {
+            if (System.nanoTime() - parcel.issued() > IDLE_MILLIS * 1_000_000L && parcels.remove(secret, parcel)) {
+                parcel.release().run();
+            }
+        });
+    }
+
+    @Override
+    public synchronized void close() {
+        try {
+            if (listener != null) {
+                listener.close();
+            }
+        } catch (IOException e) {
+            // The port is released even so.
+        }
+        listener = null;
+    }
+}

@@ -1,0 +1,312 @@
+package org.dandori.files.node;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.RunException;
+import org.dandori.agent.process.Account;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.Made;
+import org.dandori.internal.files.Publication;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.table.Migrate;
+import org.jspecify.annotations.Nullable;
+
+/** A run in a folder of its own: its inputs are brought, and what it makes is collected and sent on. */
+final class PrivatePlace extends Place {
+    /** Undeclared files beyond this wait in the node's cache instead of going to the manager. */
+    private static final long MOST_LEFT_BYTES = 64 << 20;
+
+    private final Folder folder;
+    private final @Nullable SavedFiles resumed;
+    /** What was put there, with its stamp: whatever has another in the end is the task's doing. */
+    private final Map<String, String> staged = new HashMap<>();
+
+    private List<String> left = List.of();
+
+    PrivatePlace(Depot depot, JobHere job, Assignment run, @Nullable SavedFiles resumed) throws IOException {
+        super(depot, job, run);
+        this.resumed = resumed;
+        // A process image names its files by path, so that must be the same on every node.
+        Path root = task.migrate() == Migrate.SNAPSHOT
+                ? Path.of(
+                        "/var/tmp",
+                        "dandori-run-"
+                                + Digests.of(job.owner + task.id() + run.start().rank())
+                                        .substring(0, 24))
+                : depot.workFolder().resolve(Long.toString(run.start().run()));
+        folder = new Folder(root, job.rights, root.resolve(FilePaths.OWN));
+    }
+
+    @Override
+    public Path folder() {
+        return folder.root();
+    }
+
+    @Override
+    void prepare() throws IOException, RunException, InterruptedException {
+        Staging staging = new Staging(this);
+        if (!task.outputs().isEmpty()) {
+            begin(staging.summed());
+        }
+        if (reused()) {
+            return;
+        }
+        create();
+        List<FileEntry> brought = staging.into(folder);
+        brought.forEach(file -> staged.put(file.path(), folder.stamp(file.path())));
+        if (resumed != null) {
+            restore(resumed.inPlace() ? depot.fetcher.resolve(job.owner.job(), task.outputs(), true) : resumed.files());
+        }
+        makeOutputFolders(folder);
+        if (!task.dir().isEmpty() && FilePaths.isInside(task.dir())) {
+            job.rights.run(() -> Files.createDirectories(folder().resolve(task.dir())));
+        }
+        if (job.shares && !JobHere.reasonToStay(task).isEmpty()) {
+            linkUndeclared(".");
+        }
+    }
+
+    private void create() throws IOException {
+        if (task.migrate() == Migrate.SNAPSHOT) {
+            job.rights.run(() -> Disk.deleteTree(folder()));
+        }
+        Files.createDirectory(
+                folder(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Account account = run.account();
+        if (account != null) {
+            account.give(folder());
+        }
+    }
+
+    private void restore(List<FileEntry> files) throws IOException, RunException, InterruptedException {
+        fetch(files);
+        try (Publication publication = new Publication(folder, false)) {
+            for (FileEntry file : files) {
+                depot.add(publication, job.owner.user(), file);
+            }
+            publication.commit();
+        }
+    }
+
+    /** A repeatable task that reads what it does not declare still sees the rest of the job's folder. */
+    private void linkUndeclared(String path) throws IOException {
+        for (Path child : job.rights.call(() -> Disk.children(job.home.root().resolve(path)))) {
+            String name = (path.equals(".") ? "" : path + "/") + child.getFileName();
+            if (FilePaths.isOwn(name) || FilePaths.anyCovers(task.outputs(), name)) {
+                continue;
+            }
+            if (!folder.exists(name)) {
+                job.rights.run(() -> Files.createSymbolicLink(folder().resolve(name), child));
+            } else if (job.rights.call(() -> Files.isDirectory(child) && Files.isDirectory(folder().resolve(name)))) {
+                linkUndeclared(name);
+            }
+        }
+    }
+
+    @Override
+    List<FileEntry> gather() throws IOException, RunException, InterruptedException {
+        Space.requireNotFull(depot.store, folder());
+        List<FileEntry> report = new ArrayList<>();
+        if (!task.outputs().isEmpty()) {
+            requireNoLinkOut();
+            Found found = findOutputs(folder);
+            List<FileEntry> outputs = take(found.files(), true);
+            if (found.missing().isEmpty()) {
+                outputs.add(takeRecord(record(outputs)));
+            }
+            List<FileEntry> lasting = outputs.stream()
+                    .filter(file -> !job.temporaries.covers(file.path()))
+                    .toList();
+            depot.upload(job.owner, FileRequest.FOR_JOB, lasting);
+            for (FileEntry file : outputs) {
+                boolean temporary = job.temporaries.covers(file.path());
+                if (temporary && !file.isFolder()) {
+                    depot.keep(job.owner, file);
+                }
+                report.add(temporary ? file : file.alsoAt(FileEntry.MANAGER));
+            }
+        }
+        report.addAll(takeLeftovers());
+        return report;
+    }
+
+    @Override
+    RunException missing(String message) throws IOException, InterruptedException {
+        try {
+            List<FileEntry> files = takeLeftovers();
+            return new RunException(Ending.Kind.FAILED, left.isEmpty() ? message : message + "; " + remark(), files);
+        } catch (RunException noRoom) {
+            return super.missing(message);
+        }
+    }
+
+    @Override
+    public void finish(Ending failure) throws RunException, InterruptedException {
+        try {
+            Space.requireNotFull(depot.store, folder());
+            List<FileEntry> files = takeLeftovers();
+            if (!files.isEmpty()) {
+                throw new RunException(failure.kind(), failure.message(), files);
+            }
+        } catch (IOException unreadable) {
+            // The failure itself is what the user must hear of.
+        }
+    }
+
+    @Override
+    public String remark() {
+        return left.isEmpty()
+                ? ""
+                : "it left undeclared " + FilePaths.some(left) + ", which `dandori fetch " + job.owner.job() + "` gets";
+    }
+
+    /** Everything that the task has written so far, for resuming it elsewhere. The contents are then in the cache. */
+    List<FileEntry> unfinished() throws IOException, RunException {
+        List<FileEntry> files = new ArrayList<>();
+        walk("", true, files::add);
+        return take(files, false);
+    }
+
+    /** Links travel as what they point to, so none may point at what is not the task's. */
+    private void requireNoLinkOut() throws IOException, RunException {
+        Path root = job.rights.call(() -> folder().toRealPath());
+        for (String output : task.outputs()) {
+            String escaping = job.rights.call(() -> linkOut(root, output));
+            if (!escaping.isEmpty()) {
+                throw new RunException(
+                        Ending.Kind.FAILED,
+                        "its output " + Printable.quote(escaping)
+                                + " is a link that leads out of its folder; copy the file instead");
+            }
+        }
+    }
+
+    private static String linkOut(Path root, String path) throws IOException {
+        Path place = root.resolve(path);
+        if (!Files.exists(place)) {
+            return "";
+        }
+        if (!place.toRealPath().startsWith(root)) {
+            return path;
+        }
+        boolean loops = Files.isSymbolicLink(place)
+                && place.resolveSibling("").toRealPath().startsWith(place.toRealPath());
+        for (Path child : Files.isDirectory(place) && !loops ? Disk.children(place) : List.<Path>of()) {
+            String found = linkOut(root, path + "/" + child.getFileName());
+            if (!found.isEmpty()) {
+                return found;
+            }
+        }
+        return "";
+    }
+
+    private List<FileEntry> takeLeftovers() throws IOException, RunException, InterruptedException {
+        List<FileEntry> found = new ArrayList<>();
+        walk("", false, found::add);
+        if (found.isEmpty()) {
+            return List.of();
+        }
+        left = found.stream().map(FileEntry::path).toList();
+        found.sort(Comparator.comparingLong(FileEntry::size));
+        List<FileEntry> files = take(found, true);
+        long bytes = 0;
+        int sent = 0;
+        while (sent < files.size() && (bytes += files.get(sent).size()) <= MOST_LEFT_BYTES) {
+            sent++;
+        }
+        try {
+            depot.upload(job.owner, FileRequest.FOR_FETCH, files.subList(0, sent));
+        } catch (RefusedException noRoom) {
+            sent = 0;
+        }
+        for (int i = 0; i < files.size(); i++) {
+            FileEntry file = files.get(i).withPath(FilePaths.LEFT + files.get(i).path());
+            files.set(i, i < sent ? file.alsoAt(FileEntry.MANAGER) : file);
+        }
+        return files;
+    }
+
+    /**
+     * Finds the plain files that the task wrote, following no link.
+     *
+     * @param all its outputs too, and folders
+     */
+    private void walk(String path, boolean all, Consumer<FileEntry> written) throws IOException {
+        for (Path child : job.rights.call(() ->
+                Files.isReadable(folder().resolve(path)) ? Disk.children(folder().resolve(path)) : List.<Path>of())) {
+            String name = (path.isEmpty() ? "" : path + "/") + child.getFileName();
+            if (FilePaths.isOwn(name)
+                    || (!all && (FilePaths.anyCovers(task.outputs(), name) || name.endsWith("__pycache__")))) {
+                continue;
+            }
+            if (job.rights.call(() -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))) {
+                if (all) {
+                    written.accept(new FileEntry(name, "", 0, 0755 | FileEntry.FOLDER, List.of()));
+                }
+                walk(name, all, written);
+            } else if (job.rights.call(
+                            () -> Files.isRegularFile(child, LinkOption.NOFOLLOW_LINKS) && Files.isReadable(child))
+                    && !folder.stamp(name).equals(staged.get(name))) {
+                folder.list(name).forEach(written);
+            }
+        }
+    }
+
+    /**
+     * Puts files into the cache, held.
+     *
+     * @param ended nothing will write them again
+     */
+    private List<FileEntry> take(List<FileEntry> files, boolean ended) throws IOException, RunException {
+        List<FileEntry> taken = new ArrayList<>();
+        for (FileEntry file : files) {
+            taken.add((file.isFolder() ? file : file.withDigest(take(file, ended))).withHolders(List.of(depot.name())));
+        }
+        return taken;
+    }
+
+    private String take(FileEntry file, boolean ended) throws IOException, RunException {
+        Path path = folder().resolve(file.path());
+        if (ended
+                && run.account() == null
+                && task.migrate() != Migrate.SNAPSHOT
+                && Files.getAttribute(path, "unix:nlink").equals(1)) {
+            return depot.store.link(hold, path.toRealPath(), file.size());
+        }
+        Space.require(depot.store, file.size(), "the output " + Printable.quote(file.path()));
+        try (InputStream in = Channels.newInputStream(folder.open(file.path()))) {
+            return depot.store.add(hold, in, file.size());
+        }
+    }
+
+    private FileEntry takeRecord(byte[] record) throws IOException {
+        String digest = depot.store.add(hold, new ByteArrayInputStream(record), record.length);
+        return new FileEntry(Made.pathOf(task), digest, record.length, 0644, List.of());
+    }
+
+    @Override
+    public void close() {
+        depot.remove(folder(), job.rights);
+        super.close();
+    }
+}

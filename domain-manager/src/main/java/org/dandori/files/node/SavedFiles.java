@@ -1,0 +1,11 @@
+package org.dandori.files.node;
+
+import java.util.List;
+import org.dandori.internal.protocol.FileEntry;
+
+/**
+ * What is parked for a task: its saved state, and what it had written in its private folder by then.
+ *
+ * @param inPlace it ran in the job's own folder, so what it had written is there
+ */
+record SavedFiles(FileEntry state, List<FileEntry> files, boolean inPlace) {}

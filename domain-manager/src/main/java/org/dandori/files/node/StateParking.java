@@ -1,0 +1,107 @@
+package org.dandori.files.node;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.Parking;
+import org.dandori.agent.extension.RunException;
+import org.dandori.files.ContentStore;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileOrder;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Done;
+import org.dandori.internal.wire.Json;
+
+/** Parks a run's state at the manager. The name that it gives is the checksum and size of a {@link SavedFiles}. */
+final class StateParking implements Parking {
+    private final Depot depot;
+    private final Function<Assignment, JobHere> jobs;
+    private final Map<Long, PrivatePlace> places;
+
+    /** @param places the private folders of runs that can save, by run */
+    StateParking(Depot depot, Function<Assignment, JobHere> jobs, Map<Long, PrivatePlace> places) {
+        this.depot = depot;
+        this.jobs = jobs;
+        this.places = places;
+    }
+
+    @Override
+    public String put(Assignment run, Path file) throws IOException, InterruptedException {
+        FileOrder.Owner owner = jobs.apply(run).owner;
+        PrivatePlace place = places.get(run.start().run());
+        List<FileEntry> all = new ArrayList<>();
+        try (ContentStore.Hold hold = depot.store.hold(owner.user())) {
+            FileEntry state = entry(depot.store.link(hold, file, Files.size(file)), Files.size(file));
+            List<FileEntry> written = place == null
+                    ? List.of()
+                    : place.unfinished().stream()
+                            .map(each -> each.alsoAt(FileEntry.MANAGER))
+                            .toList();
+            byte[] list = Json.bytes(new SavedFiles(state, written, place == null));
+            FileEntry index = entry(depot.store.add(hold, new ByteArrayInputStream(list), list.length), list.length);
+            all.addAll(written);
+            all.addAll(List.of(state, index));
+            depot.upload(owner, FileRequest.FOR_STATE + run.start().task().id() + " " + index.digest(), all);
+            return index.digest() + ":" + index.size();
+        } catch (RunException e) {
+            throw new IOException(e.getMessage(), e);
+        } finally {
+            for (FileEntry each : all) {
+                if (!each.isFolder()) {
+                    depot.store.discard(owner.user(), each.digest());
+                }
+            }
+        }
+    }
+
+    @Override
+    public void get(Assignment run, String digest, Path file) throws IOException, InterruptedException {
+        try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)) {
+            FileEntry state = read(run, digest).state();
+            depot.courier.run(manager -> {
+                // A second try would write after what the first one left.
+                if (Files.size(file) > 0) {
+                    throw new RunException(Ending.Kind.LOST, "the transfer was cut short");
+                }
+                return download(manager, run, state, out);
+            });
+        } catch (RunException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    SavedFiles read(Assignment run, String name) throws IOException, RunException, InterruptedException {
+        int colon = name.indexOf(':');
+        FileEntry index = entry(name.substring(0, colon), Long.parseLong(name.substring(colon + 1)));
+        return depot.courier.run(manager -> {
+            ByteArrayOutputStream list = new ByteArrayOutputStream();
+            download(manager, run, index, list);
+            return Json.read(list.toByteArray(), SavedFiles.class);
+        });
+    }
+
+    private static Done download(Client manager, Assignment run, FileEntry file, OutputStream out) throws IOException {
+        Done done = manager.call(new FileRequest.GetContents(run.start().job(), List.of(file)));
+        InputStream in = manager.bytes();
+        Digests.copy(in, out, FileRequest.Content.of(file));
+        in.transferTo(OutputStream.nullOutputStream());
+        return done;
+    }
+
+    private static FileEntry entry(String digest, long size) {
+        return new FileEntry("the saved state", digest, size, 0600, List.of(FileEntry.MANAGER));
+    }
+}

@@ -1,0 +1,83 @@
+package org.dandori.engine;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.text.Globs;
+
+/** Turns the manager's news of single files into what policies ask about: the names in tasks' inputs and outputs. */
+final class FileTotals {
+    private final List<String> sharing;
+    private final NavigableMap<String, FileEntry> files = new TreeMap<>();
+    private final Set<String> names = new HashSet<>();
+    private final Map<String, List<String>> globsByPrefix = new HashMap<>();
+    private final Set<String> changed = new LinkedHashSet<>();
+
+    /** @param sharing the nodes that see the job's folder */
+    FileTotals(List<String> sharing) {
+        this.sharing = sharing;
+    }
+
+    void declare(List<String> declared) {
+        for (String name : declared) {
+            if (names.add(name)) {
+                if (Globs.isGlob(name) || name.equals(".")) {
+                    globsByPrefix
+                            .computeIfAbsent(
+                                    name.equals(".") ? "" : Globs.literalPrefix(name), unused -> new ArrayList<>())
+                            .add(name);
+                }
+                if (!files.isEmpty()) {
+                    changed.add(name);
+                }
+            }
+        }
+    }
+
+    void put(FileEntry file) {
+        String path = file.path();
+        files.put(path, file);
+        changed.add(path);
+        for (String above = FilePaths.parent(path); !above.isEmpty(); above = FilePaths.parent(above)) {
+            if (names.contains(above)) {
+                changed.add(above);
+            }
+        }
+        for (int length = 0; length <= path.length() && !globsByPrefix.isEmpty(); length++) {
+            changed.addAll(globsByPrefix.getOrDefault(path.substring(0, length), List.of()));
+        }
+    }
+
+    /** The names whose files have changed since the last call. A node holds one if it holds most of its bytes. */
+    List<FileEntry> drain() {
+        List<FileEntry> totals = new ArrayList<>();
+        for (String name : changed) {
+            List<FileEntry> parts = FilePaths.select(files, name);
+            long size = parts.stream().mapToLong(FileEntry::size).sum();
+            Map<String, Long> held = new LinkedHashMap<>();
+            parts.forEach(part -> nodesOf(part).forEach(node -> held.merge(node, part.size(), Long::sum)));
+            held.values().removeIf(bytes -> 2 * bytes < size);
+            if (!parts.isEmpty()) {
+                totals.add(new FileEntry(name, "", size, 0, List.copyOf(held.keySet())));
+            }
+        }
+        changed.clear();
+        return totals;
+    }
+
+    private Stream<String> nodesOf(FileEntry file) {
+        return Stream.concat(file.holders().stream(), file.isHome() ? sharing.stream() : Stream.empty())
+                .filter(holder -> !holder.equals(FileEntry.MANAGER) && !holder.equals(FileEntry.HOME))
+                .distinct();
+    }
+}
