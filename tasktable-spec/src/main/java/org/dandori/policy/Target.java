@@ -25,4 +25,14 @@ public sealed interface Target {
 
     /** Any node of a group. */
     record Group(String name) implements Target {}
+
+    /**
+     * A group's ring: the task goes round until a node takes it. The group's master reports to the manager, which may
+     * then move the task to another group, when any of these thresholds is passed.
+     *
+     * @param laps that one task has made
+     * @param circulating tasks that have gone round more than once, for each member
+     * @param queue tasks that wait in all, for each member
+     */
+    record Ring(String group, int laps, double circulating, double queue) implements Target {}
 }

@@ -61,7 +61,12 @@ public final class Policies {
                     "adaptive",
                     "For iterative programs: learns each task's time and uses the fewest workers that keep the pace.",
                     List.of("slack=0.03: how much longer than with all workers an iteration may take"),
-                    Adaptive::new));
+                    Adaptive::new),
+            new Entry(
+                    "ring",
+                    "Tasks go round each group's nodes, which take them by their own judgement.",
+                    RingPolicy.PARAMETERS,
+                    RingPolicy::new));
 
     private Policies() {}
 

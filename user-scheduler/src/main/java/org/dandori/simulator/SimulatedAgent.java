@@ -36,6 +36,10 @@ final class SimulatedAgent {
     private boolean yielding;
     private double slowness = 1;
 
+    /** Null until it first joins. */
+    @Nullable
+    SimulatedRing ring;
+
     private enum Stage {
         QUEUED,
         FETCHING,
@@ -98,6 +102,7 @@ final class SimulatedAgent {
                 "",
                 List.of(),
                 "");
+        ring = new SimulatedRing(name(), simulation, this::sample, this::say);
         session = simulation.manager.connectAgent(name(), this::receive);
         say(new FromAgent.Register("life " + ++lives, inventory, sample(), List.of(), List.of()));
     }
@@ -121,6 +126,7 @@ final class SimulatedAgent {
     }
 
     private void receive(ToAgent message) {
+        Objects.requireNonNull(ring).node.fromManager(message);
         if (message instanceof ToAgent.Start start) {
             accept(start);
         } else if (message instanceof ToAgent.Registered registered) {
@@ -331,6 +337,7 @@ final class SimulatedAgent {
             List.copyOf(runs.values()).forEach(run -> leave(run, Span.Outcome.LOST));
             simulation.transfers.forget(name());
             simulation.manager.disconnect(session);
+            Objects.requireNonNull(ring).alive = false;
         }
     }
 
@@ -352,5 +359,6 @@ final class SimulatedAgent {
         yielding = value;
         runs.values().forEach(this::retime);
         say(new FromAgent.Heartbeat(++heartbeats, sample()));
+        Objects.requireNonNull(ring).node.roomChanged();
     }
 }

@@ -48,6 +48,7 @@ final class Agents {
                 renew(node);
             }
             node.contexts.clear();
+            world.rings.nodeChanged();
             world.holds.releaseAll(node.holds);
             world.room.changed(node);
             for (LiveAttempt attempt : node.attempts()) {
@@ -83,8 +84,11 @@ final class Agents {
                 run.attempt.secondsSaved = run.attempt.secondsRun(world.now);
                 world.outbox.save(run.attempt.job, run.attempt.task);
             }
+        } else if (message instanceof FromAgent.Ring ring) {
+            world.rings.heard(node, ring.message());
         } else if (message instanceof FromAgent.Leaving leaving) {
             node.leaving = leaving.reason().isEmpty() ? "its agent is stopping" : leaving.reason();
+            world.rings.nodeChanged();
             world.evictions.review(node);
         }
     }
@@ -182,6 +186,7 @@ final class Agents {
                 node, new ToAgent.Registered(node.name, node.inviter, world.lease, heartbeat(), world.rulesOf(node)));
         node.runs.stream().filter(run -> !held.contains(run.number)).toList().forEach(this::neverArrived);
         sampled(node, register.sample());
+        world.rings.registered(node);
         world.evictions.review(node);
     }
 

@@ -64,7 +64,9 @@ final class Bucket {
             if (target instanceof Target.Nodes nodes) {
                 return nodes.names().contains(node.name);
             }
-            return !(target instanceof Target.Group group) || group.name().equals(node.group());
+            return target instanceof Target.Group group
+                    ? group.name().equals(node.group())
+                    : target instanceof Target.Any;
         }
     }
 

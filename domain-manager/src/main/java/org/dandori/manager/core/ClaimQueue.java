@@ -25,6 +25,9 @@ final class ClaimQueue {
     private final TreeSet<Bucket> moves = new TreeSet<>(BY_HEAD);
     private final TreeSet<Bucket> starts = new TreeSet<>(BY_HEAD);
 
+    // Served by the rings' supervisor, not by the pass of grants.
+    private final TreeSet<Bucket> forRings = new TreeSet<>(BY_HEAD);
+
     private final Set<TaskEntry> claimed = new LinkedHashSet<>();
 
     ClaimQueue(World world, JobEntry job) {
@@ -34,6 +37,10 @@ final class ClaimQueue {
 
     Collection<Bucket> buckets() {
         return buckets.values();
+    }
+
+    Collection<Bucket> ringBuckets() {
+        return forRings;
     }
 
     /** The first bucket that is worth trying. */
@@ -105,7 +112,11 @@ final class ClaimQueue {
             forget(task);
         }
         StandingClaim effective = grantable(task);
-        if (effective != null && task.hold == null) {
+        Ring.Ticket ticket = task.ticket;
+        if (ticket != null && (effective == null || !shape(effective).equals(ticket.shape()))) {
+            world.rings.revoke(ticket);
+        }
+        if (effective != null && task.hold == null && task.ticket == null) {
             enterBucket(task, effective);
         }
         recount(task);
@@ -213,6 +224,9 @@ final class ClaimQueue {
     }
 
     private Set<Bucket> awake(Bucket bucket) {
+        if (bucket.shape.target() instanceof Target.Ring) {
+            return forRings;
+        }
         return bucket.shape.purpose() == Claim.Purpose.MOVE ? moves : starts;
     }
 
@@ -220,6 +234,9 @@ final class ClaimQueue {
         Bucket bucket = buckets.computeIfAbsent(shape(claim), shape -> new Bucket(job, shape));
         task.position = claim.position;
         task.bucket = bucket;
+        if (claim.target instanceof Target.Ring) {
+            world.rings.wanted();
+        }
         if (bucket.tasks.isEmpty()) {
             bucket.tasks.add(task);
             awake(bucket).add(bucket);

@@ -57,6 +57,7 @@ public final class Domain {
         world.now = Math.max(world.now, now);
         world.timers.fire(world.now);
         world.granter.pass();
+        world.rings.supervise();
         world.agents.acknowledge();
         world.schedulers.publish();
         return world.outbox.drain();

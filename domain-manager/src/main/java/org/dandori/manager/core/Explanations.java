@@ -262,6 +262,11 @@ final class Explanations {
                     task.hold.ranks.keySet().stream().map(node -> node.name).toList();
             return "room is being cleared for it on " + some(nodes, nodes.size());
         }
+        if (task.ticket != null) {
+            Ring ring = task.ticket.ring();
+            return "goes round the ring of " + ringName(ring.group) + " (" + Amount.plural(ring.members.size(), "node")
+                    + ", " + Amount.plural(ring.tickets.size(), "token") + ") until a node takes it";
+        }
         StandingClaim claim = task.claim;
         Bucket bucket = task.bucket;
         if (bucket == null && claim != null) {
@@ -317,7 +322,14 @@ final class Explanations {
         if (target instanceof Target.Nodes nodes) {
             return some(nodes.names(), nodes.names().size());
         }
+        if (target instanceof Target.Ring ring) {
+            return "the ring of " + ringName(ring.group());
+        }
         return target instanceof Target.Group group ? "group " + group.name() : "any node";
+    }
+
+    private static String ringName(String group) {
+        return group.isEmpty() ? "the nodes without a group" : "group " + group;
     }
 
     private static String some(List<String> names, int count) {

@@ -79,7 +79,8 @@ final class Granter {
             if (thawOne(user) || grantOne(user)) {
                 user.turn = world.shares.standing(user);
                 turns.add(user);
-            } else if (world.schedulers.awaitsClaims(user) && turns.stream().anyMatch(Granter::wantsRoom)) {
+            } else if ((world.schedulers.awaitsClaims(user) || world.rings.awaitsTaker(user))
+                    && turns.stream().anyMatch(Granter::wantsRoom)) {
                 return false;
             }
         }

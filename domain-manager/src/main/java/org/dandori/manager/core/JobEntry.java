@@ -61,6 +61,9 @@ final class JobEntry {
     long readyCpus;
     int unclaimed;
 
+    /** Its tasks whose tokens are out to be started. */
+    int tickets;
+
     /** The scheduler's hold on it, if one has it. */
     @Nullable
     Lease lease;

@@ -51,6 +51,7 @@ final class NodeAdmin {
                 .distinct()
                 .toList();
         node.rules = set.rules().over(node.rules);
+        world.rings.nodeChanged();
         world.outbox.save(node);
         world.agents.configure(node);
         world.room.changed(node);
@@ -144,6 +145,7 @@ final class NodeAdmin {
 
     private void admit(NodeEntry node, Admission admission) {
         node.admission = admission;
+        world.rings.nodeChanged();
         world.outbox.save(node);
         world.evictions.review(node);
     }

@@ -89,6 +89,10 @@ final class Plans {
     }
 
     private void checkTarget(TaskEntry task, Target target) {
+        if (target instanceof Target.Ring && task.spec.ranks() > 1) {
+            throw new InputException(
+                    "task " + task.quoted() + " has several ranks, and a ring places one process at a time");
+        }
         if (target instanceof Target.Group group && !knownGroups.contains(group.name())) {
             if (world.nodes.values().stream().noneMatch(node -> node.group().equals(group.name()))) {
                 throw new InputException("there is no group " + Printable.quote(group.name()));

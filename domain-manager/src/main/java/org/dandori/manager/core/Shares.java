@@ -40,8 +40,13 @@ final class Shares {
 
     /** Smaller is served first. */
     double standing(UserEntry user) {
+        return standingWith(user, 0);
+    }
+
+    /** As if the user held so many more CPUs. */
+    double standingWith(UserEntry user, int cpus) {
         accrue(user);
-        return user.recent + rate(user) * horizon;
+        return user.recent + (rate(user) + cpus) * horizon;
     }
 
     void accrue(UserEntry user) {

@@ -58,6 +58,9 @@ final class TaskEntry {
     @Nullable
     Hold hold;
 
+    /** Its token, while that goes round a ring. */
+    Ring.@Nullable Ticket ticket;
+
     FromScheduler.@Nullable Planned planned;
 
     // How it is counted in its job's totals.

@@ -34,6 +34,9 @@ final class UserEntry {
 
     double accruedAt;
 
+    /** The CPUs that their tokens in rings ask for. */
+    int ticketCpus;
+
     /** Their place in the present round of grants; smaller goes first. */
     double turn;
 

@@ -50,6 +50,7 @@ final class World {
     final Agents agents = new Agents(this);
     final Schedulers schedulers = new Schedulers(this);
     final Joins joins = new Joins(this);
+    final Rings rings = new Rings(this);
     final Watches watches = new Watches(this);
 
     long newRunNumber() {

@@ -125,7 +125,11 @@ final class FaultSimulation {
         booted = true;
         for (int index = 0, count = 2 + random.nextInt(3); index < count; index++) {
             Inventory inventory = Inventory.plain(
-                    index == 0 ? 4 : 1 + random.nextInt(3), 8, index == 0 ? 1 : 0, 0.5 + random.nextInt(3), "");
+                    index == 0 ? 4 : 1 + random.nextInt(3),
+                    8,
+                    index == 0 ? 1 : 0,
+                    0.5 + random.nextInt(3),
+                    "room" + random.nextInt(2));
             agents.add(new ModelAgent(this, "node" + index, inventory));
         }
         Mischief.USERS.forEach(user -> schedulers.add(new ModelScheduler(this, user)));

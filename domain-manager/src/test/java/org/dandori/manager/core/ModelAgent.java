@@ -7,9 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.dandori.agent.ring.RingNode;
+import org.dandori.agent.ring.Surroundings;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.RingMessage;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.ToAgent;
@@ -32,6 +35,7 @@ final class ModelAgent {
     private double asleepUntil;
     private boolean yielding;
     private boolean current;
+    private RingNode ring = new RingNode(new Neighbourhood(0));
 
     /** One run. */
     static final class Tree {
@@ -80,6 +84,7 @@ final class ModelAgent {
         life++;
         processes.clear();
         leaseEnd = 0;
+        ring = new RingNode(new Neighbourhood(life));
     }
 
     void hangUp() {
@@ -103,6 +108,63 @@ final class ModelAgent {
     void setYielding(boolean value) {
         yielding = value;
         beat();
+        ring.roomChanged();
+    }
+
+    /** Messages between members are lost now and then, and to or from a node that is cut off. */
+    private final class Neighbourhood implements Surroundings {
+        private final int ofLife;
+
+        Neighbourhood(int ofLife) {
+            this.ofLife = ofLife;
+        }
+
+        @Override
+        public String name() {
+            return name;
+        }
+
+        @Override
+        public Sample sample() {
+            return ModelAgent.this.sample();
+        }
+
+        @Override
+        public void toManager(RingMessage message) {
+            send(new FromAgent.Ring(message));
+        }
+
+        @Override
+        public void toMember(RingMessage.Member member, RingMessage message, Runnable ifUnreachable) {
+            ModelAgent other = simulation.agents.stream()
+                    .filter(agent -> agent.name.equals(member.name()))
+                    .findFirst()
+                    .orElseThrow();
+            after(0.002, () -> {
+                if (!other.equals(ModelAgent.this) && simulation.now < Math.max(cutOffUntil, other.cutOffUntil)) {
+                    ifUnreachable.run();
+                } else if (simulation.calm || simulation.random.nextInt(50) > 0) {
+                    other.ring.fromMember(message);
+                }
+            });
+        }
+
+        @Override
+        public void after(double seconds, Runnable action) {
+            simulation.after(seconds, () -> {
+                if (life == ofLife) {
+                    action.run();
+                }
+            });
+        }
+
+        @Override
+        public RingMessage.Listening listen() {
+            return new RingMessage.Listening(List.of(), 1, "");
+        }
+
+        @Override
+        public void stopListening() {}
     }
 
     private void connect() {
@@ -135,6 +197,7 @@ final class ModelAgent {
     }
 
     private void receive(ToAgent message) {
+        ring.fromManager(message);
         if (message instanceof ToAgent.Registered) {
             current = true;
             leaseEnd = registeredAt + FaultSimulation.LEASE;

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import org.dandori.internal.protocol.FromScheduler;
 import org.dandori.internal.protocol.ToScheduler;
 import org.dandori.policy.Claim;
+import org.dandori.policy.Target;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
@@ -17,12 +18,14 @@ final class ModelScheduler {
     private final String user;
     private final SplittableRandom random;
     private final Map<String, List<Task>> tables = new TreeMap<>();
+    private final boolean usesRings;
     private FaultSimulation.Wire wire;
 
     ModelScheduler(FaultSimulation simulation, String user) {
         this.simulation = simulation;
         this.user = user;
         random = simulation.random;
+        usesRings = random.nextInt(4) == 0;
     }
 
     void live() {
@@ -31,6 +34,8 @@ final class ModelScheduler {
             tables.clear();
             wire = simulation.connect(session -> new Event.SchedulerConnected(session, user), this::receive);
             send(new FromScheduler.Attach("model"));
+        } else if (usesRings) {
+            tables.keySet().forEach(this::planRings);
         } else if (simulation.calm) {
             tables.keySet().forEach(job -> send(new FromScheduler.Plan(job, true, List.of(), List.of(), true, false)));
         }
@@ -54,7 +59,11 @@ final class ModelScheduler {
                 tables.remove(delta.job());
             } else if (tables.containsKey(delta.job())) {
                 tables.get(delta.job()).addAll(delta.added());
-                if (!simulation.calm && (delta.asked() || delta.spec() != null || random.nextInt(6) == 0)) {
+                if (usesRings && delta.asked()) {
+                    planRings(delta.job());
+                } else if (!usesRings
+                        && !simulation.calm
+                        && (delta.asked() || delta.spec() != null || random.nextInt(6) == 0)) {
                     plan(delta.job());
                 }
             }
@@ -64,6 +73,19 @@ final class ModelScheduler {
                 random.nextInt(8) == 0 ? 0.4 : 0,
                 () -> asking.toManager(
                         new Event.SchedulerSaid(asking.session, new FromScheduler.Seen(view.version()))));
+    }
+
+    private void planRings(String job) {
+        List<FromScheduler.Wish> wishes = tables.get(job).stream()
+                .map(task -> Claim.start(
+                        task.id(),
+                        task.ranks() > 1
+                                ? Target.ANY
+                                : new Target.Ring("room" + Integer.parseInt(task.id()) % 2, 2, 0.5, 1),
+                        0))
+                .map(FromScheduler.Wish::of)
+                .toList();
+        send(new FromScheduler.Plan(job, false, wishes, List.of(), false, false));
     }
 
     private void plan(String job) {

@@ -36,6 +36,9 @@ public sealed interface FromAgent {
         }
     }
 
+    /** Something about its ring. */
+    record Ring(RingMessage message) implements FromAgent {}
+
     /** A periodic checkpoint is safely at the manager, and the run goes on. */
     record Checkpointed(long run, SavedState saved) implements FromAgent {}
 

@@ -27,7 +27,7 @@ public sealed interface FromScheduler {
             implements FromScheduler {}
 
     /**
-     * A {@link Claim} as it travels. With neither nodes nor a group, any node will do.
+     * A {@link Claim} as it travels. With no nodes, group or ring, any node will do.
      *
      * @param purpose null means start
      */
@@ -37,7 +37,18 @@ public sealed interface FromScheduler {
             List<String> nodes,
             String group,
             double position,
-            List<String> behind) {
+            List<String> behind,
+            Target.@Nullable Ring ring) {
+        public Wish(
+                String task,
+                Claim.@Nullable Purpose purpose,
+                List<String> nodes,
+                String group,
+                double position,
+                List<String> behind) {
+            this(task, purpose, nodes, group, position, behind, null);
+        }
+
         public static Wish of(Claim claim) {
             return new Wish(
                     claim.task(),
@@ -45,13 +56,19 @@ public sealed interface FromScheduler {
                     claim.target() instanceof Target.Nodes nodes ? nodes.names() : List.of(),
                     claim.target() instanceof Target.Group group ? group.name() : "",
                     claim.position(),
-                    claim.behind());
+                    claim.behind(),
+                    claim.target() instanceof Target.Ring ring ? ring : null);
         }
 
         public Claim toClaim() {
             Target target =
                     !nodes.isEmpty() ? new Target.Nodes(nodes) : group.isEmpty() ? Target.ANY : new Target.Group(group);
-            return new Claim(task, purpose == null ? Claim.Purpose.START : purpose, target, position, behind);
+            return new Claim(
+                    task,
+                    purpose == null ? Claim.Purpose.START : purpose,
+                    ring != null ? ring : target,
+                    position,
+                    behind);
         }
     }
 

@@ -75,6 +75,9 @@ public sealed interface ToAgent {
     /** Lifts {@link Freeze}. The run stays frozen while the agent has a reason of its own. */
     record Thaw(long run) implements ToAgent {}
 
+    /** Something about its ring. */
+    record Ring(RingMessage message) implements ToAgent {}
+
     /** These exits are committed. */
     record Acknowledge(List<Long> runs) implements ToAgent {}
 

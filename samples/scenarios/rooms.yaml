@@ -1,0 +1,68 @@
+# 1,248 PCs in 51 rooms of three ages, used unpredictably by students, and ten people's sweeps.
+#   dandori simulate samples/scenarios/rooms.yaml
+nodes:
+  - {name: room1, group: room1, count: 25, speed: 2}
+  - {name: room2, group: room2, count: 25, speed: 1}
+  - {name: room3, group: room3, count: 25, speed: 0.5}
+  - {name: room4, group: room4, count: 25, speed: 2}
+  - {name: room5, group: room5, count: 25, speed: 1}
+  - {name: room6, group: room6, count: 25, speed: 0.5}
+  - {name: room7, group: room7, count: 25, speed: 2}
+  - {name: room8, group: room8, count: 25, speed: 1}
+  - {name: room9, group: room9, count: 25, speed: 0.5}
+  - {name: room10, group: room10, count: 25, speed: 2}
+  - {name: room11, group: room11, count: 25, speed: 1}
+  - {name: room12, group: room12, count: 25, speed: 0.5}
+  - {name: room13, group: room13, count: 25, speed: 2}
+  - {name: room14, group: room14, count: 25, speed: 1}
+  - {name: room15, group: room15, count: 25, speed: 0.5}
+  - {name: room16, group: room16, count: 25, speed: 2}
+  - {name: room17, group: room17, count: 25, speed: 1}
+  - {name: room18, group: room18, count: 25, speed: 0.5}
+  - {name: room19, group: room19, count: 25, speed: 2}
+  - {name: room20, group: room20, count: 25, speed: 1}
+  - {name: room21, group: room21, count: 25, speed: 0.5}
+  - {name: room22, group: room22, count: 25, speed: 2}
+  - {name: room23, group: room23, count: 25, speed: 1}
+  - {name: room24, group: room24, count: 25, speed: 0.5}
+  - {name: room25, group: room25, count: 24, speed: 2}
+  - {name: room26, group: room26, count: 24, speed: 1}
+  - {name: room27, group: room27, count: 24, speed: 0.5}
+  - {name: room28, group: room28, count: 24, speed: 2}
+  - {name: room29, group: room29, count: 24, speed: 1}
+  - {name: room30, group: room30, count: 24, speed: 0.5}
+  - {name: room31, group: room31, count: 24, speed: 2}
+  - {name: room32, group: room32, count: 24, speed: 1}
+  - {name: room33, group: room33, count: 24, speed: 0.5}
+  - {name: room34, group: room34, count: 24, speed: 2}
+  - {name: room35, group: room35, count: 24, speed: 1}
+  - {name: room36, group: room36, count: 24, speed: 0.5}
+  - {name: room37, group: room37, count: 24, speed: 2}
+  - {name: room38, group: room38, count: 24, speed: 1}
+  - {name: room39, group: room39, count: 24, speed: 0.5}
+  - {name: room40, group: room40, count: 24, speed: 2}
+  - {name: room41, group: room41, count: 24, speed: 1}
+  - {name: room42, group: room42, count: 24, speed: 0.5}
+  - {name: room43, group: room43, count: 24, speed: 2}
+  - {name: room44, group: room44, count: 24, speed: 1}
+  - {name: room45, group: room45, count: 24, speed: 0.5}
+  - {name: room46, group: room46, count: 24, speed: 2}
+  - {name: room47, group: room47, count: 24, speed: 1}
+  - {name: room48, group: room48, count: 24, speed: 0.5}
+  - {name: room49, group: room49, count: 24, speed: 2}
+  - {name: room50, group: room50, count: 24, speed: 1}
+  - {name: room51, group: room51, count: 24, speed: 0.5}
+policies: [auto, ring]
+jobs:
+  - {table: rooms-sweep.yaml, user: user1, at: 0m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user2, at: 3m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user3, at: 6m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user4, at: 9m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user5, at: 12m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user6, at: 15m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user7, at: 18m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user8, at: 21m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user9, at: 24m, workError: 1.5}
+  - {table: rooms-sweep.yaml, user: user10, at: 27m, workError: 1.5}
+events:
+  - {what: owner, every: 2h, for: 30m}
