@@ -13,7 +13,6 @@ import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.policies.Policies;
-import org.dandori.startup.Connector;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -89,8 +88,7 @@ public final class Completion {
         if (label.matches("[a-z-]+(\\|[a-z-]+)+")) {
             return List.of(label.split("\\|", -1));
         }
-        if (!label.matches("JOB.*|NODE|GROUP|USER")
-                || new Connector(context.home(), context.environment()).wouldStart()) {
+        if (!label.matches("JOB.*|NODE|GROUP|USER") || context.connector().wouldStart()) {
             return List.of();
         }
         try (Session session = context.connect()) {

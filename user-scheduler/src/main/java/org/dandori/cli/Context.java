@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.text.Printable;
+import org.dandori.startup.Connector;
 
 /**
  * All that a command knows of its process, as values, so that the shell and tests can supply their own.
@@ -81,6 +82,11 @@ public record Context(
     /** A way to ask the manager. With no domain configured, its first call starts the private one. */
     public Session connect() {
         return new Session(this);
+    }
+
+    /** For commands that look at this account's domain without using it. */
+    public Connector connector() {
+        return new Connector(home(), environment, this::say);
     }
 
     public Style outStyle() {

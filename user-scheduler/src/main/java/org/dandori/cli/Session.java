@@ -33,7 +33,7 @@ public final class Session implements Closeable {
     Session(Context context) {
         this.context = context;
         home = context.home();
-        connector = new Connector(home, context.environment());
+        connector = context.connector();
     }
 
     /** Loads what connecting needs on another thread, while this one reads a table. */

@@ -35,6 +35,10 @@ public final class Words {
         return String.join(", ", names.subList(0, most)) + " and " + number(names.size() - most) + " more";
     }
 
+    public static String ago(double seconds) {
+        return seconds < 1 ? "just now" : elapsed(seconds) + " ago";
+    }
+
     /** A time that is still running, to the second so that it does not flicker. */
     public static String elapsed(double seconds) {
         return Durations.format(Math.floor(Math.max(0, seconds)));

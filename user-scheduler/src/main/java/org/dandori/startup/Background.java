@@ -35,13 +35,20 @@ public final class Background {
      * @param main the class and its arguments */
     static Background start(Home home, Map<String, String> environment, String name, List<String> main)
             throws IOException {
+        return start(home, environment, name, java(environment), main);
+    }
+
+    /** @param java as {@link #java} gave it, perhaps in another build */
+    static Background start(
+            Home home, Map<String, String> environment, String name, List<String> java, List<String> main)
+            throws IOException {
         Path log = logFile(home, name);
         if (Files.exists(log) && Files.size(log) > LONGEST_LOG) {
             Files.move(log, log.resolveSibling(name + ".old.log"), StandardCopyOption.REPLACE_EXISTING);
         }
         long logStart = Files.exists(log) ? Files.size(log) : 0;
         List<String> command = new ArrayList<>(detacher());
-        command.addAll(java(environment));
+        command.addAll(java);
         command.addAll(main);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(home.local().toFile())
@@ -116,7 +123,8 @@ public final class Background {
         return List.of("/bin/bash", "-c", "trap '' HUP INT; set -m; \"$@\" & wait $!", "dandori");
     }
 
-    private static List<String> java(Map<String, String> environment) {
+    /** The words that start a JVM like this one. */
+    static List<String> java(Map<String, String> environment) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",

@@ -2,15 +2,19 @@ package org.dandori.startup;
 
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Json;
@@ -27,8 +31,10 @@ public final class Connector {
 
     private final Home home;
     private final Map<String, String> environment;
+    private final Consumer<String> notices;
 
-    public Connector(Home home, Map<String, String> environment) {
+    public Connector(Home home, Map<String, String> environment, Consumer<String> notices) {
+        this.notices = notices;
         this.home = home;
         this.environment = environment;
     }
@@ -41,7 +47,7 @@ public final class Connector {
         }
         Optional<Client> client = tryHere();
         if (client.isPresent()) {
-            return client.get();
+            return Builds.isOlder(home, DOMAIN) ? replaceOlder(client.get()) : client.get();
         }
         long deadline = System.nanoTime() + LONGEST_START.toNanos();
         while (DomainSettings.read(home).deliberate()) {
@@ -73,13 +79,45 @@ public final class Connector {
                         && (starts == MOST_STARTS || !started.lastWords().contains(DomainLock.TAKEN))) {
                     throw new IOException("the domain did not start: " + started.lastWords() + "\nIts log is " + log());
                 }
-                started = Background.start(
-                        home, environment, DOMAIN, List.of("org.dandori.startup.DomainProcess", Json.text(request)));
+                started = Background.start(home, environment, DOMAIN, mainOf(request));
                 starts++;
             }
             Thread.sleep(POLL_MILLIS);
         }
         throw new IOException("the domain is not ready after " + LONGEST_START.toMinutes() + " minutes; see " + log());
+    }
+
+    /** Replaces a domain of an older build now if that disturbs no task, and otherwise leaves it word to do so later. */
+    private Client replaceOlder(Client older) throws IOException, InterruptedException {
+        DomainSettings settings = DomainSettings.read(home);
+        if (settings.foreground()) {
+            notices.accept("The domain runs an older Dandori; restart it when convenient.");
+            return older;
+        }
+        if (runsTasksHere(older)) {
+            if (!Files.exists(Builds.successorFile(home))) {
+                notices.accept(
+                        "The domain runs an older Dandori, and will be replaced once its tasks here have ended.");
+            }
+            PrivateFiles.write(Builds.successorFile(home), new Builds.Successor(Background.java(environment)));
+            return older;
+        }
+        older.close();
+        // A racing command may have replaced it since we looked.
+        if (Builds.isOlder(home, DOMAIN)) {
+            Stopper.stop(home.lockFile(DOMAIN));
+        }
+        return startHere(new DomainStart(settings, "", 0));
+    }
+
+    /** Tasks on other nodes run on through a restart; those in the manager's own process would not. */
+    static boolean runsTasksHere(Client client) throws IOException {
+        return client.call(new DomainRequest.ListNodes()).nodes().stream()
+                .anyMatch(node -> node.inventory().local() && !node.running().isEmpty());
+    }
+
+    static List<String> mainOf(DomainStart request) {
+        return List.of("org.dandori.startup.DomainProcess", Json.text(request));
     }
 
     /** Whether the next {@link #connect} would start the private domain. */

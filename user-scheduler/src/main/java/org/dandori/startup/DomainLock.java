@@ -28,6 +28,8 @@ public final class DomainLock implements Closeable {
         ProcessLock lock = ProcessLock.tryAcquire(home.lockFile(Connector.DOMAIN))
                 .orElseThrow(() -> new IOException(TAKEN + " on this machine; 'dandori domain stop' stops it"));
         Files.deleteIfExists(stopMark(home));
+        Files.deleteIfExists(Builds.successorFile(home));
+        Builds.record(home, Connector.DOMAIN);
         return new DomainLock(home, lock);
     }
 

@@ -3,6 +3,8 @@ package org.dandori.startup;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,6 +13,7 @@ import java.util.Optional;
 import org.dandori.agent.Agent;
 import org.dandori.engine.live.UserScheduler;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.NodeStatus;
@@ -32,8 +35,10 @@ import org.slf4j.LoggerFactory;
 public final class DomainProcess implements Closeable {
     private static final Duration LONGEST_JOIN = Duration.ofSeconds(30);
     private static final long POLL_MILLIS = 10;
+    private static final long SUCCESSOR_CHECK_MILLIS = 1000;
 
     private final Home home;
+    private final Path successorFile;
     /** The last started is the first closed. */
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
@@ -41,12 +46,14 @@ public final class DomainProcess implements Closeable {
 
     private DomainProcess(Home home) {
         this.home = home;
+        successorFile = Builds.successorFile(home);
     }
 
     /** In the background. The argument is a {@link DomainStart} as JSON. */
     public static void main(String[] arguments) throws InterruptedException {
         Background.configureLogging();
         try (DomainProcess domain = start(Home.fromEnvironment(), Json.read(arguments[0], DomainStart.class))) {
+            domain.awaitSuccessor();
             domain.serve();
         } catch (IOException | UncheckedIOException | InputException | RefusedException e) {
             System.err.println(e.getMessage());
@@ -75,6 +82,45 @@ public final class DomainProcess implements Closeable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close, "shutdown"));
         Background.endWithHome(home);
         Objects.requireNonNull(manager).awaitStop();
+    }
+
+    /** Hands over to a newer build, once one has asked for it and no task runs here. */
+    private void awaitSuccessor() {
+        Thread thread = new Thread(this::handOver, "succession");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void handOver() {
+        try {
+            Optional<Builds.Successor> successor;
+            do {
+                Thread.sleep(SUCCESSOR_CHECK_MILLIS);
+                successor = Files.exists(successorFile)
+                        ? PrivateFiles.read(successorFile, Builds.Successor.class)
+                        : Optional.empty();
+            } while (successor.isEmpty() || runsTasksHere());
+            synchronized (this) {
+                if (!parts.isEmpty()) {
+                    close();
+                    DomainStart request = new DomainStart(DomainSettings.read(home), "", 0);
+                    Background.start(
+                            home,
+                            System.getenv(),
+                            Connector.DOMAIN,
+                            successor.get().java(),
+                            Connector.mainOf(request));
+                }
+            }
+        } catch (IOException | InterruptedException e) {
+            LoggerFactory.getLogger(DomainProcess.class).warn("could not hand over to the newer build", e);
+        }
+    }
+
+    private boolean runsTasksHere() throws IOException {
+        try (Client client = Client.connect(Objects.requireNonNull(manager).credential())) {
+            return Connector.runsTasksHere(client);
+        }
     }
 
     private synchronized void startParts(DomainStart request) throws IOException, InterruptedException {

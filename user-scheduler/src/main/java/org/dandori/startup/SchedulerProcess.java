@@ -32,6 +32,7 @@ public final class SchedulerProcess {
             }
             try (ProcessLock held = lock.get()) {
                 Files.deleteIfExists(Schedulers.wanted(home));
+                Builds.record(home, Schedulers.SCHEDULER);
                 UserScheduler scheduler = UserScheduler.start(home, () -> connect(home), IDLE_SECONDS);
                 current.set(scheduler);
                 scheduler.awaitEnd();

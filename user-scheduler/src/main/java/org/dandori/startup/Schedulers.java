@@ -16,7 +16,11 @@ public final class Schedulers {
     private Schedulers() {}
 
     /** Starts it unless it runs, without waiting for it. */
-    public static void wake(Home home, Map<String, String> environment) throws IOException {
+    public static void wake(Home home, Map<String, String> environment) throws IOException, InterruptedException {
+        if (Builds.isOlder(home, SCHEDULER)) {
+            // It keeps nothing that the next one needs, and its jobs wait for that one.
+            Stopper.stopScheduler(home);
+        }
         // Written first: a scheduler that is leaving looks for it after it has let go of the lock.
         Files.write(wanted(home), new byte[0]);
         if (process(home).isEmpty()) {

@@ -31,7 +31,7 @@ public final class Stopper {
                 && stop(home.lockFile(Schedulers.SCHEDULER));
     }
 
-    private static boolean stop(Path lock) throws IOException, InterruptedException {
+    static boolean stop(Path lock) throws IOException, InterruptedException {
         OptionalLong pid = ProcessLock.holder(lock);
         Optional<ProcessHandle> process = pid.isPresent() ? ProcessHandle.of(pid.getAsLong()) : Optional.empty();
         if (process.isEmpty()) {

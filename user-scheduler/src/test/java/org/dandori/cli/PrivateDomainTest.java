@@ -2,11 +2,17 @@ package org.dandori.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -77,6 +83,47 @@ class PrivateDomainTest {
         me.run("wait", job).succeeded();
         me.run("stop").succeeded();
         assertThat(me.background()).isEmpty();
+    }
+
+    @Test
+    @Tag("system")
+    void aNewerBuildReplacesTheDomainOnceItsTasksHaveEnded() throws Exception {
+        String job = me.submit("--", "until test -e upgraded; do sleep 0.05; done");
+        me.awaitTask(job, "1", "running");
+        List<ProcessHandle> oldest = me.background();
+        assertThat(jobsFromBuildOf(1_000_000)).contains("older Dandori");
+        assertThat(me.background()).isEqualTo(oldest);
+
+        lab.write("upgraded", "");
+        Lab.until(() -> assertThat(me.background()).hasSize(1).isNotEqualTo(oldest));
+        assertThat(me.run("wait", job, "--json")
+                        .succeeded()
+                        .json()
+                        .at("/tasks/0/attemptCount")
+                        .asInt())
+                .isEqualTo(1);
+
+        List<ProcessHandle> newer = me.background();
+        assertThat(jobsFromBuildOf(1_000_000)).doesNotContain("older Dandori");
+        assertThat(me.background()).isEqualTo(newer);
+        jobsFromBuildOf(2_000_000);
+        assertThat(me.background()).hasSize(1).isNotEqualTo(newer);
+    }
+
+    /** A build is known by the time of its first jar. */
+    private String jobsFromBuildOf(long millis) throws Exception {
+        Path jar = lab.work().resolve("build-" + millis + ".jar");
+        new JarOutputStream(Files.newOutputStream(jar), new Manifest()).close();
+        assertThat(jar.toFile().setLastModified(millis)).isTrue();
+        List<String> command = new ArrayList<>(Spawned.dandori());
+        command.set(command.indexOf("-cp") + 1, jar + File.pathSeparator + System.getProperty("java.class.path"));
+        command.add("jobs");
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(me.environment());
+        Process process = builder.start();
+        String said = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.waitFor()).as(said).isZero();
+        return said;
     }
 
     @Test

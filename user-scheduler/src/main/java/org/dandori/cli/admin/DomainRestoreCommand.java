@@ -6,7 +6,6 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.home.Home;
-import org.dandori.startup.Connector;
 import org.dandori.startup.Restorer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -24,7 +23,7 @@ public final class DomainRestoreCommand extends Subcommand {
     @Override
     protected int run(Context context) throws IOException {
         Home home = context.home();
-        if (new Connector(home, context.environment()).process().isPresent()) {
+        if (context.connector().process().isPresent()) {
             throw new CommandFailure(Exit.DOMAIN, "the domain is running; 'dandori domain stop' first");
         }
         Restorer.restore(home, context.resolve(file)).forEach(context::say);

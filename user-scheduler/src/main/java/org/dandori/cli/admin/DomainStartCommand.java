@@ -66,7 +66,7 @@ public final class DomainStartCommand extends Subcommand {
         DomainSettings before = DomainSettings.read(home);
         DomainStart request = request(before);
         refuseSecondDomain(context);
-        Connector connector = new Connector(home, context.environment());
+        Connector connector = context.connector();
         if (connector.process().isPresent()) {
             if (!foreground && request.settings().noLocalNode() == before.noLocalNode()) {
                 return adjust(context, request, before);

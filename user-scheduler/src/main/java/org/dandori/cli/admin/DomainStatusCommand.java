@@ -18,7 +18,6 @@ import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.Welcome;
-import org.dandori.startup.Connector;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -30,7 +29,7 @@ import picocli.CommandLine.Command;
 public final class DomainStatusCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        if (new Connector(context.home(), context.environment()).wouldStart()) {
+        if (context.connector().wouldStart()) {
             throw new CommandFailure(
                     Exit.DOMAIN, "no domain is running; your next 'dandori run' starts the private one");
         }

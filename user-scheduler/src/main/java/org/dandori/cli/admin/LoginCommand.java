@@ -17,7 +17,6 @@ import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;
 import org.dandori.internal.wire.Welcome;
-import org.dandori.startup.Connector;
 import org.dandori.startup.DomainSettings;
 import org.dandori.startup.Stopper;
 import picocli.CommandLine.Command;
@@ -40,8 +39,7 @@ public final class LoginCommand extends Subcommand {
         Invite invite = Invite.parse(
                 text.equals("-") ? new String(context.in().readNBytes(LONGEST_INVITE), StandardCharsets.UTF_8) : text);
         Home home = context.home();
-        boolean runsDomain =
-                new Connector(home, context.environment()).process().isPresent();
+        boolean runsDomain = context.connector().process().isPresent();
         if (runsDomain) {
             refuseIfNeeded(context);
         }

@@ -23,9 +23,7 @@ final class NodeReport {
     static void print(Context context, NodeStatus node, double now) {
         Inventory inventory = node.inventory();
         Style style = context.outStyle();
-        String heard = node.up() || node.lastHeard() == 0
-                ? ""
-                : ", last heard " + Words.elapsed(now - node.lastHeard()) + " ago";
+        String heard = node.up() || node.lastHeard() == 0 ? "" : ", last heard " + Words.ago(now - node.lastHeard());
         context.out()
                 .println(style.bold("Node " + Printable.line(node.name())) + ": " + style.state(state(node)) + heard);
         Fields.print(context, "Note", node.note());
@@ -47,7 +45,7 @@ final class NodeReport {
         Fields.print(context, "Labels", String.join(", ", node.labels()));
         Fields.print(context, "Accepts", accepts(node));
         Fields.print(context, "Owner", owner(node));
-        if (!inventory.dedicated()) {
+        if (!inventory.dedicated() && !inventory.local()) {
             Fields.print(context, "Yields", rules(node.rules()));
         }
         Fields.print(context, "Hours", Objects.requireNonNullElse(node.rules().hours(), ""));

@@ -13,7 +13,6 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.wire.RefusedException;
-import org.dandori.startup.Connector;
 import org.dandori.startup.DomainSettings;
 import org.dandori.startup.Schedulers;
 import org.dandori.startup.Stopper;
@@ -35,8 +34,7 @@ public final class StopCommand extends Subcommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         Home home = context.home();
-        boolean domainIsHere =
-                new Connector(home, context.environment()).process().isPresent();
+        boolean domainIsHere = context.connector().process().isPresent();
         if (!force && (domainIsHere || Schedulers.process(home).isPresent())) {
             refuseIfBusy(context, domainIsHere);
         }

@@ -5,6 +5,8 @@ import java.util.List;
 import org.dandori.cli.Context;
 import org.dandori.cli.Style;
 import org.dandori.cli.Words;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.TaskStatus;
 import org.dandori.internal.text.Printable;
@@ -43,7 +45,7 @@ final class Failures {
         String verb = task.state() == State.FAILED
                 ? " failed"
                 : " was " + task.state().word();
-        String rest = (nodes.isEmpty() ? "" : " on " + Words.some(nodes, 3))
+        String rest = (nodes.isEmpty() || couldNotRun(task) ? "" : " on " + Words.some(nodes, 3))
                 + (task.attemptCount() > 1 ? " at attempt " + task.attemptCount() : "")
                 + (note.isEmpty() ? "" : ": " + note);
         Style style = context.errStyle();
@@ -51,6 +53,13 @@ final class Failures {
         context.err()
                 .println(style.red(Printable.line("Task " + job + "/" + task.id()) + verb) + Printable.lines(rest));
         errors.forEach(line -> context.err().println(style.dim("  | ") + line));
+    }
+
+    /** Then its note names each node that it tried. */
+    private static boolean couldNotRun(TaskStatus task) {
+        Attempt last = task.lastAttempt();
+        Ending ending = last == null ? null : last.ending();
+        return ending != null && ending.kind().unfit();
     }
 
     /** The id of the first task reported; empty if none was. */

@@ -231,7 +231,7 @@ public final class Follower {
 
     private void advise(JobSummary summary) {
         if (!failures.first().isEmpty()) {
-            say("'dandori logs " + new JobRef(job, failures.first()) + "' shows a task's output; 'dandori retry " + job
+            say("'dandori status " + new JobRef(job, failures.first()) + "' says more; 'dandori retry " + job
                     + "' runs again what is not done.");
         } else if (summary.state() == State.DONE && results != null) {
             List<String> paths = results.stream()

@@ -76,7 +76,7 @@ public final class JobsCommand extends ReportingCommand {
                     counts.failed() == 0 ? "" : counts.failed(),
                     Durations.format(Phrases.age(job, now)),
                     Phrases.timeLeft(job, now).isEmpty() ? "" : Words.elapsed(job.predictedFinish() - now + 0.5),
-                    Words.elapsed(now - job.submitted()) + " ago",
+                    Words.ago(now - job.submitted()),
                     job.name());
         }
         table.print(context);

@@ -95,7 +95,13 @@ public final class Phrases {
 
     public static double seconds(Attempt attempt, double now) {
         Ending ending = attempt.ending();
-        return ending != null ? ending.seconds() : Math.max(0, now - attempt.start());
+        if (ending != null) {
+            return ending.seconds();
+        }
+        double frozen = attempt.pauses().stream()
+                .mapToDouble(pause -> (pause.end() > 0 ? pause.end() : now) - pause.start())
+                .sum();
+        return Math.max(0, now - attempt.start() - frozen);
     }
 
     private static void add(List<String> parts, int number, String state) {

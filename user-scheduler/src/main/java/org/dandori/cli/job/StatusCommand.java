@@ -77,9 +77,8 @@ public final class StatusCommand extends ReportingCommand {
         String age = Durations.format(Phrases.age(job, now));
         String left = Phrases.timeLeft(job, now);
         String time = job.state().ended()
-                ? (job.state() == State.DONE ? " in " : " after ") + age + ", " + Words.elapsed(now - job.ended())
-                        + " ago"
-                : ", submitted " + Words.elapsed(Phrases.age(job, now)) + " ago" + (left.isEmpty() ? "" : ", " + left);
+                ? (job.state() == State.DONE ? " in " : " after ") + age + ", " + Words.ago(now - job.ended())
+                : ", submitted " + Words.ago(Phrases.age(job, now)) + (left.isEmpty() ? "" : ", " + left);
         context.out()
                 .println(style.bold(Phrases.title(job)) + ": "
                         + style.state(job.state().word()) + time);

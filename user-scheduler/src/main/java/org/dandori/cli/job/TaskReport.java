@@ -62,7 +62,7 @@ final class TaskReport {
             table.row(
                     attempt.number(),
                     Words.some(attempt.nodes().stream().distinct().toList(), 3),
-                    Words.elapsed(now - attempt.start()) + " ago",
+                    Words.ago(now - attempt.start()),
                     Durations.format(Phrases.seconds(attempt, now)),
                     ending == null || ending.cpuSeconds() == 0 ? "" : Durations.format(ending.cpuSeconds()),
                     ending == null || ending.peakMemory() == 0 ? "" : Sizes.format(ending.peakMemory()),

@@ -171,7 +171,7 @@ public final class NodeAddCommand extends ReportingCommand {
                 Session session = context.connect()) {
             OtherMachines machines = ssh.machines(context, status);
             session.welcome();
-            Connector connector = new Connector(context.home(), context.environment());
+            Connector connector = context.connector();
             machines.add(connector, planned, sudo, force, agentOptions, new OtherMachines.Reporter() {
                 @Override
                 public void step(String host, String step) {
