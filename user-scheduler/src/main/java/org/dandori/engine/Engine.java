@@ -19,6 +19,11 @@ import org.dandori.policy.Node;
  * owns the engine, and each turn may run on any thread. Times are the manager's.
  */
 public final class Engine implements AutoCloseable {
+    /** With more jobs than these, each hears less often of room that changed hands, so that the cost stays bounded. */
+    private static final int FEW_JOBS = 8;
+
+    private static final double PAUSE_PER_JOB = 0.002;
+
     private final Setup setup;
     private final NodeBoard nodes;
     private final Estimates stated;
@@ -35,6 +40,8 @@ public final class Engine implements AutoCloseable {
         boolean busy;
         boolean asked;
         long nodeVersion = -1;
+        long nodeShape = -1;
+        double lastTurn;
         double wakeAt = Double.POSITIVE_INFINITY;
 
         Slot(JobScheduler job) {
@@ -100,17 +107,27 @@ public final class Engine implements AutoCloseable {
         }
         for (Slot slot : jobs.values()) {
             boolean nodesMoved = slot.nodeVersion != nodes.version();
-            if (!slot.busy && (nodesMoved || now >= slot.wakeAt || slot.job.hasNews())) {
+            if (!slot.busy && (now >= dueAt(slot) || slot.job.hasNews())) {
                 turns.add(new Turn(slot, now, nodes.moment(), nodesMoved));
                 slot.busy = true;
                 slot.asked = false;
                 slot.nodeVersion = nodes.version();
+                slot.nodeShape = nodes.shape();
+                slot.lastTurn = now;
             }
         }
         if (!turns.isEmpty()) {
             present = new Present(now, nodes.moment().nodes());
         }
         return turns;
+    }
+
+    private double dueAt(Slot slot) {
+        if (slot.nodeVersion == nodes.version()) {
+            return slot.wakeAt;
+        }
+        double pause = slot.nodeShape != nodes.shape() ? 0 : PAUSE_PER_JOB * Math.max(0, jobs.size() - FEW_JOBS);
+        return Math.min(slot.wakeAt, slot.lastTurn + pause);
     }
 
     /** Tells whether the turn's messages are still to be sent: not so if its job has begun afresh meanwhile. */
@@ -137,7 +154,7 @@ public final class Engine implements AutoCloseable {
     public double wakeAt() {
         double soonest = Double.POSITIVE_INFINITY;
         for (Slot slot : jobs.values()) {
-            soonest = slot.busy || partial ? soonest : Math.min(soonest, slot.wakeAt);
+            soonest = slot.busy || partial ? soonest : Math.min(soonest, dueAt(slot));
         }
         return soonest;
     }

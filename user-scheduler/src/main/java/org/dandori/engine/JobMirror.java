@@ -39,6 +39,10 @@ final class JobMirror {
     private final Map<String, Set<String>> taskBars = new HashMap<>();
     private final Map<Set<String>, Set<String>> distinctBars = new HashMap<>();
     private @Nullable TaskBoard frozen;
+    private Progress progress = new Progress(0, 0);
+
+    /** The tasks that have run to success so far, and the CPU-seconds that they ran for. */
+    record Progress(long tasks, double cpuSeconds) {}
 
     /** What a delta means beyond the tasks that it changed. */
     record News(boolean bars, boolean files) {}
@@ -55,6 +59,10 @@ final class JobMirror {
 
     TaskBoard board() {
         return board;
+    }
+
+    Progress progress() {
+        return progress;
     }
 
     synchronized TaskBoard frozen() {
@@ -134,6 +142,8 @@ final class JobMirror {
         if (ending.kind() != Ending.Kind.DONE || resumed) {
             return;
         }
+        progress = new Progress(
+                progress.tasks() + 1, progress.cpuSeconds() + ending.seconds() * task.cpus() * task.ranks());
         Node slowest = null;
         for (Attempt.Placement placement : last.placements()) {
             Node node = nodes.lastSeen(placement.node());

@@ -196,7 +196,11 @@ final class JobScheduler {
             call(now, moment, true, true, out);
         }
         if (setup.predicts()) {
-            predictor.tell(view(now, moment, Changes.NONE), out);
+            predictor.tell(
+                    view(now, moment, Changes.NONE),
+                    mirror.progress(),
+                    mirror.board().unfinished(),
+                    out);
         }
         return superseded() ? List.of() : out;
     }

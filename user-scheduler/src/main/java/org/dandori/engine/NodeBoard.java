@@ -86,6 +86,10 @@ final class NodeBoard {
         return version;
     }
 
+    long shape() {
+        return shape;
+    }
+
     Moment moment() {
         if (moment == null) {
             moment = new Moment(Collections.unmodifiableList(new ArrayList<>(nodes)), version, shape, pace);

@@ -15,7 +15,7 @@ import org.dandori.table.Task;
 /** A rough finish for a job whose policy gives none: each task takes the CPUs that are free first. */
 final class Outlook {
     /** With more tasks to go, their order hardly matters and a sample of them is enough. */
-    static final int MOST_IN_DETAIL = 5000;
+    private static final int MOST_IN_DETAIL = 2000;
 
     private static final int SAMPLE = 500;
 

@@ -1,6 +1,7 @@
 package org.dandori.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.dandori.simulator.Worlds.task;
 
 import java.util.ArrayList;
@@ -9,8 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.dandori.estimates.History;
+import org.dandori.internal.protocol.Attempt;
+import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromScheduler;
 import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskStatus;
 import org.dandori.internal.protocol.ToScheduler;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
@@ -30,6 +35,7 @@ class EngineTest {
     private final Map<String, Policy> policies = new HashMap<>();
     private final Engine engine = new Engine(new TestSetup(policies, new History()));
     private long version;
+    private double now = NOW;
 
     record TestSetup(Map<String, Policy> policies, History history) implements Setup {
         @Override
@@ -74,6 +80,30 @@ class EngineTest {
                         new FromScheduler.Prediction("1", NOW + 6000 * 10 / 4.0, List.of()));
         assertThat(engine.seen()).contains(new FromScheduler.Seen(1));
         assertThat(engine.seen()).isEmpty();
+    }
+
+    @Test
+    void theTimeBetweenBriefTasksCountsInThePrediction() {
+        show(opening("1", "fifo", 10_000));
+        work();
+        List<FromScheduler> sent = List.of();
+        for (int second = 1; second <= 3; second++) {
+            now = NOW + second;
+            List<TaskStatus> done = IntStream.range(100 * second - 100, 100 * second)
+                    .mapToObj(this::doneAtOnce)
+                    .toList();
+            show(new ToScheduler.JobDelta("1", null, "fifo", List.of(), done, List.of(), List.of(), false, false));
+            sent = work();
+        }
+
+        assertThat(only(FromScheduler.Prediction.class, sent).get(0).finish()).isCloseTo(NOW + 100, within(15.0));
+    }
+
+    private TaskStatus doneAtOnce(int index) {
+        List<Attempt.Placement> place = List.of(new Attempt.Placement("n", index));
+        Attempt attempt = new Attempt(1, place, now, now, Ending.exited(0, 0.002), false, "", List.of());
+        return new TaskStatus(
+                index, "t" + index, State.DONE, false, 1, List.of(attempt), false, "", false, false, "", "", 0, 0);
     }
 
     @Test
@@ -174,12 +204,12 @@ class EngineTest {
     private void show(ToScheduler.JobDelta... deltas) {
         List<ToScheduler.NodeView> nodes =
                 version == 0 ? List.of(new ToScheduler.NodeView(Node.idle("n", 2, 2), 0)) : List.of();
-        engine.accept(new ToScheduler.View(++version, NOW, nodes, List.of(), List.of(deltas), false));
+        engine.accept(new ToScheduler.View(++version, now, nodes, List.of(), List.of(deltas), false));
     }
 
     private List<FromScheduler> work() {
         List<FromScheduler> sent = new ArrayList<>();
-        for (Engine.Turn turn : engine.due(NOW)) {
+        for (Engine.Turn turn : engine.due(now)) {
             sent.addAll(turn.run());
             engine.finished(turn);
         }

@@ -281,8 +281,8 @@ final class Explanations {
             return job.lease == null
                     ? "no scheduler has held its job for " + ago(job.unleasedSince) + "; after "
                             + Durations.format(Schedulers.AWAY) + " it goes to any node that fits"
-                    : "its policy, " + (job.policyUsed.isEmpty() ? job.policy : job.policyUsed)
-                            + ", has not placed it yet ("
+                    : "its policy" + (job.policyUsed.isEmpty() ? "" : ", " + job.policyUsed + ",")
+                            + " has not placed it yet ("
                             + job.unclaimed + " ready without a claim, "
                             + Amount.plural(world.room.freeNodes().size(), "node")
                             + " with a free CPU)";

@@ -10,8 +10,10 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -32,6 +34,10 @@ final class ChildProcess {
     private static final int LONGEST_ERROR_LINE = 2000;
     private static final int ERROR_LINES_KEPT = 12;
     private static final int ERROR_LINES_PASSED_ON = 10_000;
+    /** Each may be a JVM, and a script can submit a thousand jobs in a moment. */
+    private static final int MOST_AT_ONCE = 64;
+
+    private static final Set<ChildProcess> RUNNING = new HashSet<>();
     private static final ScheduledThreadPoolExecutor ALARMS =
             new ScheduledThreadPoolExecutor(1, work -> daemon(work, "policy-alarm"));
 
@@ -64,6 +70,14 @@ final class ChildProcess {
     synchronized void start() {
         if (verdict != null) {
             throw new PolicyFailure(verdict);
+        }
+        synchronized (RUNNING) {
+            if (RUNNING.size() >= MOST_AT_ONCE) {
+                throw new PolicyFailure(
+                        MOST_AT_ONCE + " of your jobs have a custom policy at work already, which is the"
+                                + " most; put their tasks in one table, or write a scheduler for them all");
+            }
+            RUNNING.add(this);
         }
         CommandLine line = new CommandLine(command.get(0));
         command.stream().skip(1).forEach(word -> line.addArgument(word, false));
@@ -142,6 +156,9 @@ final class ChildProcess {
     synchronized void kill(String cause) {
         if (verdict == null) {
             verdict = cause;
+        }
+        synchronized (RUNNING) {
+            RUNNING.remove(this);
         }
         Process child = process;
         if (child != null) {

@@ -32,6 +32,9 @@ final class Session {
 
     private static final double LONGEST_WAIT = 1;
 
+    /** A connection whose other end has vanished breaks only when something is sent into it. */
+    private static final double PROBE_SECONDS = 10;
+
     private final Link link;
     private final Engine engine;
     private final HistoryFile history;
@@ -48,6 +51,7 @@ final class Session {
     private double clockOffset = Double.NaN;
     private @Nullable FromScheduler owed;
 
+    private double probeAt;
     private volatile boolean holdsJobs;
 
     private sealed interface Arrival {}
@@ -88,6 +92,7 @@ final class Session {
                 if (!Double.isNaN(clockOffset)) {
                     engine.due(now()).forEach(this::start);
                     answerView();
+                    probe();
                     holdsJobs = engine.jobCount() > 0;
                 }
                 link.flush();
@@ -171,6 +176,13 @@ final class Session {
             slowJobs.add(answer.turn().job());
         } else {
             slowJobs.remove(answer.turn().job());
+        }
+    }
+
+    private void probe() throws IOException {
+        if (now() >= probeAt) {
+            probeAt = now() + PROBE_SECONDS;
+            link.send(new FromScheduler.Seen(-1));
         }
     }
 
