@@ -6,8 +6,9 @@
 # It has a process namespace of its own, so it and all its jobs end when standard input does.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
-(($$ == 1)) || exec unshare --pid --fork --kill-child --mount-proc bash "$0" "$@"
+[[ ${2-} == inside ]] || exec unshare --uts --pid --fork --kill-child --mount-proc bash "$0" "$1" inside
 
+hostname localhost # the daemons listen on the address of the machine's name
 mkdir -p "$1"/{state,spool}
 chmod 755 "$1"
 cd "$1"
@@ -15,7 +16,7 @@ until port=$((10000 + RANDOM % 9000)); [[ -z $(ss -Hltn "sport = :$port or sport
 export SLURM_CONF=$PWD/slurm.conf
 cat >"$SLURM_CONF" <<EOF
 ClusterName=test
-SlurmctldHost=$(hostname -s)(127.0.0.1)
+SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort=$port
 SlurmdPort=$((port + 1))
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
@@ -33,7 +34,7 @@ SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
 KillWait=5
 EnforcePartLimits=ALL
-NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=8 RealMemory=8000
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=8 RealMemory=8000
 PartitionName=short Nodes=ALL Default=YES MaxTime=10 State=UP
 EOF
 

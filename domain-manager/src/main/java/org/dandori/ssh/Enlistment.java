@@ -34,6 +34,7 @@ final class Enlistment {
     private static final Duration JOIN_PATIENCE = Duration.ofSeconds(90);
     private static final Duration LEAVE_PATIENCE = Duration.ofSeconds(5);
     private static final Duration INVITE_LIFE = Duration.ofMinutes(15);
+    private static final String NAME_TAKEN = "belongs to another node";
     private static final int POLLS_BETWEEN_LOOKS = 10;
 
     private final NodeAdder.Setting setting;
@@ -230,8 +231,6 @@ final class Enlistment {
             throw new SshException(failure.get() + " (its log: " + slot.file("log") + ")");
         }
     }
-
-    private static final String NAME_TAKEN = "name";
 
     /** Returns why the agent did not join, if it did not. */
     private Optional<String> join(Slot slot, Invite invite) throws IOException, InterruptedException {

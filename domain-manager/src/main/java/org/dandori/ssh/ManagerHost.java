@@ -1,6 +1,7 @@
 package org.dandori.ssh;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ import org.dandori.ssh.login.SshException;
 
 /** Runs a domain's manager on another machine, as that account's own domain. */
 public final class ManagerHost {
+    private static final String USUAL_ADDRESS = ":7470";
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
     /**
      * @param invite for the domain's first admin
      * @param host the machine's own name
@@ -49,18 +53,12 @@ public final class ManagerHost {
             Site site = Site.survey(connection, false);
             Site.Program program = site.upload(release, Release.Part.EVERYTHING, progress);
             Slot slot = site.claim(new Slot.Purpose("manager", "-", site.host()), "manager-" + site.host());
-            List<String> arguments = new ArrayList<>(List.of("domain", "start", "--foreground"));
-            arguments.addAll(options);
+            Slot.State state = slot.configure(program, Map.of(), List.of(), arguments(slot, options))
+                    .state();
             progress.accept("starting the manager");
             boolean survivesReboot =
-                    slot.configure(program, Map.of(), List.of(), arguments).state() == Slot.State.CURRENT
-                            || !slot.restart().isEmpty();
-            Shell.Result answer = slot.dandori("domain", "admit");
-            Slot.Status status = slot.status();
-            if (status.state() == Slot.State.STOPPED) {
-                slot.remove(false);
-                throw new SshException("the manager stopped: " + status.lastWords());
-            }
+                    state == Slot.State.CURRENT || !slot.restart().isEmpty();
+            Shell.Result answer = awaitAnswer(slot);
             Invite invite = Invite.parse(
                     answer.orFail("the manager does not answer").lines().reduce("", (earlier, later) -> later));
             return new Started(
@@ -68,6 +66,37 @@ public final class ManagerHost {
                     site.host(),
                     survivesReboot,
                     slot.file("dandori"));
+        }
+    }
+
+    /** The domain keeps its settings, so a repeat names only what changes. */
+    private static List<String> arguments(Slot slot, List<String> options) throws IOException {
+        List<String> earlier = slot.read("options").lines().toList();
+        if (options.isEmpty() && !earlier.isEmpty()) {
+            return earlier;
+        }
+        List<String> arguments = new ArrayList<>(List.of("domain", "start", "--foreground"));
+        arguments.addAll(options);
+        if (earlier.isEmpty() && !options.contains("--listen")) {
+            arguments.addAll(List.of("--listen", USUAL_ADDRESS));
+        }
+        slot.write("options", String.join("\n", arguments));
+        return arguments;
+    }
+
+    private static Shell.Result awaitAnswer(Slot slot) throws IOException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (true) {
+            Shell.Result answer = slot.dandori("domain", "admit");
+            Slot.Status status = slot.status();
+            if (status.state() == Slot.State.STOPPED) {
+                // Else the next reboot would start what has just been reported as failed.
+                slot.remove(false);
+                throw new SshException("the manager stopped: " + status.lastWords());
+            }
+            if (answer.exit() == 0 || System.nanoTime() - deadline > 0) {
+                return answer;
+            }
         }
     }
 

@@ -16,15 +16,15 @@ public final class Succession implements Extension {
     /** Names the file that says a newer agent is installed. */
     static final String PROPERTY = "dandori.upgrade";
 
-    private final Path mark;
-    private final Thread agent;
+    private static final long LOOK_MILLIS = 2_000;
+
     private final Set<Long> runs = ConcurrentHashMap.newKeySet();
-    private boolean quietSinceLastBeat;
-    private boolean told;
+    private final Thread watcher;
+    private volatile boolean worked;
 
     private Succession(Path mark, Thread agent) {
-        this.mark = mark;
-        this.agent = agent;
+        watcher = new Thread(() -> watch(mark, agent), "succession");
+        watcher.setDaemon(true);
     }
 
     /**
@@ -33,20 +33,29 @@ public final class Succession implements Extension {
      * @param agent leaves the domain when interrupted
      */
     public static Optional<Succession> of(Thread agent) {
-        return Optional.ofNullable(System.getProperty(PROPERTY)).map(file -> new Succession(Path.of(file), agent));
+        Optional<Succession> succession =
+                Optional.ofNullable(System.getProperty(PROPERTY)).map(file -> new Succession(Path.of(file), agent));
+        succession.ifPresent(each -> each.watcher.start());
+        return succession;
+    }
+
+    // A whole interval without work, so that the gap between two tasks does not count.
+    private void watch(Path mark, Thread agent) {
+        try {
+            do {
+                worked = !runs.isEmpty();
+                Thread.sleep(LOOK_MILLIS);
+            } while (!Files.exists(mark) || worked || !runs.isEmpty());
+            agent.interrupt();
+        } catch (InterruptedException e) {
+            // The agent is leaving anyway.
+        }
     }
 
     @Override
     public void receive(ToAgent message) {
         if (message instanceof ToAgent.Start) {
-            quietSinceLastBeat = false;
-        } else if (message instanceof ToAgent.Renew && !told) {
-            // A whole heartbeat without work, so that the gap between two tasks does not count.
-            told = quietSinceLastBeat && runs.isEmpty() && Files.exists(mark);
-            quietSinceLastBeat = runs.isEmpty();
-            if (told) {
-                agent.interrupt();
-            }
+            worked = true;
         }
     }
 
@@ -59,5 +68,10 @@ public final class Succession implements Extension {
     @Override
     public void forget(Assignment run) {
         runs.remove(run.start().run());
+    }
+
+    @Override
+    public void close() {
+        watcher.interrupt();
     }
 }

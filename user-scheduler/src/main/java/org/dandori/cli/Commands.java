@@ -57,6 +57,7 @@ public final class Commands {
 
             // The domain
             new Entry(Section.DOMAIN, "domain start", "cli.admin.DomainStartCommand"),
+            new Entry(Section.HIDDEN, "domain admit", "cli.remote.DomainAdmitCommand"),
             new Entry(Section.DOMAIN, "domain status", "cli.admin.DomainStatusCommand"),
             new Entry(Section.DOMAIN, "domain set", "cli.admin.DomainSetCommand"),
             new Entry(Section.DOMAIN, "domain stop", "cli.admin.DomainStopCommand"),

@@ -164,6 +164,9 @@ public final class Agents {
         String folder = Identity.folder(home, name).toString();
         Programs.run(List.of("chmod", "-R", "u+rwX", folder));
         Programs.run(List.of("rm", "-rf", folder)).orFail("cannot delete " + folder);
+        if (Identity.names(home).isEmpty()) {
+            Files.deleteIfExists(home.local().resolve("speed.json"));
+        }
     }
 
     private static Path openPause() {

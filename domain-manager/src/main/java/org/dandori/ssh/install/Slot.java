@@ -75,6 +75,13 @@ public record Slot(Site site, String name, Purpose purpose, boolean runsHere) {
         site.script().call("cannot write " + file(file), put(file, "600", text));
     }
 
+    /** Empty if there is no such file. */
+    public String read(String file) throws IOException {
+        String script = "[ ! -e %1$s ] || sed 's/^/@line /' %1$s\n".formatted(ShellWords.quote(file(file)));
+        return String.join(
+                "\n", site.script().call("cannot read " + file(file), script).all("line"));
+    }
+
     public void delete(String file) throws IOException {
         site.script().call("cannot delete " + file(file), Script.line("rm", "-f", file(file)));
     }

@@ -1,6 +1,8 @@
 package org.dandori.cli.admin;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
@@ -8,6 +10,8 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.cli.Values;
+import org.dandori.cli.remote.ManagerPlacement;
+import org.dandori.cli.remote.SshFlags;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.DomainRequest;
@@ -22,6 +26,7 @@ import org.dandori.startup.DomainStart;
 import org.dandori.startup.Stopper;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -31,6 +36,7 @@ import picocli.CommandLine.Option;
         },
         footer = {
             "dandori domain start --listen :7470",
+            "dandori domain start --on server",
             "dandori domain start --listen :7470 --no-local-node --foreground"
         })
 public final class DomainStartCommand extends Subcommand {
@@ -60,8 +66,21 @@ public final class DomainStartCommand extends Subcommand {
     @Option(names = "--foreground", description = "Stay in the foreground, as a service does.")
     boolean foreground;
 
+    @Option(names = "--on", paramLabel = "HOST", description = "Run it on a machine that stays on, set up over SSH.")
+    @Nullable
+    String host;
+
+    @Mixin
+    SshFlags ssh = new SshFlags();
+
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
+        if (host != null) {
+            return startOn(context, host);
+        }
+        if (ssh.given()) {
+            throw new InputException("the ssh options go with --on");
+        }
         Home home = context.home();
         DomainSettings before = DomainSettings.read(home);
         DomainStart request = request(before);
@@ -84,6 +103,27 @@ public final class DomainStartCommand extends Subcommand {
             domain.serve();
         }
         return Exit.DONE;
+    }
+
+    private int startOn(Context context, String where) throws IOException, InterruptedException {
+        DomainStart request = request(DomainSettings.PRIVATE);
+        if (foreground || request.listen().equals(OFF)) {
+            throw new InputException("with --on the domain runs in the background and must listen");
+        }
+        List<String> options = new ArrayList<>();
+        if (listen != null) {
+            options.addAll(List.of("--listen", request.listen()));
+        }
+        if (lease != null) {
+            options.add("--lease=" + lease);
+        }
+        if (noLocalNode || localNode) {
+            options.add(noLocalNode ? "--no-local-node" : "--local-node");
+        }
+        if (context.connector().process().isPresent()) {
+            LoginCommand.refuseIfNeeded(context);
+        }
+        return ManagerPlacement.start(context, where, options, ssh, invite -> LoginCommand.logIn(context, invite));
     }
 
     private DomainStart request(DomainSettings before) {

@@ -38,6 +38,11 @@ public final class LoginCommand extends Subcommand {
     protected int run(Context context) throws IOException, InterruptedException {
         Invite invite = Invite.parse(
                 text.equals("-") ? new String(context.in().readNBytes(LONGEST_INVITE), StandardCharsets.UTF_8) : text);
+        logIn(context, invite);
+        return Exit.DONE;
+    }
+
+    static void logIn(Context context, Invite invite) throws IOException, InterruptedException {
         Home home = context.home();
         boolean runsDomain = context.connector().process().isPresent();
         if (runsDomain) {
@@ -62,10 +67,10 @@ public final class LoginCommand extends Subcommand {
         if (runsDomain) {
             context.say("Your private domain is stopped, with its history kept.");
         }
-        return Exit.DONE;
     }
 
-    private static void refuseIfNeeded(Context context) throws IOException, InterruptedException {
+    /** Refuses to leave a domain that runs here while anyone depends on it. */
+    static void refuseIfNeeded(Context context) throws IOException, InterruptedException {
         if (DomainSettings.read(context.home()).deliberate()) {
             throw new CommandFailure(
                     Exit.DOMAIN,

@@ -14,6 +14,7 @@ import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.Words;
+import org.dandori.cli.remote.PoolReport;
 import org.dandori.internal.protocol.Accept;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Inventory;
@@ -48,8 +49,10 @@ public final class NodesCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         DomainRequest.Nodes reply;
+        List<String> pools;
         try (Session session = context.connect()) {
             reply = session.call(new DomainRequest.ListNodes());
+            pools = json || !names.isEmpty() ? List.of() : PoolReport.lines(session.client());
         }
         List<NodeStatus> nodes = (names.isEmpty() ? reply.nodes() : NodeNames.select(reply.nodes(), names))
                 .stream()
@@ -68,6 +71,7 @@ public final class NodesCommand extends ReportingCommand {
         } else {
             byNode(nodes).print(context);
         }
+        pools.forEach(context::say);
         return Exit.DONE;
     }
 
