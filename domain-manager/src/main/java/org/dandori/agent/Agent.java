@@ -126,7 +126,7 @@ public final class Agent implements AutoCloseable {
             Connection connection = new Connection(options, node, journal);
             node.facilities()
                     .extensions()
-                    .add(new LogService(connection, node.facilities().logs(), !options.local()));
+                    .add(new LogService(connection, node.facilities().logs()));
             options.extensions()
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();

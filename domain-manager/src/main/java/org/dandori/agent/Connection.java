@@ -203,7 +203,7 @@ final class Connection implements Host, Runs.Reports {
         watcher.rules(rules);
     }
 
-    /** Run numbers from before a restore, or from another domain, would be mistaken for new ones. */
+    /** A restored domain no longer knows the runs here, and another domain would use their numbers again. */
     private void enterEpoch(Welcome welcome) throws IOException, InterruptedException {
         Path file = node.facilities().state().resolve("epoch.json");
         Epoch now = new Epoch(welcome.domain(), welcome.epoch());
@@ -213,7 +213,9 @@ final class Connection implements Host, Runs.Reports {
             runs.awaitIdle(options.grace().plusSeconds(5));
             runs.forgetAll();
             journal.clear();
-            node.facilities().logs().clear();
+            if (!before.domain().equals(now.domain())) {
+                node.facilities().logs().clear();
+            }
             life = UUID.randomUUID().toString();
         }
         if (!now.equals(before)) {

@@ -73,6 +73,10 @@ public final class Background {
                         "yyyy-MM-dd HH:mm:ss",
                         "showThreadName",
                         "false",
+                        "log.io.javalin",
+                        "warn",
+                        "log.org.eclipse.jetty",
+                        "warn",
                         "showShortLogName",
                         "true")
                 .forEach((name, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + name, value));

@@ -19,23 +19,20 @@ import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.RefusedException;
 import org.jspecify.annotations.Nullable;
 
-/** Answers the manager's reads of logs, and copies finished ones to it so that they outlast the node. */
+/** Answers the manager's reads of logs, and copies finished ones to it so that they outlast the node and are backed up. */
 public final class LogService implements Extension {
     private static final int MOST_WAITING = 50_000;
     private static final int COPY_TRIES = 8;
 
     private final Host host;
     private final LogStore store;
-    private final boolean copies;
     private final ExecutorService reader = worker("agent-log-read");
     private final ExecutorService copier = worker("agent-log-copy");
     private @Nullable Client client;
 
-    /** @param copies false where the node is the manager's own machine */
-    public LogService(Host host, LogStore store, boolean copies) {
+    public LogService(Host host, LogStore store) {
         this.host = host;
         this.store = store;
-        this.copies = copies;
     }
 
     /** Work past the bound is dropped: a read times out, and a log stays on the node. */
@@ -81,9 +78,6 @@ public final class LogService implements Extension {
 
     @Override
     public void forget(Assignment run) {
-        if (!copies) {
-            return;
-        }
         LogStore.Key key = new LogStore.Key(run.start().job(), run.start().run());
         for (Logs.Stream stream : Logs.Stream.values()) {
             Path file = store.file(key, number(stream));

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.dandori.internal.wire.RefusedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,8 @@ final class Chores {
     static void attempt(Chore chore) {
         try {
             chore.run();
+        } catch (RefusedException e) {
+            LOG.info("A chore is put off: {}", e.getMessage());
         } catch (IOException | RuntimeException e) {
             LOG.warn("A chore failed", e);
         }

@@ -285,16 +285,18 @@ final class CoreLoop {
         }
     }
 
+    /** Whether to try again at once. A rewound log takes many commits in the blocks that it has, so that comes first. */
     private boolean makeRoom(int failures) {
-        try {
-            store.rewindLog();
-            if (failures == 0) {
-                return true;
+        boolean released = failures > 0 && disk.release(1 << Math.min(failures - 1, 10));
+        do {
+            try {
+                store.rewindLog();
+                break;
+            } catch (StoreException e) {
+                LOG.debug("No room to rewind the log", e);
             }
-        } catch (StoreException e) {
-            LOG.debug("No room to rewind the log", e);
-        }
-        return disk.releaseSlice();
+        } while (disk.freeBytes() < Disk.HEADROOM_BYTES && disk.release(1));
+        return released || failures == 0;
     }
 
     private void deliver(List<Effect> effects) {

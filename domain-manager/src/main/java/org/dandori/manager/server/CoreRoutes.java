@@ -5,6 +5,7 @@ import java.util.function.UnaryOperator;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.wire.Done;
+import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Request;
@@ -51,6 +52,8 @@ final class CoreRoutes {
     private Object ask(Call call, Request<?> request) {
         if (request instanceof JobRequest.Retry) {
             manager.requireRoom(0);
+        } else if (request instanceof JobRequest.Spawn spawn) {
+            manager.requireRoom(2L * Json.bytes(spawn).length);
         } else if (request instanceof DomainRequest.RemoveUser remove) {
             spareFounder(remove.name());
         } else if (request instanceof DomainRequest.SetUser set && Boolean.FALSE.equals(set.admin())) {

@@ -17,7 +17,8 @@ import org.dandori.internal.wire.RefusedException;
 final class Disk {
     static final long HEADROOM_BYTES = 32 << 20;
 
-    private static final int SLICE_BYTES = 256 * 1024;
+    private static final int SLICE_BYTES = 32 * 1024;
+    private static final int SLICES_TO_OPEN = 16;
     private static final long RESERVE_BYTES = 16 << 20;
 
     private final Path folder;
@@ -50,16 +51,16 @@ final class Disk {
 
     /** Opening the store makes its log and that log's index. */
     void makeRoomToOpen() {
-        if (freeBytes() < SLICE_BYTES) {
-            releaseSlice();
+        if (freeBytes() < (long) SLICES_TO_OPEN * SLICE_BYTES) {
+            release(SLICES_TO_OPEN);
         }
     }
 
     /** False if the reserve is spent. */
-    synchronized boolean releaseSlice() {
+    synchronized boolean release(int slices) {
         try (FileChannel file = FileChannel.open(reserve, StandardOpenOption.WRITE)) {
             long size = file.size();
-            file.truncate(Math.max(0, size - SLICE_BYTES)).force(true);
+            file.truncate(Math.max(0, size - (long) slices * SLICE_BYTES)).force(true);
             return size > 0;
         } catch (IOException e) {
             return false;

@@ -7,7 +7,7 @@ import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 
-/** The stored form of tasks for those who stream JSON. Equal values read by one instance share their memory. */
+/** The form in which tasks travel and are stored: the table's own field names, defaults left out, bytes and seconds as numbers. Equal values read by one instance share their memory. */
 public final class TaskStreams {
     private final Pool pool = new Pool();
 

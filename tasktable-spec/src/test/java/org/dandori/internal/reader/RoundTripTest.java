@@ -3,8 +3,6 @@ package org.dandori.internal.reader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.core.JacksonException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +10,8 @@ import java.util.Map;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.dandori.internal.wire.Json;
+import org.dandori.internal.wire.MalformedException;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Migrate;
@@ -21,7 +21,6 @@ import org.dandori.table.TaskTable;
 import org.junit.jupiter.api.Test;
 
 class RoundTripTest {
-    private static final ObjectMapper WIRE = new ObjectMapper().registerModule(TaskCodec.module());
     private static final List<String> PIECES =
             List.of("a", "no", "010", " ", "é", "\n", "\"", "'", "\\", "{s}", "*", "#", ": ", "\033", "null");
 
@@ -70,8 +69,7 @@ class RoundTripTest {
     @Property(seed = "3", tries = 200)
     void aTableComesBackEqual(@ForAll Random random) throws IOException {
         TaskTable table = table(random);
-        assertThat(WIRE.readValue(WIRE.writeValueAsBytes(table), TaskTable.class))
-                .isEqualTo(table);
+        assertThat(Json.read(Json.bytes(table), TaskTable.class)).isEqualTo(table);
         assertThat(Tables.READER.parse(Tables.json(table), "t.json").table()).isEqualTo(table);
     }
 
@@ -87,22 +85,22 @@ class RoundTripTest {
 
     @Test
     void theWireLeavesOutDefaultsAndSharesEqualValues() throws IOException {
-        assertThat(WIRE.writeValueAsString(
-                        Task.builder("a", new Command.Shell("x")).memory(5).build()))
+        assertThat(Json.text(Task.builder("a", new Command.Shell("x")).memory(5).build()))
                 .isEqualTo("{\"id\":\"a\",\"run\":\"x\",\"memory\":5}");
-        List<Task> sent = Tables.yaml("- {run: x, each: {n: [1, 2]}, env: {A: 1, B: 2}, requires: {os: linux}}");
-        Task[] read = WIRE.readValue(WIRE.writeValueAsBytes(sent), Task[].class);
-        assertThat(read[0].env()).isSameAs(read[1].env());
-        assertThat(read[0].requires()).isSameAs(read[1].requires());
-        assertThat(read[0].run()).isSameAs(read[1].run());
+        List<Task> sent =
+                Tables.yaml("- {run: x, each: {n: {range: 1-100}}, env: {A: 1, B: 2}, requires: {os: linux}}");
+        Task[] read = Json.read(Json.bytes(sent.toArray(Task[]::new)), Task[].class);
+        assertThat(read[98].env()).isSameAs(read[99].env());
+        assertThat(read[98].requires()).isSameAs(read[99].requires());
+        assertThat(read[98].run()).isSameAs(read[99].run());
     }
 
     @Test
     void theWireRefusesWhatIsNotATask() {
         for (String text :
                 List.of("{'id':'a'}", "{'id':'a','run':'x','cpus':0}", "{'id':'a','run':'x','new':1}", "[]")) {
-            assertThatThrownBy(() -> WIRE.readValue(text.replace('\'', '"'), Task.class))
-                    .isInstanceOf(JacksonException.class);
+            assertThatThrownBy(() -> Json.read(text.replace('\'', '"'), Task.class))
+                    .isInstanceOf(MalformedException.class);
         }
     }
 }

@@ -1,0 +1,102 @@
+package org.dandori.manager.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.dandori.manager.server.Bench.refused;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.ManagerRequest;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Refusal.Code;
+import org.dandori.manager.store.Store;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackupTest {
+    @TempDir
+    Path folder;
+
+    private Bench bench;
+
+    @BeforeEach
+    void start() throws IOException {
+        bench = new Bench(folder);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        bench.close();
+    }
+
+    private Path backUp() throws IOException {
+        Path archive = folder.resolve("backup.zip");
+        try (OutputStream out = Files.newOutputStream(archive)) {
+            bench.admin.download(new ManagerRequest.Backup(), out);
+        }
+        return archive;
+    }
+
+    @Test
+    void aBackupOfARunningDomainRestoresWholeInANewEpoch() throws IOException {
+        bench.admin.call(new ManagerRequest.Listen("127.0.0.1:0"));
+        Credential ana = bench.addUser("ana");
+        PretendNode node = bench.addNode("a");
+        String job = Bench.submit(bench.connect(ana), 2);
+        long first = node.next(ToAgent.Start.class).run();
+        Files.writeString(bench.manager.context().folder("some-service").resolve("state"), "kept");
+        Path archive = backUp();
+        node.exit(first, 0);
+        long second = node.next(ToAgent.Start.class).run();
+        String lost = Bench.submit(bench.admin, 1);
+        long epoch = bench.admin.welcome().epoch();
+        refused(Code.CONFLICT, () -> Backups.restore(bench.home, archive));
+        bench.close();
+
+        Home elsewhere = Home.at(folder.resolve("new"), "there");
+        assertThat(Backups.restore(elsewhere, archive).jobs()).isEqualTo(1);
+        bench = new Bench(elsewhere, "");
+        assertThat(bench.connect(ana).welcome().epoch()).isGreaterThan(epoch);
+        assertThat(bench.manager.context().folder("some-service").resolve("state"))
+                .hasContent("kept");
+        node.connect(List.of());
+        assertThat(node.next(ToAgent.Start.class).run()).isGreaterThan(second);
+        assertThat(bench.summary(job).counts().done()).isZero();
+        assertThat(Long.parseLong(Bench.submit(bench.admin, 1))).isGreaterThan(Long.parseLong(lost));
+    }
+
+    @Test
+    void aDamagedStoreIsNamedADamagedBackupChangesNothingAndASoundOneMendsIt() throws IOException {
+        bench.addUser("ana");
+        Path archive = backUp();
+        bench.close();
+        Path store = bench.home.local("manager").resolve(Store.FILE);
+        Files.writeString(store, "not a database".repeat(100));
+        assertThatThrownBy(() -> bench.start(""))
+                .isInstanceOf(IOException.class)
+                .hasMessageContainingAll(store + " is damaged", "domain restore");
+
+        byte[] bytes = Files.readAllBytes(archive);
+        Path bad = Files.write(folder.resolve("short.zip"), Arrays.copyOf(bytes, bytes.length - 30));
+        assertThatThrownBy(() -> Backups.restore(bench.home, bad)).isInstanceOf(InputException.class);
+        bytes[500] ^= 1;
+        Files.write(bad, bytes);
+        assertThatThrownBy(() -> Backups.restore(bench.home, bad)).isInstanceOf(InputException.class);
+        assertThat(store).content().startsWith("not a database");
+
+        assertThat(Backups.restore(bench.home, archive).previous().orElseThrow().resolve(Store.FILE))
+                .exists();
+        bench.start("");
+        assertThat(bench.admin.call(new DomainRequest.ListUsers()).users()).hasSize(2);
+    }
+}

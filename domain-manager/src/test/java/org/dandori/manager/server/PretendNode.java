@@ -1,0 +1,104 @@
+package org.dandori.manager.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.Sample;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.wire.Role;
+import org.dandori.internal.wire.TaskToken;
+
+/** A node of one CPU that speaks the real protocol, runs nothing, and serves one log for every run. */
+final class PretendNode implements Closeable {
+    final Credential credential;
+    volatile byte[] log = new byte[0];
+    volatile Link link;
+    private final BlockingQueue<ToAgent> heard = new LinkedBlockingQueue<>();
+
+    PretendNode(Credential credential) {
+        this.credential = credential;
+    }
+
+    void connect(List<Long> runs) throws IOException {
+        Link fresh = Link.connect(credential, Role.AGENT);
+        link = fresh;
+        Threads.create("pretend", () -> listen(fresh)).start();
+        say(new FromAgent.Register(
+                "life " + fresh.welcome().epoch(),
+                Inventory.plain(1, 1L << 30, 0, 1, ""),
+                Sample.IDLE,
+                runs,
+                List.of()));
+        next(ToAgent.Registered.class);
+    }
+
+    private void listen(Link from) {
+        try (from) {
+            while (true) {
+                ToAgent message = from.receive(ToAgent.class);
+                if (message instanceof ToAgent.SendLog ask) {
+                    byte[] all = log;
+                    int start = (int) Math.min(ask.offset(), all.length);
+                    say(new FromAgent.LogPart(
+                            ask.ticket(),
+                            all.length,
+                            Arrays.copyOfRange(all, start, Math.min(all.length, start + ask.length())),
+                            ""));
+                } else {
+                    heard.add(message);
+                }
+            }
+        } catch (IOException | RefusedException over) {
+            // Tests look at the link.
+        }
+    }
+
+    void say(FromAgent message) throws IOException {
+        link.send(message);
+        link.flush();
+    }
+
+    <M extends ToAgent> M next(Class<M> type) {
+        try {
+            while (true) {
+                ToAgent message = heard.poll(60, TimeUnit.SECONDS);
+                assertThat(message)
+                        .as("a message of type " + type.getSimpleName())
+                        .isNotNull();
+                if (type.isInstance(message)) {
+                    return type.cast(message);
+                }
+            }
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Takes no time, yet long enough that nothing is queued ahead. */
+    void exit(long run, int status) throws IOException {
+        say(FromAgent.Exited.of(run, Ending.exited(status, 1)));
+    }
+
+    Credential task(ToAgent.Start start) {
+        return Credential.of(
+                credential.endpoint(),
+                TaskToken.derive(credential.token(), credential.node(), start.job(), start.run()));
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+}

@@ -1,0 +1,137 @@
+package org.dandori.manager.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.Logs;
+import org.dandori.internal.protocol.ManagerRequest;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.Invite;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Every release must open the stores of those before it. A fixture is a backup that {@link #write} made with that
+ * release, and is never changed; its key and tokens belong to no real domain.
+ */
+class ReleasedStoreTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void theFirstReleasesStoreOpensAndItsWorkGoesOn() throws IOException {
+        Home home = Home.at(folder, "here");
+        try (ZipInputStream zip = new ZipInputStream(ReleasedStoreTest.class.getResourceAsStream("store-1.zip"))) {
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                PrivateFiles.write(home.local("manager").resolve(entry.getName()), zip.readAllBytes());
+            }
+        }
+        try (Bench bench = new Bench(home, "")) {
+            Endpoint here = bench.manager.credential().endpoint();
+            Client ana = bench.connect(Credential.of(here, "the token of the user ana"));
+            assertThat(ana.call(new DomainRequest.ListUsers()).users().get(0).profile())
+                    .isEqualTo(new UserProfile("ana", "ana", false, 2, 4, null, null));
+            assertThat(ana.call(new DomainRequest.GetUsage(0)).users())
+                    .singleElement()
+                    .satisfies(usage -> assertThat(usage.attempts()).isPositive());
+            assertThat(bench.admin
+                            .call(new ManagerRequest.Listen("127.0.0.1:0"))
+                            .pin())
+                    .isEqualTo(Files.readString(
+                            bench.manager.context().folder("fixture").resolve("pin")));
+
+            List<TaskStatus> ended = ana.call(new JobRequest.GetStatus("1", "", List.of(), 0, 10))
+                    .tasks();
+            assertThat(ended).extracting(TaskStatus::state).containsExactly(State.FAILED, State.SKIPPED);
+            ByteArrayOutputStream log = new ByteArrayOutputStream();
+            ana.download(
+                    new Logs.ReadLog(
+                            "1",
+                            "a",
+                            ended.get(0).attempts().get(0).placements().get(0).run(),
+                            Logs.Stream.ERR,
+                            0,
+                            0,
+                            0,
+                            false),
+                    log);
+            assertThat(log.toString(StandardCharsets.UTF_8)).isEqualTo("no such genome\n");
+
+            List<TaskStatus> active = ana.call(new JobRequest.GetStatus("2", "", List.of(), 0, 10))
+                    .tasks();
+            assertThat(active).extracting(TaskStatus::state).containsExactly(State.DONE, State.RUNNING, State.WAITING);
+            long run = active.get(1).attempts().get(0).placements().get(0).run();
+            PretendNode node = bench.keep(new PretendNode(Credential.of(here, "the token of the node a")));
+            node.connect(List.of(run));
+            node.exit(run, 0);
+            ToAgent.Start next = node.next(ToAgent.Start.class);
+            assertThat(next.task()).isEqualTo(Bench.tasks(2, 3).get(0));
+            node.exit(next.run(), 0);
+            await().until(() -> bench.summary("2").state() == State.DONE);
+        }
+    }
+
+    /** Writes this release's fixture: the arguments are an empty folder to work in, and the archive. */
+    public static void main(String[] arguments) throws IOException {
+        try (Bench bench = new Bench(Path.of(arguments[0]));
+                OutputStream out = Files.newOutputStream(Path.of(arguments[1]))) {
+            write(bench);
+            bench.admin.download(new ManagerRequest.Backup(), out);
+        }
+    }
+
+    private static void write(Bench bench) throws IOException {
+        bench.admin.call(new DomainRequest.SetDomain(null, 1e10));
+        bench.admin.call(new DomainRequest.SetUser("ana", true, null, null, 2, 4, null, null));
+        Invite forAna = Invite.parse(
+                bench.admin.call(new ManagerRequest.InviteUser("ana", 0, 0)).invite());
+        Files.writeString(
+                bench.manager.context().folder("fixture").resolve("pin"),
+                forAna.endpoint().pin());
+        Client ana =
+                bench.connect(new Credential(forAna.endpoint(), "", "the token of the user ana", forAna.secret(), ""));
+        PretendNode node = bench.keep(new PretendNode(new Credential(
+                forAna.endpoint(),
+                "",
+                "the token of the node a",
+                bench.nodeInvite(1).secret(),
+                "a")));
+        node.connect(List.of());
+
+        ana.call(Bench.job(
+                "first",
+                List.of(
+                        Bench.tasks(0, 1).get(0),
+                        Bench.tasks(1, 2).get(0).toBuilder()
+                                .after(List.of("t0"))
+                                .build())));
+        long failed = node.next(ToAgent.Start.class).run();
+        node.exit(failed, 1);
+        bench.connect(node.credential)
+                .upload(
+                        new Logs.KeepLog("1", failed, Logs.Stream.ERR),
+                        out -> out.write("no such genome\n".getBytes(StandardCharsets.UTF_8)));
+        ana.call(Bench.job("second", Bench.tasks(0, 3)));
+        node.exit(node.next(ToAgent.Start.class).run(), 0);
+        node.next(ToAgent.Start.class);
+    }
+}
