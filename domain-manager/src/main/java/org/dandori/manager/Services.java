@@ -3,6 +3,7 @@ package org.dandori.manager;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.files.manager.FileService;
+import org.dandori.manager.server.RankService;
 import org.dandori.manager.server.Service;
 import org.dandori.ssh.MachineService;
 import org.dandori.ssh.slurm.PoolService;
@@ -16,6 +17,7 @@ public final class Services {
         services.add(new FileService());
         services.add(new MachineService());
         services.add(new PoolService());
+        services.add(new RankService());
         return services;
     }
 }

@@ -10,6 +10,7 @@ public final class Commands {
             // Jobs
             new Entry(Section.JOBS, "run", "cli.job.RunCommand"),
             new Entry(Section.JOBS, "submit", "cli.job.SubmitCommand"),
+            new Entry(Section.JOBS, "spawn", "cli.job.SpawnCommand"),
             new Entry(Section.JOBS, "check", "cli.job.CheckCommand"),
             new Entry(Section.JOBS, "wait", "cli.job.WaitCommand"),
             new Entry(Section.JOBS, "status", "cli.job.StatusCommand"),

@@ -17,6 +17,8 @@ import org.dandori.agent.Offer;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.owner.Pauses;
+import org.dandori.agent.parallel.JobAccess;
+import org.dandori.agent.parallel.Ranks;
 import org.dandori.agent.ring.RingExtension;
 import org.dandori.files.node.NodeFiles;
 import org.dandori.internal.home.Home;
@@ -33,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts agents, and pauses those on this machine. */
 public final class Agents {
-    private static final List<Function<Host, Extension>> EXTENSIONS = List.of(RingExtension::new, NodeFiles::new);
+    private static final List<Function<Host, Extension>> EXTENSIONS = List.of(
+            RingExtension::new, NodeFiles::new, host -> new JobAccess(host, "org.dandori.cli.Main"), Ranks::new);
 
     private Agents() {}
 

@@ -15,6 +15,7 @@ import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.spawning.JobLine;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Json;
@@ -42,6 +43,11 @@ public final class Connector {
     /** Connects to the recorded domain, first starting the private one if that is all there is. */
     public Client connect() throws IOException, InterruptedException {
         Optional<RecordedDomain> recorded = home.domain();
+        Optional<Credential> task = recorded.isPresent() ? Optional.empty() : JobLine.credential(environment);
+        if (task.isPresent()) {
+            // A domain started from inside a task would end with it, and is never what was meant.
+            return Client.connect(task.get());
+        }
         if (recorded.isPresent() && !recorded.get().runsAt(home)) {
             return connectElsewhere(recorded.get());
         }

@@ -2,6 +2,7 @@ package org.dandori.agent.extension;
 
 import java.util.Map;
 import org.dandori.internal.protocol.ToAgent;
+import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to an agent. Only the methods that say so may block: the others run on the thread that reads the manager. */
@@ -28,6 +29,11 @@ public interface Extension extends AutoCloseable {
     /** Adds to a run's variables, just before it starts. May block, as {@link #prepare} may. */
     default void addVariables(Assignment run, Map<String, String> variables)
             throws RunException, InterruptedException {}
+
+    /** The task whose command the run is to start, after {@link #addVariables}. */
+    default Task command(Assignment run, Task task) {
+        return task;
+    }
 
     /** A run is over, however far it came. */
     default void forget(Assignment run) {}

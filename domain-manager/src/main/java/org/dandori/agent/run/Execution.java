@@ -29,6 +29,7 @@ import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Needs;
 import org.dandori.internal.protocol.SavedState;
+import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.RefusedException;
@@ -151,11 +152,17 @@ final class Execution {
         }
         Path folder = place.folder().resolve(task.dir());
         Map<String, String> variables = Invocation.variables(accepted, folder, node);
+        variables.put(TaskVariables.FOLDER, place.folder().toString());
+        variables.compute(
+                TaskVariables.STAGED,
+                (name, old) -> place.folder().equals(Path.of(run.job.spec().folder())) ? null : "1");
+        Task command = task;
         for (Extension extension : node.extensions()) {
             extension.addVariables(accepted, variables);
+            command = extension.command(accepted, command);
         }
         RunLog log = node.logs().open(logKey(), run.job.user(), accepted.account(), logLimit(variables));
-        List<String> argv = Invocation.argv(task);
+        List<String> argv = Invocation.argv(command);
         List<Path> files = log.files();
         if (run.canSave()) {
             log.name();

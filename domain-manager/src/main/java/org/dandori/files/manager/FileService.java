@@ -38,11 +38,11 @@ public final class FileService implements Service {
         Parts own = new Parts(manager);
         parts = own;
         routes.add(FileRequest.Survey.class, Access.USERS, (call, survey) -> own.surveyor.survey(call.name(), survey));
-        routes.add(FileRequest.Lacking.class, Access.USERS_AND_NODES, own::lacking);
-        routes.upload(FileRequest.PutContents.class, Access.USERS_AND_NODES, own::put);
-        routes.download(FileRequest.GetContents.class, Access.USERS_AND_NODES, own::get);
+        routes.add(FileRequest.Lacking.class, Access.MEMBERS, own::lacking);
+        routes.upload(FileRequest.PutContents.class, Access.MEMBERS, own::put);
+        routes.download(FileRequest.GetContents.class, Access.MEMBERS, own::get);
         routes.add(FileRequest.ListFiles.class, Access.USERS, (call, list) -> manager.ask(call.caller(), list));
-        routes.add(FileRequest.Delivered.class, Access.USERS, own::delivered);
+        routes.add(FileRequest.Delivered.class, Access.USERS_AND_TASKS, own::delivered);
         routes.add(FileRequest.Resolve.class, Access.NODES, own::resolve);
         routes.add(FileRequest.Locate.class, Access.NODES, own::locate);
         routes.add(FileRequest.Fetched.class, Access.NODES, own::fetched);
@@ -156,7 +156,12 @@ public final class FileService implements Service {
         Routes.Streamed<Done> get(Call call, FileRequest.GetContents request) throws IOException {
             FileFacts.Context context = context(call, request.job(), List.of());
             String user = context.owner().user();
-            if (call.isUser()) {
+            if (call.caller() instanceof Caller.OfTask
+                    && !manager.query(domain -> domain.files().knows(request.job(), request.files()))) {
+                throw new RefusedException(
+                        Refusal.Code.FORBIDDEN, "a task may get the present files of its own job only");
+            }
+            if (!call.isNode()) {
                 ContentStore.Hold hold = store.hold(user);
                 hold.addAll(request.files());
                 traffic.trip(call).begin(FileEntry.HOME, FileEntry.MANAGER, user, List.of(), hold);
@@ -261,7 +266,9 @@ public final class FileService implements Service {
             return manager.query(domain -> call.isNode()
                             ? domain.files().ofNode(call.name(), job, paths)
                             : domain.ownerOf(job)
-                                    .filter(call.name()::equals)
+                                    .filter(user -> call.caller() instanceof Caller.OfTask task
+                                            ? task.job().equals(job)
+                                            : user.equals(call.name()))
                                     .map(user -> domain.files().ofUser(user, job, "", "")))
                     .orElseThrow(() -> new RefusedException(
                             Refusal.Code.FORBIDDEN,

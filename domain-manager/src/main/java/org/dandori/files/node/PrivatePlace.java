@@ -21,8 +21,10 @@ import org.dandori.internal.files.Digests;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.Handovers;
 import org.dandori.internal.files.Made;
 import org.dandori.internal.files.Publication;
+import org.dandori.internal.files.Rights;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileRequest;
@@ -266,7 +268,10 @@ final class PrivatePlace extends Place {
                 walk(name, all, written);
             } else if (job.rights.call(
                             () -> Files.isRegularFile(child, LinkOption.NOFOLLOW_LINKS) && Files.isReadable(child))
-                    && !folder.stamp(name).equals(staged.get(name))) {
+                    && !folder.stamp(name).equals(staged.get(name))
+                    && (all
+                            || !job.rights.call(
+                                    () -> new Handovers(new Folder(folder(), Rights.OWN)).isUntouched(name)))) {
                 folder.list(name).forEach(written);
             }
         }

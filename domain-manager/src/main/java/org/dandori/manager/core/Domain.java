@@ -1,6 +1,8 @@
 package org.dandori.manager.core;
 
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.UserProfile;
 
@@ -88,6 +90,14 @@ public final class Domain {
     public boolean isRunning(String node, String job, long run) {
         Run found = world.runs.get(run);
         return found != null && found.node.name.equals(node) && found.attempt.job.id.equals(job);
+    }
+
+    /** The runs of this run's attempt that have not ended, by rank. */
+    public Map<Integer, Long> ranksOf(long run) {
+        Run found = world.runs.get(run);
+        return found == null
+                ? Map.of()
+                : found.attempt.runs.stream().collect(Collectors.toMap(each -> each.rank, each -> each.number));
     }
 
     /** About how many more CPUs a user could use at once, within each job's {@code -j} and their quota. */

@@ -75,6 +75,16 @@ public final class FileFacts {
                 new Context(job.catalog.owner(), job.spec.knownOrigin().sharing(), sites(job.user), files));
     }
 
+    /** Whether the job has these contents at these paths. */
+    public boolean knows(String id, List<FileEntry> files) {
+        JobEntry job = active(id);
+        return job != null
+                && files.stream().allMatch(file -> {
+                    FileEntry known = job.catalog.get(file.path());
+                    return known != null && known.digest().equals(file.digest());
+                });
+    }
+
     private Map<String, Site> sites(UserEntry user) {
         Map<String, Site> sites = new LinkedHashMap<>();
         for (NodeEntry node : world.nodes.values()) {
@@ -116,7 +126,8 @@ public final class FileFacts {
         String id =
                 request instanceof FileRequest.ListFiles list ? list.job() : ((FileRequest.Delivered) request).job();
         JobSummary summary = world.jobs.summary(id);
-        if (summary == null || !caller.equals(new Caller.OfUser(summary.user()))) {
+        boolean ownTask = caller instanceof Caller.OfTask task && task.job().equals(id);
+        if (summary == null || !(ownTask || caller.equals(new Caller.OfUser(summary.user())))) {
             throw Refusals.notFound("you have no job " + Printable.quote(id));
         }
         JobEntry job = world.jobs.use(id);

@@ -12,7 +12,6 @@ import java.util.Set;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.TaskStatus;
-import org.dandori.internal.text.Printable;
 
 /** Tasks that wait for the tasks they added. They lend their CPUs meanwhile, and get them back before going on. */
 final class Joins {
@@ -52,7 +51,7 @@ final class Joins {
                 ? List.copyOf(job.offspring.childrenOf(attempt.task))
                 : request.tasks().stream()
                         .distinct()
-                        .map(id -> child(attempt, id))
+                        .map(id -> job.offspring.child(attempt.task, id))
                         .toList();
         requireNotCircular(attempt, tasks);
         Wait wait = new Wait(ticket, attempt, tasks);
@@ -149,14 +148,6 @@ final class Joins {
                 .map(task -> JobQueries.statusOf(task, false))
                 .toList();
         world.outbox.add(new Effect.Reply(wait.ticket, new JobRequest.Awaited(finished, bad.size(), named)));
-    }
-
-    private static TaskEntry child(LiveAttempt attempt, String id) {
-        TaskEntry task = attempt.job.graph.byId.get(id);
-        if (task == null || !task.parent.equals(attempt.task.spec.id())) {
-            throw Refusals.badInput("task " + attempt.task.quoted() + " has added no task " + Printable.quote(id));
-        }
-        return task;
     }
 
     private static void requireNotCircular(LiveAttempt attempt, List<TaskEntry> tasks) {

@@ -3,13 +3,19 @@ package org.dandori.manager.core;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.text.Printable;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -63,14 +69,71 @@ final class Offspring {
         if (request.tasks().isEmpty() || request.nonce().isEmpty()) {
             throw Refusals.badInput("there is no task to add");
         }
+        if (request.files().stream().anyMatch(file -> !FilePaths.isSafe(file.path()) || FilePaths.isOwn(file.path()))) {
+            throw Refusals.badInput("the inputs of added tasks must lie in the job's folder");
+        }
         String fingerprint = run.rank + " " + request.fingerprint();
         Stored.Batch batch = new Stored.Batch(fingerprint, request.tasks().size(), attempt.number, request.nonce());
         TaskEntry first = earlier(attempt.task, batch);
-        List<TaskEntry> tasks = first == null ? add(attempt.task, request.tasks(), batch) : adopt(first, batch);
+        List<TaskEntry> tasks =
+                first == null ? add(attempt.task, request.tasks(), batch) : adopt(first, batch, request);
         if (first == null) {
-            job.catalog.record(request.files());
+            recordInputs(tasks, request.files());
         }
         return new JobRequest.Spawned(tasks.stream().map(task -> task.spec.id()).toList());
+    }
+
+    /** The parent's copy replaces what the job knows, unless it is the same or the children wait for a newer one. */
+    private void recordInputs(List<TaskEntry> tasks, List<FileEntry> files) {
+        Set<Integer> awaited = new HashSet<>();
+        tasks.forEach(task -> job.graph.dependencies(task).stream()
+                .filter(other ->
+                        other.index < tasks.get(0).index && !other.spec.id().equals(task.parent))
+                .forEach(other -> awaited.add(other.index)));
+        for (FileEntry file : files) {
+            FileEntry known = job.catalog.get(file.path());
+            if (job.catalog.writersOf(file.path()).stream().anyMatch(awaited::contains)) {
+                continue;
+            }
+            boolean same = known != null
+                    && known.digest().equals(file.digest())
+                    && known.mode() == file.mode()
+                    && !known.holders().isEmpty();
+            job.catalog.record(List.of(
+                    known != null && same
+                            ? file.holders().stream().reduce(known, FileEntry::alsoAt, (one, other) -> other)
+                            : file));
+        }
+    }
+
+    JobRequest.ChildOutputs outputs(TaskEntry parent, JobRequest.ListChildOutputs request) {
+        List<TaskEntry> all = withDescendants(
+                request.tasks().isEmpty()
+                        ? childrenOf(parent)
+                        : request.tasks().stream().map(id -> child(parent, id)).toList());
+        List<FileRequest.Left> page = new ArrayList<>();
+        int next = Math.max(0, request.from());
+        for (int count = 0; next < all.size() && count < FileRequest.BATCH; next++) {
+            TaskEntry task = all.get(next);
+            List<FileEntry> files = task.state != State.DONE
+                    ? List.of()
+                    : job.catalog.select(task.spec.outputs()).stream()
+                            .filter(file -> !file.holders().isEmpty())
+                            .toList();
+            if (!files.isEmpty()) {
+                page.add(new FileRequest.Left(task.spec.id(), files));
+                count += files.size();
+            }
+        }
+        return new JobRequest.ChildOutputs(page, next < all.size() ? next : 0);
+    }
+
+    TaskEntry child(TaskEntry parent, String id) {
+        TaskEntry task = job.graph.byId.get(id);
+        if (task == null || !task.parent.equals(parent.spec.id())) {
+            throw Refusals.badInput("task " + parent.quoted() + " has added no task " + Printable.quote(id));
+        }
+        return task;
     }
 
     /** The batch that this very request made, or else the first like it that only earlier attempts have asked for. */
@@ -88,23 +151,38 @@ final class Offspring {
         return found;
     }
 
-    /** A retried parent gets its children back as they are, but those that failed get another try too. */
-    private List<TaskEntry> adopt(TaskEntry first, Stored.Batch batch) {
+    /** A retried parent gets its children back as they are, but those that failed or lost their outputs run again. */
+    private List<TaskEntry> adopt(TaskEntry first, Stored.Batch batch, JobRequest.Spawn request) {
         List<TaskEntry> tasks = List.copyOf(job.graph.tasks.subList(first.index, first.index + batch.size()));
         if (batch.equals(first.batch)) {
             return tasks;
         }
         first.batch = batch;
         world.outbox.save(job, first);
-        List<TaskEntry> again =
-                tasks.stream().filter(task -> task.state.endedBadly()).toList();
+        Set<String> absent = Set.copyOf(request.absent());
+        List<TaskEntry> again = tasks.stream()
+                .filter(task -> task.state.endedBadly() || (task.state == State.DONE && !keepsOutputs(task, absent)))
+                .toList();
         if (!again.isEmpty()) {
+            recordInputs(tasks, request.files());
             again.forEach(task -> world.tasks.reopen(job, task));
             skipHopeless(again);
             world.schedulers.withdraw(job);
             world.schedulers.offer(job);
         }
         return tasks;
+    }
+
+    /** The earlier attempt may have deleted them, or gone on to an iteration that wrote the same paths. */
+    private boolean keepsOutputs(TaskEntry task, Set<String> absent) {
+        for (String output : task.spec.outputs()) {
+            FileEntry known = job.catalog.get(output);
+            if (job.catalog.writersOf(output).size() > 1
+                    || (known != null && known.isHome() && absent.contains(output))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private List<TaskEntry> add(TaskEntry parent, List<Task> asked, Stored.Batch batch) {

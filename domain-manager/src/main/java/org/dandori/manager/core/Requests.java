@@ -84,6 +84,8 @@ final class Requests {
             reply(ticket, job.offspring.spawn(runOf(caller), spawn));
         } else if (request instanceof JobRequest.Await await) {
             world.joins.begin(ticket, runOf(caller).attempt, await);
+        } else if (request instanceof JobRequest.ListChildOutputs list) {
+            reply(ticket, job.offspring.outputs(runOf(caller).attempt.task, list));
         } else if (request instanceof JobRequest.Why why) {
             reply(ticket, new Explanations(world, job).explain(why.task()));
         } else {
@@ -118,6 +120,7 @@ final class Requests {
                             || request instanceof JobRequest.Watch
                             || request instanceof JobRequest.Spawn
                             || request instanceof JobRequest.Await
+                            || request instanceof JobRequest.ListChildOutputs
                             || request instanceof JobRequest.Why);
         }
         UserEntry user = user(caller);

@@ -40,7 +40,8 @@ final class Verdicts {
         }
         Ending earlier = attempt.verdict;
         if (earlier == null || (earlier.kind().succeeded() && !kind.succeeded())) {
-            attempt.verdict = ending;
+            attempt.verdict =
+                    kind == Ending.Kind.FAILED && attempt.placements.size() > 1 ? naming(run, ending) : ending;
         }
 
         if (attempt.runs.isEmpty()) {
@@ -50,6 +51,20 @@ final class Verdicts {
         } else {
             world.tasks.changed(job, task);
         }
+    }
+
+    private static Ending naming(Run rank, Ending ending) {
+        String who = "rank " + rank.rank + " on " + rank.node.name;
+        return new Ending(
+                ending.kind(),
+                ending.exit(),
+                ending.signal(),
+                ending.message().isEmpty() ? who + " ended first" : who + ": " + ending.message(),
+                ending.seconds(),
+                ending.cpuSeconds(),
+                ending.peakMemory(),
+                ending.outBytes(),
+                ending.errorBytes());
     }
 
     /** Fails a task that every node which might have run it has turned down. */

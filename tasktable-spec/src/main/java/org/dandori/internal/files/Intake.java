@@ -27,6 +27,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.Client;
+import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 
@@ -210,7 +211,7 @@ public final class Intake {
         if (!sharing.alone()) {
             mark = FolderMark.written(folder.root());
             if (!staying().isEmpty()
-                    || tasks().stream().anyMatch(task -> !task.inputs().isEmpty())) {
+                    || tasks().stream().anyMatch(task -> !task.inputs().isEmpty() || maySpawn(task))) {
                 long bytes = files.values().stream().mapToLong(FileEntry::size).sum()
                         + spec.files().values().stream()
                                 .mapToLong(DataFile::size)
@@ -253,6 +254,13 @@ public final class Intake {
 
     private static InputException unreadable(IOException e) {
         return new InputException("cannot read the job's files: " + Printable.line(Disk.explain(e)), e);
+    }
+
+    /** Its children may have inputs. A script that spawns is an input itself. */
+    private static boolean maySpawn(Task task) {
+        return task.run() instanceof Command.Shell shell
+                ? shell.text().contains("spawn")
+                : ((Command.Argv) task.run()).words().stream().anyMatch(word -> word.contains("spawn"));
     }
 
     private List<FileEntry> upload(Client client, Consumer<String> say) throws IOException {

@@ -126,7 +126,11 @@ public final class Home {
 
     /** Where a Unix socket goes: in the local part, unless the path would be too long for the kernel. */
     public Path socket(String name) {
-        Path usual = local().resolve(name + ".sock");
+        return shortEnough(local().resolve(name + ".sock"));
+    }
+
+    /** The path itself if a socket can have it, or else a private one in /tmp that stands for it. */
+    public static Path shortEnough(Path usual) {
         byte[] path = usual.toString().getBytes(StandardCharsets.UTF_8);
         if (path.length <= LONGEST_SOCKET_PATH) {
             return usual;

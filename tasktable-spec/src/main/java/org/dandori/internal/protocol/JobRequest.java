@@ -73,10 +73,26 @@ public sealed interface JobRequest<R> extends Request<R> {
      * @param fingerprint of the tasks: a later attempt that sends the same gets the earlier attempt's tasks back
      * @param nonce random, and the same when this request is repeated
      * @param tasks their {@code after} names each other, or tasks that the job has already
-     * @param files those of their inputs that the job does not know yet
+     * @param files their inputs, as they lie in the parent's folder
+     * @param absent those of their outputs that the job's folder lacks, though an earlier attempt may have got them
      */
-    record Spawn(String job, String fingerprint, String nonce, List<Task> tasks, List<FileEntry> files)
-            implements JobRequest<Spawned> {}
+    record Spawn(
+            String job, String fingerprint, String nonce, List<Task> tasks, List<FileEntry> files, List<String> absent)
+            implements JobRequest<Spawned> {
+        public Spawn(String job, String fingerprint, String nonce, List<Task> tasks, List<FileEntry> files) {
+            this(job, fingerprint, nonce, tasks, files, List.of());
+        }
+    }
+
+    /**
+     * A running task asks what the tasks that it added, and theirs in turn, have made.
+     *
+     * @param tasks empty for all that it has added
+     */
+    record ListChildOutputs(String job, List<String> tasks, int from) implements JobRequest<ChildOutputs> {}
+
+    /** @param next the {@code from} of the next page; 0 after the last */
+    record ChildOutputs(List<FileRequest.Left> tasks, int next) {}
 
     /** @param tasks their ids in the job, in the order sent */
     record Spawned(List<String> tasks) {}

@@ -76,6 +76,13 @@ public final class TableOptions {
                 .toList();
     }
 
+    /** Whether neither tasks nor fields were given. */
+    boolean isEmpty() {
+        return words.isEmpty()
+                && array == null
+                && fields.keySet().stream().allMatch(field -> valuesOf(field).isEmpty());
+    }
+
     public Tasks read(Context context) {
         if (words.isEmpty()) {
             throw new InputException("name a table, or give a command after --\nSee '" + commandName() + " --help'.");

@@ -1,0 +1,174 @@
+package org.dandori.agent.parallel;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.Host;
+import org.dandori.agent.process.Account;
+import org.dandori.internal.files.CommandWords;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.ShellWords;
+import org.dandori.table.Command;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs an Open MPI program on the ranks of a task. Only rank 0 runs the task's command. Its {@code mpirun} takes each
+ * other rank for a host with one slot, and "logs in" there through {@code login}, which leaves the command for the
+ * {@link Courier}s. Each other rank runs {@code serve}, and so starts the daemon as its own child: every MPI process is
+ * then within one rank's limits, and is frozen or ended with it.
+ */
+final class OpenMpi {
+    /** In a task's {@code env}: 1 where a script hides the call of mpirun, 0 to run the command on every rank anyway. */
+    private static final String SWITCH = "DANDORI_MPI";
+
+    private static final String EXCHANGE = "DANDORI_RANK_FOLDER";
+    private static final Set<String> LAUNCHERS =
+            Set.of("mpirun", "mpiexec", "orterun", "mpirun.openmpi", "mpiexec.openmpi");
+    private static final Set<String> POSIX_SHELLS = Set.of("sh", "ash", "bash", "dash", "ksh", "mksh", "zsh");
+
+    /** Networks of containers and virtual machines, which have the same addresses on every machine. */
+    private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
+
+    private final Host host;
+    private final Map<Long, Courier> couriers = new ConcurrentHashMap<>();
+    private @Nullable Path installed;
+
+    OpenMpi(Host host) {
+        this.host = host;
+    }
+
+    static boolean isWanted(Task task) {
+        String choice = task.env().get(SWITCH);
+        if (choice != null && !choice.equals("0") && !choice.equals("1")) {
+            throw new InputException(SWITCH + " must be 0 or 1, not " + Printable.quote(choice));
+        }
+        return choice != null
+                ? choice.equals("1")
+                : CommandWords.of(task).stream()
+                        .anyMatch(word -> word.use() == CommandWords.Use.PROGRAM
+                                && LAUNCHERS.contains(new File(word.text()).getName()));
+    }
+
+    void prepare(Assignment run, List<String> addresses, Map<String, String> variables) throws IOException {
+        Task task = run.start().task();
+        Path tools = tools();
+        if (!task.env().containsKey(SWITCH) || isWanted(task)) {
+            variables.put("PATH", tools.resolve("bin") + ":" + variables.get("PATH"));
+        }
+        if (!isWanted(task)) {
+            return;
+        }
+        Path exchange = exchange(tools, run);
+        Disk.setMode(Files.createDirectory(exchange), 0700);
+        Files.writeString(
+                exchange.resolve("hosts"),
+                IntStream.range(0, addresses.size())
+                        .mapToObj(rank -> (rank == 0 ? "localhost" : "rank-" + rank) + " slots=1\n")
+                        .collect(Collectors.joining()));
+        Account account = run.account();
+        if (account != null) {
+            account.give(exchange.resolve("hosts"));
+            account.give(exchange);
+        }
+        variables.put(EXCHANGE, exchange.toString());
+        variables.put("DANDORI_RANK_TOOLS", tools.resolve("bin").toString());
+        if (run.start().rank() == 0) {
+            configure(exchange, addresses.stream().allMatch(Peers.LOOPBACK::equals), variables);
+        }
+        couriers.put(run.start().run(), new Courier(host, run, exchange));
+    }
+
+    /** These only replace Open MPI's defaults: the user's variables and options win. */
+    private static void configure(Path exchange, boolean oneMachine, Map<String, String> variables) {
+        Map<String, String> settings = new HashMap<>(Map.of(
+                "plm", "rsh",
+                "ras", "^slurm,gridengine,tm",
+                "plm_rsh_agent", "dandori-login",
+                "plm_rsh_no_tree_spawn", "1",
+                "orte_leave_session_attached", "1",
+                "if_base_do_not_resolve", "1",
+                // Each daemon believes that it has the whole machine, and would bind its process to the first core.
+                "hwloc_base_binding_policy", "none"));
+        for (String layer : List.of("oob_tcp_if_", "btl_tcp_if_")) {
+            if (variables.keySet().stream().noneMatch(name -> name.startsWith("OMPI_MCA_" + layer))) {
+                settings.put(layer + (oneMachine ? "include" : "exclude"), oneMachine ? "127.0.0.0/8" : LOCAL_NETWORKS);
+            }
+        }
+        settings.forEach((name, value) -> variables.putIfAbsent("OMPI_MCA_" + name, value));
+        variables.put(
+                "OMPI_MCA_orte_default_hostfile", exchange.resolve("hosts").toString());
+        // Whose account runs a task is the node's choice, not the user's.
+        variables.put("OMPI_ALLOW_RUN_AS_ROOT", "1");
+        variables.put("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+    }
+
+    /** The set-up stays, on every rank: it may be what puts Open MPI on the PATH. */
+    Task command(Assignment run, Task task) {
+        if (!couriers.containsKey(run.start().run())) {
+            return task;
+        }
+        if (run.start().rank() > 0) {
+            String serve = Objects.requireNonNull(installed).resolve("serve").toString();
+            return task.toBuilder()
+                    .run(new Command.Argv(List.of("/bin/sh", serve)))
+                    .build();
+        }
+        if (task.setup().isBlank() || !POSIX_SHELLS.contains(new File(task.shell()).getName())) {
+            return task;
+        }
+        String text = task.run() instanceof Command.Argv exact
+                ? "exec " + ShellWords.join(exact.words())
+                : ((Command.Shell) task.run()).text();
+        return task.toBuilder()
+                .run(new Command.Shell("PATH=$DANDORI_RANK_TOOLS:$PATH; " + text))
+                .build();
+    }
+
+    void forget(Assignment run) {
+        Courier courier = couriers.remove(run.start().run());
+        if (courier != null) {
+            courier.stop();
+        }
+    }
+
+    private static Path exchange(Path tools, Assignment run) {
+        return tools.resolve("runs").resolve(Long.toString(run.start().run()));
+    }
+
+    private synchronized Path tools() throws IOException {
+        if (installed == null) {
+            Path folder = host.folder("mpi");
+            Disk.deleteTree(folder.resolve("runs"));
+            Toolbox.publicFolder(folder.resolve("runs"));
+            Path programs = Toolbox.publicFolder(folder.resolve("bin"));
+            for (String launcher : LAUNCHERS) {
+                Toolbox.writeProgram(programs.resolve(launcher), script("mpirun.sh"));
+            }
+            Toolbox.writeProgram(programs.resolve("dandori-login"), script("login.sh"));
+            Toolbox.writeProgram(folder.resolve("serve"), script("serve.sh"));
+            installed = folder;
+        }
+        return installed;
+    }
+
+    private static String script(String name) throws IOException {
+        try (InputStream in = Objects.requireNonNull(OpenMpi.class.getResourceAsStream(name))) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+}

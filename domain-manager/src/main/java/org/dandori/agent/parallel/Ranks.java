@@ -1,0 +1,65 @@
+package org.dandori.agent.parallel;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.Extension;
+import org.dandori.agent.extension.Host;
+import org.dandori.agent.extension.RunException;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.TaskVariables;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.table.Task;
+
+/** Tells each process its rank and its peers, and lets {@code mpirun} use the ranks of its task. */
+public final class Ranks implements Extension {
+    /** Below the ports that Linux hands out by itself. */
+    private static final int FIRST_PORT = 20_000;
+
+    private static final int PORTS = 12_000;
+
+    private final Host host;
+    private final OpenMpi mpi;
+
+    public Ranks(Host host) {
+        this.host = host;
+        mpi = new OpenMpi(host);
+    }
+
+    @Override
+    public void addVariables(Assignment run, Map<String, String> variables) throws RunException {
+        List<ToAgent.Peer> peers = run.start().peers();
+        variables.put(TaskVariables.RANK, Integer.toString(run.start().rank()));
+        variables.put(TaskVariables.RANKS, Integer.toString(Math.max(1, peers.size())));
+        long first = peers.isEmpty() ? run.start().run() : peers.get(0).run();
+        variables.put(TaskVariables.PEER_PORT, Long.toString(FIRST_PORT + first % PORTS));
+        if (peers.isEmpty()) {
+            variables.put(TaskVariables.PEERS, Peers.LOOPBACK);
+            variables.put(TaskVariables.PEER_NODES, host.credential().node());
+            return;
+        }
+        List<String> addresses = Peers.addresses(peers);
+        variables.put(TaskVariables.PEERS, String.join(" ", addresses));
+        variables.put(
+                TaskVariables.PEER_NODES, peers.stream().map(ToAgent.Peer::node).collect(Collectors.joining(" ")));
+        try {
+            mpi.prepare(run, addresses, variables);
+        } catch (IOException failed) {
+            throw new RunException(Ending.Kind.NODE_FAULT, "the agent cannot prepare for mpirun: " + failed);
+        }
+    }
+
+    @Override
+    public Task command(Assignment run, Task task) {
+        return task.ranks() == 1 ? task : mpi.command(run, task);
+    }
+
+    @Override
+    public void forget(Assignment run) {
+        if (!run.start().peers().isEmpty()) {
+            mpi.forget(run);
+        }
+    }
+}

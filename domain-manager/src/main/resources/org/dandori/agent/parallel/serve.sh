@@ -1,0 +1,27 @@
+#!/bin/sh
+# What ranks other than 0 run in an MPI task: the daemons that mpirun asks for, until rank 0 has ended.
+folder=$DANDORI_RANK_FOLDER
+# Daemons on one machine would otherwise share a session folder, and the first to end would delete it.
+session=$(mktemp -d) || exit 1
+trap 'rm -rf "$session"' EXIT
+trap 'exit 143' TERM
+waited=0
+failure=0
+until [ -e "$folder/ended" ]; do
+    if [ -e "$folder/order" ]; then
+        mv "$folder/order" "$folder/current"
+        OMPI_MCA_orte_tmpdir_base=$session /bin/sh "$folder/current"
+        failure=$?
+        waited=0
+    elif [ "$waited" -lt 60 ]; then
+        waited=$((waited + 1))
+        sleep 0.05
+    elif [ "$failure" = 0 ]; then
+        sleep 0.25
+    else
+        # Where the program failed, rank 0 has said so by now. It would wait for ever for a daemon that never called.
+        echo "dandori: Open MPI's daemon ended with status $failure on $DANDORI_NODE. Every node needs the same Open MPI," \
+            "and must reach the others over TCP." >&2
+        exit "$failure"
+    fi
+done

@@ -1,0 +1,15 @@
+# An unmodified Open MPI program, on whichever nodes have room for its ranks.
+tasktable: 1
+name: heat
+
+tasks:
+  - id: compile
+    run: mpicc -O2 -o out/heat heat.c
+    inputs: [heat.c]
+    outputs: [out/heat]
+
+  - id: solve
+    run: mpirun out/heat 96 2000 out/plate.pgm
+    ranks: 2
+    inputs: [out/heat]
+    outputs: [out/plate.pgm]
