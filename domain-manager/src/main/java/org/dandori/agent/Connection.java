@@ -142,6 +142,7 @@ final class Connection implements Host, Runs.Reports {
     private Optional<String> converse(Link link) throws IOException, InterruptedException {
         adopt(identity.credential().welcomed(link.welcome()));
         enterEpoch(link.welcome());
+        node.facilities().doorkeeper().inviter(link.welcome().user());
         link.readTimeout(Duration.ofMinutes(1));
         Outbox out = new Outbox(link);
         long request = lease.ask();

@@ -23,6 +23,7 @@ final class Watcher {
     private static final long BUSY_LOOK_NANOS = 500_000_000;
     private static final long IDLE_TICK_NANOS = 1_000_000_000;
     private static final long IDLE_LOOK_NANOS = 4_000_000_000L;
+    private static final long SETTLING_NANOS = 15_000_000_000L;
     private static final long PRUNE_NANOS = 3_600_000_000_000L;
 
     private final Node node;
@@ -103,6 +104,9 @@ final class Watcher {
                     taskSeconds = runs.sample();
                     judge(meter.read());
                     node.facilities().launcher().tidy();
+                    if (dozing && now - busy < SETTLING_NANOS) {
+                        node.facilities().launcher().rest();
+                    }
                 }
                 connection.keepLease();
                 node.leftovers().record(runs.watch());

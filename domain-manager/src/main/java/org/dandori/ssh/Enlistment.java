@@ -164,7 +164,7 @@ final class Enlistment {
         return slot.configure(
                 program,
                 variables,
-                List.of("-Xms16m", "-D" + Succession.PROPERTY + "=" + slot.file("upgrade")),
+                slot.agentOptions("-D" + Succession.PROPERTY + "=" + slot.file("upgrade")),
                 arguments);
     }
 

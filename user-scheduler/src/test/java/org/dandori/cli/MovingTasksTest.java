@@ -44,8 +44,8 @@ class MovingTasksTest {
         lab.awaitNodes("second");
         admin.run("node", "drain", "second").succeeded();
         String job = admin.submitTable(table);
-        admin.run("node", "resume", "second").succeeded();
         awaitProgress(lab);
+        admin.run("node", "resume", "second").succeeded();
 
         admin.run("node", "drain", "first").succeeded();
         Lab.until(() ->

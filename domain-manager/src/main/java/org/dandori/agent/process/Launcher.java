@@ -42,6 +42,9 @@ public interface Launcher extends AutoCloseable {
     /** Housekeeping; call about once a second. */
     void tidy();
 
+    /** The node has fallen idle: gives back the memory that it no longer needs. */
+    default void rest() {}
+
     @Override
     void close();
 }

@@ -49,6 +49,15 @@ final class Libc {
         static native int posix_spawn_file_actions_addclosefrom_np(long actions, int lowest);
     }
 
+    /** Functions that only glibc has. */
+    static final class Gnu {
+        static final boolean PRESENT = register(Gnu.class, "malloc_trim");
+
+        private Gnu() {}
+
+        static native int malloc_trim(long padding);
+    }
+
     private static boolean register(Class<?> holder, String name) {
         try {
             Function unused = LIBRARY.getFunction(name);

@@ -180,6 +180,13 @@ final class SpawnLauncher implements Launcher {
     }
 
     @Override
+    public void rest() {
+        if (Libc.Gnu.PRESENT) {
+            Libc.Gnu.malloc_trim(0);
+        }
+    }
+
+    @Override
     public void close() {
         tidy();
         cgroups.remove();

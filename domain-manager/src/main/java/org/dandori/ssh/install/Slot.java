@@ -16,6 +16,11 @@ import org.dandori.ssh.login.Shell;
  * @param runsHere whether the survey found it running on this very machine
  */
 public record Slot(Site site, String name, Purpose purpose, boolean runsHere) {
+    private static final String COMPILER_RULES_FILE = "compiler.json";
+    private static final String COMPILER_RULES =
+            "[{match: [\"sun/security/provider/*.*\", \"com/sun/crypto/provider/*.*\"], c2: {Exclude: false}},"
+                    + " {match: \"*.*\", c2: {Exclude: true}}]";
+
     private static final String SUPERVISOR = Script.resource("supervisor.sh");
 
     /** What a slot is for. Each part is one word. */
@@ -67,7 +72,26 @@ public record Slot(Site site, String name, Purpose purpose, boolean runsHere) {
                 List.of(program.java(), "-XX:+UseSerialGC", "-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED"));
         java.addAll(javaOptions);
         java.addAll(List.of("-Ddandori.launcher=" + file("dandori"), "-cp", String.join(":", program.jars())));
-        return put("dandori", "755", command + "exec " + ShellWords.join(java) + " " + program.mainClass() + " \"$@\"");
+        return put(COMPILER_RULES_FILE, "644", COMPILER_RULES)
+                + put(
+                        "dandori",
+                        "755",
+                        command + "exec " + ShellWords.join(java) + " " + program.mainClass() + " \"$@\"");
+    }
+
+    /**
+     * The Java options that keep an idle agent small: a little heap to begin with, and the optimising compiler for checksums and ciphers alone.
+     */
+    public List<String> agentOptions(String... others) {
+        List<String> options = new ArrayList<>(List.of(
+                "-Xms8m",
+                "-Xmn2m",
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-DisplayVMOutput",
+                "-XX:CompilerDirectivesFile=" + file(COMPILER_RULES_FILE)));
+        options.addAll(List.of(others));
+        return options;
     }
 
     /** Writes a file that only the account can read. */

@@ -1,7 +1,6 @@
 package org.dandori.ssh.slurm;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -24,7 +23,7 @@ public final class PoolSetup {
         Site.Program program = site.upload(release, Release.Part.AGENT_WITH_JAVA, progress);
         Slot.Purpose purpose = new Slot.Purpose("slurm", client.welcome().domain(), name);
         Slot slot = site.claim(purpose, "slurm-" + name);
-        slot.configureCommand(program, List.of("-Xms16m"));
+        slot.configureCommand(program, slot.agentOptions());
         return slot.file("");
     }
 
