@@ -21,6 +21,7 @@ public final class Main {
         parts.put("workflows", Plans::workflows);
         parts.put("independent", Plans::independent);
         parts.put("genetic", Plans::genetic);
+        parts.put("studies", Studies::measure);
 
         Map<String, String> options = new HashMap<>(Map.of(
                 "--only",

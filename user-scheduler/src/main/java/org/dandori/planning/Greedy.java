@@ -19,6 +19,9 @@ public enum Greedy {
     /** These methods cost the square of the job, so in a huge one each choice is among the first ready tasks only. */
     private static final double MOST_LOOKS = 6e8;
 
+    /** How many times dearer a choice is where each placement can change every candidate's prospects. */
+    private static final int COUPLED_COST = 10;
+
     private static final int FEWEST_CANDIDATES = 4;
 
     public Schedule plan(Problem problem) {
@@ -37,11 +40,11 @@ public enum Greedy {
     Schedule complete(Schedule plan) {
         Problem problem = plan.problem();
         double cells = Math.max(1.0, (double) problem.size() * problem.nodes().size());
-        int width = (int) Math.max(FEWEST_CANDIDATES, MOST_LOOKS / cells);
         boolean coupled = problem.movesData()
                 || problem.isLimited()
                 || IntStream.range(0, problem.size())
                         .anyMatch(task -> problem.spec(task).ranks() > 1);
+        int width = (int) Math.max(FEWEST_CANDIDATES, MOST_LOOKS / cells / (coupled ? COUPLED_COST : 1));
         int[] missing = new int[problem.size()];
         Arrays.setAll(missing, task -> problem.predecessors(task).length);
         PriorityQueue<Integer> queue = new PriorityQueue<>();

@@ -104,6 +104,15 @@ final class ListWalk {
         return key;
     }
 
+    /** Now and then gives a task any pool that can run it, since the best schedule need not be a greedy one. */
+    private boolean stray(int task, double chance) {
+        if (chance == 0 || random.nextDouble() >= chance) {
+            return false;
+        }
+        pool[task] = random.nextInt(pools.length);
+        return lanes.seconds[task][firstLane[pool[task]]] < Double.POSITIVE_INFINITY;
+    }
+
     /** Keys for a pass in the other direction; the noise breaks ties. */
     private double[] latestFirst() {
         double[] key = new double[finish.length];
@@ -121,15 +130,17 @@ final class ListWalk {
         for (int lane = 0; forward && lane < lanes.count; lane++) {
             pools[poolOfLane[lane]].take(0, lanes.free[lane], CPU);
         }
+        double strays = keepPools || lanesAreEqual() ? 0 : (double) random.nextInt(3) / key.length;
         double makespan = 0;
         for (int task : lanes.orders.byKey(key, forward)) {
             double ready = forward ? lanes.release[task] : 0;
             for (int other : forward ? lanes.orders.before[task] : lanes.orders.after[task]) {
                 ready = finish[other] > ready ? finish[other] : ready;
             }
-            int last = keepPools ? pool[task] : pools.length - 1;
+            boolean fixed = keepPools || stray(task, strays);
+            int last = fixed ? pool[task] : pools.length - 1;
             finish[task] = Double.POSITIVE_INFINITY;
-            for (int each = keepPools ? last : 0; each <= last; each++) {
+            for (int each = fixed ? last : 0; each <= last; each++) {
                 double seconds = lanes.seconds[task][firstLane[each]];
                 if (ready + seconds < finish[task]) {
                     double time = pools[each].earliest(ready, seconds, CPU);

@@ -39,6 +39,27 @@ public final class Optimizer {
         return best;
     }
 
+    /**
+     * HEFT for estimates that may be off by the given part. A task that overruns on a slow node does so for longer, so
+     * each is placed where it would end first if it overran.
+     */
+    public static Schedule cautious(Problem problem, double overrun) {
+        Schedule plan = new Schedule(problem);
+        for (int task : problem.order(problem.highestFirst(problem.upwardRanks()))) {
+            int best = -1;
+            double least = Double.POSITIVE_INFINITY;
+            for (int node = 0; node < problem.nodes().size(); node++) {
+                double end = plan.finishOn(task, node) + overrun * problem.seconds(task, node);
+                if (end < least) {
+                    least = end;
+                    best = node;
+                }
+            }
+            plan.place(task, best);
+        }
+        return plan;
+    }
+
     /** A plan that is no longer than the given one. */
     public static Schedule improve(Schedule from, Budget budget, SplittableRandom random) {
         Problem problem = from.problem();

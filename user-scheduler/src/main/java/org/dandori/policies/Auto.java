@@ -47,9 +47,12 @@ final class Auto implements Policy {
 
     Auto(Parameters parameters) {
         data = parameters.flag("data", true);
+        Doubt doubt = new Doubt();
         planning = new Planning(
-                new AutoMethod(), new Planning.Habits(parameters.number("effort", 0.02, 0, 1), true, data));
-        rescue = new Rescue(parameters.flag("copies", true), parameters.flag("moves", true));
+                new AutoMethod(doubt),
+                new Planning.Habits(parameters.number("effort", 0.02, 0, 1), true, data, false),
+                doubt);
+        rescue = new Rescue(parameters.flag("copies", true), parameters.flag("moves", true), doubt);
     }
 
     @Override

@@ -27,9 +27,23 @@ import org.dandori.policy.plan.Schedule;
 final class AutoMethod implements Planning.Method {
     private static final int SPARE_NODES = 3;
 
+    /** The overrun to plan for, as a part of the usual error. */
+    private static final double CAUTION = 0.75;
+
+    private final Doubt doubt;
+
+    AutoMethod(Doubt doubt) {
+        this.doubt = doubt;
+    }
+
     @Override
     public Evolution.Result plan(
             Problem problem, Supplier<Optional<Schedule>> resumed, Budget budget, SplittableRandom random) {
+
+        if (doubt.isHigh()) {
+            return new Evolution.Result(
+                    Optimizer.polish(Optimizer.cautious(problem, CAUTION * doubt.value())), List.of());
+        }
         Schedule quick = Optimizer.quick(problem);
         Schedule best = resumed.get().map(old -> Optimizer.shorter(quick, old)).orElse(quick);
         return new Evolution.Result(Optimizer.polish(Optimizer.improve(best, budget, random)), List.of());

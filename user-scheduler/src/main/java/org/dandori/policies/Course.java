@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.dandori.policy.JobView;
 import org.dandori.policy.TaskView;
 import org.dandori.policy.plan.Problem;
@@ -67,6 +68,14 @@ final class Course {
         }
         return !step.nodes().isEmpty()
                 && task.runs().stream().anyMatch(run -> !step.nodes().containsAll(run.nodes()));
+    }
+
+    /** The time planned for a task that had not started yet. */
+    OptionalDouble seconds(String task) {
+        Step step = steps.get(task);
+        return step == null || step.nodes().isEmpty()
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(step.finish() - step.start());
     }
 
     /** When the next task should start or end; in the past if one is late. */

@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dandori.planning.ListScheduling;
 import org.dandori.policy.Budget;
@@ -18,6 +19,7 @@ import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Forecast;
 import org.dandori.policy.JobView;
+import org.dandori.policy.Node;
 import org.dandori.policy.Target;
 import org.dandori.policy.TaskView;
 import org.dandori.policy.plan.Problem;
@@ -36,6 +38,7 @@ final class Flow {
     private static final int WINDOW_CELLS = 500_000;
     private static final int BATCH = 50_000;
     private static final int SMALL = 5000;
+    private static final double PAUSE = 2;
 
     private final boolean data;
     private final int[] sorted;
@@ -48,11 +51,12 @@ final class Flow {
     private final double typical;
     private final double finish;
     private final Neighbours neighbours = new Neighbours();
-    private final Set<Integer> pinned = new LinkedHashSet<>();
+    private final Map<Integer, List<String>> pinned = new LinkedHashMap<>();
     private final BitSet early = new BitSet();
 
     private int fed;
     private int repinBelow;
+    private double pinnedAt;
     private double repinAt = Double.POSITIVE_INFINITY;
 
     Flow(JobView job, Problem problem, boolean data) {
@@ -157,15 +161,19 @@ final class Flow {
         Changes changes = job.changes();
         Map<Integer, Claim> claims = new LinkedHashMap<>();
         for (TaskView task : changes.changed()) {
-            if ((!task.waits() || !task.barred().isEmpty()) && pinned.remove(task.index()) && task.waits()) {
-                claims.put(task.index(), Claim.start(task.id(), Target.ANY, position(job, task)));
+            if ((!task.waits() || !task.barred().isEmpty()) && pinned.remove(task.index()) != null && task.waits()) {
+                claims.put(task.index(), anywhere(job, task.index()));
             }
         }
         for (TaskView task : changes.unclaimed()) {
-            claims.put(task.index(), Claim.start(task.id(), Target.ANY, position(job, task)));
+            claims.put(task.index(), anywhere(job, task.index()));
         }
         feed(job, claims);
-        if (!choosy.isEmpty() && (changes.nodes() || pinned.size() < repinBelow || job.now() >= repinAt)) {
+        if (changes.nodes()) {
+            release(job, claims);
+            repinAt = choosy.isEmpty() ? repinAt : Math.min(repinAt, pinnedAt + Math.max(PAUSE, typical / 4));
+        }
+        if (pinned.size() < repinBelow || job.now() >= repinAt) {
             pin(job, claims);
         }
         return Decision.change(List.copyOf(claims.values()), List.of()).withCallAgainIn(wait(job));
@@ -178,10 +186,31 @@ final class Flow {
     private void feed(JobView job, Map<Integer, Claim> claims) {
         for (int end = Math.min(sorted.length, fed + BATCH); fed < end; fed++) {
             TaskView task = job.tasks().get(sorted[fed]);
-            if (task.waits() && !early.get(fed) && !pinned.contains(task.index())) {
+            if (task.waits() && !early.get(fed) && !pinned.containsKey(task.index())) {
                 claims.put(task.index(), Claim.start(task.id(), Target.ANY, fed));
             }
         }
+    }
+
+    /** Lets the tasks that are tied to a node that has closed or gone go anywhere, until the window is next planned. */
+    private void release(JobView job, Map<Integer, Claim> claims) {
+        if (pinned.isEmpty()) {
+            return;
+        }
+        Set<String> open =
+                job.nodes().stream().filter(Node::open).map(Node::name).collect(Collectors.toSet());
+        pinned.entrySet().removeIf(pin -> {
+            boolean lost = !open.containsAll(pin.getValue());
+            if (lost) {
+                claims.put(pin.getKey(), anywhere(job, pin.getKey()));
+            }
+            return lost;
+        });
+    }
+
+    private Claim anywhere(JobView job, int index) {
+        TaskView task = job.tasks().get(index);
+        return Claim.start(task.id(), Target.ANY, position(job, task));
     }
 
     /** Plans the next of the tasks whose place matters, and ties each to its node. */
@@ -195,11 +224,13 @@ final class Flow {
                 all.remove();
             }
         }
-        for (int index : pinned) {
-            claims.put(index, Claim.start(job.tasks().get(index).id(), Target.ANY, position[index]));
+        for (int index : pinned.keySet()) {
+            claims.put(index, anywhere(job, index));
         }
         pinned.clear();
-        repinAt = next.isEmpty() ? Double.POSITIVE_INFINITY : job.now() + Math.max(2, 4 * typical);
+        repinBelow = 0;
+        pinnedAt = job.now();
+        repinAt = next.isEmpty() ? Double.POSITIVE_INFINITY : job.now() + Math.max(PAUSE, 4 * typical);
         if (next.isEmpty()) {
             return;
         }
@@ -211,7 +242,7 @@ final class Flow {
             Target nodes =
                     new Target.Nodes(plan.nodeNames(task).stream().distinct().toList());
             claims.put(view.index(), Claim.start(view.id(), nodes, position[view.index()]));
-            pinned.add(view.index());
+            pinned.put(view.index(), plan.nodeNames(task));
         }
         repinBelow = choosy.size() > next.size() ? pinned.size() / 2 : 0;
     }

@@ -1,7 +1,9 @@
 package org.dandori.policies;
 
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +36,9 @@ final class Planning implements Policy {
 
     private static final double REST_PER_CELL = 1e-6;
     private static final double TOLERANCE = 0.01;
+    /** With doubtful estimates every task strays, so plans are spaced out, by up to so many seconds. */
+    private static final double LONGEST_SETTLE = 2;
+
     private static final double WORTHWHILE = 0.001;
     private static final int MOST_FRUITLESS = 4;
     private static final double LONGEST_OUTLOOK = 500;
@@ -56,12 +61,15 @@ final class Planning implements Policy {
      * @param effort the part of a live job's length that may be spent searching
      * @param follows whether it also plans again when tasks take more or less time than planned
      * @param data whether moving files takes time
+     * @param quadratic whether a plan costs the square of the job
      */
-    record Habits(double effort, boolean follows, boolean data) {}
+    record Habits(double effort, boolean follows, boolean data, boolean quadratic) {}
 
     private final Method method;
     private final Habits habits;
     private final Neighbours neighbours = new Neighbours();
+    private final Doubt doubt;
+    private final Map<String, Double> promised = new HashMap<>();
     private final Set<String> paused = new HashSet<>();
 
     private @Nullable Course course;
@@ -78,6 +86,12 @@ final class Planning implements Policy {
     private double patience = 1;
 
     Planning(Method method, Habits habits) {
+        this(method, habits, new Doubt());
+    }
+
+    /** @param doubt is told how long tasks took against the plan */
+    Planning(Method method, Habits habits, Doubt doubt) {
+        this.doubt = doubt;
         this.method = method;
         this.habits = habits;
     }
@@ -113,6 +127,9 @@ final class Planning implements Policy {
         stale |= changes.nodes() || changes.estimates() || !changes.unclaimed().isEmpty();
         for (TaskView task : changes.changed()) {
             patience = 1;
+            if (present != null && habits.follows()) {
+                compare(task, present);
+            }
             boolean pauses = task.phase() == TaskView.Phase.SUSPENDED || task.phase() == TaskView.Phase.JOINING;
             stale |= pauses ? paused.add(task.id()) : paused.remove(task.id());
             stale |= task.phase() == TaskView.Phase.DROPPED;
@@ -130,6 +147,16 @@ final class Planning implements Policy {
         return stale || wantsSearch(job, present);
     }
 
+    private void compare(TaskView task, Course present) {
+        if (!task.runs().isEmpty()) {
+            present.seconds(task.id()).ifPresent(seconds -> promised.putIfAbsent(task.id(), seconds));
+        }
+        Double planned = task.phase() == TaskView.Phase.RUNNING ? null : promised.remove(task.id());
+        if (planned != null && task.phase() == TaskView.Phase.DONE && task.attempts() == 1) {
+            doubt.learn(planned, task.runs().get(0).seconds());
+        }
+    }
+
     Decision plan(JobView job, Problem problem) {
         if (plans == 0) {
             began = job.now();
@@ -141,8 +168,8 @@ final class Planning implements Policy {
                     .filter(task -> task.phase() == TaskView.Phase.SUSPENDED || task.phase() == TaskView.Phase.JOINING)
                     .forEach(task -> paused.add(task.id()));
         }
-        // A live job that has no plan worth the name gets one at once; the search follows in later calls.
-        Budget budget = job.budget().part(live ? (stale ? 0 : 1) : plans == 0 ? 1 : REPLANNING_SHARE);
+
+        Budget budget = job.budget().part(share(live));
         Evolution.Result result = method.plan(
                 problem,
                 () -> Optional.ofNullable(before).map(old -> old.resume(problem)),
@@ -151,7 +178,10 @@ final class Planning implements Policy {
         Schedule plan = result.schedule();
         double rest = problem.size()
                 * (REST_PER_TASK + REST_PER_CELL * problem.nodes().size());
-        notBefore = job.now() + (live ? Math.max(JITTER, rest) : Math.min(rest, TOLERANCE * plan.makespan()));
+        rest *= habits.quadratic() ? Math.max(1, Math.min(problem.size(), 4000) / 200.0) : 1;
+        double settle = doubt.isHigh() ? Math.min(TOLERANCE * plan.makespan(), LONGEST_SETTLE) : 0;
+        notBefore = job.now()
+                + Math.max(settle, live ? Math.max(JITTER, rest) : Math.min(rest, TOLERANCE * plan.makespan()));
         if (!stale && before != null) {
             searched += budget.amount();
             boolean better =
@@ -185,6 +215,14 @@ final class Planning implements Policy {
         return Decision.change(claims, List.of()).withCallAgainIn(wait);
     }
 
+    /** A live job that has no plan worth the name gets one at once; the search follows in later calls. */
+    private double share(boolean live) {
+        if (live) {
+            return stale ? 0 : 1;
+        }
+        return plans == 0 ? 1 : doubt.isHigh() ? 0 : REPLANNING_SHARE;
+    }
+
     private double wait(JobView job, Course present) {
         boolean resting = job.now() < notBefore && neighbours.any();
         double next =
@@ -201,6 +239,7 @@ final class Planning implements Policy {
         double outlook = Math.min(LONGEST_OUTLOOK, Math.max(0, present.finish() - job.now()));
         return job.budget().kind() == Budget.Kind.SLICE
                 && fruitless < MOST_FRUITLESS
+                && !doubt.isHigh()
                 && searched + job.budget().amount() <= habits.effort() * (job.now() - began + outlook);
     }
 }

@@ -35,18 +35,20 @@ public final class Policies {
                     parameters -> new Ordered()),
             new Entry("fifo", "Table order on any node that fits.", List.of(), parameters -> new Fifo()),
             new Entry("random", "A random task on a random node.", List.of(), parameters -> new RandomPolicy()),
-            planner("min-min", "Always places the ready task that can end soonest.", Greedy.MIN_MIN::plan),
-            planner("max-min", "Always places the ready task whose soonest end is latest.", Greedy.MAX_MIN::plan),
+            planner("min-min", "Always places the ready task that can end soonest.", Greedy.MIN_MIN::plan, true),
+            planner("max-min", "Always places the ready task whose soonest end is latest.", Greedy.MAX_MIN::plan, true),
             planner(
                     "sufferage",
                     "Always places the ready task that would lose most without its best node.",
-                    Greedy.SUFFERAGE::plan),
-            planner("best-of-three", "The shortest plan of min-min, max-min and sufferage.", Greedy::bestOfThree),
-            planner("heft", "The longest path first, each task where it ends first.", ListScheduling::heft),
+                    Greedy.SUFFERAGE::plan,
+                    true),
+            planner("best-of-three", "The shortest plan of min-min, max-min and sufferage.", Greedy::bestOfThree, true),
+            planner("heft", "The longest path first, each task where it ends first.", ListScheduling::heft, false),
             planner(
                     "peft",
                     "Like heft, but looks ahead at what each node means for the tasks that follow.",
-                    ListScheduling::peft),
+                    ListScheduling::peft,
+                    false),
             new Entry(
                     "genetic",
                     "Breeds task orders, nodes and the places of files' replicas, from the greedy plans.",
@@ -103,13 +105,13 @@ public final class Policies {
         return policy;
     }
 
-    private static Entry planner(String name, String summary, Function<Problem, Schedule> method) {
+    private static Entry planner(String name, String summary, Function<Problem, Schedule> method, boolean quadratic) {
         return new Entry(
                 name,
                 summary,
                 List.of(),
                 parameters -> new Planning(
                         (problem, resumed, budget, random) -> new Evolution.Result(method.apply(problem), List.of()),
-                        new Planning.Habits(0, false, true)));
+                        new Planning.Habits(0, false, true, quadratic)));
     }
 }

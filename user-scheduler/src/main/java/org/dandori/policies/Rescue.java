@@ -34,6 +34,9 @@ final class Rescue {
     /** Elsewhere, with all costs, it has to take at most this part of the time that it has left. */
     private static final double CLEARLY = 0.65;
 
+    /** What an overdue task is taken to have left, as a part of its time so far times the usual error. */
+    private static final double OVERRUN = 0.6;
+
     private static final double LEAST_GAIN = 5;
     private static final double MOVE_SECONDS = 1;
 
@@ -42,10 +45,12 @@ final class Rescue {
 
     private final boolean copies;
     private final boolean moves;
+    private final Doubt doubt;
     private Map<String, Claim> standing = Map.of();
     private double notBefore = Double.NEGATIVE_INFINITY;
 
-    Rescue(boolean copies, boolean moves) {
+    Rescue(boolean copies, boolean moves, Doubt doubt) {
+        this.doubt = doubt;
         this.copies = copies;
         this.moves = moves;
     }
@@ -93,8 +98,14 @@ final class Rescue {
                 } else {
                     wait = Math.min(wait, lateIn + 1e-6);
                 }
-            } else if (moves && surprised && left > 0) {
-                double cost = MOVE_SECONDS + fetch + afterMove(job, task, best, there, left / here);
+            } else if (moves && surprised && here > 0) {
+                // A task that outlasts a doubtful estimate is likely larger than was said, on any node.
+                double whole = Math.max(here, elapsed * (1 + OVERRUN * doubt.value()));
+                left = whole - elapsed;
+                double cost = MOVE_SECONDS + fetch + afterMove(job, task, best, there * whole / here, left / whole);
+                if (doubt.isHigh() && there < CLEARLY * here) {
+                    wait = Math.min(wait, Math.max(1, elapsed / 10));
+                }
                 if (cost < CLEARLY * left
                         && left - cost > LEAST_GAIN
                         && course.filter(plan -> plan.needs(job, best.name(), job.now() + cost))

@@ -41,7 +41,7 @@ final class Searches {
     }
 
     private static Policy policy(Parameters parameters, Planning.Method method) {
-        return new Planning(method, new Planning.Habits(parameters.number("effort", 0.02, 0, 1), false, true));
+        return new Planning(method, new Planning.Habits(parameters.number("effort", 0.02, 0, 1), false, true, false));
     }
 
     private static Replication replication(Parameters parameters) {
