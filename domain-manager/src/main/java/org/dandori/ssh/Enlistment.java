@@ -76,7 +76,7 @@ final class Enlistment {
             if (superseded.isPresent()) {
                 requireIdle(name, "become a service");
                 client.call(new DomainRequest.RemoveNode(name));
-                NodeRemover.erase(superseded.get());
+                NodeRemover.erase(superseded.get(), true);
             }
             Slot slot = running.isPresent() ? running.get() : slotFor(site, name);
             Machine machine = describe(name, system);
@@ -115,7 +115,8 @@ final class Enlistment {
                     throw new SshException("it is the node " + slot.purpose().name()
                             + " of another domain; remove it from that one, or take it over with --force");
                 }
-                NodeRemover.erase(slot);
+                // The program stays: hosts that share the home may be uploading to it.
+                NodeRemover.erase(slot, false);
             }
         }
         return Optional.empty();

@@ -23,7 +23,7 @@ public final class NodeRemover {
                     new Slot.Purpose(Enlistment.AGENT, client.welcome().domain(), machine.node());
             for (Slot slot : site.slots()) {
                 if (slot.purpose().equals(purpose)) {
-                    erase(slot);
+                    erase(slot, true);
                 }
             }
             login.authorize(Tunnels.tag(client, machine.node()), "");
@@ -34,10 +34,10 @@ public final class NodeRemover {
         client.call(new MachineRequest.ForgetMachine(machine.node()));
     }
 
-    static void erase(Slot agent) throws IOException {
+    static void erase(Slot agent, boolean program) throws IOException {
         agent.stop();
         // Fails if the agent never could run there, and then there is no state to delete.
         agent.dandori("node", "forget", agent.purpose().name());
-        agent.remove(true);
+        agent.remove(program);
     }
 }

@@ -92,6 +92,7 @@ class NodeAddTest {
         for (String node : List.of("bare", "left", "right")) {
             assertThat(runOn(admin, node, "echo $(id -un) on $(uname -n)")).isEqualTo("alice on " + node);
         }
+        assertThat(runOn(admin, "left", "umask")).isEqualTo("0022");
         assertThat(left.run("ps -eww -o args; ls -R /home/alice/.local"))
                 .contains("--join-file")
                 .doesNotContain("dandori_", "sqlite", "-java\n", "\ninvite");

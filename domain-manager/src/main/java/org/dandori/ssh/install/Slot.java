@@ -52,8 +52,9 @@ public record Slot(Site site, String name, Purpose purpose, boolean runsHere) {
         if (!site.fact("stateHome").isEmpty()) {
             environment.putIfAbsent("DANDORI_HOME", site.fact("stateHome"));
         }
-        String start = "export HOME=" + ShellWords.quote(site.fact("home")) + "\ncd /\nexec /bin/sh "
-                + ShellWords.quote(file("dandori")) + " " + ShellWords.join(arguments);
+        // The same whether a login, cron or systemd starts it; tasks inherit the umask.
+        String start = Script.line("umask", site.fact("umask")) + "export HOME=" + ShellWords.quote(site.fact("home"))
+                + "\ncd /\nexec /bin/sh " + ShellWords.quote(file("dandori")) + " " + ShellWords.join(arguments);
         return status(putCommand(program, environment, javaOptions)
                 + put("start", "644", start)
                 + put("run", "644", SUPERVISOR)

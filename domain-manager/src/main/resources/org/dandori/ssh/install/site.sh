@@ -4,6 +4,7 @@
 #   $base/lib/HASH-NAME     jars and Java runtimes, named by content: hosts that share a home share them
 #   $base/slots/SLOT/       one service on one host: dandori, start, run, about, pid, log
 
+own_umask=$(umask)
 PATH=$PATH:/usr/local/bin:/usr/bin:/bin
 if [ "$system" = yes ]; then
   base=/opt/dandori
@@ -35,10 +36,11 @@ survey() {
   say base "$base"
   say host "$(uname -n)"
   say platform "$(uname -s) $(uname -m)"
+  say umask "$own_umask"
   say home "$HOME"
   say stateHome "${DANDORI_HOME-}"
   say machine "$(uname -n) $(cat /proc/sys/kernel/random/boot_id 2>/dev/null) $(network_of self)"
-  for java in "${JAVA_HOME-}/bin/java" "$(command -v java)" /usr/lib/jvm/*/bin/java; do
+  for java in "${JAVA_HOME:+$JAVA_HOME/bin/java}" "$(command -v java)" /usr/lib/jvm/*/bin/java; do
     if is_java_17 "$java"; then
       say java "$java"
       break
@@ -103,7 +105,7 @@ claim() {
 # put SLOT FILE MODE TEXT. A running shell keeps reading the file it opened.
 put() {
   file=$base/slots/$1/$2
-  [ "$(cat "$file" 2>/dev/null)" = "$4" ] && return
+  [ -e "$file" ] && [ "$(cat "$file")" = "$4" ] && return
   [ "$2" != dandori ] || [ ! -e "$file" ] || cp "$file" "$file.previous"
   (umask 077 && printf '%s\n' "$4" >"$file.new") && chmod "$3" "$file.new" && mv -f "$file.new" "$file" || exit
 }
