@@ -115,6 +115,11 @@ public final class ContentStore {
         return new Hold(user);
     }
 
+    /** Whether the file is one of this store's that nothing holds. */
+    public synchronized boolean isEvictable(Path file) {
+        return file.startsWith(folder) && !holds.containsKey(file);
+    }
+
     public boolean has(String user, FileRequest.Content content) throws IOException {
         Path place = place(user, content.digest());
         synchronized (this) {

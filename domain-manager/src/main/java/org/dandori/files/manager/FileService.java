@@ -64,6 +64,11 @@ public final class FileService implements Service {
     }
 
     @Override
+    public boolean isDispensable(Path file) {
+        return parts != null && parts.store.isEvictable(file);
+    }
+
+    @Override
     public void tidy() throws IOException {
         if (parts != null) {
             for (String job : parts.holds.jobs()) {
@@ -85,7 +90,7 @@ public final class FileService implements Service {
 
         Parts(ManagerContext manager) throws IOException {
             this.manager = manager;
-            Path folder = manager.home().local("files");
+            Path folder = manager.folder("files");
             store = new ContentStore(folder.resolve("contents"), ContentStore.configuredLimit());
             holds = new Holds(store, folder.resolve("holds"));
             orders = new Orders(manager);

@@ -11,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.Deflater;
@@ -49,7 +50,7 @@ public final class Backups {
      */
     public record Restored(String domain, double taken, int jobs, int nodes, int users, Optional<Path> previous) {}
 
-    static void write(Store store, Path folder, OutputStream out) throws IOException {
+    static void write(Store store, Path folder, Predicate<Path> dispensable, OutputStream out) throws IOException {
         Path scratch = Files.createTempDirectory(PrivateFiles.folder(folder.resolve(Manager.SCRATCH)), "backup");
         try {
             Path copy = scratch.resolve(Store.FILE);
@@ -60,9 +61,11 @@ public final class Backups {
             ZipOutputStream zip = new ZipOutputStream(out);
             zip.setLevel(Deflater.BEST_SPEED);
             add(zip, Store.FILE, copy);
-            Folders.walk(
-                    folder.resolve(Manager.DATA),
-                    file -> add(zip, folder.relativize(file).toString(), file));
+            Folders.walk(folder.resolve(Manager.DATA), file -> {
+                if (!dispensable.test(file)) {
+                    add(zip, folder.relativize(file).toString(), file);
+                }
+            });
             zip.finish();
         } finally {
             Folders.delete(scratch);

@@ -61,7 +61,8 @@ final class ManagerRoutes {
         routes.add(ManagerRequest.StopManager.class, Access.ADMINS, (call, request) -> stop());
         routes.download(ManagerRequest.Backup.class, Access.ADMINS, (call, request) -> {
             server.requireRoom(storeBytes());
-            return new Routes.Streamed<>(new Done(), out -> Backups.write(server.store, server.folder, out));
+            return new Routes.Streamed<>(
+                    new Done(), out -> Backups.write(server.store, server.folder, server::isDispensable, out));
         });
     }
 

@@ -127,6 +127,10 @@ final class Server implements ManagerContext, Connections.Handler {
         disk.refillReserve();
     }
 
+    boolean isDispensable(Path file) {
+        return services.stream().anyMatch(service -> service.isDispensable(file));
+    }
+
     RecordedDomain recorded() throws IOException {
         return new RecordedDomain(
                 home().host(), new Credential(listeners.forOwner(), identity.domain(), founderToken, "", ""));

@@ -1,6 +1,7 @@
 package org.dandori.manager.server;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import org.dandori.manager.core.Effect;
 
 /** A part of the manager beside its core: routes, files and background work of its own. */
@@ -16,6 +17,11 @@ public interface Service {
 
     /** Called on that thread soon after the start, and hourly. */
     default void tidy() throws IOException {}
+
+    /** Whether a file in the service's folder is a mere cache, which a backup leaves out. */
+    default boolean isDispensable(Path file) {
+        return false;
+    }
 
     /** The manager is stopping; its core still answers. */
     default void close() throws IOException {}

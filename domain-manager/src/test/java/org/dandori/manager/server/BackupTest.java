@@ -6,15 +6,19 @@ import static org.dandori.manager.server.Bench.refused;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.dandori.internal.files.Digests;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.ManagerRequest;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.text.InputException;
+import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.manager.store.Store;
@@ -73,6 +77,31 @@ class BackupTest {
         assertThat(node.next(ToAgent.Start.class).run()).isGreaterThan(second);
         assertThat(bench.summary(job).counts().done()).isZero();
         assertThat(Long.parseLong(Bench.submit(bench.admin, 1))).isGreaterThan(Long.parseLong(lost));
+    }
+
+    @Test
+    void aBackupHasParkedFilesButNoCache() throws IOException {
+        PretendNode node = bench.addNode("a");
+        String job = Bench.submit(bench.admin, 1);
+        node.next(ToAgent.Start.class);
+        List<FileRequest.Content> parked = List.of(new FileRequest.Content(Digests.of("parked"), 6));
+        List<FileRequest.Content> cached = List.of(new FileRequest.Content(Digests.of("cached"), 6));
+        Client agent = bench.connect(node.credential);
+        agent.call(new FileRequest.Lacking(job, FileRequest.FOR_FETCH, parked));
+        agent.upload(
+                new FileRequest.PutContents(job, FileRequest.FOR_FETCH, parked),
+                out -> out.write("parked".getBytes(StandardCharsets.UTF_8)));
+        agent.upload(
+                new FileRequest.PutContents(job, "", cached),
+                out -> out.write("cached".getBytes(StandardCharsets.UTF_8)));
+        Path archive = backUp();
+        bench.close();
+        Backups.restore(bench.home, archive);
+        bench.start("");
+        assertThat(bench.admin.call(new FileRequest.Lacking("", "", parked)).contents())
+                .isEmpty();
+        assertThat(bench.admin.call(new FileRequest.Lacking("", "", cached)).contents())
+                .isEqualTo(cached);
     }
 
     @Test

@@ -42,6 +42,19 @@ final class PretendNode implements Closeable {
                 runs,
                 List.of()));
         next(ToAgent.Registered.class);
+        Threads.create("pretend", () -> beat(fresh)).start();
+    }
+
+    private static void beat(Link to) {
+        try {
+            while (true) {
+                Thread.sleep(1000);
+                to.send(new FromAgent.Heartbeat(0, Sample.IDLE));
+                to.flush();
+            }
+        } catch (IOException | InterruptedException over) {
+            to.close();
+        }
     }
 
     private void listen(Link from) {

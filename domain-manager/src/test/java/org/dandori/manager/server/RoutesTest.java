@@ -61,6 +61,8 @@ class RoutesTest {
     private static Bench bench;
     private static String victimsJob;
     private static final Map<Who, Credential> CALLERS = new HashMap<>();
+    /** A connection is used again after a refusal, which leaves no stream behind. */
+    private static final Map<Who, Client> CLIENTS = new HashMap<>();
 
     private static Set<String> words(String text) {
         return Set.of(text.split("\\s+"));
@@ -125,7 +127,9 @@ class RoutesTest {
     private static @Nullable Code outcome(Who who, Routes.Route route)
             throws IOException, ReflectiveOperationException {
         Request<?> request = (Request<?>) example(route.type(), "");
-        try (Client client = Client.connect(CALLERS.get(who))) {
+        Client client = CLIENTS.remove(who);
+        client = client == null ? bench.connect(CALLERS.get(who)) : client;
+        try {
             if (request instanceof Request.Upload<?> upload) {
                 client.upload(upload, out -> {});
             } else {
@@ -133,6 +137,7 @@ class RoutesTest {
             }
             return null;
         } catch (RefusedException e) {
+            CLIENTS.put(who, client);
             return e.code();
         }
     }
