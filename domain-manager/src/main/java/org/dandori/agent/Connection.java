@@ -281,6 +281,23 @@ final class Connection implements Host, Runs.Reports {
     }
 
     @Override
+    public void queueExit(FromAgent.Exited exit) {
+        journal.add(exit);
+        Outbox out = outbox;
+        if (out != null) {
+            out.add(exit);
+        }
+    }
+
+    @Override
+    public void flush() {
+        Outbox out = outbox;
+        if (out != null) {
+            out.write();
+        }
+    }
+
+    @Override
     public boolean hasExited(long run) {
         return journal.contains(run);
     }

@@ -23,7 +23,7 @@ final class Watcher {
     private static final long BUSY_LOOK_NANOS = 500_000_000;
     private static final long IDLE_TICK_NANOS = 1_000_000_000;
     private static final long IDLE_LOOK_NANOS = 4_000_000_000L;
-    private static final long SETTLING_NANOS = 15_000_000_000L;
+    private static final long SETTLING_NANOS = 7_000_000_000L;
     private static final long PRUNE_NANOS = 3_600_000_000_000L;
 
     private final Node node;
@@ -36,6 +36,7 @@ final class Watcher {
     private volatile boolean closed;
     private volatile boolean dozing;
     private volatile boolean stirred;
+    private volatile boolean worked;
     private volatile OwnerRules rules = OwnerRules.INHERITED;
     private volatile Sample sample;
     private String pause = "";
@@ -75,6 +76,7 @@ final class Watcher {
 
     /** An idle node has been given work. */
     void wake() {
+        worked = true;
         if (dozing) {
             LockSupport.unpark(thread);
         }
@@ -86,12 +88,17 @@ final class Watcher {
         long looked = System.nanoTime();
         long pruned = looked - PRUNE_NANOS + 10 * IDLE_TICK_NANOS;
         long busy = looked;
+        long measured = looked;
+        boolean rested = false;
+        LoadMeter.Reading reading = null;
         while (!closed) {
             long now = System.nanoTime();
             dozing = now - busy > IDLE_TICK_NANOS;
-            if (!runs.isIdle()) {
+            if (worked || !runs.isIdle()) {
+                worked = false;
                 busy = now;
                 dozing = false;
+                rested = false;
             }
             try {
                 String paused = pauses.current();
@@ -102,10 +109,15 @@ final class Watcher {
                     stirred = false;
                     pause = paused;
                     taskSeconds = runs.sample();
-                    judge(meter.read());
+                    if (reading == null || owner.hasThresholds(rules) || now - measured >= IDLE_LOOK_NANOS) {
+                        reading = meter.read();
+                        measured = now;
+                    }
+                    judge(reading);
                     node.facilities().launcher().tidy();
-                    if (dozing && now - busy < SETTLING_NANOS) {
-                        node.facilities().launcher().rest();
+                    if (!rested && now - busy > SETTLING_NANOS) {
+                        rested = true;
+                        rest();
                     }
                 }
                 connection.keepLease();
@@ -119,6 +131,14 @@ final class Watcher {
             }
             LockSupport.parkNanos(dozing ? Math.min(IDLE_TICK_NANOS, connection.heartbeatNanos()) : BUSY_TICK_NANOS);
         }
+    }
+
+    /** Gives back the memory that work took. A heap shared with the manager is too large to collect for that. */
+    private void rest() {
+        if (!node.inventory().local()) {
+            System.gc();
+        }
+        node.facilities().launcher().rest();
     }
 
     private void judge(LoadMeter.Reading reading) {

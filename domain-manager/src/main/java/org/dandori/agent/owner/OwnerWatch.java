@@ -101,6 +101,12 @@ public final class OwnerWatch {
                 bandwidth);
     }
 
+    /** Whether load or memory can make the node yield, so that they must be measured often. */
+    public boolean hasThresholds(OwnerRules given) {
+        OwnerRules rules = effective(given);
+        return requireNonNullElse(rules.maxLoad(), 0.0) > 0 || requireNonNullElse(rules.minFreeMemory(), 0L) > 0;
+    }
+
     private OwnerRules effective(OwnerRules rules) {
         OwnerRules usual = OwnerRules.DEFAULTS;
         return switch (owner) {

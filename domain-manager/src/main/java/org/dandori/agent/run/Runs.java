@@ -27,9 +27,15 @@ import org.jspecify.annotations.Nullable;
  * object's lock guards the lists alone, and is never held while a process is acted on.
  */
 public final class Runs {
-    /** Where exits go. Called under this object's lock, so that they keep their order; must not block. */
+    /** Where exits go. They are given under this object's lock, so that they keep their order; that must not block. */
     public interface Reports {
         void exited(FromAgent.Exited exit);
+
+        /** As {@link #exited}, but it leaves only at {@link #flush}. */
+        void queueExit(FromAgent.Exited exit);
+
+        /** Called with no lock held, and may block. */
+        void flush();
 
         /** Whether the run's exit is still unacknowledged. */
         boolean hasExited(long run);
@@ -175,6 +181,7 @@ public final class Runs {
     private void work(Entry first) {
         for (Entry entry = first; entry != null; ) {
             entry = finish(entry, new Execution(entry.run, node, disk, threads, reports::tell).perform());
+            reports.flush();
         }
     }
 
@@ -184,7 +191,7 @@ public final class Runs {
         if (!held.remove(exit.run(), entry)) {
             return null;
         }
-        reports.exited(exit);
+        reports.queueExit(exit);
         notifyAll();
         Entry next = null;
         for (Entry follower : entry.followers) {

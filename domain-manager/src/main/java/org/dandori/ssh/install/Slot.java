@@ -85,8 +85,11 @@ public record Slot(Site site, String name, Purpose purpose, boolean runsHere) {
      */
     public List<String> agentOptions(String... others) {
         List<String> options = new ArrayList<>(List.of(
-                "-Xms8m",
+                "-Xms6m",
                 "-Xmn2m",
+                "-XX:MinHeapFreeRatio=15",
+                "-XX:MaxHeapFreeRatio=25",
+                "-XX:-ShrinkHeapInSteps",
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-DisplayVMOutput",
