@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Print a script that completes commands, jobs, nodes and policies.",
+        description = "Print the completion script for bash or zsh.",
         footer = {
             "eval \"$(dandori completion bash)\"    # in ~/.bashrc",
             "eval \"$(dandori completion zsh)\"     # in ~/.zshrc, after compinit"

@@ -94,8 +94,8 @@ public final class Session implements Closeable {
             if (backoff == null) {
                 backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
                 giveUp = System.nanoTime() + PATIENCE.toNanos();
-                notices.accept(
-                        "Lost the manager. The job is safe; trying again for " + PATIENCE.toMinutes() + " minutes.");
+                notices.accept("Lost the manager; trying again for " + PATIENCE.toMinutes()
+                        + " minutes. Tasks on other nodes run on.");
             }
             Thread.sleep(backoff.next().toMillis());
             if (DomainLock.wasStopped(home) && !DomainSettings.read(home).deliberate()) {

@@ -25,10 +25,42 @@ public interface Terminal {
     record Fixed(boolean feedsIn, boolean showsOut, boolean showsErr, int width) implements Terminal {}
 
     static Terminal ofThisProcess(Map<String, String> environment) {
-        boolean out = isTerminal(1);
-        boolean err = isTerminal(2);
-        int width = out || err ? measure(environment) : DEFAULT_WIDTH;
-        return new Fixed(isTerminal(0), out, err, width);
+        return new Own(new Fixed(isTerminal(0), isTerminal(1), isTerminal(2), DEFAULT_WIDTH), environment);
+    }
+
+    /** This process's terminal. Measuring it starts a program, so that waits until someone asks. */
+    final class Own implements Terminal {
+        private final Fixed streams;
+        private final Map<String, String> environment;
+        private int width;
+
+        private Own(Fixed streams, Map<String, String> environment) {
+            this.streams = streams;
+            this.environment = environment;
+        }
+
+        @Override
+        public boolean feedsIn() {
+            return streams.feedsIn();
+        }
+
+        @Override
+        public boolean showsOut() {
+            return streams.showsOut();
+        }
+
+        @Override
+        public boolean showsErr() {
+            return streams.showsErr();
+        }
+
+        @Override
+        public int width() {
+            if (width == 0) {
+                width = showsOut() || showsErr() ? measure(environment) : DEFAULT_WIDTH;
+            }
+            return width;
+        }
     }
 
     private static boolean isTerminal(int descriptor) {

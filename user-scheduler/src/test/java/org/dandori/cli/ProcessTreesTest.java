@@ -100,6 +100,18 @@ class ProcessTreesTest {
         me.run("wait", job).succeeded();
     }
 
+    @Test
+    void aReaderThatLeavesCancels() throws Exception {
+        Result result = me.spawnUnder(
+                        List.of("sh", "-c", "\"$@\" | head -n 1", "sh"),
+                        "run",
+                        "--",
+                        "while :; do echo y; sleep 0.05; done")
+                .finish();
+        assertThat(result.out()).isEqualTo("y\n");
+        assertThat(result.err()).contains("cancelled");
+    }
+
     private static List<Long> awaitPids(String file, int count) throws IOException {
         Lab.until(() -> assertThat(lab.read(file)).hasLineCount(count));
         return lab.read(file).lines().map(Long::valueOf).toList();

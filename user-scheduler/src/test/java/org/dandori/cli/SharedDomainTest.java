@@ -117,6 +117,17 @@ class SharedDomainTest {
     }
 
     @Test
+    void anAccountGoesToItsOwnDomainAndBack() {
+        Account dana = lab.addUser("dana");
+        dana.run("domain", "start").succeeded();
+        assertThat(dana.run("run", "--", "echo $DANDORI_NODE").succeeded().line())
+                .isNotEqualTo("shared");
+        dana.run("login").succeeded();
+        assertThat(dana.run("run", "--", "echo $DANDORI_NODE").succeeded().line())
+                .isEqualTo("shared");
+    }
+
+    @Test
     void aNodeThatJoinsGetsWorkAndOneThatDiesLosesIt() throws Exception {
         admin.run("domain", "set", "--lease", "3s").succeeded();
         admin.run("node", "drain", "shared").succeeded();

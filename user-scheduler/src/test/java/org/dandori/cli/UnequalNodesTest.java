@@ -14,6 +14,7 @@ import java.util.zip.CRC32;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -98,6 +99,19 @@ class UnequalNodesTest {
         String[] each = IntStream.rangeClosed(1, 9).mapToObj(String::valueOf).toArray(String[]::new);
         assertThat(lab.read("starts").lines()).containsExactlyInAnyOrder(each);
         assertThat(lab.read("ends").lines()).containsExactlyInAnyOrder(each);
+        lab.awaitNodes("fast", "middling", "slow");
+    }
+
+    @Test
+    @Tag("system")
+    void anOrderlyRestartIsRiddenOutToo() throws Exception {
+        Spawned run = me.spawn("run", "--", "echo before; until test -e restarted; do sleep 0.05; done; echo after");
+        Lab.until(() -> assertThat(run.out()).isEqualTo("before\n"));
+        me.run("domain", "stop").succeeded();
+        manager.finish();
+        manager = lab.startManager();
+        lab.write("restarted", "");
+        assertThat(run.finish().succeeded().out()).isEqualTo("before\nafter\n");
         lab.awaitNodes("fast", "middling", "slow");
     }
 

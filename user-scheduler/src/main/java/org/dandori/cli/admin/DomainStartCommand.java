@@ -13,6 +13,7 @@ import org.dandori.cli.Values;
 import org.dandori.cli.remote.ManagerPlacement;
 import org.dandori.cli.remote.SshFlags;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.ManagerRequest;
@@ -31,7 +32,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         description = {
-            "Start the domain, or open your private one to other nodes and users.",
+            "Start the domain, or open your private one to others.",
             "Its jobs and history are kept, and so are these settings: a bare 'domain start' repeats them."
         },
         footer = {
@@ -85,6 +86,7 @@ public final class DomainStartCommand extends Subcommand {
         DomainSettings before = DomainSettings.read(home);
         DomainStart request = request(before);
         refuseSecondDomain(context);
+        leaveLogin(context);
         Connector connector = context.connector();
         if (connector.process().isPresent()) {
             if (!foreground && request.settings().noLocalNode() == before.noLocalNode()) {
@@ -94,6 +96,10 @@ public final class DomainStartCommand extends Subcommand {
         }
         if (!foreground) {
             connector.startHere(request).close();
+            // Another command may have won the race, and started it as a private one.
+            if (!DomainSettings.read(home).equals(request.settings())) {
+                return run(context);
+            }
             announce(context);
             return Exit.DONE;
         }
@@ -157,6 +163,19 @@ public final class DomainStartCommand extends Subcommand {
                     Exit.DOMAIN,
                     "your domain is on " + other.get().host() + ", which shares this home folder;"
                             + " start it there, or set " + Home.VARIABLE + " here for a separate one");
+        }
+    }
+
+    /** An account uses one domain at a time, but keeps its right to the other. */
+    private static void leaveLogin(Context context) throws IOException, InterruptedException {
+        Home home = context.home();
+        Optional<RecordedDomain> login =
+                home.domain().filter(domain -> domain.host().isEmpty());
+        if (login.isPresent()) {
+            PrivateFiles.write(LoginCommand.earlierLogin(home), login.get().credential());
+            Stopper.stopScheduler(home);
+            context.say(
+                    "Your commands now go to your own domain; 'dandori login' returns to the one you were logged in to.");
         }
     }
 

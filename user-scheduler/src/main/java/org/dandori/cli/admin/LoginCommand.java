@@ -13,6 +13,7 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;
@@ -25,35 +26,49 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = {
             "Join a domain as a user, with an invite from its admin.",
-            "From then on your commands go there. 'dandori domain start' returns to a domain of your own."
+            "From then on your commands go there. 'dandori domain start' returns to a domain of your own, and a bare 'dandori login' comes back."
         },
         footer = {"dandori login dandori_Qm9v...", "dandori login - < invite.txt"})
 public final class LoginCommand extends Subcommand {
     private static final int LONGEST_INVITE = 1 << 16;
 
-    @Parameters(paramLabel = "INVITE", description = "The invite, or - to read it from standard input, unseen by 'ps'.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "INVITE",
+            description = "The invite, or - to read it from standard input, unseen by 'ps'.")
     String text = "";
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        Invite invite = Invite.parse(
-                text.equals("-") ? new String(context.in().readNBytes(LONGEST_INVITE), StandardCharsets.UTF_8) : text);
-        logIn(context, invite);
+        if (text.isEmpty()) {
+            logIn(context, earlier(context.home()));
+        } else {
+            logIn(
+                    context,
+                    Invite.parse(
+                            text.equals("-")
+                                    ? new String(context.in().readNBytes(LONGEST_INVITE), StandardCharsets.UTF_8)
+                                    : text));
+        }
         return Exit.DONE;
     }
 
+    /** The credential is saved before it is used, so that a lost reply does not waste the invite. */
     static void logIn(Context context, Invite invite) throws IOException, InterruptedException {
+        Path pending = pendingLogin(context.home());
+        Credential credential = PrivateFiles.read(pending, Credential.class)
+                .filter(earlier -> earlier.invite().equals(invite.secret()))
+                .orElseGet(() -> Credential.forUser(invite));
+        PrivateFiles.write(pending, credential);
+        logIn(context, credential);
+    }
+
+    private static void logIn(Context context, Credential credential) throws IOException, InterruptedException {
         Home home = context.home();
         boolean runsDomain = context.connector().process().isPresent();
         if (runsDomain) {
             refuseIfNeeded(context);
         }
-        // Saved first, so that a lost reply does not waste the invite.
-        Path pending = home.shared().resolve("login.json");
-        Credential credential = PrivateFiles.read(pending, Credential.class)
-                .filter(earlier -> earlier.invite().equals(invite.secret()))
-                .orElseGet(() -> Credential.forUser(invite));
-        PrivateFiles.write(pending, credential);
         Welcome welcome;
         try (Client client = Client.connect(credential)) {
             welcome = client.welcome();
@@ -61,12 +76,26 @@ public final class LoginCommand extends Subcommand {
         Stopper.stopDomain(home);
         Stopper.stopScheduler(home);
         home.record(new RecordedDomain("", credential.welcomed(welcome)));
-        Files.delete(pending);
+        Files.deleteIfExists(pendingLogin(home));
         context.say("Logged in as " + welcome.user() + (welcome.admin() ? ", an admin" : "")
                 + ". 'dandori nodes' shows what is there.");
         if (runsDomain) {
             context.say("Your private domain is stopped, with its history kept.");
         }
+    }
+
+    static Path earlierLogin(Home home) {
+        return home.shared().resolve("earlier-login.json");
+    }
+
+    private static Path pendingLogin(Home home) {
+        return home.shared().resolve("pending-login.json");
+    }
+
+    private static Credential earlier(Home home) throws IOException {
+        return PrivateFiles.read(earlierLogin(home), Credential.class)
+                .orElseThrow(() ->
+                        new InputException("give the invite that the domain's admin got from 'dandori user add'"));
     }
 
     /** Refuses to leave a domain that runs here while anyone depends on it. */

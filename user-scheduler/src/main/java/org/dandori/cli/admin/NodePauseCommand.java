@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Take a machine back: its tasks freeze at once, and move if they can.",
+            "Take a machine back: its tasks freeze at once, then move.",
             "Without a name it is this machine, which its owner may pause without being an admin."
         },
         footer = {"dandori node pause 2h", "dandori node pause ws3"})

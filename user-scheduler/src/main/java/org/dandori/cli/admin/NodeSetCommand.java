@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Change nodes' labels, group, speed, or when they yield to their owners.",
+            "Change nodes' labels, group, speed, or when they yield.",
             "The rules for yielding may also be set for a group or the whole domain; the most particular wins."
         },
         footer = {

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Print a new invite for a user, or for yourself on another machine.",
+        description = "Print a new invite for a user, or for your second machine.",
         footer = {"dandori user invite ana", "dandori user invite"})
 public final class UserInviteCommand extends Subcommand {
     @Parameters(arity = "0..1", paramLabel = "USER", description = "Default: you.")

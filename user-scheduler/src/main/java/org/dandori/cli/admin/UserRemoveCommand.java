@@ -10,9 +10,7 @@ import org.dandori.internal.wire.Done;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        description = "Remove a user: cancel their jobs and revoke their credentials.",
-        footer = "dandori user remove ben")
+@Command(description = "Remove a user, with their jobs and credentials.", footer = "dandori user remove ben")
 public final class UserRemoveCommand extends Subcommand {
     @Parameters(paramLabel = "USER", description = "The user's name.")
     String name = "";

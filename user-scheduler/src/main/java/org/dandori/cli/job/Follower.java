@@ -84,7 +84,7 @@ public final class Follower {
     public int followAsOwner() throws IOException, InterruptedException {
         try {
             int status = follow();
-            return status == BROKEN_PIPE ? cancel(status) : status;
+            return status == BROKEN_PIPE ? afterBrokenPipe() : status;
         } catch (InterruptedException | ClosedByInterruptException e) {
             Signals.Signal signal = context.signals().take().orElse(Signals.Signal.INTERRUPT);
             return switch (signal) {
@@ -96,6 +96,17 @@ public final class Follower {
                 case DETACH -> signal.exitStatus();
             };
         }
+    }
+
+    /** The reader has had enough, as {@code head} does, unless the pipe broke because the whole login is gone. */
+    private int afterBrokenPipe() throws IOException, InterruptedException {
+        say("Nothing reads the output of job " + job + " any more.");
+        boolean overSsh = context.environment().containsKey("SSH_CONNECTION")
+                && !context.environment().containsKey("SSH_TTY");
+        boolean hungUp = context.signals().take().orElse(Signals.Signal.TERMINATE) == Signals.Signal.HANGUP;
+        return hungUp || (overSsh && context.err().checkError())
+                ? Signals.Signal.HANGUP.exitStatus()
+                : cancel(BROKEN_PIPE);
     }
 
     /** Returns the exit status that the job deserves. */

@@ -39,7 +39,8 @@ final class ProgressLine {
             int cells = Math.min(BAR, width / 4);
             String line = bar(job, cells) + " " + Printable.shorten(text, Math.max(0, width - cells - 6));
             context.out().flush();
-            context.err().print("\r" + line + "\u001b[K");
+            // Without wrapping, a window that has been made narrower still holds one line.
+            context.err().print("\r\u001b[?7l" + line + "\u001b[K\u001b[?7h");
             context.err().flush();
             drawn = true;
         } else if (nextPlainLine == 0) {
