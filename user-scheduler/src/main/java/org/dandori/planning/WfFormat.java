@@ -53,7 +53,7 @@ public final class WfFormat {
             double seconds = run.get("runtimeInSeconds").number(0);
             tasks.add(Task.builder(id, new Command.Argv(List.of("sleep", Numbers.format(seconds))))
                     .work(seconds)
-                    .kind(entry.find("name").map(Value::text).orElse(id).replaceFirst("_(ID)?[0-9]+$", ""))
+                    .kind(kind(entry, run))
                     .after(List.copyOf(parents.getOrDefault(id, Set.of())))
                     .inputs(texts(entry, "inputFiles"))
                     .outputs(texts(entry, "outputFiles"))
@@ -67,6 +67,16 @@ public final class WfFormat {
                     new DataFile((long) file.get("sizeInBytes").number(0), List.of(), false));
         }
         return new TaskTable(document.find("name").map(Value::text).orElse("workflow"), null, tasks, files);
+    }
+
+    /** Its program, where that is a name and not a whole script; or else its name without the serial number. */
+    private static String kind(Value entry, Value run) {
+        return run.find("command")
+                .flatMap(command -> command.find("program"))
+                .map(Value::text)
+                .filter(program -> program.matches("\\S+"))
+                .orElseGet(
+                        () -> entry.find("name").orElse(entry.get("id")).text().replaceFirst("_(ID)?[0-9]+$", ""));
     }
 
     /** An edge may be written at either end. */

@@ -30,6 +30,9 @@ final class AutoMethod implements Planning.Method {
     /** The overrun to plan for, as a part of the usual error. */
     private static final double CAUTION = 0.75;
 
+    /** Estimates that are usually off by more than this are no ground for leaving a CPU idle. */
+    private static final double GUESSWORK = 0.5;
+
     private final Doubt doubt;
 
     AutoMethod(Doubt doubt) {
@@ -58,8 +61,9 @@ final class AutoMethod implements Planning.Method {
         Schedule plan = result.schedule();
         Problem problem = plan.problem();
         Decision strict = plan.decision();
-        // On one real machine, keeping a CPU idle wins less than estimates are wrong.
-        boolean eager = problem.nodes().size() == 1 && job.budget().kind() == Budget.Kind.SLICE;
+        // On one real machine, or by guesswork, keeping a CPU idle wins less than estimates are wrong.
+        boolean eager = doubt.value() > GUESSWORK
+                || (problem.nodes().size() == 1 && job.budget().kind() == Budget.Kind.SLICE);
         if (problem.isLimited() && !eager) {
             return strict;
         }

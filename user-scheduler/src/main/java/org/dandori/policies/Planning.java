@@ -31,10 +31,11 @@ final class Planning implements Policy {
     /** Live times are never truer than this. */
     static final double JITTER = 0.02;
 
-    /** Roughly ten times what planning costs, for each task and for each task on each node. */
+    /** Roughly ten times what planning costs, for each task, for each task on each node, and for each that has ended. */
     private static final double REST_PER_TASK = 4e-5;
 
     private static final double REST_PER_CELL = 1e-6;
+    private static final double REST_PER_ENDED = 2e-7;
     private static final double TOLERANCE = 0.01;
     /** With doubtful estimates every task strays, so plans are spaced out, by up to so many seconds. */
     private static final double LONGEST_SETTLE = 2;
@@ -179,6 +180,7 @@ final class Planning implements Policy {
         double rest = problem.size()
                 * (REST_PER_TASK + REST_PER_CELL * problem.nodes().size());
         rest *= habits.quadratic() ? Math.max(1, Math.min(problem.size(), 4000) / 200.0) : 1;
+        rest += REST_PER_ENDED * job.tasks().size();
         double settle = doubt.isHigh() ? Math.min(TOLERANCE * plan.makespan(), LONGEST_SETTLE) : 0;
         notBefore = job.now()
                 + Math.max(settle, live ? Math.max(JITTER, rest) : Math.min(rest, TOLERANCE * plan.makespan()));

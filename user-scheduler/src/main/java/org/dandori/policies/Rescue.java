@@ -99,9 +99,11 @@ final class Rescue {
                     wait = Math.min(wait, lateIn + 1e-6);
                 }
             } else if (moves && surprised && here > 0) {
+                // Outside load may have come only just now, so it is not taken to have slowed the task so far.
                 // A task that outlasts a doubtful estimate is likely larger than was said, on any node.
-                double whole = Math.max(here, elapsed * (1 + OVERRUN * doubt.value()));
-                left = whole - elapsed;
+                double done = elapsed / share(job, run);
+                double whole = Math.max(here, done * (1 + OVERRUN * doubt.value()));
+                left = whole - done;
                 double cost = MOVE_SECONDS + fetch + afterMove(job, task, best, there * whole / here, left / whole);
                 if (doubt.isHigh() && there < CLEARLY * here) {
                     wait = Math.min(wait, Math.max(1, elapsed / 10));
@@ -118,6 +120,14 @@ final class Rescue {
             }
         }
         return answer(decision, job, wanted, wait);
+    }
+
+    private static double share(JobView job, TaskView.Run run) {
+        return job.nodes().stream()
+                .filter(node -> run.nodes().contains(node.name()))
+                .mapToDouble(Node::share)
+                .min()
+                .orElse(1);
     }
 
     private Decision answer(Decision decision, JobView job, Map<String, Claim> wanted, double wait) {
