@@ -3,6 +3,7 @@
 #
 #   hosts.sh network DIR             a bridge on a free subnet, a key, and DIR/ssh_config
 #   hosts.sh host DIR NAME NUMBER [--no-java] [--cron] [--home NAME] [--share FOLDER] [--sshd 'OPTION VALUE']...
+#   hosts.sh far DIR MEGABITS NUMBER...   puts those hosts on a switch of their own, behind one line of that speed
 #
 # Each prints one line when it is ready, and undoes everything but its files in DIR when standard input ends.
 # A host has its own network, processes, name, /etc, /tmp, /var/tmp, /opt, /root and homes, and no route off the
@@ -34,6 +35,25 @@ UserKnownHostsFile "$DIR/known_hosts"
 GlobalKnownHostsFile /dev/null
 EOF
     echo "198.18.$n"
+    cat >/dev/null
+}
+
+# Prints the subnet. The line's counters are those of the device dandoriSUBNET-a.
+far() {
+    local switch=dandori$(<"$DIR/subnet") rate=$1 end number
+    # shellcheck disable=SC2064
+    trap "ip link delete $switch-a; ip link delete $switch-far" EXIT
+    ip link add "$switch-far" up type bridge
+    ip link add "$switch-a" type veth peer name "$switch-b"
+    ip link set "$switch-a" master "$switch" up
+    ip link set "$switch-b" master "$switch-far" up
+    for end in a b; do
+        tc qdisc add dev "$switch-$end" root tbf rate "${rate}mbit" burst 128kb latency 50ms
+    done
+    for number in "${@:2}"; do
+        ip link set "$switch-$number" master "$switch-far"
+    done
+    cat "$DIR/subnet"
     cat >/dev/null
 }
 
@@ -109,6 +129,9 @@ boot() {
 
 if [[ $1 == network ]]; then
     network
+    exit
+elif [[ $1 == far ]]; then
+    far "${@:3}"
     exit
 fi
 

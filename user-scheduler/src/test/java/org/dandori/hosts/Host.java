@@ -35,6 +35,11 @@ public final class Host {
         return Tools.run("sh", "-c", enter.formatted(firstProcess(), account, account, home, home), script);
     }
 
+    /** The words that run a further command there, as root. */
+    public List<String> enter() {
+        return List.of("nsenter", "--all", "--target", Long.toString(firstProcess()));
+    }
+
     /** Where this JVM finds the file that the host knows by an absolute path. */
     public Path file(String path) {
         return Path.of("/proc/" + firstProcess() + "/root" + path);

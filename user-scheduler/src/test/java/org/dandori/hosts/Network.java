@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Workstations in namespaces on a subnet of their own, which this machine can reach. Any number of networks can exist
@@ -15,6 +16,7 @@ public final class Network implements AutoCloseable {
     private final Path folder;
     private final Tools.Held bridge;
     private final List<Host> hosts = new ArrayList<>();
+    private final List<Tools.Held> lines = new ArrayList<>();
 
     /** Skips the test where it lacks root or OpenSSH. */
     public Network() {
@@ -41,6 +43,20 @@ public final class Network implements AutoCloseable {
         return host;
     }
 
+    /** Puts hosts on a switch of their own, behind one slow line. Once for each network. */
+    public void putFar(int megabitsPerSecond, Host... far) {
+        List<String> arguments = new ArrayList<>(List.of("far", folder.toString(), "" + megabitsPerSecond));
+        Stream.of(far).forEach(host -> arguments.add(host.address().split("\\.", -1)[3]));
+        lines.add(Tools.Held.start("hosts.sh", arguments));
+    }
+
+    /** What has gone down that line to the far hosts so far. */
+    public long bytesSentFar() throws IOException {
+        return Long.parseLong(
+                Files.readString(Path.of("/sys/class/net/dandori" + lines.get(0).ready() + "-a/statistics/tx_bytes"))
+                        .strip());
+    }
+
     /** This machine's address, as the hosts reach it. */
     public String address() {
         return bridge.ready() + ".1";
@@ -59,6 +75,7 @@ public final class Network implements AutoCloseable {
     @Override
     public void close() {
         hosts.forEach(Host::switchOff);
+        lines.forEach(Tools.Held::end);
         bridge.end();
         Tools.run("rm", "-rf", "--one-file-system", folder.toString());
     }

@@ -58,6 +58,7 @@ public final class FileService implements Service {
     public void on(Effect effect) throws IOException {
         if (parts != null && effect instanceof Effect.JobEnded ended) {
             parts.releaseIfSettled(ended.job());
+            parts.discardRelayed(ended.job());
         } else if (parts != null && effect instanceof Effect.JobPruned pruned) {
             parts.holds.release(pruned.job(), true);
         }
@@ -205,6 +206,28 @@ public final class FileService implements Service {
             Done done = manager.ask(call.caller(), request);
             releaseIfSettled(request.job());
             return done;
+        }
+
+        /** Temporary files reach the manager only on their way between nodes. */
+        void discardRelayed(String job) throws IOException {
+            Optional<String> owner =
+                    relay.forget(job) ? manager.query(domain -> domain.ownerOf(job)) : Optional.empty();
+            for (int from = 0; owner.isPresent(); ) {
+                FileRequest.Listing page = manager.ask(
+                        new Caller.OfUser(owner.get()),
+                        new FileRequest.ListFiles(job, "", FileRequest.Kind.DELETED, from));
+                for (FileRequest.Left task : page.tasks()) {
+                    for (FileEntry file : task.files()) {
+                        if (Digests.isDigest(file.digest())) {
+                            store.discard(owner.get(), file.digest());
+                        }
+                    }
+                }
+                from = page.next();
+                if (from == 0) {
+                    return;
+                }
+            }
         }
 
         void releaseIfSettled(String job) throws IOException {

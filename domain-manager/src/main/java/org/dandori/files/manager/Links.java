@@ -53,9 +53,11 @@ final class Links {
 
     /** Whether a probe could tell more than the groups' names do. */
     boolean isUnknown(Map<String, FileFacts.Site> sites, String node, String source) {
-        return !isMeasured(node, source)
-                && !isLocal(sites, node, source)
-                && (group(sites, node).isEmpty() || group(sites, source).isEmpty());
+        return !isMeasured(node, source) && !isLocal(sites, node, source) && !areGrouped(sites, node, source);
+    }
+
+    static boolean areGrouped(Map<String, FileFacts.Site> sites, String node, String source) {
+        return !group(sites, node).isEmpty() && !group(sites, source).isEmpty();
     }
 
     /** Bytes a second. An unknown link between nodes is taken to be good, and the manager's a little less so. */

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.protocol.FileEntry;
@@ -18,6 +19,7 @@ final class Relay {
     private final ContentStore store;
     private final Orders orders;
     private final Set<String> coming = new HashSet<>();
+    private final Set<String> jobs = ConcurrentHashMap.newKeySet();
 
     Relay(ContentStore store, Orders orders) {
         this.store = store;
@@ -38,6 +40,7 @@ final class Relay {
     String pull(FileOrder.Owner owner, String node, List<FileEntry> files) throws IOException {
         Set<String> keys =
                 files.stream().map(file -> owner.user() + "/" + file.digest()).collect(Collectors.toSet());
+        jobs.add(owner.job());
         begin(keys);
         try {
             List<FileEntry> lacking = lacking(owner.user(), files);
@@ -48,6 +51,11 @@ final class Relay {
         } finally {
             end(keys);
         }
+    }
+
+    /** Whether anything was brought for the job since this was last asked. */
+    boolean forget(String job) {
+        return jobs.remove(job);
     }
 
     /** Whether all these contents were asked for. */

@@ -19,6 +19,7 @@ import org.dandori.files.ContentStore;
 import org.dandori.internal.files.Digests;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.files.Uploads;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileOrder;
@@ -46,6 +47,13 @@ final class Fetcher {
 
     /** The caller holds the contents. */
     void fetch(FileOrder.Owner owner, List<FileEntry> files) throws IOException, RunException, InterruptedException {
+        for (List<FileEntry> batch : Uploads.batches(files)) {
+            fetchBatch(owner, batch);
+        }
+    }
+
+    private void fetchBatch(FileOrder.Owner owner, List<FileEntry> files)
+            throws IOException, RunException, InterruptedException {
         List<FileEntry> open = lacking(owner, files);
         while (!open.isEmpty()) {
             List<FileEntry> mine = claim(owner, open);
@@ -83,7 +91,7 @@ final class Fetcher {
         while (true) {
             List<FileEntry> mine = new ArrayList<>();
             for (FileEntry file : files) {
-                if (mine.size() < FileRequest.BATCH && coming.add(owner.user() + "/" + file.digest())) {
+                if (coming.add(owner.user() + "/" + file.digest())) {
                     mine.add(file);
                 }
             }

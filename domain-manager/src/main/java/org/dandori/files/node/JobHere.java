@@ -67,7 +67,8 @@ final class JobHere {
         return !name.startsWith("/")
                 && SYSTEM_FOLDERS.contains(String.valueOf(program.getParent()))
                 && Stream.of(searchPath.split(":", -1))
-                        .anyMatch(folder -> folder.startsWith("/") && Files.isExecutable(Path.of(folder, name)));
+                        .anyMatch(folder -> folder.startsWith("/")
+                                && Files.isExecutable(Path.of(folder).resolve(String.valueOf(program.getFileName()))));
     }
 
     /** The nodes that the table says hold the file. */

@@ -38,6 +38,8 @@ final class PrivatePlace extends Place {
     /** Undeclared files beyond this wait in the node's cache instead of going to the manager. */
     private static final long MOST_LEFT_BYTES = 64 << 20;
 
+    private static final int MOST_LEFT_FILES = 10_000;
+
     private final Folder folder;
     private final @Nullable SavedFiles resumed;
     /** What was put there, with its stamp: whatever has another in the end is the task's doing. */
@@ -179,7 +181,8 @@ final class PrivatePlace extends Place {
     public String remark() {
         return left.isEmpty()
                 ? ""
-                : "it left undeclared " + FilePaths.some(left) + ", which `dandori fetch " + job.owner.job() + "` gets";
+                : "it left undeclared " + FilePaths.some(left) + ", which `dandori fetch " + job.owner.job() + "` gets"
+                        + (left.size() > MOST_LEFT_FILES ? " (the " + MOST_LEFT_FILES + " smallest)" : "");
     }
 
     /** Everything that the task has written so far, for resuming it elsewhere. The contents are then in the cache. */
@@ -230,7 +233,7 @@ final class PrivatePlace extends Place {
         }
         left = found.stream().map(FileEntry::path).toList();
         found.sort(Comparator.comparingLong(FileEntry::size));
-        List<FileEntry> files = take(found, true);
+        List<FileEntry> files = take(found.subList(0, Math.min(MOST_LEFT_FILES, found.size())), true);
         long bytes = 0;
         int sent = 0;
         while (sent < files.size() && (bytes += files.get(sent).size()) <= MOST_LEFT_BYTES) {

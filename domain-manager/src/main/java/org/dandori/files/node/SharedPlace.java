@@ -44,8 +44,9 @@ final class SharedPlace extends Place {
         awaitLateFiles();
         if (!task.outputs().isEmpty()) {
             Map<String, FileEntry> inputs = new HashMap<>();
-            away.stream()
-                    .filter(file -> FilePaths.anyCovers(task.inputs(), file.path()))
+            task.inputs().stream()
+                    .flatMap(input -> FilePaths.select(known, input).stream())
+                    .filter(isAway)
                     .forEach(file -> inputs.put(file.path(), file));
             for (FileEntry file : job.home.list(task.inputs())) {
                 if (!inputs.containsKey(file.path())) {

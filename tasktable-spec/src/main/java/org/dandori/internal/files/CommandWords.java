@@ -18,8 +18,8 @@ public final class CommandWords {
     private static final Set<String> WITHOUT_FILES = Set.of(
             "echo", "printf", "exit", "export", "set", "sleep", "seq", "tr", "true", "false", ":", "fi", "done", "esac",
             "}", "read", "trap", "kill", "wait", "mkdir");
-    private static final Pattern INTERPRETER =
-            Pattern.compile("(.*/)?(sh|bash|dash|zsh|python[0-9.]*|perl|ruby|node|Rscript|julia|java|source|\\.)");
+    private static final Set<String> SHELLS = Set.of("sh", "bash", "dash", "zsh");
+    private static final Set<String> LANGUAGES = Set.of("perl", "ruby", "Rscript", "julia", "java");
     private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*=.*", Pattern.DOTALL);
 
     /** What a command does with a word. */
@@ -147,6 +147,9 @@ public final class CommandWords {
             words.add(new Word(text, Use.GLOB, dir));
         } else if (text.startsWith("-")) {
             takeValue(text);
+        } else if (isLanguage(text) && !WITHOUT_FILES.contains(program)) {
+            // As in `timeout 60 python train.py`.
+            takeFirst(text);
         } else if (!text.isEmpty() && !WITHOUT_FILES.contains(program)) {
             words.add(new Word(text, wantsScript ? Use.SCRIPT : Use.ARGUMENT, dir));
             wantsScript = false;
@@ -162,11 +165,29 @@ public final class CommandWords {
             takeValue(text);
         } else if (!BEFORE_A_COMMAND.contains(text)) {
             program = text;
-            wantsScript = INTERPRETER.matcher(text).matches();
+            wantsScript = isInterpreter(text);
             if (!WITHOUT_FILES.contains(text) && !text.equals(".")) {
                 words.add(new Word(text, Use.PROGRAM, dir));
             }
         }
+    }
+
+    private static boolean isInterpreter(String program) {
+        String name = nameOf(program);
+        return SHELLS.contains(name)
+                || isLanguage(name)
+                || name.equals("node")
+                || name.equals("source")
+                || name.equals(".");
+    }
+
+    private static boolean isLanguage(String name) {
+        return LANGUAGES.contains(name)
+                || (name.startsWith("python") && name.chars().skip(6).allMatch(c -> c == '.' || Character.isDigit(c)));
+    }
+
+    private static String nameOf(String program) {
+        return program.substring(program.lastIndexOf('/') + 1);
     }
 
     private void takeValue(String option) {
@@ -181,7 +202,7 @@ public final class CommandWords {
         if (ShellWords.isPlain(text)) {
             return;
         }
-        if (program.endsWith("sh") && INTERPRETER.matcher(program).matches()) {
+        if (SHELLS.contains(nameOf(program))) {
             CommandWords inner = new CommandWords(dir);
             inner.read(text);
             words.addAll(inner.words);

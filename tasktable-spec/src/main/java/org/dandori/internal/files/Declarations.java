@@ -1,6 +1,9 @@
 package org.dandori.internal.files;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +18,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.FileEntry;
@@ -38,6 +43,8 @@ public final class Declarations {
 
     /** From this many tasks on, one listing of the folder is cheaper than asking about every word. */
     private static final int MANY_TASKS = 2000;
+
+    private static final Pattern ENV_LINE = Pattern.compile("#! *\\S*/env +(?:-S +)?([\\w.+]+)");
 
     private final Path folder;
     private final String searchPath;
@@ -228,6 +235,9 @@ public final class Declarations {
             }
             return "";
         }
+        if (program) {
+            locateInterpreter(task, word.text(), path);
+        }
         if (word.path().startsWith("/")) {
             if ((program || word.use() == CommandWords.Use.SCRIPT) && isFile(path)) {
                 inputs.add(path);
@@ -310,18 +320,38 @@ public final class Declarations {
         return folder.resolve(path).toFile().isFile();
     }
 
+    /** A script that begins with {@code #!/usr/bin/env python} runs whichever one a node's PATH leads to. */
+    private void locateInterpreter(Task task, String word, String script) {
+        if (!task.setup().isEmpty() || task.env().containsKey("PATH")) {
+            return;
+        }
+        located.computeIfAbsent(word, unused -> {
+            try (InputStream in = Channels.newInputStream(new Folder(folder, Rights.OWN).open(script))) {
+                Matcher line = ENV_LINE.matcher(new String(in.readNBytes(128), StandardCharsets.UTF_8));
+                return line.lookingAt() ? search(line.group(1)) : Optional.empty();
+            } catch (IOException notMadeYet) {
+                return Optional.empty();
+            }
+        });
+        if (!task.outputs().isEmpty()) {
+            summed.add(word);
+        }
+    }
+
+    private Optional<String> search(String name) {
+        return Stream.of(searchPath.split(":", -1))
+                .map(entry -> folder.resolve(entry).resolve(name).normalize())
+                .filter(path -> path.toFile().isFile() && Files.isExecutable(path))
+                .findFirst()
+                .map(Path::toString);
+    }
+
     private void locate(Task task, String name) {
         if (name.equals("dandori")) {
             // Every agent gives its tasks its own.
             return;
         }
-        located.computeIfAbsent(
-                name,
-                unused -> Stream.of(searchPath.split(":", -1))
-                        .map(entry -> folder.resolve(entry).resolve(name).normalize())
-                        .filter(path -> path.toFile().isFile() && Files.isExecutable(path))
-                        .findFirst()
-                        .map(Path::toString));
+        located.computeIfAbsent(name, this::search);
         if (!task.outputs().isEmpty()) {
             summed.add(name);
         }

@@ -1,0 +1,418 @@
+package org.dandori.hosts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.dandori.cli.Account;
+import org.dandori.cli.Lab;
+import org.dandori.cli.Result;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.wire.Client;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Two nodes without the job's folder and one with it, and a submitter whose machine is no node. */
+@Tag("system")
+class UnsharedFilesTest {
+    private static final List<String> NAMES = List.of(
+            "plain", "two words", "it's", "\"quoted\"", "a:b", "-dash", "é漢字", "star*[1]", "$HOME;x", "line\nbreak");
+
+    private static final String WORD_COUNT = """
+            files: {counts: {temporary: true}}
+            tasks:
+            - id: count-{f}
+              each: {f: {glob: "texts/*"}}
+              run: ./count < {f} > counts/{f}
+              inputs: ["{f}"]
+              outputs: ["counts/{f}"]
+              requires: {node: [%s]}
+            - id: merge
+              run: cat counts/texts/* | awk '{n[$2] += $1} END {for (w in n) print w, n[w]}' | sort > out/totals
+              inputs: [counts]
+              outputs: [out/totals]
+              requires: {node: [%s]}
+            """;
+
+    @TempDir
+    static Path root;
+
+    private static Islands islands;
+    private static Lab lab;
+    private static Account user;
+    private static Host a;
+    private static Host b;
+    private static String totals;
+
+    @BeforeAll
+    static void start() throws IOException {
+        islands = new Islands(root);
+        lab = islands.lab;
+        user = islands.user;
+        a = islands.host("a");
+        b = islands.host("b");
+        islands.join(a, Map.of());
+        islands.join(b, Map.of("DANDORI_FILE_PORT", "off", "DANDORI_CACHE", "3M"));
+        islands.join(islands.host("shared", "--share", lab.work().toString()), Map.of());
+        // The same path there proves nothing.
+        a.run("mkdir -p " + lab.work() + " && echo impostor > " + lab.work() + "/data.txt");
+        lab.write("data.txt", "real\n");
+        executable("count", "tr ' ' '\\n' | sort | uniq -c");
+        Map<String, Integer> counts = new TreeMap<>();
+        Random random = new Random(1);
+        for (String name : NAMES) {
+            List<String> words =
+                    random.ints(3000, 0, 500).mapToObj(word -> "w" + word).toList();
+            words.forEach(word -> counts.merge(word, 1, Integer::sum));
+            lab.write("texts/" + name, String.join(" ", words) + "\n");
+        }
+        totals = counts.entrySet().stream()
+                .map(each -> each.getKey() + " " + each.getValue() + "\n")
+                .collect(Collectors.joining());
+        lab.awaitNodes("a", "b", "shared");
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        if (islands != null) {
+            islands.close();
+        }
+    }
+
+    private static Path executable(String name, String script) throws IOException {
+        return Files.setPosixFilePermissions(
+                lab.write(name, "#!/bin/sh\n" + script + "\n"), PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+
+    private static Result countWords(String counters, String merger) throws IOException {
+        Files.deleteIfExists(lab.work().resolve("out/totals"));
+        return islands.run(WORD_COUNT.formatted(counters, merger), "--force", "--json")
+                .succeeded();
+    }
+
+    @Test
+    void aWordCountGivesTheSameBytesWhereverItsTasksRun() throws IOException {
+        for (List<String> places :
+                List.of(List.of("a, b", "b"), List.of("b, shared", "a"), List.of("a, b", "shared"))) {
+            countWords(places.get(0), places.get(1));
+            assertThat(lab.read("out/totals")).as("%s", places).isEqualTo(totals);
+            assertThat(lab.work().resolve("counts/texts/plain")).doesNotExist();
+        }
+        Result again = islands.run(WORD_COUNT.formatted("a", "a"), "--json").succeeded();
+        assertThat(again.json().get("tasks").findValues("reused"))
+                .hasSize(NAMES.size() + 1)
+                .allMatch(JsonNode::asBoolean);
+    }
+
+    @Test
+    void filesLostWithTheirNodeAreMadeAgain() throws IOException {
+        Host doomed = islands.host("doomed");
+        islands.join(doomed, Map.of(), "--group", "counters");
+        lab.awaitNodes("doomed");
+        Files.deleteIfExists(lab.work().resolve("out/totals"));
+        String table = WORD_COUNT.formatted("x", "later").replace("{node: [x]}", "{group: counters}");
+        String job = user.pipe(table, "submit", "-", "--force", "--wait-for-nodes")
+                .succeeded()
+                .line();
+        Lab.until(() -> assertThat(user.status(job).get("tasks").findValuesAsText("state"))
+                .filteredOn("done"::equals)
+                .hasSize(NAMES.size()));
+        doomed.switchOff();
+        Host later = islands.host("later");
+        islands.join(later, Map.of(), "--group", "counters");
+        JsonNode result = user.run("wait", job, "--json").succeeded().json();
+        assertThat(lab.read("out/totals")).isEqualTo(totals);
+        assertThat(result.get("tasks").get(0).get("attemptCount").asInt()).isEqualTo(2);
+        user.run("node", "remove", "later").succeeded();
+        user.run("node", "remove", "doomed");
+    }
+
+    @Test
+    void aDiskThatFillsCostsTheJobNothing() throws IOException {
+        Host small = islands.host("small");
+        small.run("mkdir " + Islands.HOME + " && mount -t tmpfs -o size=200m disk " + Islands.HOME);
+        islands.join(small, Map.of(), "--group", "filling");
+        lab.awaitNodes("small");
+        // There, the disk fills under a program that takes no notice, and exits with 0.
+        executable(
+                "careless",
+                "[ $DANDORI_NODE != small ] || cat /dev/zero > " + Islands.HOME
+                        + "/filler\ntr ' ' '\\n' | sort | uniq -c\ntrue");
+        Files.deleteIfExists(lab.work().resolve("out/totals"));
+        String job = islands.run(
+                        WORD_COUNT.formatted("small, a", "a").replace("./count", "./careless"),
+                        "--force",
+                        "--json",
+                        "--policy",
+                        "fifo")
+                .succeeded()
+                .json()
+                .get("id")
+                .asText();
+        assertThat(lab.read("out/totals")).isEqualTo(totals);
+        assertThat(user.status(job).get("tasks").findValuesAsText("attemptCount"))
+                .contains("2");
+        user.run("node", "remove", "small").succeeded();
+    }
+
+    @Test
+    void foldersModesAndLogsComeBack() throws IOException {
+        String job = islands.run("""
+                - run: mkdir -p made/deep/tree/empty; cd made/deep/tree; cp ../../../texts/pl* a; chmod 750 a; ln -s a link; echo said
+                  inputs: ["texts/p*"]
+                  outputs: [made/deep/tree]
+                  requires: {node: a}
+                """, "--json").succeeded().json().get("id").asText();
+        Path tree = lab.work().resolve("made/deep/tree");
+        assertThat(tree.resolve("empty")).isEmptyDirectory();
+        assertThat(Files.getPosixFilePermissions(tree.resolve("a")))
+                .isEqualTo(PosixFilePermissions.fromString("rwxr-x---"));
+        assertThat(tree.resolve("link")).hasSameBinaryContentAs(lab.work().resolve("texts/plain"));
+        assertThat(user.run("logs", job).out()).contains("said");
+    }
+
+    @Test
+    void missingAndUndeclaredFilesAreNamedAndHalvesNeverArrive() throws IOException {
+        Result result = islands.run("""
+                defaults: {requires: {node: a}}
+                tasks:
+                - {id: typo, run: echo 1 > one; echo 2 > twoo, outputs: [one, two]}
+                - {id: killed, run: echo half > half; kill -9 $$, outputs: [half]}
+                - {id: next, run: cp half whole, inputs: [half], outputs: [whole]}
+                - {id: thief, run: ln -s /etc/hostname stolen, outputs: [stolen]}
+                - {id: untidy, run: echo mine > data.txt; echo 3 > three, outputs: [three]}
+                """, "--json").exited(1);
+        assertThat(result.err()).contains("declared output 'two'", "'twoo'", "'stolen' is a link that leads out");
+        assertThat(result.json().get("tasks").findValuesAsText("state"))
+                .containsExactly("failed", "failed", "skipped", "failed", "done");
+        assertThat(List.of("one", "half", "whole", "stolen", "twoo"))
+                .noneMatch(name -> Files.exists(lab.work().resolve(name), LinkOption.NOFOLLOW_LINKS));
+        assertThat(user.run("fetch", result.json().get("id").asText())
+                        .succeeded()
+                        .out())
+                .isEqualTo("twoo\ndata.txt.untidy\n");
+        assertThat(lab.read("twoo") + lab.read("data.txt") + lab.read("data.txt.untidy"))
+                .isEqualTo("2\nreal\nmine\n");
+    }
+
+    @Test
+    void aTaskThatNamesFilesWithoutDeclaringThemStaysByTheFolder() throws IOException {
+        Result result = islands.run("""
+                - {id: far, run: echo far > far.txt, outputs: [far.txt], requires: {node: b}}
+                - {id: "read-{n}", each: {n: {range: 1-4}}, run: "cat data.txt far.txt > copy{n}", outputs: ["copy{n}"], inputs: [count], after: far}
+                - {id: stuck, run: cat data.txt, requires: {node: a}}
+                """, "--json").exited(1);
+        assertThat(IntStream.rangeClosed(1, 4))
+                .allSatisfy(n -> assertThat(lab.read("copy" + n)).isEqualTo("real\nfar\n"));
+        assertThat(user.run("why", result.json().get("id").asText() + "/stuck").out())
+                .contains("is not shared", "names 'data.txt' without declaring it");
+    }
+
+    @Test
+    void aNodeWithoutTheSubmittersProgramIsPassedOver() throws IOException {
+        Path conda = Files.createDirectories(root.resolve("conda"));
+        Files.move(executable("rev", "echo conda"), conda.resolve("rev"));
+        Files.setPosixFilePermissions(
+                lab.write("script", "#!/usr/bin/env rev\n"), PosixFilePermissions.fromString("rwx------"));
+        b.run("mkdir -p " + conda + " && printf '#!/bin/sh\\necho conda\\n' > " + conda + "/rev && chmod +x " + conda
+                + "/rev");
+        Result result = user.with("PATH", conda + ":" + System.getenv("PATH"))
+                .pipe("""
+                - {id: "any-{n}", each: {n: {range: 1-4}}, run: "echo x | rev > rev{n}", outputs: ["rev{n}"]}
+                - {id: stuck, run: echo x | rev, requires: {node: a}}
+                - {id: "script-{n}", each: {n: {range: 5-8}}, run: "./script > rev{n}", outputs: ["rev{n}"]}
+                """, "run", "-", "--json")
+                .exited(1);
+        assertThat(IntStream.rangeClosed(1, 8))
+                .allSatisfy(n -> assertThat(lab.read("rev" + n)).isEqualTo("conda\n"));
+        assertThat(user.run("why", result.json().get("id").asText() + "/stuck").out())
+                .contains(conda + "/rev is missing");
+    }
+
+    @Test
+    void outputsWaitForASubmitterWhoIsAway() throws IOException {
+        // With no scheduler of the user's at work, nothing of the submitter's runs.
+        String job = user.pipe(
+                        "- {run: cp data.txt later.txt, inputs: [data.txt], outputs: [later.txt], requires: {node: a}}",
+                        "submit",
+                        "-",
+                        "--scheduler",
+                        "")
+                .succeeded()
+                .line();
+        user.awaitJob(job, "done");
+        assertThat(lab.work().resolve("later.txt")).doesNotExist();
+        assertThat(user.run("fetch", job).succeeded().line()).isEqualTo("later.txt");
+        assertThat(lab.read("later.txt")).isEqualTo("real\n");
+
+        user.submitTable("- {run: echo hello > unasked.txt, outputs: [unasked.txt], requires: {node: a}}");
+        Lab.until(() -> assertThat(lab.read("unasked.txt")).isEqualTo("hello\n"));
+    }
+
+    @Test
+    void anotherUserGetsNothingOfAJobsFiles() throws IOException {
+        String job = islands.run(
+                        "- {run: echo secret > secret.txt, outputs: [secret.txt], requires: {node: a}}", "--json")
+                .succeeded()
+                .json()
+                .get("id")
+                .asText();
+        Account other = lab.addUser("other", "--admin");
+        assertThat(other.run("fetch", job, "--into", root.resolve("loot").toString())
+                        .status())
+                .isNotZero();
+        FileEntry secret =
+                new FileEntry("secret.txt", Digests.of("secret\n"), 7, 0644, List.of("a", FileEntry.MANAGER));
+        try (Client client = Client.connect(other.home().domain().orElseThrow().from(other.home()))) {
+            assertThatThrownBy(() -> client.call(new FileRequest.GetContents(job, List.of(secret))))
+                    .hasMessageContaining("not yours");
+            List<FileRequest.Content> guess = List.of(FileRequest.Content.of(secret));
+            assertThat(client.call(new FileRequest.Lacking("", "", guess)).contents())
+                    .isEqualTo(guess);
+        }
+    }
+
+    @Test
+    void anAgentRunByRootOpensFilesAsTheTasksAccount() throws IOException {
+        Host service = islands.host("service");
+        service.run("echo classified > /opt/roots && chmod 600 /opt/roots");
+        islands.join(service, Map.of(), "--accept", "accounts");
+        lab.awaitNodes("service");
+        Account alice = lab.addUser("alice", "--account", "alice");
+        alice.pipe("""
+                - run: stat -c '%U %a' . data.txt > owners; ! ls .. && ! ls ../../cache
+                  inputs: [data.txt]
+                  outputs: [owners]
+                """, "run", "-").succeeded();
+        assertThat(lab.read("owners")).isEqualTo("alice 700\nalice 644\n");
+        Result result = alice.pipe("""
+                files: {/opt/roots: {on: [service]}}
+                tasks:
+                - {run: ln -s /opt/roots linked, outputs: [linked]}
+                - {run: touch summed, inputs: [/opt/roots], outputs: [summed]}
+                """, "run", "-", "--json").exited(1);
+        assertThat(result.json().get("tasks").findValuesAsText("state")).containsOnly("failed");
+        assertThat(result.err()).contains("/opt/roots: permission denied");
+        user.run("node", "remove", "service").succeeded();
+    }
+
+    @Test
+    void aFileLargerThanHeapAndCachePassesAndADamagedCopyIsCaught() throws IOException {
+        islands.run("""
+                files: {big: {temporary: true}}
+                tasks:
+                - {run: head -c 70000000 /dev/zero > big, outputs: [big], requires: {node: a}}
+                - {run: wc -c < big > size, inputs: [big], outputs: [size], requires: {node: b}}
+                """).succeeded();
+        assertThat(lab.read("size")).isEqualTo("70000000\n");
+        Lab.until(() -> assertThat(Long.parseLong(b.run("du -sm " + Islands.HOME + " | cut -f1")))
+                .isLessThan(20));
+        String zeros = Digests.of(new byte[70_000_000]);
+        Lab.until(() -> assertThat(Islands.caches(a, zeros)).isFalse());
+        Lab.until(() -> assertThat(Tools.run("find", user.home().local().toString(), "-name", zeros))
+                .isEmpty());
+
+        String digest = islands.writeRandom("cached.bin", 2);
+        String table =
+                "- {run: sha256sum < cached.bin > sum, inputs: [cached.bin], outputs: [sum], requires: {node: a}}";
+        islands.run(table).succeeded();
+        a.run("printf damage | dd conv=notrunc of=$(find " + Islands.HOME + " -name " + digest + ")");
+        islands.run(table, "--force").succeeded();
+        assertThat(lab.read("sum")).startsWith(digest);
+    }
+
+    @Test
+    void theNextTasksInputsArriveWhileTheOneBeforeRuns() throws IOException {
+        String digest = islands.writeRandom("next.bin", 2);
+        String job = user.submitTable("""
+                defaults: {requires: {node: a}}
+                tasks:
+                - {id: first, run: "until [ -e /tmp/go ]; do sleep 0.1; done", work: 5}
+                - {id: second, run: wc -c < next.bin > next.size, inputs: [next.bin], outputs: [next.size], order: 2}
+                """);
+        user.awaitTask(job, "first", "running");
+        Lab.until(() -> assertThat(Islands.caches(a, digest)).isTrue());
+        assertThat(user.task(job, "second").get("state").asText()).isEqualTo("waiting");
+        a.run("touch /tmp/go");
+        user.run("wait", job).succeeded();
+    }
+
+    @Test
+    void aPolicysReplicasArePlaced() throws IOException {
+        String digest = islands.writeRandom("replica.bin", 1);
+        lab.write("Spread.java", """
+                import java.util.List;
+                import org.dandori.policy.*;
+                public class Spread implements Policy {
+                    public Decision decide(JobView job) {
+                        boolean placed = job.file("replica.bin").on().contains("a");
+                        return Decision.replace(job.ready().stream().filter(task -> placed)
+                                        .map(task -> Claim.start(task.id(), Target.node("b"), 0)).toList())
+                                .withReplicas(List.of(new Decision.Replica("replica.bin", List.of("a"))))
+                                .withCallAgainIn(0.2);
+                    }
+                }
+                """);
+        Result result = islands.run(
+                        "- {run: wc replica.bin, inputs: [replica.bin]}", "--policy", "Spread.java", "--json")
+                .succeeded();
+        assertThat(result.json().get("tasks").get(0).get("nodes").get(0).asText())
+                .isEqualTo("b");
+        assertThat(Islands.caches(a, digest)).isTrue();
+    }
+
+    @Test
+    void theFirstCopyToFinishWinsAndTheOtherIsStopped() throws IOException {
+        Result result = islands.run("""
+                - run: echo $DANDORI_ATTEMPT > winner; [ $DANDORI_ATTEMPT != 1 ] || exec sleep 612
+                  outputs: [winner]
+                  repeatable: true
+                  work: 0.2
+                  kind: straggler
+                  requires: {node: [a, b]}
+                """).succeeded();
+        assertThat(lab.read("winner")).as(result.err()).isEqualTo("2\n");
+        Lab.until(() -> assertThat(a.run("ps -eo args") + b.run("ps -eo args")).doesNotContain("sleep 612"));
+    }
+
+    @Test
+    void whatACheckpointedTaskHasWrittenMovesWithIt() throws IOException {
+        String job = user.submitTable("""
+                - id: t
+                  run: |
+                    echo $DANDORI_NODE >> route
+                    [ $(wc -l < route) -lt 3 ] || exit 0
+                    trap 'exit 85' TERM; echo waiting $DANDORI_ATTEMPT; sleep 600 & wait
+                  outputs: [route]
+                  migrate: checkpoint
+                """);
+        List<String> route = new ArrayList<>();
+        for (int attempt = 1; attempt <= 2; attempt++) {
+            String said = "waiting " + attempt;
+            Lab.until(() -> assertThat(user.run("logs", job).out()).contains(said));
+            route.add(user.task(job, "t").get("nodes").get(0).asText());
+            user.run("move", job + "/t", route.get(attempt - 1).equals("shared") ? "a" : "shared")
+                    .succeeded();
+        }
+        user.run("wait", job).succeeded();
+        route.add(user.task(job, "t").get("nodes").get(0).asText());
+        assertThat(lab.read("route").lines()).containsExactlyElementsOf(route);
+    }
+}
