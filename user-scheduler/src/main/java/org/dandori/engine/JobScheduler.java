@@ -287,7 +287,7 @@ final class JobScheduler {
                 mirror.board()::file,
                 others,
                 estimates,
-                setup.budget(),
+                setup.budget(predictor.lastFinish()),
                 setup.seed(id));
     }
 

@@ -24,6 +24,7 @@ final class Predictor {
     private double policysFinish = Double.NaN;
     private double next = Double.NEGATIVE_INFINITY;
     private boolean owed;
+    private double lastFinish;
     private JobMirror.Progress before = new JobMirror.Progress(0, 0);
     private double beforeAt;
     private double secondsBetween;
@@ -42,6 +43,11 @@ final class Predictor {
         } else if (outdated) {
             policysFinish = Double.NaN;
         }
+    }
+
+    /** On the job's clock; 0 before the first prediction. */
+    double lastFinish() {
+        return lastFinish;
     }
 
     /** On the job's clock. */
@@ -82,6 +88,7 @@ final class Predictor {
         double finish = overhead == 0 && policysFinish > job.now()
                 ? policysFinish
                 : Outlook.finish(job) + overhead * unfinished;
+        lastFinish = Double.isFinite(finish) ? finish : 0;
         List<FromScheduler.Planned> planned = unsent == null
                 ? List.of()
                 : unsent.tasks().stream()

@@ -14,8 +14,12 @@ public interface Setup {
     /** Makes a policy for one job. It may take long, and may throw. */
     Policy load(String policy);
 
-    /** A fresh one, for one call. */
-    Budget budget();
+    /**
+     * A fresh one, for one call.
+     *
+     * @param jobSeconds how long the whole job is predicted to take; 0 if unknown
+     */
+    Budget budget(double jobSeconds);
 
     long seed(String job);
 

@@ -118,7 +118,7 @@ final class SimulatedScheduler implements Setup, AutoCloseable {
     }
 
     @Override
-    public Budget budget() {
+    public Budget budget(double jobSeconds) {
         return trial.budget().get();
     }
 

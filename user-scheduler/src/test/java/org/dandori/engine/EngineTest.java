@@ -49,7 +49,7 @@ class EngineTest {
         }
 
         @Override
-        public Budget budget() {
+        public Budget budget(double jobSeconds) {
             return Budget.steps(0);
         }
 

@@ -28,7 +28,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class UserScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(UserScheduler.class);
-    private static final double CALL_SECONDS = 0.05;
+    // A call's budget is small beside its job, yet long enough for a search to get going on a busy machine.
+    private static final double SHORTEST_CALL = 0.05;
+    private static final double LONGEST_CALL = 0.5;
+    private static final double CALLS_PER_JOB = 300;
 
     private final Home home;
     private final Porter porter;
@@ -141,8 +144,8 @@ public final class UserScheduler implements AutoCloseable {
         }
 
         @Override
-        public Budget budget() {
-            return Budget.slice(CALL_SECONDS);
+        public Budget budget(double jobSeconds) {
+            return Budget.slice(Math.max(SHORTEST_CALL, Math.min(LONGEST_CALL, jobSeconds / CALLS_PER_JOB)));
         }
 
         @Override
