@@ -17,9 +17,18 @@ import org.dandori.internal.wire.RefusedException;
 public final class Dispatcher {
     private Dispatcher() {}
 
+    /** Work that gives an exit status, or fails as a command does. */
+    public interface Action {
+        int run() throws IOException, InterruptedException;
+    }
+
     public static int execute(Context context, List<String> arguments) {
+        return guard(context, () -> dispatch(context, arguments));
+    }
+
+    public static int guard(Context context, Action action) {
         try {
-            return dispatch(context, arguments);
+            return action.run();
         } catch (InterruptedException | ClosedByInterruptException e) {
             return Exit.INTERRUPTED;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
@@ -47,7 +56,7 @@ public final class Dispatcher {
 
     private static List<String> spellOut(List<String> typed) {
         if (typed.isEmpty()) {
-            return List.of(Commands.find(List.of("shell")).isPresent() ? "shell" : "help");
+            return List.of("shell");
         }
         List<String> arguments = new ArrayList<>(typed);
         switch (typed.get(0)) {

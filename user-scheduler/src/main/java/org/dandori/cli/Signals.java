@@ -1,5 +1,6 @@
 package org.dandori.cli;
 
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Objects;
@@ -14,6 +15,7 @@ public final class Signals {
     private boolean install;
     private @Nullable Thread listener;
     private @Nullable Signal pending;
+    private @Nullable Detached detached;
 
     public enum Signal {
         /** Ctrl-C. */
@@ -35,6 +37,14 @@ public final class Signals {
         public int exitStatus() {
             return exitStatus;
         }
+    }
+
+    /** A job that was left on {@link Signal#DETACH}. */
+    public interface Detached {
+        String job();
+
+        /** Follows it again from where it was left, and returns the exit status. */
+        int follow() throws IOException, InterruptedException;
     }
 
     /** Signals that only {@link #raise} delivers. */
@@ -89,6 +99,16 @@ public final class Signals {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("this Java runtime lacks the module jdk.unsupported", e);
         }
+    }
+
+    public synchronized void leave(Detached job) {
+        detached = job;
+    }
+
+    public synchronized Optional<Detached> takeDetached() {
+        Optional<Detached> job = Optional.ofNullable(detached);
+        detached = null;
+        return job;
     }
 
     private synchronized void fromSystem(Signal signal) {

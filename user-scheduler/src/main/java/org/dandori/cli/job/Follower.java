@@ -93,7 +93,10 @@ public final class Follower {
                     say("The terminal is gone. Job " + job + " goes on; 'dandori wait " + job + "' follows it.");
                     yield signal.exitStatus();
                 }
-                case DETACH -> signal.exitStatus();
+                case DETACH -> {
+                    context.signals().leave(new Left());
+                    yield signal.exitStatus();
+                }
             };
         }
     }
@@ -107,6 +110,21 @@ public final class Follower {
         return hungUp || (overSsh && context.err().checkError())
                 ? Signals.Signal.HANGUP.exitStatus()
                 : cancel(BROKEN_PIPE);
+    }
+
+    private final class Left implements Signals.Detached {
+        @Override
+        public String job() {
+            return job;
+        }
+
+        @Override
+        public int follow() throws IOException, InterruptedException {
+            lastEnded = -1;
+            try (session) {
+                return followAsOwner();
+            }
+        }
     }
 
     /** Returns the exit status that the job deserves. */

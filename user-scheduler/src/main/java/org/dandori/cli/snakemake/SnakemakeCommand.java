@@ -1,0 +1,113 @@
+package org.dandori.cli.snakemake;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import org.dandori.cli.CommandFailure;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.Session;
+import org.dandori.cli.Subcommand;
+import org.dandori.startup.ThisProgram;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Run a Snakemake workflow with each of its jobs on the domain.",
+            "The arguments are Snakemake's own. A rule's threads, and its resources mem_mb, gpus and runtime, become the"
+                    + " task's cpus, memory, gpus and timeout."
+        },
+        footer = {"dandori snakemake", "dandori snakemake --keep-going -j 50 results/all.txt"})
+public final class SnakemakeCommand extends Subcommand {
+    private static final String MOST_JOBS = "500";
+
+    @Parameters(paramLabel = "ARGUMENT", description = "For snakemake.")
+    List<String> arguments = new ArrayList<>();
+
+    @Override
+    protected boolean takePlain(List<String> typed) {
+        boolean help = typed.equals(List.of("--help")) || typed.equals(List.of("-h"));
+        if (!help) {
+            arguments = typed;
+        }
+        return !help;
+    }
+
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        try (Session session = context.connect()) {
+            session.welcome();
+        }
+        Path hooks = Files.createTempDirectory("dandori-snakemake");
+        List<Path> made = new ArrayList<>();
+        try {
+            // Without the first, Snakemake gives every job a guess of 1000 MB, which a node would enforce.
+            List<String> command = new ArrayList<>(List.of(
+                    "/bin/sh",
+                    "-c",
+                    "exec snakemake \"$@\"",
+                    "dandori",
+                    "--default-resources",
+                    "mem_mb=0",
+                    "disk_mb=0",
+                    "--jobs",
+                    MOST_JOBS));
+            for (String action : List.of("submit", "status", "cancel")) {
+                Path hook = hooks.resolve(action);
+                made.add(hook);
+                Files.writeString(
+                        hook,
+                        "#!/bin/sh\n" + ThisProgram.shellCommand(context.environment()) + " snakemake-hook " + action
+                                + " \"$@\"\n",
+                        StandardCharsets.UTF_8);
+                Files.setPosixFilePermissions(hook, PosixFilePermissions.fromString("rwx------"));
+                command.addAll(
+                        action.equals("submit")
+                                ? List.of("--cluster", hook.toString())
+                                : List.of("--cluster-" + action, hook.toString()));
+            }
+            command.addAll(arguments);
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .directory(context.folder().toFile())
+                    .inheritIO();
+            builder.environment().clear();
+            builder.environment().putAll(context.environment());
+            // Ctrl-C reaches Snakemake from the terminal, and it needs the hooks to cancel its jobs.
+            context.signals().listen();
+            Process snakemake = builder.start();
+            int status = await(context, snakemake);
+            if (status == 127) {
+                throw new CommandFailure(Exit.USAGE, "snakemake is not installed, or not on the PATH");
+            }
+            return status;
+        } finally {
+            for (Path hook : made) {
+                Files.deleteIfExists(hook);
+            }
+            Files.deleteIfExists(hooks);
+        }
+    }
+
+    private static int await(Context context, Process snakemake) {
+        int signalled = 0;
+        while (true) {
+            try {
+                int status = snakemake.waitFor();
+                return signalled != 0 ? signalled : status;
+            } catch (InterruptedException e) {
+                signalled = context.signals()
+                        .take()
+                        .map(signal -> signal.exitStatus())
+                        .orElse(Exit.INTERRUPTED);
+                if (signalled != Exit.INTERRUPTED) {
+                    snakemake.destroy();
+                }
+            }
+        }
+    }
+}
