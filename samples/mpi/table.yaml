@@ -9,7 +9,7 @@ tasks:
     outputs: [out/heat]
 
   - id: solve
-    run: mpirun out/heat 96 2000 out/plate.pgm
+    run: mpirun out/heat 96 500 out/plate.pgm
     ranks: 2
     inputs: [out/heat]
     outputs: [out/plate.pgm]

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dandori.agent.extension.Assignment;
@@ -19,6 +20,7 @@ import org.dandori.agent.extension.Host;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.files.CommandWords;
 import org.dandori.internal.files.Disk;
+import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -33,13 +35,16 @@ import org.jspecify.annotations.Nullable;
  * then within one rank's limits, and is frozen or ended with it.
  */
 final class OpenMpi {
-    /** In a task's {@code env}: 1 where a script hides the call of mpirun, 0 to run the command on every rank anyway. */
+    /** In a task's {@code env}: 1 where the call of mpirun lies too deep to be seen, 0 to run the command on every rank anyway. */
     private static final String SWITCH = "DANDORI_MPI";
 
     private static final String EXCHANGE = "DANDORI_RANK_FOLDER";
     private static final Set<String> LAUNCHERS =
             Set.of("mpirun", "mpiexec", "orterun", "mpirun.openmpi", "mpiexec.openmpi");
     private static final Set<String> POSIX_SHELLS = Set.of("sh", "ash", "bash", "dash", "ksh", "mksh", "zsh");
+
+    private static final Pattern SHELL_LINE = Pattern.compile("#!.*[/ ](ba|da|k|z)?sh\\b");
+    private static final int LONGEST_SCRIPT = 256 * 1024;
 
     /** Networks of containers and virtual machines, which have the same addresses on every machine. */
     private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
@@ -52,25 +57,50 @@ final class OpenMpi {
         this.host = host;
     }
 
-    static boolean isWanted(Task task) {
-        String choice = task.env().get(SWITCH);
-        if (choice != null && !choice.equals("0") && !choice.equals("1")) {
-            throw new InputException(SWITCH + " must be 0 or 1, not " + Printable.quote(choice));
+    /** Whether the command, or a script that it runs, calls mpirun. Every rank has both, and so decides alike. */
+    private static boolean callsMpirun(Assignment run, Path folder) {
+        List<CommandWords.Word> words = CommandWords.of(run.start().task());
+        return hasLauncher(words)
+                || words.stream()
+                        .filter(word -> word.use() == CommandWords.Use.SCRIPT
+                                || (word.use() == CommandWords.Use.PROGRAM
+                                        && word.text().contains("/")))
+                        .map(word -> run.asUser(() -> shellScript(folder.resolve(word.path()))))
+                        .filter(text -> !text.isBlank())
+                        .anyMatch(text -> hasLauncher(CommandWords.of(
+                                Task.builder("script", new Command.Shell(text)).build())));
+    }
+
+    private static boolean hasLauncher(List<CommandWords.Word> words) {
+        return words.stream()
+                .anyMatch(word ->
+                        word.use() == CommandWords.Use.PROGRAM && LAUNCHERS.contains(new File(word.text()).getName()));
+    }
+
+    /** Empty for anything else. */
+    private static String shellScript(Path file) {
+        try {
+            if (!Files.isRegularFile(file) || Files.size(file) > LONGEST_SCRIPT) {
+                return "";
+            }
+            String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+            return file.toString().endsWith(".sh") || SHELL_LINE.matcher(text).lookingAt() ? text : "";
+        } catch (IOException unreadable) {
+            return "";
         }
-        return choice != null
-                ? choice.equals("1")
-                : CommandWords.of(task).stream()
-                        .anyMatch(word -> word.use() == CommandWords.Use.PROGRAM
-                                && LAUNCHERS.contains(new File(word.text()).getName()));
     }
 
     void prepare(Assignment run, List<String> addresses, Map<String, String> variables) throws IOException {
-        Task task = run.start().task();
-        Path tools = tools();
-        if (!task.env().containsKey(SWITCH) || isWanted(task)) {
-            variables.put("PATH", tools.resolve("bin") + ":" + variables.get("PATH"));
+        String choice = variables.getOrDefault(SWITCH, "");
+        if (choice.equals("0")) {
+            return;
         }
-        if (!isWanted(task)) {
+        if (!choice.isEmpty() && !choice.equals("1")) {
+            throw new InputException(SWITCH + " must be 0 or 1, not " + Printable.quote(choice));
+        }
+        Path tools = tools();
+        variables.put("PATH", tools.resolve("bin") + ":" + variables.get("PATH"));
+        if (choice.isEmpty() && !callsMpirun(run, Path.of(variables.getOrDefault(TaskVariables.FOLDER, "/")))) {
             return;
         }
         Path exchange = exchange(tools, run);

@@ -194,7 +194,8 @@ public final class FileService implements Service {
             List<FileEntry> lacking = relay.lacking(context.owner().user(), files);
             for (String node : context.sites().keySet()) {
                 List<FileEntry> there = lacking.stream()
-                        .filter(file -> file.holders().contains(node))
+                        .filter(file -> file.holders().contains(node)
+                                || (file.isHome() && context.sharing().contains(node)))
                         .toList();
                 if (!there.isEmpty()) {
                     relay.pull(context.owner(), node, there);
@@ -291,13 +292,14 @@ public final class FileService implements Service {
         }
 
         private FileFacts.Context context(Call call, String job, List<String> paths) {
-            return manager.query(domain -> call.isNode()
-                            ? domain.files().ofNode(call.name(), job, paths)
-                            : domain.ownerOf(job)
-                                    .filter(user -> call.caller() instanceof Caller.OfTask task
-                                            ? task.job().equals(job)
-                                            : user.equals(call.name()))
-                                    .map(user -> domain.files().ofUser(user, job, "", "")))
+            return manager.query(domain -> call.isUser()
+                            ? domain.ownerOf(job)
+                                    .filter(call.name()::equals)
+                                    .map(user -> domain.files().ofUser(user, job, "", ""))
+                            : domain.files()
+                                    .ofNode(call.name(), job, paths)
+                                    .filter(found -> !(call.caller() instanceof Caller.OfTask task)
+                                            || task.job().equals(job)))
                     .orElseThrow(() -> new RefusedException(
                             Refusal.Code.FORBIDDEN,
                             "the files of job " + Printable.quote(job) + " are not "

@@ -1,0 +1,167 @@
+package org.dandori.parallel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.dandori.cli.Account;
+import org.dandori.cli.Lab;
+import org.dandori.cli.Result;
+import org.dandori.hosts.Network;
+import org.dandori.hosts.Tools;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Parallel programs on hosts added over SSH, which reach the manager through tunnels and have no key for each other.
+ * Only {@code near} sees the job's folder; {@code root} runs tasks under another account than its agent's.
+ */
+@Tag("system")
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class AcrossHostsTest {
+    private Network network;
+    private Lab lab;
+    private Account user;
+
+    @BeforeAll
+    void open(@TempDir Path folder) throws IOException {
+        Tools.requireRootAnd("mpirun", "mpicc", "sudo");
+        network = new Network();
+        lab = new Lab(folder);
+        user = lab.admin();
+        network.add("near", "--share", lab.work().toString());
+        network.add("far");
+        network.add("root");
+        for (String sample : List.of("mpi", "kmeans")) {
+            Path source = Path.of(System.getProperty("dandori.root"), "samples", sample);
+            Tools.run(
+                    "sh",
+                    "-c",
+                    "cp -r \"$0\" \"$1\" && rm -rf \"$1/out\" \"$1/.dandori\"",
+                    source.toString(),
+                    lab.work().resolve(sample).toString());
+        }
+        user.spawn("domain", "start", "--foreground", "--no-local-node").awaitErr("is running");
+        user.run("user", "set", System.getProperty("user.name"), "--account", "alice")
+                .succeeded();
+        String config = network.sshConfig().toString();
+        user.run("node", "add", "--dedicated", "--cpus", "1", "-F", config, "root@near", "far")
+                .succeeded();
+        user.run("node", "add", "--dedicated", "--cpus", "2", "-F", config, "--sudo", "root")
+                .succeeded();
+    }
+
+    @AfterAll
+    void close() throws IOException {
+        if (network != null) {
+            try (Network hosts = network) {
+                lab.close();
+            }
+        }
+    }
+
+    /** Returns the job's id. */
+    private String run(String table, int status) {
+        String job = user.submit(table);
+        Result waited = user.run("wait", job);
+        assertThat(waited.status())
+                .as(() -> waited + "\n" + user.run("logs", job))
+                .isEqualTo(status);
+        return job;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"near, far", "far, near", "root, far", "far, root"})
+    void filesPassBetweenParentAndChildren(String parent, String child) throws IOException {
+        String folder = parent + "-" + child;
+        lab.write(folder + "/given.txt", "given ");
+        lab.write(folder + "/parent.sh", """
+                for word in one two; do
+                    echo $word > "my input"
+                    dandori spawn --wait - <<'END'
+                tasks:
+                  - run: mkdir -p part && { cat given.txt "my input"; uname -n; } > part/result
+                    inputs: [given.txt, my input]
+                    outputs: [part]
+                    requires: {node: %s}
+                END
+                    cat part/result >> all.txt
+                done
+                """.formatted(child));
+        lab.write(
+                folder + "/t.yaml",
+                "tasks: [{id: p, run: 'rm -f all.txt; sh -e parent.sh', outputs: [all.txt], requires: {node: " + parent
+                        + "}}]");
+
+        run(folder + "/t.yaml", 0);
+        assertThat(lab.read(folder + "/all.txt")).isEqualTo("given one\n%1$s\ngiven two\n%1$s\n", child);
+    }
+
+    @Test
+    void kMeansSettlesWithWorkersOnSeveralHosts() throws IOException {
+        lab.write(
+                "kmeans/table.yaml",
+                lab.read("kmeans/table.yaml")
+                        .replace("10 4000", "5 300")
+                        .replace("out/points 6", "out/points 2")
+                        .replace("retries: 1", "requires: {node: root}"));
+
+        String job = run("kmeans/table.yaml", 0);
+        assertThat(user.status(job).get("policyUsed").asText()).isEqualTo("adaptive");
+        assertThat(user.status(job + "/master.*").get("tasks").findValues("nodes").stream()
+                        .distinct())
+                .hasSizeGreaterThan(1);
+        assertThat(user.run("logs", job + "/master").out().lines().toList())
+                .hasSizeBetween(2, 49)
+                .last()
+                .asString()
+                .contains("up to 0.00");
+        assertThat(lab.read("kmeans/out/centres.txt").lines()).hasSize(2);
+    }
+
+    @Test
+    void anOpenMpiProgramRunsAcrossHosts() throws IOException {
+        lab.write(
+                "mpi/table.yaml",
+                lab.read("mpi/table.yaml").replace("ranks: 2", "ranks: 4").replace("96 500", "16 30"));
+
+        String job = run("mpi/table.yaml", 0);
+        assertThat(user.run("logs", job + "/solve")
+                        .out()
+                        .lines()
+                        .map(line -> line.replaceFirst("rank \\d of 4 on (\\w+) has 4 rows", "$1")))
+                .containsExactlyInAnyOrder("near", "far", "root", "root");
+        Path out = lab.work().resolve("mpi/out");
+        Tools.run(
+                out.resolve("heat").toString(),
+                "16",
+                "30",
+                out.resolve("alone.pgm").toString());
+        assertThat(out.resolve("plate.pgm")).hasSameBinaryContentAs(out.resolve("alone.pgm"));
+    }
+
+    @Test
+    void aScriptRunsOnceAndMayCallMpirunAgainAfterAFailure() throws IOException {
+        lab.write("script/sub dir/it's", "here\n");
+        lab.write(
+                "script/steps.sh",
+                "echo start; cd 'sub dir'; mpirun false || mpirun cat \"it's\"; mpirun sh -c 'echo $DANDORI_RANK $OMPI_COMM_WORLD_RANK' | sort");
+        lab.write(
+                "script/t.yaml",
+                "tasks: [{run: 'true | xargs sh -e steps.sh', inputs: [steps.sh, sub dir], ranks: 2}]");
+        assertThat(user.run("logs", run("script/t.yaml", 1)).err()).contains("DANDORI_MPI: 1");
+
+        lab.write(
+                "script/t.yaml",
+                "tasks: [{run: sh steps.sh > log.txt, inputs: [sub dir], outputs: [log.txt], ranks: 4}]");
+        run("script/t.yaml", 0);
+        assertThat(lab.read("script/log.txt")).isEqualTo("start\n" + "here\n".repeat(4) + "0 0\n1 1\n2 2\n3 3\n");
+    }
+}
