@@ -198,6 +198,7 @@ public final class Agent implements AutoCloseable {
         running.journal().close();
         running.node().facilities().extensions().forEach(Extension::close);
         running.node().facilities().launcher().close();
+        running.node().tidy();
         if (clean) {
             running.node().leftovers().close();
         }

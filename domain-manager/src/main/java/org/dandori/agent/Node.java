@@ -1,5 +1,6 @@
 package org.dandori.agent;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -7,9 +8,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.machine.Machine;
 import org.dandori.agent.owner.OwnerWatch;
+import org.dandori.agent.process.Helpers;
 import org.dandori.agent.process.Launcher;
 import org.dandori.agent.run.Doorkeeper;
 import org.dandori.agent.run.Facilities;
@@ -87,6 +90,14 @@ record Node(
         Path work = offer.accept() == Accept.ACCOUNTS
                 ? passable(Path.of("/var/tmp", "dandori-agent-" + label.id()))
                 : state;
+        if (offer.accept() == Accept.ACCOUNTS) {
+            // Users can rearrange these folders meanwhile, and rm is not led astray by that.
+            Helpers.output(
+                    "rm",
+                    "-rf",
+                    "--one-file-system",
+                    work.resolve("checkpoints").toString());
+        }
         Facilities facilities = new Facilities(
                 options.identity().name(),
                 markPrefix,
@@ -106,6 +117,15 @@ record Node(
 
     static Path speedFile(Home home) {
         return home.local().resolve("speed.json");
+    }
+
+    /** Leaves nothing empty behind outside the agent's home. */
+    void tidy() {
+        File[] folders = inventory.accept() == Accept.ACCOUNTS ? work.toFile().listFiles() : null;
+        if (folders != null) {
+            Stream.of(folders).forEach(File::delete);
+            work.toFile().delete();
+        }
     }
 
     Path folder(String name) throws IOException {

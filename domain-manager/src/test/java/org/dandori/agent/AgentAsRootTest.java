@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.dandori.agent.owner.Pauses;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Helpers;
 import org.dandori.agent.process.Needed;
@@ -125,6 +126,19 @@ class AgentAsRootTest {
                         .ending()
                         .message())
                 .contains("cannot be entered");
+    }
+
+    @Test
+    void anotherAccountsPauseCountsOnlyWhileItIsLoggedIn() throws IOException {
+        Path open = root.resolve("open");
+        Pauses away = new Pauses(root.resolve("own"), open, account -> false);
+        Account.named(PERSON).orElseThrow().call(() -> {
+            Pauses.begin(open.resolve(PERSON), null);
+            return open;
+        });
+        assertThat(away.current()).isEmpty();
+        assertThat(new Pauses(root.resolve("own"), open, PERSON::equals).current())
+                .contains("by " + PERSON);
     }
 
     @Test
