@@ -20,9 +20,9 @@ public final class Sounding {
         }
     }
 
-    /** Bytes a second, from the first byte on, so that dialling does not count. */
+    /** Bytes a second, once the zeros have begun, so that dialling does not count. */
     public static double receive(InputStream in) throws IOException {
-        if (in.read() < 0) {
+        if (in.readNBytes(BLOCK_BYTES / 2).length == 0) {
             return 0;
         }
         long start = System.nanoTime();

@@ -23,7 +23,7 @@ class SlowLinkTest {
             for (Host host : far) {
                 islands.join(host, Map.of());
             }
-            String digest = islands.writeRandom("common.bin", 24);
+            String digest = islands.writeRandom("common.bin", 16);
             islands.lab.awaitNodes("near", "far1", "far2", "far3");
             islands.run("""
                     - id: sum-{n}
@@ -36,11 +36,11 @@ class SlowLinkTest {
             assertThat(far)
                     .allSatisfy(host ->
                             assertThat(islands.lab.read(host.name() + ".sum")).startsWith(digest));
-            assertThat(islands.network.bytesSentFar()).isBetween(24L << 20, 44L << 20);
+            assertThat(islands.network.bytesSentFar()).isBetween(16L << 20, 31L << 20);
 
             String make = "mkdir -p " + islands.lab.work() + " && head -c %d /dev/zero > " + islands.lab.work() + "/%s";
-            near.run(make.formatted(30_000_000, "here"));
-            far[1].run(make.formatted(31_000_000, "there"));
+            near.run(make.formatted(20_000_000, "here"));
+            far[1].run(make.formatted(21_000_000, "there"));
             long before = islands.network.bytesSentFar();
             JsonNode tasks = islands.run("""
                     files: {here: {on: [near]}, there: {on: [far2]}}
@@ -48,7 +48,7 @@ class SlowLinkTest {
                     - {id: "{f}", each: {f: [there, here]}, run: "wc -c < {f} > {f}.size", inputs: ["{f}"], outputs: ["{f}.size"]}
                     """, "--json").succeeded().json().get("tasks");
             assertThat(tasks.findValues("nodes").toString()).isEqualTo("[[\"far2\"], [\"near\"]]");
-            assertThat(islands.lab.read("there.size")).isEqualTo("31000000\n");
+            assertThat(islands.lab.read("there.size")).isEqualTo("21000000\n");
             assertThat(islands.network.bytesSentFar() - before).isLessThan(10L << 20);
         }
     }

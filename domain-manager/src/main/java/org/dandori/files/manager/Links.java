@@ -23,6 +23,8 @@ final class Links {
     private final Orders orders;
     private final Map<List<String>, Reading> readings = new ConcurrentHashMap<>();
 
+    private final Map<List<String>, Reading> probes = new ConcurrentHashMap<>();
+
     private record Reading(double bandwidth, long time) {}
 
     Links(ManagerContext manager, Orders orders) {
@@ -46,17 +48,17 @@ final class Links {
         }
     }
 
-    boolean isMeasured(String node, String source) {
-        Reading reading = readings.get(pair(node, source));
+    boolean isProbed(String node, String source) {
+        Reading reading = probes.get(pair(node, source));
         return reading != null && isFresh(reading);
     }
 
     /** Whether a probe could tell more than the groups' names do. */
     boolean isUnknown(Map<String, FileFacts.Site> sites, String node, String source) {
-        return !isMeasured(node, source) && !isLocal(sites, node, source) && !areGrouped(sites, node, source);
+        return !isProbed(node, source) && !isLocal(sites, node, source) && !areGrouped(sites, node, source);
     }
 
-    static boolean areGrouped(Map<String, FileFacts.Site> sites, String node, String source) {
+    private static boolean areGrouped(Map<String, FileFacts.Site> sites, String node, String source) {
         return !group(sites, node).isEmpty() && !group(sites, source).isEmpty();
     }
 
@@ -66,6 +68,11 @@ final class Links {
             return 100 * GIGABIT;
         }
         Reading reading = readings.get(pair(node, place(sites, source)));
+        Reading probe = probes.get(pair(node, place(sites, source)));
+        if (probe != null && reading != null && isFresh(probe) && probe.bandwidth() > reading.bandwidth()) {
+            // The line is as fast as it was probed; the transfers were held up by disks or CPUs.
+            reading = probe;
+        }
         String here = group(sites, node);
         String there = group(sites, source);
         if (!here.isEmpty() && here.equals(there)) {
@@ -89,6 +96,7 @@ final class Links {
                 : orders.give(node, ticket -> new FileOrder.Probe(ticket, pass))
                         .await(LONGEST_PROBE)
                         .bandwidth();
+        probes.put(pair(node, place(sites, source)), new Reading(bandwidth, System.nanoTime()));
         measured(node, place(sites, source), bandwidth);
     }
 

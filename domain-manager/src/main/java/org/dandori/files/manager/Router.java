@@ -28,10 +28,6 @@ final class Router {
 
     private static final long WORTH_PROBING_BYTES = 16 << 20;
     private static final int MOST_PROBES = 3;
-    private static final double BENEFIT = 4;
-
-    /** Bytes a second at which a source is not worth waiting to avoid. */
-    private static final double FAST = 50e6;
 
     private static final long LONGEST_CALL_NANOS = Duration.ofSeconds(20).toNanos();
 
@@ -184,36 +180,18 @@ final class Router {
             if (file.size() < LARGE_BYTES && holders.contains(FileEntry.MANAGER)) {
                 return FileEntry.MANAGER;
             }
-            String latest = file.holders().isEmpty()
-                    ? ""
-                    : file.holders().get(file.holders().size() - 1);
             // A relayed holder is never better than the manager's own copy.
             String best = holders.stream()
                     .filter(holder -> !holders.contains(FileEntry.MANAGER)
                             || way(context, holder).equals(holder))
-                    .max(Comparator.comparingDouble(holder ->
-                            rate(context, holder) * (holder.equals(latest) ? benefitOfDoubt(context, holder) : 1)))
+                    .max(Comparator.comparingDouble(holder -> rate(context, holder)))
                     .orElseThrow();
-            double now = rate(context, best);
             boolean wait = file.size() >= LARGE_BYTES
                     && traffic.fetching(context.owner().user(), file).stream()
                             .filter(other ->
                                     !other.equals(node) && way(context, other).equals(other))
-                            .anyMatch(other -> rate(context, other) > 2 * now
-                                    || (now < FAST
-                                            && benefitOfDoubt(context, other) > 1
-                                            && rate(context, other) * BENEFIT > now));
+                            .anyMatch(other -> rate(context, other) > 2 * rate(context, best));
             return wait ? "" : best;
-        }
-
-        /**
-         * On busy machines a probe measures the CPU as much as the line. So where no groups say who is near, each node takes
-         * a file from the one that got it last unless that is clearly worse: then a slow line is still crossed once.
-         */
-        private double benefitOfDoubt(FileFacts.Context context, String holder) {
-            return context.sites().containsKey(holder) && !Links.areGrouped(context.sites(), node, holder)
-                    ? BENEFIT
-                    : 1;
         }
 
         private double rate(FileFacts.Context context, String holder) {

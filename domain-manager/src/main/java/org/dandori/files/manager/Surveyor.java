@@ -80,7 +80,7 @@ final class Surveyor {
         Set<String> groups = new HashSet<>();
         Deque<String> nodes = new ArrayDeque<>();
         for (FileFacts.Site site : sites.values()) {
-            if (!site.local() && !links.isMeasured(site.name(), FileEntry.MANAGER)) {
+            if (!site.local() && !links.isProbed(site.name(), FileEntry.MANAGER)) {
                 if (groups.add(site.group())) {
                     nodes.addFirst(site.name());
                 } else {

@@ -72,8 +72,7 @@ final class Errands implements AutoCloseable {
         } else if (order instanceof FileOrder.Admit admit) {
             answer(
                     admit.ticket(),
-                    () -> new FileRequest.Answer(
-                            admit.ticket(), "", List.of(), port.issue(Sounding::send, () -> {}), 0));
+                    () -> new FileRequest.Answer(admit.ticket(), "", List.of(), port.issue(null, () -> {}), 0));
         } else if (order instanceof FileOrder.Probe probe) {
             answer(
                     probe.ticket(),
@@ -169,9 +168,7 @@ final class Errands implements AutoCloseable {
                 return Sounding.receive(manager.bytes());
             });
         }
-        try (Link peer = PeerPort.call(pass)) {
-            return Sounding.receive(peer.receiveBytes());
-        }
+        return PeerPort.probe(pass);
     }
 
     private void prefetch(FileOrder.Prefetch order) {

@@ -1,6 +1,8 @@
 package org.dandori.files.node;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
@@ -11,12 +13,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
+import org.dandori.files.Sounding;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Dialer;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.PinnedTls;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.Transport;
@@ -32,6 +36,7 @@ final class PeerPort implements AutoCloseable {
     static final String VARIABLE = "DANDORI_FILE_PORT";
 
     private static final int IDLE_MILLIS = 120_000;
+    private static final int CONNECT_MILLIS = 2000;
     private static final int MOST_STRANGERS = 64;
     private static final Duration SILENCE = Duration.ofSeconds(30);
 
@@ -57,7 +62,8 @@ final class PeerPort implements AutoCloseable {
         }
     }
 
-    private record Parcel(Link.Source bytes, Runnable release, long issued) {}
+    /** @param bytes null for a probe */
+    private record Parcel(Link.@Nullable Source bytes, Runnable release, long issued) {}
 
     PeerPort(Courier courier) {
         this.courier = courier;
@@ -69,10 +75,11 @@ final class PeerPort implements AutoCloseable {
     }
 
     /**
+     * @param bytes null to admit to a {@link #probe}
      * @param release called once, whatever happens
      * @return null if this node takes no calls
      */
-    synchronized FileRequest.@Nullable Pass issue(Link.Source bytes, Runnable release) {
+    synchronized FileRequest.@Nullable Pass issue(Link.@Nullable Source bytes, Runnable release) {
         expire();
         try {
             if (port >= 0) {
@@ -107,6 +114,31 @@ final class PeerPort implements AutoCloseable {
             link.close();
             throw e;
         }
+    }
+
+    /**
+     * Bytes a second from the node that gave the pass. Once both sides are known, the zeros bypass TLS: a cipher that the
+     * JVM has not compiled yet is slower than the lines that are to be told apart.
+     */
+    static double probe(FileRequest.Pass pass) {
+        for (String address : pass.endpoint().addresses()) {
+            InetSocketAddress target = Endpoint.hostAndPort(address);
+            try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+                socket.connect(new InetSocketAddress(target.getHostString(), target.getPort()), CONNECT_MILLIS);
+                socket.setSoTimeout((int) SILENCE.toMillis());
+                SSLSocket secure = (SSLSocket) PinnedTls.context(pass.endpoint().pin())
+                        .getSocketFactory()
+                        .createSocket(socket, target.getHostString(), target.getPort(), true);
+                try (Link link = new Link(Transport.of(secure, socket))) {
+                    link.send(new Collect(pass.secret()));
+                    link.flush();
+                    return Sounding.receive(socket.getInputStream());
+                }
+            } catch (IOException unreachable) {
+                // Another of its addresses may do.
+            }
+        }
+        return 0;
     }
 
     private void accept(ServerSocket socket, ServerKey own) {
@@ -146,9 +178,12 @@ final class PeerPort implements AutoCloseable {
                 strangers.release();
             }
             try (link) {
-                if (parcel != null) {
+                Link.Source bytes = parcel == null ? null : parcel.bytes();
+                if (parcel != null && bytes == null) {
+                    Sounding.send(caller.getOutputStream());
+                } else if (bytes != null) {
                     link.closeAfter(Duration.ZERO);
-                    link.sendBytes(parcel.bytes());
+                    link.sendBytes(bytes);
                     // Closing with anything unread would reset the connection, and drop what is still on its way.
                     link.readTimeout(SILENCE);
                     link.peek();
