@@ -45,7 +45,7 @@ class LauncherTest {
 
     @Test
     void classesComeFromTheArchive() throws Exception {
-        assertThat(shell("DANDORI_JAVA_OPTIONS=-Xlog:class+load ./dandori run -- true"))
+        assertThat(shell("DANDORI_JAVA_OPTIONS=-Xlog:class+load ./dandori run -j 1 -- true"))
                 .contains("org.dandori.cli.job.Follower source: shared", "picocli.CommandLine source: shared");
     }
 
