@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
+import org.dandori.internal.text.Numbers;
 import org.dandori.policy.Budget;
 
 /** What the parts of the benchmark share: the data, the threads, the budgets and the report. */
@@ -15,10 +16,12 @@ final class Bench {
     private final ForkJoinPool threads;
     private final String match;
     private final double time;
+    private final long steps;
     private final List<String> bars = new ArrayList<>();
     private boolean missed;
 
-    Bench(DataSets data, int threads, String match, double time) {
+    Bench(DataSets data, int threads, String match, double time, long steps) {
+        this.steps = steps;
         this.data = data;
         this.threads = new ForkJoinPool(threads);
         this.match = match;
@@ -26,7 +29,12 @@ final class Bench {
     }
 
     Budget seconds(double seconds) {
-        return Budget.seconds(seconds * time);
+        return steps > 0 ? Budget.steps(steps) : Budget.seconds(seconds * time);
+    }
+
+    /** How the report names a search whose bar allows so many seconds. */
+    String named(String policy, double seconds) {
+        return policy + " " + (steps > 0 ? steps + " steps" : Numbers.format(seconds * time) + "s");
     }
 
     boolean wants(String instance) {

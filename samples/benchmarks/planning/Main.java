@@ -30,6 +30,8 @@ public final class Main {
                 "",
                 "--threads",
                 Integer.toString(Runtime.getRuntime().availableProcessors()),
+                "--steps",
+                "0",
                 "--time",
                 "1"));
         for (int i = 1; i < arguments.length; i += 2) {
@@ -48,7 +50,8 @@ public final class Main {
                 new DataSets(Path.of(arguments[0])),
                 Integer.parseInt(options.getOrDefault("--threads", "")),
                 options.getOrDefault("--match", ""),
-                Double.parseDouble(options.getOrDefault("--time", "")));
+                Double.parseDouble(options.getOrDefault("--time", "")),
+                Long.parseLong(options.getOrDefault("--steps", "")));
         parts.forEach((name, part) -> {
             if (only.contains(name)) {
                 System.out.println(name);

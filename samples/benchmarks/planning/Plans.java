@@ -63,7 +63,7 @@ final class Plans {
             boolean small = size.equals("512");
             bench.bar(
                     small ? mean <= 1.0025 : mean < 1,
-                    "auto 10s, " + (small ? "512x16: " : "1024x32: ") + Bench.percent(mean)
+                    bench.named("auto", 10) + ", " + (small ? "512x16: " : "1024x32: ") + Bench.percent(mean)
                             + " to the best published, shorter on "
                             + ratios.stream().filter(each -> each[0] < 1).count() + " of " + ratios.size(),
                     small ? "+0.25% at most" : "below 0");
@@ -79,7 +79,8 @@ final class Plans {
                 row -> DataSets.number(row, "minmin")
                         / bench.data.matrix(DataSets.text(row, "instance")).plan("genetic", bench.seconds(2)));
         bench.note("min-min at 512x16: "
-                + Bench.percent(Bench.geometricMean(ratios.stream().mapToDouble(each -> each))) + " to genetic 2s");
+                + Bench.percent(Bench.geometricMean(ratios.stream().mapToDouble(each -> each))) + " to "
+                + bench.named("genetic", 2));
     }
 
     static void graphs(Bench bench) {
@@ -106,7 +107,7 @@ final class Plans {
                 .count();
         bench.bar(
                 reached >= 0.99 * rows.size(),
-                "auto 1s, task graphs: " + reached + " of " + rows.size() + " published optima",
+                bench.named("auto", 1) + ", task graphs: " + reached + " of " + rows.size() + " published optima",
                 "99%");
     }
 
@@ -121,8 +122,14 @@ final class Plans {
                 });
         double heft = Bench.geometricMean(ratios.stream().mapToDouble(each -> each[0]));
         double bound = Bench.geometricMean(ratios.stream().mapToDouble(each -> each[1]));
-        bench.bar(heft <= 0.975, "auto 2s, workflows: " + Bench.percent(heft) + " to heft", "-2.5% or less");
-        bench.bar(bound <= 1.01, "auto 2s, workflows: " + Bench.percent(bound) + " to its lower bound", "+1% at most");
+        bench.bar(
+                heft <= 0.975,
+                bench.named("auto", 2) + ", workflows: " + Bench.percent(heft) + " to heft",
+                "-2.5% or less");
+        bench.bar(
+                bound <= 1.01,
+                bench.named("auto", 2) + ", workflows: " + Bench.percent(bound) + " to its lower bound",
+                "+1% at most");
     }
 
     private static List<Map<String, String>> matrices(Bench bench, String tasks) {

@@ -1,5 +1,6 @@
 package benchmarks.planning;
 
+import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,19 +36,20 @@ final class Scale {
             bench.bar(
                     cold[0] <= 1,
                     "auto, 100,000 tasks " + shape + " on 1,000 nodes: every CPU claimed in " + Bench.number(cold[0], 2)
-                            + " s, every task in " + Bench.number(cold[1], 2) + " s",
+                            + " s, every task in " + Bench.number(cold[1], 2) + " s (" + Bench.number(cold[2], 2)
+                            + " s of CPU)",
                     "1 s");
-            double small = Math.min(seconds(50_000, layered)[1], seconds(50_000, layered)[1]);
-            double large = Math.min(seconds(400_000, layered)[1], seconds(400_000, layered)[1]);
+            double small = Math.min(seconds(50_000, layered)[2], seconds(50_000, layered)[2]);
+            double large = Math.min(seconds(400_000, layered)[2], seconds(400_000, layered)[2]);
             double power = Math.log(large / small) / Math.log(8);
             bench.bar(
                     power <= 1.25,
-                    "its cost from 50,000 to 400,000 tasks grows with the power " + Bench.number(power, 2),
+                    "its CPU time from 50,000 to 400,000 tasks grows with the power " + Bench.number(power, 2),
                     "near 1");
         }
     }
 
-    /** Until there are as many ready claims as CPUs, and until every task has one. */
+    /** Until there are as many ready claims as CPUs, until every task has one, and the CPU time of the latter. */
     private static double[] seconds(int size, boolean layered) {
         SplittableRandom random = new SplittableRandom(1);
         List<Node> nodes = IntStream.range(0, NODES)
@@ -73,10 +75,13 @@ final class Scale {
         int anywhere = 0;
         double filled = Double.POSITIVE_INFINITY;
         double spent = 0;
+        long cpu = 0;
         for (JobView job = view; claimed.size() < size; job = later) {
+            cpu -= ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             long begin = System.nanoTime();
             Decision decision = auto.decide(job);
             spent += (System.nanoTime() - begin) / 1e9;
+            cpu += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             if (decision.claims().isEmpty()) {
                 throw new IllegalStateException("auto left tasks unclaimed");
             }
@@ -93,6 +98,6 @@ final class Scale {
             }
             filled = anywhere >= NODES * CPUS ? Math.min(filled, spent) : filled;
         }
-        return new double[] {filled, spent};
+        return new double[] {filled, spent, cpu / 1e9};
     }
 }

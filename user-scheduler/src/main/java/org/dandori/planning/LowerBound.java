@@ -38,8 +38,7 @@ public final class LowerBound {
                         .sum())
                 .toArray();
         Prices prices = new Prices(problem, busy);
-        double[] least = new double[size];
-        Arrays.setAll(least, task -> leastSeconds(problem, task));
+        double[] least = prices.least;
         double[] head = leads(problem, least, prices.cost, true, size <= ancestorLimit);
         double[] tail = leads(problem, least, prices.cost, false, size <= ancestorLimit);
         for (int task = 0; task < size; task++) {
@@ -49,14 +48,6 @@ public final class LowerBound {
         bound = Math.max(bound, Arrays.stream(least).sum() / problem.maxRunning());
         bound = Math.max(bound, LargestTasks.bound(problem, prices, head, tail, 2000L * ancestorLimit));
         return allWhole(problem) ? Math.ceil(bound - 1e-9 * (1 + bound)) : bound;
-    }
-
-    static double leastSeconds(Problem problem, int task) {
-        double least = Double.POSITIVE_INFINITY;
-        for (int node = 0; node < problem.nodes().size(); node++) {
-            least = Math.min(least, problem.seconds(task, node));
-        }
-        return least;
     }
 
     /** The least time before each task can start, or, backwards, the least that must follow its end. */

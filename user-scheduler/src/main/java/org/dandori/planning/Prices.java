@@ -19,6 +19,9 @@ final class Prices {
     /** By task: its cost on its cheapest node. */
     final double[] cost;
 
+    /** By task: its time on its fastest node. */
+    final double[] least;
+
     /** No schedule is shorter. */
     final double bound;
 
@@ -29,6 +32,7 @@ final class Prices {
         double[] cpus = problem.nodes().stream()
                 .mapToDouble(node -> node.capacity().cpus())
                 .toArray();
+        least = new double[size];
         boolean small = (long) size * nodes <= Problem.TABLE_LIMIT;
         double[][] areas = new double[small ? size : 0][];
         Arrays.setAll(areas, task -> areas(problem, task));
@@ -92,13 +96,18 @@ final class Prices {
         return cheapest;
     }
 
-    /** The CPU seconds that the task takes on each node. The ranks of a gang may be anywhere, at its best time. */
-    private static double[] areas(Problem problem, int task) {
+    /** The CPU seconds that the task takes on each node, noting its least time. The ranks of a gang may be anywhere, at its best time. */
+    private double[] areas(Problem problem, int task) {
         int ranks = problem.spec(task).ranks();
-        double least = ranks > 1 ? LowerBound.leastSeconds(problem, task) : 0;
+
         double[] area = new double[problem.nodes().size()];
+        least[task] = Double.POSITIVE_INFINITY;
         for (int node = 0; node < area.length; node++) {
-            area[node] = (ranks > 1 ? least * ranks : problem.seconds(task, node))
+            area[node] = problem.seconds(task, node);
+            least[task] = Math.min(least[task], area[node]);
+        }
+        for (int node = 0; node < area.length; node++) {
+            area[node] = (ranks > 1 ? least[task] * ranks : area[node])
                     * problem.need(task, node).cpus();
         }
         return area;

@@ -21,7 +21,7 @@ public final class Problem {
     /** Up to so many run times are asked for once and kept; a larger problem asks each time. */
     public static final int TABLE_LIMIT = 4_000_000;
 
-    private static final int SAMPLED_NODES = 8;
+    private static final int SAMPLED_NODES = 4;
 
     private final Estimates estimates;
     private final double now;
