@@ -140,6 +140,17 @@ class LoginTest {
     }
 
     @Test
+    void openingATunnelLeavesTheCallerUninterrupted() throws IOException {
+        try (Connection connection = open("gate", "")) {
+            for (int port = 20_000; port < 20_200; port++) {
+                connection.listen(port, "127.0.0.1", 1);
+                assertThat(Thread.interrupted()).isFalse();
+            }
+            assertThatThrownBy(() -> connection.listen(22, "127.0.0.1", 1)).hasMessageContaining("would not listen");
+        }
+    }
+
+    @Test
     void usesTheKeysOfSshAgent() throws IOException {
         Path socket = folder.resolve("agent");
         Process agent = new ProcessBuilder("ssh-agent", "-D", "-a", socket.toString()).start();

@@ -15,7 +15,9 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /** An open SSH session, and those of the jump hosts that carry it. */
 public final class Connection implements Shell, AutoCloseable {
@@ -145,13 +147,24 @@ public final class Connection implements Shell, AutoCloseable {
 
     /** Has the other machine listen on its loopback port, and pass what arrives to an address of this one. */
     public void listen(int remotePort, String host, int port) throws SshException {
-        try {
-            session.setPortForwardingR("127.0.0.1", remotePort, host, port);
-        } catch (JSchException e) {
+        // JSch announces the reply by interrupting the asking thread, sometimes after the call has returned. That would
+        // close whatever channel the caller uses next, so a thread is spent on it.
+        Supplier<Optional<JSchException>> request = () -> {
+            try {
+                session.setPortForwardingR("127.0.0.1", remotePort, host, port);
+                return Optional.empty();
+            } catch (JSchException e) {
+                return Optional.of(e);
+            }
+        };
+        Optional<JSchException> refusal = CompletableFuture.supplyAsync(
+                        request, job -> new Thread(job, "ssh-listen").start())
+                .join();
+        if (refusal.isPresent()) {
             throw new SshException(
                     SshException.Kind.FORWARDING_REFUSED,
                     "its SSH server would not listen on port " + remotePort + " (in use, or AllowTcpForwarding is off)",
-                    e);
+                    refusal.get());
         }
     }
 
