@@ -14,6 +14,8 @@ import org.dandori.table.Task;
 public final class Occupancy {
     /** A task that has outrun its estimate is taken to need this part of its time so far again. */
     private static final double OVERRUN = 0.25;
+    /** But at most so many times as long as it is late: live, every task is a moment late before it ends. */
+    private static final double LATENESS = 2;
 
     private static final Resources NOTHING = new Resources(0, 0, 0);
 
@@ -32,7 +34,9 @@ public final class Occupancy {
             for (TaskView.Run run : task.runs()) {
                 double whole = seconds(job, task.spec(), run);
                 double elapsed = Math.max(0, job.now() - run.start());
-                left = Math.min(left, elapsed <= whole * (1 + 1e-9) ? Math.max(0, whole - elapsed) : OVERRUN * elapsed);
+                left = Math.min(
+                        left,
+                        elapsed <= whole ? whole - elapsed : Math.min(OVERRUN * elapsed, LATENESS * (elapsed - whole)));
             }
             if (task.runs().isEmpty()) {
                 continue;
