@@ -8,7 +8,8 @@ import java.io.OutputStream;
 public final class Sounding {
     private static final int BLOCK_BYTES = 64 * 1024;
     private static final int MOST_BYTES = 2 << 20;
-    private static final long MOST_NANOS = 200_000_000;
+    private static final int STRETCH_BYTES = 600 * 1024;
+    private static final long MOST_NANOS = 1_000_000_000;
 
     private Sounding() {}
 
@@ -20,13 +21,23 @@ public final class Sounding {
         }
     }
 
-    /** Bytes a second, once the zeros have begun, so that dialling does not count. */
+    /** Bytes a second in the fastest stretch: a process that stood still for a moment says nothing about the line. */
     public static double receive(InputStream in) throws IOException {
-        if (in.readNBytes(BLOCK_BYTES / 2).length == 0) {
-            return 0;
-        }
+        byte[] block = new byte[BLOCK_BYTES];
+        // What has piled up while dialling would arrive too fast.
+        in.readNBytes(block, 0, block.length);
         long start = System.nanoTime();
-        long bytes = in.transferTo(OutputStream.nullOutputStream());
-        return bytes * 1e9 / Math.max(1, System.nanoTime() - start);
+        double best = 0;
+        long stretch = 0;
+        for (int count = in.read(block); count >= 0; count = in.read(block)) {
+            stretch += count;
+            if (stretch >= STRETCH_BYTES) {
+                long now = System.nanoTime();
+                best = Math.max(best, stretch * 1e9 / Math.max(1, now - start));
+                start = now;
+                stretch = 0;
+            }
+        }
+        return best > 0 ? best : stretch * 1e9 / Math.max(1, System.nanoTime() - start);
     }
 }

@@ -23,7 +23,7 @@ class SlowLinkTest {
             for (Host host : far) {
                 islands.join(host, Map.of());
             }
-            String digest = islands.writeRandom("common.bin", 16);
+            String digest = islands.writeRandom("common.bin", 20);
             islands.lab.awaitNodes("near", "far1", "far2", "far3");
             islands.run("""
                     - id: sum-{n}
@@ -36,7 +36,8 @@ class SlowLinkTest {
             assertThat(far)
                     .allSatisfy(host ->
                             assertThat(islands.lab.read(host.name() + ".sum")).startsWith(digest));
-            assertThat(islands.network.bytesSentFar()).isBetween(16L << 20, 31L << 20);
+            // Each far node is also sent a probe of 2 MB.
+            assertThat(islands.network.bytesSentFar()).isBetween(20L << 20, 39L << 20);
 
             String make = "mkdir -p " + islands.lab.work() + " && head -c %d /dev/zero > " + islands.lab.work() + "/%s";
             near.run(make.formatted(20_000_000, "here"));
