@@ -105,6 +105,20 @@ class AcrossHostsTest {
     }
 
     @Test
+    void theLowestRankThatWroteAnOutputCountsAndAnOldOneNever() throws IOException {
+        lab.write("rival/old", "from an earlier job\n");
+        lab.write("rival/t.yaml", """
+                tasks:
+                  - run: sleep 0.$((DANDORI_RANK * 3)); echo $DANDORI_RANK > all; [ $DANDORI_NODE != root ] || echo new > old
+                    outputs: [all, old]
+                    ranks: 4
+                """);
+
+        run("rival/t.yaml", 0);
+        assertThat(lab.read("rival/all") + lab.read("rival/old")).isEqualTo("0\nnew\n");
+    }
+
+    @Test
     void kMeansSettlesWithWorkersOnSeveralHosts() throws IOException {
         lab.write(
                 "kmeans/table.yaml",

@@ -66,7 +66,7 @@ public final class JobAccess implements Extension {
             try {
                 Path folder = host.folder("tools");
                 boolean open = Files.getPosixFilePermissions(folder).contains(PosixFilePermission.OTHERS_EXECUTE);
-                Toolbox tools = Toolbox.install(folder, mainClass, open);
+                Toolbox tools = Toolbox.install(folder, System.getProperty("java.class.path"), mainClass, open);
                 Relay relay = new Relay(host, Home.shortEnough(folder.resolve("tasks.sock")), open);
                 parts = new Parts(
                         relay,

@@ -85,7 +85,7 @@ final class Relay implements Closeable {
             try (Link outward = new Link(manager)) {
                 outward.send(hello);
                 outward.flush();
-                Daemons.start("task-relay", () -> pump(task, manager));
+                Daemons.start("task-relay", () -> forward(task, manager));
                 pump(manager, task);
             }
         } catch (IOException | RefusedException broken) {
@@ -95,16 +95,28 @@ final class Relay implements Closeable {
         }
     }
 
-    private static void pump(Transport from, Transport to) {
-        byte[] buffer = new byte[32 * 1024];
-        try (to) {
-            for (int count = from.read(buffer, 0, buffer.length);
-                    count >= 0;
-                    count = from.read(buffer, 0, buffer.length)) {
-                to.write(buffer, 0, count);
-            }
+    private static void forward(Transport task, Transport manager) {
+        try {
+            pump(task, manager);
+            manager.close();
         } catch (IOException broken) {
-            // Closing has told the other side.
+            // Not closed: a manager that has stopped reading may have said why, and the task must hear that.
+        }
+    }
+
+    /** Until {@code from} ends or breaks. Throws if {@code to} does. */
+    private static void pump(Transport from, Transport to) throws IOException {
+        byte[] buffer = new byte[32 * 1024];
+        for (int count = read(from, buffer); count >= 0; count = read(from, buffer)) {
+            to.write(buffer, 0, count);
+        }
+    }
+
+    private static int read(Transport from, byte[] buffer) {
+        try {
+            return from.read(buffer, 0, buffer.length);
+        } catch (IOException broken) {
+            return -1;
         }
     }
 

@@ -21,12 +21,15 @@ import org.dandori.internal.text.ShellWords;
  * @param library one jar that refers to all the others
  */
 record Toolbox(Path programs, Path library) {
-    /** @param open whether tasks run under other accounts */
-    static Toolbox install(Path folder, String mainClass, boolean open) throws IOException {
+    /**
+     * @param entries the class path
+     * @param open whether tasks run under other accounts, which get copies of what they could not read
+     */
+    static Toolbox install(Path folder, String entries, String mainClass, boolean open) throws IOException {
         Path copies = folder.resolve("lib");
         Disk.deleteTree(copies);
         List<Path> classPath = new ArrayList<>();
-        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+        for (String entry : entries.split(File.pathSeparator, -1)) {
             Path path = Path.of(entry).toAbsolutePath();
             if (!entry.isEmpty() && Files.exists(path)) {
                 classPath.add(

@@ -23,6 +23,9 @@ final class SharedPlace extends Place {
     /** The longest that Linux's NFS client believes its cache of a folder. */
     private static final long LATEST_NANOS = Duration.ofSeconds(60).toNanos();
 
+    /** For a task with ranks: the outputs of an earlier job, which another node's rank may be about to replace. */
+    private final Map<String, String> stale = new HashMap<>();
+
     SharedPlace(Depot depot, JobHere job, Assignment run) {
         super(depot, job, run);
     }
@@ -58,6 +61,9 @@ final class SharedPlace extends Place {
         if (!reused()) {
             bringHome(away);
             makeOutputFolders(job.home);
+            if (task.ranks() > 1) {
+                job.home.list(task.outputs()).forEach(file -> stale.put(file.path(), job.home.stamp(file.path())));
+            }
         }
     }
 
@@ -105,8 +111,11 @@ final class SharedPlace extends Place {
             return List.of();
         }
         Found found = findOutputs(job.home);
-        List<FileEntry> outputs = job.home.summed(found.files());
-        if (found.missing().isEmpty()) {
+        List<FileEntry> outputs = job.home.summed(found.files().stream()
+                .filter(file -> !stale.containsKey(file.path())
+                        || !job.home.stamp(file.path()).equals(stale.get(file.path())))
+                .toList());
+        if (found.missing().isEmpty() && outputs.size() == found.files().size()) {
             byte[] record = record(outputs);
             try {
                 job.rights.run(() -> Disk.replace(folder().resolve(Made.pathOf(task)), record));

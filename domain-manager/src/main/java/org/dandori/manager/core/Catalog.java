@@ -156,6 +156,7 @@ final class Catalog {
                 .filter(file -> FilePaths.isOwn(file.path())
                         ? file.path().equals(Made.pathOf(task.spec))
                         : FilePaths.anyCovers(declared, file.path()))
+                .filter(file -> task.spec.ranks() == 1 || prevails(run, file))
                 .toList();
         record(made);
         if (made.stream().anyMatch(file -> !file.isHome())) {
@@ -173,6 +174,13 @@ final class Catalog {
         return missing.isEmpty()
                 ? ending
                 : failed(ending, "no rank made the declared output " + FilePaths.some(missing));
+    }
+
+    /** Of several ranks' versions of an output, the lowest rank's counts. In a shared folder there is only one. */
+    private boolean prevails(Run run, FileEntry file) {
+        FileEntry known = files.get(file.path());
+        int lowest = run.attempt.outputRanks.merge(file.path(), run.rank, Math::min);
+        return lowest == run.rank || (file.isHome() && known != null && known.isHome());
     }
 
     private void recordLeft(TaskEntry task, FromAgent.Exited exit) {

@@ -1,7 +1,9 @@
 package org.dandori.manager.core;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
@@ -41,6 +43,9 @@ final class LiveAttempt {
     /** The ending that will count, once all its ranks have ended. */
     @Nullable
     Ending verdict;
+
+    /** The lowest rank that has reported each output. */
+    final Map<String, Integer> outputRanks = new HashMap<>();
 
     /** Why the manager wants it off its CPUs, if it does. */
     String eviction = "";

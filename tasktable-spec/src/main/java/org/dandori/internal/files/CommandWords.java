@@ -86,6 +86,11 @@ public final class CommandWords {
                 quote = c;
             } else if (c == '#' && word.isEmpty()) {
                 i = text.indexOf('\n', i) < 0 ? text.length() : text.indexOf('\n', i);
+            } else if (c == '$' && text.startsWith("((", i)) {
+                // Arithmetic: its stars are no globs, and its comparisons no redirections.
+                i = afterBrackets(text, i);
+                expands = true;
+                word.append(c);
             } else if (c == '>' || c == '<') {
                 i += redirect(c, next);
             } else if (";&|()`\n".indexOf(c) >= 0) {
@@ -99,6 +104,16 @@ public final class CommandWords {
             }
         }
         endCommand();
+    }
+
+    private static int afterBrackets(String text, int first) {
+        int depth = 0;
+        int i = first;
+        do {
+            char c = text.charAt(i++);
+            depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+        } while (depth > 0 && i < text.length());
+        return i;
     }
 
     /** Returns how many further characters belong to the operator. */
