@@ -21,6 +21,7 @@ public final class Commands {
             new Entry(Section.JOBS, "logs", "cli.job.LogsCommand"),
             new Entry(Section.JOBS, "why", "cli.job.WhyCommand"),
             new Entry(Section.JOBS, "fetch", "cli.job.FetchCommand"),
+            new Entry(Section.JOBS, "report", "cli.job.ReportCommand"),
             new Entry(Section.JOBS, "cancel", "cli.job.ControlCommand$Cancel"),
             new Entry(Section.JOBS, "retry", "cli.job.ControlCommand$Retry"),
             new Entry(Section.JOBS, "suspend", "cli.job.ControlCommand$Suspend"),
@@ -60,6 +61,7 @@ public final class Commands {
             new Entry(Section.USERS, "usage", "cli.admin.UsageCommand"),
 
             // The domain
+            new Entry(Section.DOMAIN, "dashboard", "cli.admin.DashboardCommand"),
             new Entry(Section.DOMAIN, "domain start", "cli.admin.DomainStartCommand"),
             new Entry(Section.HIDDEN, "domain admit", "cli.remote.DomainAdmitCommand"),
             new Entry(Section.DOMAIN, "domain status", "cli.admin.DomainStatusCommand"),

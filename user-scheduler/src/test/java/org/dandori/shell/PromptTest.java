@@ -87,7 +87,7 @@ class PromptTest {
     @Test
     void completesAndHandsTheTerminalToALocalCommand() throws IOException {
         lab.write("some folder/x", "");
-        enter("!read line; echo got-$line", "got-$line");
+        enter("!echo reading-$((1 + 1)); read line; echo got-$line", "reading-2");
         window.type("it", "Enter");
         see("got-it");
         enter("true && echo ran-$?", "ran-0");

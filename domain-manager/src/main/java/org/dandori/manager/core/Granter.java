@@ -46,6 +46,9 @@ final class Granter {
                 world.holds.passed(miss.bucket(), granted.subList(miss.grantsBefore(), granted.size()));
             }
             misses.clear();
+            world.users.values().stream()
+                    .filter(UserEntry::hasQuota)
+                    .forEach(user -> user.jobs.forEach(job -> job.noteQuota(world.now)));
             granted.clear();
             if (!complete) {
                 return;

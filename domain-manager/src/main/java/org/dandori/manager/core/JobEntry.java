@@ -45,6 +45,11 @@ final class JobEntry {
     double work;
     double workDone;
     double lostSeconds;
+    double quotaSeconds;
+
+    /** When its user's quota was last seen to hold it back; 0 if it does not now. */
+    double heldBackAt;
+
     double predictedFinish;
     double lastAsked;
 
@@ -115,6 +120,22 @@ final class JobEntry {
         return !held && !gated && !cancelled;
     }
 
+    /** Adds up the time during which its user's quota keeps ready tasks from starting. */
+    void noteQuota(double now) {
+        quotaSeconds += heldBackAt > 0 ? now - heldBackAt : 0;
+        Amount left = user.quotaLeft();
+        boolean heldBack = ready > 0
+                && mayStart()
+                && !atLimit()
+                && (left.cpus() <= 0
+                        || queue.buckets().stream()
+                                .limit(8)
+                                .map(bucket -> bucket.head().spec)
+                                .anyMatch(task -> left.count(new Amount(task.cpus(), task.memory(), task.gpus()))
+                                        < task.ranks()));
+        heldBackAt = heldBack ? now : 0;
+    }
+
     boolean atLimit() {
         return spec.maxRunning() > 0 && occupied >= spec.maxRunning();
     }
@@ -161,6 +182,7 @@ final class JobEntry {
                 work,
                 workDone,
                 lostSeconds,
+                quotaSeconds,
                 predictedFinish,
                 lease != null);
     }

@@ -68,6 +68,7 @@ final class Recovery {
         job.started = summary.started();
         job.ended = summary.ended();
         job.lostSeconds = summary.lostSeconds();
+        job.quotaSeconds = summary.quotaSeconds();
         job.scheduler = whole.row().scheduler();
         job.cancelled = whole.row().cancelled();
         job.held = whole.row().held();
@@ -107,6 +108,7 @@ final class Recovery {
         task.saved = row.saved();
         task.parent = row.parent();
         task.batch = row.batch();
+        task.planned = row.planned();
         if (task.state == State.DONE) {
             task.dependents.forEach(dependent -> dependent.unmet--);
         }

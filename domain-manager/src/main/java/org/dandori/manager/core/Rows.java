@@ -47,7 +47,8 @@ final class Rows {
                 task.parked,
                 task.saved,
                 task.parent,
-                task.batch);
+                task.batch,
+                task.planned);
     }
 
     private static Stored.LiveRow of(LiveAttempt attempt) {

@@ -6,6 +6,7 @@ import org.dandori.internal.protocol.Admission;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FromScheduler;
 import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.JobSummary;
@@ -99,7 +100,8 @@ public record Stored(
             boolean parked,
             @Nullable SavedState saved,
             String parent,
-            @Nullable Batch batch) {}
+            @Nullable Batch batch,
+            FromScheduler.@Nullable Planned planned) {}
 
     /**
      * Tasks that were added together; kept with the first of them.

@@ -44,6 +44,7 @@ final class UserAdmin {
         UserEntry user = world.users.computeIfAbsent(old.name(), name -> new UserEntry(profile, world.now));
         user.profile = profile;
         user.removed = false;
+        user.jobs.forEach(job -> job.noteQuota(world.now));
         world.outbox.save(user);
         if (profile.priority() != old.priority()) {
             user.jobs.forEach(job -> world.holds.releaseAll(job.holds.stream()

@@ -67,6 +67,10 @@ final class UserEntry {
                 Objects.requireNonNullElse(profile.maxGpus(), Integer.MAX_VALUE));
     }
 
+    boolean hasQuota() {
+        return profile.maxCpus() != null || profile.maxMemory() != null || profile.maxGpus() != null;
+    }
+
     Amount quotaLeft() {
         return quota().minus(held);
     }

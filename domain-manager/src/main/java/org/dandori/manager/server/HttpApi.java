@@ -13,7 +13,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.dandori.dashboard.Pages;
 import org.dandori.internal.protocol.Logs;
 import org.dandori.internal.protocol.Submission;
 import org.dandori.internal.text.Nearest;
@@ -41,6 +43,7 @@ final class HttpApi {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
     private static final String ROOT = "/api/v1";
     private static final String BEARER = "Bearer ";
+    private static final String FROM_DASHBOARD = "fromDashboard";
     private static final int MOST_PER_CALLER = 32;
     private static final int LARGEST_BODY_BYTES = Peer.LARGEST_MESSAGE_BYTES / 16;
 
@@ -48,7 +51,7 @@ final class HttpApi {
     private final Javalin javalin;
     private final Map<Caller, Integer> inProgress = new ConcurrentHashMap<>();
 
-    record Index(String product, List<Entry> requests) {}
+    record Index(String product, String user, boolean admin, List<Entry> requests) {}
 
     record Entry(String name, String who) {}
 
@@ -77,7 +80,9 @@ final class HttpApi {
 
     private void addRoutes(RoutesConfig routes) {
         routes.before(http -> http.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff"));
-        routes.get(ROOT, http -> authenticated(http, call -> index(http)));
+        routes.get("/", http -> page(http, "index.html"));
+        routes.get("/web/{name}", http -> page(http, http.pathParam("name")));
+        routes.get(ROOT, http -> authenticated(http, call -> index(http, call)));
         routes.post(ROOT + "/{name}", http -> authenticated(http, call -> serve(http, call)));
         routes.get(
                 "/metrics",
@@ -85,6 +90,13 @@ final class HttpApi {
                         http,
                         call -> http.contentType(Metrics.CONTENT_TYPE).result(Metrics.scrape(server, call.caller()))));
         routes.exception(Exception.class, HttpApi::refuse);
+    }
+
+    private static void page(Context http, String name) throws IOException {
+        Pages.Page page =
+                Pages.find(name).orElseThrow(() -> new RefusedException(Code.NOT_FOUND, "there is no such page"));
+        http.header("Content-Security-Policy", Pages.POLICY).header("Referrer-Policy", "no-referrer");
+        http.contentType(page.type()).result(page.text().getBytes(StandardCharsets.UTF_8));
     }
 
     private interface Work {
@@ -97,8 +109,10 @@ final class HttpApi {
             throw new RefusedException(
                     Code.UNAUTHENTICATED, "send 'Authorization: Bearer TOKEN'; 'dandori token' makes one");
         }
-        Caller caller =
-                server.gate.identify(header.substring(BEARER.length()).strip()).caller();
+        String token = header.substring(BEARER.length()).strip();
+        Optional<Caller> browser = server.browsers.identify(token);
+        http.attribute(FROM_DASHBOARD, browser.isPresent());
+        Caller caller = browser.orElseGet(() -> server.gate.identify(token).caller());
         Call call = new Call(server, caller, false);
         try {
             if (inProgress.merge(caller, 1, Integer::sum) > MOST_PER_CALLER) {
@@ -113,12 +127,16 @@ final class HttpApi {
         }
     }
 
-    private void index(Context http) {
+    private void index(Context http, Call call) {
         List<Entry> entries = server.routes.all().stream()
                 .filter(route -> served(route.type()))
                 .map(route -> new Entry(route.name(), route.access().who()))
                 .toList();
-        json(http, Json.completeBytes(new Index(Versions.PRODUCT, entries), Index.class));
+        json(
+                http,
+                Json.completeBytes(
+                        new Index(Versions.PRODUCT, call.isUser() ? call.name() : "", call.admin(), entries),
+                        Index.class));
     }
 
     /** The others need a connection that lasts from one message to the next. */
@@ -144,6 +162,10 @@ final class HttpApi {
         }
         Request<?> request =
                 (Request<?>) Json.readStrictly(body.length == 0 ? "{}".getBytes(StandardCharsets.UTF_8) : body, type);
+        if (Boolean.TRUE.equals(http.attribute(FROM_DASHBOARD)) && !BrowserLogins.allows(request)) {
+            throw new RefusedException(
+                    Code.FORBIDDEN, "a dashboard's login cannot do that; 'dandori token' makes a full one");
+        }
         if (request instanceof Logs.ReadLog log && log.follow()) {
             throw new RefusedException(Code.BAD_INPUT, "over HTTP, follow a log by asking again with an offset");
         }

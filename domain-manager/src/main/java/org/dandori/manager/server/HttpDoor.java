@@ -31,8 +31,8 @@ final class HttpDoor {
         }
         try (Transport outside = link.raw();
                 Transport inside = Transport.of(SocketChannel.open(UnixDomainSocketAddress.of(started())))) {
-            Threads.create("http", () -> pump(inside, outside)).start();
-            pump(outside, inside);
+            Threads.create("http", () -> inside.pumpTo(outside)).start();
+            outside.pumpTo(inside);
         } finally {
             room.release();
         }
@@ -47,18 +47,6 @@ final class HttpDoor {
             api = new HttpApi(server, socket);
         }
         return socket;
-    }
-
-    private static void pump(Transport from, Transport to) {
-        try (from;
-                to) {
-            byte[] buffer = new byte[16 * 1024];
-            for (int count = 0; count >= 0; count = from.read(buffer, 0, buffer.length)) {
-                to.write(buffer, 0, count);
-            }
-        } catch (IOException e) {
-            // One side has gone, and closing tells the other.
-        }
     }
 
     synchronized void close() {

@@ -83,6 +83,7 @@ final class ManagerRoutes {
 
     private Revoked revoke(String user) {
         String spared = Secrets.hash(server.founderToken);
+        server.browsers.revoke(user);
         Revoked revoked = server.store.keys().revokeUser(user, spared);
         server.connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(user))
                 && !admitted.hash().equals(spared));

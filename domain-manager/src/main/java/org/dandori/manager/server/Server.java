@@ -17,6 +17,7 @@ import java.util.function.LongFunction;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.ToAgent;
@@ -48,6 +49,7 @@ final class Server implements ManagerContext, Connections.Handler {
     final Listeners listeners;
     final String founderToken;
     final Routes routes = new Routes();
+    final BrowserLogins browsers = new BrowserLogins(this);
     /** Gives the fault, or empty text. */
     final CompletableFuture<String> stopWanted = new CompletableFuture<>();
 
@@ -91,6 +93,8 @@ final class Server implements ManagerContext, Connections.Handler {
         new ManagerRoutes(this).install(routes);
         List<Service> all = new ArrayList<>(options.services());
         all.add(new LogService(this));
+        all.add(new ChartService());
+        routes.add(Charts.OpenDashboard.class, Access.USERS, browsers::open);
         for (Service service : all) {
             service.install(this, routes);
             services.add(service);
@@ -153,6 +157,7 @@ final class Server implements ManagerContext, Connections.Handler {
         if (effect instanceof Effect.NodeRemoved removed) {
             connections.cut(admitted -> admitted.welcome().node().equals(removed.node()));
         } else if (effect instanceof Effect.UserRemoved removed) {
+            browsers.revoke(removed.user());
             connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(removed.user())));
         }
         chores.soon(() -> services.forEach(service -> Chores.attempt(() -> service.on(effect))));
@@ -272,6 +277,7 @@ final class Server implements ManagerContext, Connections.Handler {
 
     void close() {
         Chores.attempt(listeners::close);
+        Chores.attempt(browsers::close);
         chores.close();
         services.forEach(service -> Chores.attempt(service::close));
         connections.close();

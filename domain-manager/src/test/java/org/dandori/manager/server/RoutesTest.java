@@ -48,6 +48,7 @@ class RoutesTest {
     /** Written out apart from the table under test. A route that is not named here must be for admins alone. */
     private static final Map<Who, Set<String>> OPEN = Map.of(
             Who.USER, words("""
+                    getChart getReport openDashboard
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
                     survey lacking putContents getContents listFiles delivered"""),

@@ -12,6 +12,7 @@ package org.dandori.internal.protocol;
  * @param work of all tasks
  * @param workDone of those that have ended
  * @param lostSeconds CPU-seconds of attempts that were evicted or lost with nothing saved
+ * @param quotaSeconds how long it has had ready tasks that its user's quota held back
  * @param predictedFinish what its scheduler last said; 0 if nothing
  * @param scheduled whether a scheduler holds it now
  */
@@ -31,6 +32,7 @@ public record JobSummary(
         double work,
         double workDone,
         double lostSeconds,
+        double quotaSeconds,
         double predictedFinish,
         boolean scheduled) {
     /** @param reused those of {@code done} that did not have to run */

@@ -14,6 +14,19 @@ public interface Transport extends Closeable {
 
     void write(byte[] from, int offset, int length) throws IOException;
 
+    /** Copies until either side ends, and then closes both. */
+    default void pumpTo(Transport other) {
+        try (this;
+                other) {
+            byte[] buffer = new byte[16 * 1024];
+            for (int count = 0; count >= 0; count = read(buffer, 0, buffer.length)) {
+                other.write(buffer, 0, count);
+            }
+        } catch (IOException e) {
+            // One side has gone, and closing tells the other.
+        }
+    }
+
     /** Not through the JDK's channel streams, whose reads and writes share one lock. */
     static Transport of(SocketChannel channel) {
         return new Transport() {

@@ -1,0 +1,82 @@
+package org.dandori.internal.wire;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.Semaphore;
+
+/**
+ * A port on loopback that carries HTTP to a manager. The pinned key is checked on the way, so a browser needs no
+ * certificate. It adds no credential of its own.
+ */
+public final class BrowserDoor implements Closeable {
+    private static final int MOST_CONNECTIONS = 64;
+
+    private final Endpoint manager;
+    private final ServerSocketChannel server;
+    private final Semaphore places = new Semaphore(MOST_CONNECTIONS);
+
+    /** @param port 0 for any */
+    public BrowserDoor(Endpoint manager, int port) throws IOException {
+        this.manager = manager;
+        server = ServerSocketChannel.open();
+        try {
+            server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+        } catch (IOException e) {
+            server.close();
+            throw e;
+        }
+        start(this::accept);
+    }
+
+    public int port() {
+        return server.socket().getLocalPort();
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+    }
+
+    private void accept() {
+        while (server.isOpen()) {
+            try {
+                SocketChannel browser = server.accept();
+                if (places.tryAcquire()) {
+                    start(() -> carry(Transport.of(browser)));
+                } else {
+                    browser.close();
+                }
+            } catch (IOException e) {
+                // Closed, or one connection failed; the loop's test tells which.
+            }
+        }
+    }
+
+    private void carry(Transport browser) {
+        try (browser) {
+            byte[] first = new byte[1];
+            // GET or POST: the line protocol stays as private as the manager made it.
+            if (browser.read(first, 0, 1) == 1 && (first[0] == 'G' || first[0] == 'P')) {
+                try (Transport far = Dialer.dial(manager)) {
+                    far.write(first, 0, 1);
+                    start(() -> far.pumpTo(browser));
+                    browser.pumpTo(far);
+                }
+            }
+        } catch (IOException e) {
+            // The page shows that the manager is away, and asks again.
+        } finally {
+            places.release();
+        }
+    }
+
+    private static void start(Runnable work) {
+        Thread thread = new Thread(work, "browser-door");
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
