@@ -1,6 +1,10 @@
 package org.dandori.manager.server;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.dandori.internal.protocol.ManagerRequest.Invited;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.wire.Endpoint;
@@ -18,6 +22,7 @@ import org.dandori.manager.store.Identity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.Keys.Invitation;
 import org.dandori.manager.store.Keys.Kind;
+import org.jspecify.annotations.Nullable;
 
 /** Turns tokens into callers, and invites into tokens. */
 final class Gate {
@@ -29,6 +34,7 @@ final class Gate {
     private final Keys keys;
     private final Identity identity;
     private final CoreLoop core;
+    private final BlockingQueue<Redemption> waiting = new LinkedBlockingQueue<>();
 
     Gate(Keys keys, Identity identity, CoreLoop core) {
         this.keys = keys;
@@ -99,8 +105,55 @@ final class Gate {
         return new Welcome(identity.domain(), identity.epoch(), user, admin, node, Versions.PRODUCT);
     }
 
-    /** One at a time, so that two nodes cannot both take a name. A token that is known already spends nothing. */
-    private synchronized void redeem(Hello hello) {
+    /** Whoever gets the lock serves all who wait in one commit, so a room of new nodes does not queue for the disk. */
+    private void redeem(Hello hello) {
+        Redemption mine = new Redemption(hello);
+        waiting.add(mine);
+        synchronized (this) {
+            if (!mine.served) {
+                serveWaiting();
+            }
+            if (mine.fault != null) {
+                throw mine.fault;
+            }
+        }
+    }
+
+    private void serveWaiting() {
+        List<Redemption> batch = new ArrayList<>();
+        waiting.drainTo(batch);
+        try {
+            keys.together(() -> {
+                for (Redemption each : batch) {
+                    try {
+                        spend(each.hello);
+                    } catch (RefusedException e) {
+                        each.fault = e;
+                    }
+                }
+                return batch;
+            });
+        } catch (RuntimeException e) {
+            batch.forEach(each -> each.fault = e);
+        }
+        batch.forEach(each -> each.served = true);
+    }
+
+    /** Its outcome is guarded by the gate's lock. */
+    private static final class Redemption {
+        final Hello hello;
+        boolean served;
+
+        @Nullable
+        RuntimeException fault;
+
+        Redemption(Hello hello) {
+            this.hello = hello;
+        }
+    }
+
+    /** A token that is known already spends nothing. */
+    private void spend(Hello hello) {
         String hash = Secrets.hash(hello.token());
         if (keys.credential(hash).isPresent()) {
             return;

@@ -87,6 +87,9 @@ final class Submissions {
 
         Submitted submit(String user, Submit request) {
             try {
+                if (!request.spec().folder().startsWith("/")) {
+                    throw new RefusedException(Code.BAD_INPUT, "a job's folder must be an absolute path");
+                }
                 add(request.key(), request.tasks());
                 manager.requireRoom(2L * Json.bytes(request.spec()).length
                         + DISK_BYTES_PER_TASK * request.files().size());

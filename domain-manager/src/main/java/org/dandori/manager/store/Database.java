@@ -38,8 +38,15 @@ final class Database implements AutoCloseable {
         }
     }
 
-    /** All of the work or, if it throws, none. */
+    boolean inTransaction() {
+        return lock.isHeldByCurrentThread();
+    }
+
+    /** All of the work or, if it throws, none. Inside another transaction it is a part of that one. */
     <T> T transaction(Supplier<T> work) {
+        if (inTransaction()) {
+            return work.get();
+        }
         lock.lock();
         try {
             update("BEGIN");

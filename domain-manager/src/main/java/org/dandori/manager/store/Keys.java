@@ -3,6 +3,7 @@ package org.dandori.manager.store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.dandori.internal.protocol.ManagerRequest.Revoked;
 
 /** Credentials and invites, by the hashes of their secrets. */
@@ -10,9 +11,21 @@ public final class Keys {
     private static final String COLUMNS = "SELECT hash, kind, name, issuer";
 
     private final Database database;
+    private final Database reader;
 
-    Keys(Database database) {
+    Keys(Database database, Database reader) {
         this.database = database;
+        this.reader = reader;
+    }
+
+    /** A handshake does not wait behind a commit, but a transaction must see its own changes. */
+    private Database source() {
+        return database.inTransaction() ? database : reader;
+    }
+
+    /** Several changes for the price of one commit. */
+    public <T> T together(Supplier<T> changes) {
+        return database.transaction(changes);
     }
 
     public enum Kind {
@@ -34,17 +47,17 @@ public final class Keys {
     }
 
     public Optional<Key> credential(String hash) {
-        return database.query(COLUMNS + " FROM credentials WHERE hash = ?", Keys::key, hash).stream()
+        return source().query(COLUMNS + " FROM credentials WHERE hash = ?", Keys::key, hash).stream()
                 .findFirst();
     }
 
     public Optional<Key> ofNode(String name) {
-        return database.query(COLUMNS + " FROM credentials WHERE kind = 'NODE' AND name = ?", Keys::key, name).stream()
+        return source().query(COLUMNS + " FROM credentials WHERE kind = 'NODE' AND name = ?", Keys::key, name).stream()
                 .findFirst();
     }
 
     public Optional<Invitation> invitation(String hash) {
-        return database
+        return source()
                 .query(
                         COLUMNS + ", expires, uses FROM invites WHERE hash = ?",
                         row -> new Invitation(key(row), row.getDouble(5), row.getInt(6)),

@@ -26,14 +26,16 @@ public final class Store implements AutoCloseable {
     private static final int LARGEST_OFFER_BYTES = 128 * 1024;
 
     private final Database database;
+    private final Database reader;
     private final Keys keys;
     private final AtomicLong lastDraft;
     private final Map<String, Offer> offers = new ConcurrentHashMap<>();
 
     private Store(Database database) {
         this.database = database;
-        keys = new Keys(database);
         lastDraft = new AtomicLong(database.number("SELECT ifnull(max(draft), 0) FROM chunks"));
+        reader = new Database(database.file);
+        keys = new Keys(database, reader);
     }
 
     /** Makes the file if there is none, and brings an older one up to date. */
@@ -84,11 +86,11 @@ public final class Store implements AutoCloseable {
 
     /** Reads on a connection of its own, so that commits go on meanwhile. */
     public Optional<Stored.WholeJob> load(String job) {
-        try (Database reader = new Database(database.file)) {
-            return reader.transaction(
-                    () -> reader.records(Stored.JobRow.class, "SELECT body FROM jobs WHERE job = ?", job).stream()
+        try (Database own = new Database(database.file)) {
+            return own.transaction(
+                    () -> own.records(Stored.JobRow.class, "SELECT body FROM jobs WHERE job = ?", job).stream()
                             .findFirst()
-                            .map(row -> JobReader.read(reader, row)));
+                            .map(row -> JobReader.read(own, row)));
         }
     }
 
@@ -213,8 +215,8 @@ public final class Store implements AutoCloseable {
 
     /** Writes a consistent copy to a new file while commits go on. */
     public void copyTo(Path copy) {
-        try (Database reader = new Database(database.file)) {
-            reader.update("VACUUM INTO ?", copy.toString());
+        try (Database own = new Database(database.file)) {
+            own.update("VACUUM INTO ?", copy.toString());
         }
     }
 
@@ -229,7 +231,9 @@ public final class Store implements AutoCloseable {
 
     @Override
     public void close() {
-        database.close();
+        try (database) {
+            reader.close();
+        }
     }
 
     record Chunk(List<Task> tasks) {}

@@ -10,7 +10,12 @@ import java.net.ConnectException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.JobRequest;
@@ -62,6 +67,27 @@ class CredentialsTest {
         assertThat(bench.connect(first).welcome().user()).isEqualTo("boss");
         assertThat(refused(Code.UNAUTHENTICATED, () -> bench.connect(Credential.forNode(invite, "b"))))
                 .hasMessageContaining("has been used");
+    }
+
+    @Test
+    void nodesThatRaceGetOneNameEachAndNoMoreThanTheInviteAllows() throws Exception {
+        Invite invite = bench.nodeInvite(10);
+        List<Callable<String>> joins = IntStream.range(0, 40)
+                .<Callable<String>>mapToObj(i -> () -> {
+                    try (Client client = Client.connect(Credential.forNode(invite, "n" + i / 2))) {
+                        return client.welcome().node();
+                    } catch (RefusedException e) {
+                        return "";
+                    }
+                })
+                .toList();
+        ExecutorService threads = Threads.pool("joining");
+        List<String> names = new ArrayList<>();
+        for (Future<String> join : threads.invokeAll(joins)) {
+            names.add(join.get());
+        }
+        threads.shutdown();
+        assertThat(names).filteredOn(name -> !name.isEmpty()).hasSize(10).doesNotHaveDuplicates();
     }
 
     @Test

@@ -18,6 +18,7 @@ import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Dialer;
 import org.dandori.internal.wire.Done;
 import org.dandori.internal.wire.Hello;
+import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.internal.wire.Role;
@@ -67,6 +68,11 @@ class SubmissionTest {
     @Test
     void aBadJobLeavesNothingAndTheConnectionGoesOn() throws IOException {
         bench.addNode("a");
+        refused(
+                Code.BAD_INPUT,
+                () -> bench.admin.call(Json.read(
+                        "{\"key\":\"k\",\"spec\":{},\"tasks\":[{\"id\":\"a\",\"run\":\"pwd\"}]}",
+                        Submission.Submit.class)));
         bench.admin.call(new Submission.AddTasks("k", Bench.tasks(0, 2)));
         assertThat(refused(Code.BAD_INPUT, () -> bench.admin.call(Bench.job("k", Bench.tasks(1, 3)))))
                 .hasMessageContaining("'t1' is used twice");
