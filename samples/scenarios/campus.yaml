@@ -1,5 +1,5 @@
 # 10,000 nodes whose owners come and go, and 50,000 tasks.
-#   dandori simulate samples/scenarios/campus.yaml
+#   dandori simulate samples/scenarios/campus.yaml --policy fifo
 nodes:
   - {name: new, count: 2000, speed: 2, group: new}
   - {name: usual, count: 5000, speed: 1, group: usual}
