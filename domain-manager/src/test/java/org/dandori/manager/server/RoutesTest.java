@@ -51,10 +51,10 @@ class RoutesTest {
                     getChart getReport openDashboard
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
-                    survey lacking putContents getContents listFiles delivered"""),
-            Who.TASK,
-                    words(
-                            "getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog"),
+                    survey lacking putContents getContents listFiles delivered listChildOutputs"""),
+            Who.TASK, words("""
+                    getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
+                    listChildOutputs delivered postOrders awaitOrder"""),
             Who.NODE, words("""
                     pauseNode resumeNode removeNode keepLog
                     lacking putContents getContents resolve locate fetched placed answer sound"""));
