@@ -42,7 +42,12 @@ public final class Main {
                 case "load" -> main.load();
                 case "cut" -> main.cut();
                 case "million" -> main.million();
-                default -> throw new IllegalArgumentException(part + " is none of load, cut and million");
+                case "dashboard" -> {
+                    try (Campus campus = new Campus(main.dandori, main.work.resolve(part))) {
+                        Pages.measure(campus, main.nodes, Integer.parseInt(setting("LINGER", "0")));
+                    }
+                }
+                default -> throw new IllegalArgumentException(part + " is none of load, cut, million and dashboard");
             }
         }
     }

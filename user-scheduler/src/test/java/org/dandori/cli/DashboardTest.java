@@ -74,7 +74,7 @@ class DashboardTest {
             browser.click("dialog button", "Close");
 
             browser.click("nav a", "Users");
-            browser.click("tr:has(td:first-child:not(:has(.soft))) button", "Change");
+            browser.click("tr:not(:has(td:first-child .soft)) button", "Change");
             browser.script("document.querySelector('[name=cpus]').value = 3");
             browser.photograph("quota");
             browser.click("dialog button", "Save");
