@@ -49,10 +49,13 @@ public final class Network implements Estimates {
         return Estimates.stated(task, node);
     }
 
-    /** The manager has nodes fetch for the tasks that are next there. */
+    /**
+     * Nodes do fetch ahead, but plans do not count on it: a transfer takes CPU and bandwidth from other tasks, and a plan
+     * that takes it for free moves files for no gain.
+     */
     @Override
     public boolean prefetches() {
-        return true;
+        return false;
     }
 
     @Override
