@@ -22,6 +22,8 @@ public final class Main {
     private final int tasks = Integer.parseInt(setting("TASKS", "1000000"));
     private final String policy = setting("POLICY", "auto").replace("none", "");
 
+    private double tenthUse;
+
     private Main(String dandori, Path work) {
         this.dandori = dandori;
         this.work = work;
@@ -39,6 +41,7 @@ public final class Main {
                         new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
         for (String part : List.of(arguments).subList(2, arguments.length)) {
             switch (part) {
+                case "tenth" -> main.tenthUse = main.load(main.nodes / 10, false);
                 case "load" -> main.load();
                 case "cut" -> main.cut();
                 case "million" -> main.million();
@@ -47,7 +50,8 @@ public final class Main {
                         Pages.measure(campus, main.nodes, Integer.parseInt(setting("LINGER", "0")));
                     }
                 }
-                default -> throw new IllegalArgumentException(part + " is none of load, cut, million and dashboard");
+                default ->
+                    throw new IllegalArgumentException(part + " is none of tenth, load, cut, million and dashboard");
             }
         }
     }
@@ -61,8 +65,10 @@ public final class Main {
     }
 
     private void load() throws IOException, InterruptedException {
-        double small = load(nodes / 10, false);
-        row("manager's CPU with ten times the nodes and their work", load(nodes, true) / small, "times", "bar: 12");
+        double use = load(nodes, true);
+        if (tenthUse > 0) {
+            row("manager's CPU with ten times the nodes and their work", use / tenthUse, "times", "bar: 12");
+        }
     }
 
     /** Gives the manager's use of a CPU. */

@@ -22,27 +22,9 @@ import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.manager.store.Store;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class BackupTest {
-    @TempDir
-    Path folder;
-
-    private Bench bench;
-
-    @BeforeEach
-    void start() throws IOException {
-        bench = new Bench(folder);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        bench.close();
-    }
-
+class BackupTest extends WithBench {
     private Path backUp() throws IOException {
         Path archive = folder.resolve("backup.zip");
         try (OutputStream out = Files.newOutputStream(archive)) {

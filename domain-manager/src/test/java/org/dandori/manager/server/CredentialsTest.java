@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -37,27 +36,9 @@ import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.TaskToken;
 import org.dandori.internal.wire.Versions;
 import org.dandori.internal.wire.Welcome;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class CredentialsTest {
-    @TempDir
-    Path folder;
-
-    private Bench bench;
-
-    @BeforeEach
-    void start() throws IOException {
-        bench = new Bench(folder);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        bench.close();
-    }
-
+class CredentialsTest extends WithBench {
     @Test
     void anInviteServesOnceButItsHolderMayRepeat() throws IOException {
         Invite invite = bench.nodeInvite(1);

@@ -16,27 +16,9 @@ import org.dandori.internal.protocol.Logs;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Refusal.Code;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class LogsTest {
-    @TempDir
-    Path folder;
-
-    private Bench bench;
-
-    @BeforeEach
-    void start() throws IOException {
-        bench = new Bench(folder);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        bench.close();
-    }
-
+class LogsTest extends WithBench {
     private PretendNode node;
     private ToAgent.Start start;
 

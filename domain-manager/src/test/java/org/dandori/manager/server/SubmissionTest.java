@@ -6,7 +6,6 @@ import static org.dandori.manager.server.Bench.refused;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.List;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.JobRequest;
@@ -23,27 +22,9 @@ import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Welcome;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class SubmissionTest {
-    @TempDir
-    Path folder;
-
-    private Bench bench;
-
-    @BeforeEach
-    void start() throws IOException {
-        bench = new Bench(folder);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        bench.close();
-    }
-
+class SubmissionTest extends WithBench {
     @Test
     void aLargeJobAppearsAtOnceAndOnlyOnce() throws IOException {
         bench.addNode("a");
