@@ -9,6 +9,7 @@ import org.dandori.internal.protocol.Admission;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.NodeStatus;
 import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Done;
 import org.dandori.table.Migrate;
@@ -184,6 +185,9 @@ final class NodeAdmin {
     }
 
     private static void check(OwnerRules rules) {
+        if (rules.hours() != null && !rules.hours().isEmpty()) {
+            var unused = Hours.parse(rules.hours());
+        }
         if (Stream.of(rules.maxLoad(), rules.minFreeMemory(), rules.resumeAfter(), rules.moveAfter())
                 .anyMatch(number ->
                         number != null && !(number.doubleValue() >= 0 && Double.isFinite(number.doubleValue())))) {

@@ -13,6 +13,7 @@ import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.NodeStatus;
+import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.TaskStatus;
@@ -177,6 +178,13 @@ class LifecycleTest {
         assertThat(rig.run(11).job(last).state()).isEqualTo(State.SKIPPED);
         assertThat(rig.begun.stream().map(run -> run.task() + " at " + run.time()))
                 .containsExactly("first at 1000.0", "second at 1005.0");
+    }
+
+    @Test
+    void hoursThatNoAgentCouldReadAreRefused() {
+        OwnerRules rules = new OwnerRules(null, null, null, null, null, "evenings");
+        assertThatThrownBy(() -> rig.ask("ada", new DomainRequest.SetGroup("", rules)))
+                .hasMessageContaining("evenings");
     }
 
     @Test
