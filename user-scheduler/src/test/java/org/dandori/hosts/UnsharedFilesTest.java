@@ -297,7 +297,7 @@ class UnsharedFilesTest {
         lab.awaitNodes("service");
         Account alice = lab.addUser("alice", "--account", "alice");
         alice.pipe("""
-                - run: stat -c '%U %a' . data.txt > owners; ! ls .. && ! ls ../../cache
+                - run: stat -c '%U %a' . data.txt > owners; ! ls $PWD/.. && ! ls $PWD/../../cache
                   inputs: [data.txt]
                   outputs: [owners]
                 """, "run", "-").succeeded();
