@@ -117,6 +117,8 @@
           </environmentVariables>
           <systemPropertyVariables>
             <dandori.root>${maven.multiModuleProjectDirectory}</dandori.root>
+            <!-- A test that hangs fails by name. -->
+            <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -12,9 +12,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.condition.OS;
 
 /** A {@code dandori} command in a process of its own. */
 public final class Spawned {
+    /** Under nohup or {@code &}, signals that tests send would otherwise stay ignored. */
+    private static final List<String> HEEDING_SIGNALS =
+            OS.LINUX.isCurrentOs() ? List.of("env", "--default-signal") : List.of();
+
     private final List<String> arguments;
     private final Path out;
     private final Path err;
@@ -25,7 +30,8 @@ public final class Spawned {
         this.arguments = arguments;
         out = Path.of(stem + ".out");
         err = Path.of(stem + ".err");
-        List<String> command = new ArrayList<>(wrapper);
+        List<String> command = new ArrayList<>(HEEDING_SIGNALS);
+        command.addAll(wrapper);
         command.addAll(dandori());
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command)

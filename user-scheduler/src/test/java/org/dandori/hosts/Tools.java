@@ -26,7 +26,7 @@ public final class Tools {
         }
     }
 
-    private static void require(boolean met, String need) {
+    static void require(boolean met, String need) {
         if (!met && "true".equals(System.getenv("CI"))) {
             throw new AssertionError(need);
         }
