@@ -168,6 +168,8 @@ final class Connection implements Host, Runs.Reports {
                 lease.renew(renewal.serial());
             } else if (message instanceof ToAgent.Registered welcome) {
                 node.facilities().doorkeeper().inviter(welcome.inviter());
+                // What was held back for want of a lease is let go only by lifting a freeze.
+                applyFreeze();
                 lease.begin(request, welcome.lease());
                 configure(link, welcome.lease(), welcome.heartbeat(), welcome.rules());
                 registered = true;
@@ -250,7 +252,11 @@ final class Connection implements Host, Runs.Reports {
     private void applyFreeze() {
         synchronized (freezing) {
             boolean connected = registered;
-            boolean valid = lease.isValid();
+            Lease.Term term = lease.term();
+            boolean valid = term != null;
+            if (valid) {
+                node.leftovers().watchOver(term);
+            }
             if (!valid && leaseHeld && !runs.isIdle()) {
                 log.accept("the lease has run out; the tasks are frozen until the manager says what becomes of them");
             }
@@ -259,7 +265,18 @@ final class Connection implements Host, Runs.Reports {
             }
             leaseHeld = valid;
             runs.freezeAll(!valid || !watcher.sample().yielding().isEmpty());
+            if (!valid) {
+                node.leftovers().watchOver(null);
+            }
+            if (node.leftovers().hasStoppedTasks()) {
+                runs.takeOverStop();
+            }
         }
+    }
+
+    @Override
+    public boolean holdsLease() {
+        return lease.isValid();
     }
 
     private void hangUp() {

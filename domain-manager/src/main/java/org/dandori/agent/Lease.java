@@ -20,6 +20,12 @@ final class Lease {
         }
     }
 
+    record Term(Moment start, double seconds) {
+        double secondsLeft() {
+            return Math.max(0, seconds - Moment.now().secondsSince(start));
+        }
+    }
+
     private final Supplier<Moment> clock;
     private final Map<Long, Moment> asked = new LinkedHashMap<>();
     private long serial;
@@ -53,6 +59,11 @@ final class Lease {
         if (isValid()) {
             seconds = length;
         }
+    }
+
+    /** Null once it has run out. */
+    synchronized @Nullable Term term() {
+        return isValid() && renewed != null ? new Term(renewed, seconds) : null;
     }
 
     synchronized boolean isValid() {

@@ -75,9 +75,11 @@ class AgentLifeTest {
                 .containsExactly(exit);
 
         manager.send(new ToAgent.Acknowledge(List.of(run)));
+        // Its exit shows that the acknowledgement was read before the line is cut.
+        FromAgent.Exited later = manager.exit(manager.start(shell("true")));
         manager.received.clear();
         manager.hangUp();
-        assertThat(manager.next(FromAgent.Register.class, any -> true).exits()).isEmpty();
+        assertThat(manager.next(FromAgent.Register.class, any -> true).exits()).containsExactly(later);
     }
 
     @Test

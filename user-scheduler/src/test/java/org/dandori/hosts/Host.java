@@ -40,6 +40,11 @@ public final class Host {
         return List.of("nsenter", "--all", "--target", Long.toString(firstProcess()));
     }
 
+    /** As {@link #enter}, but only the network is the host's: files and process ids stay this machine's. */
+    public List<String> enterNetwork() {
+        return List.of("nsenter", "--net", "--target", Long.toString(firstProcess()));
+    }
+
     /** Where this JVM finds the file that the host knows by an absolute path. */
     public Path file(String path) {
         return Path.of("/proc/" + firstProcess() + "/root" + path);

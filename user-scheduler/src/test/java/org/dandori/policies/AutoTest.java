@@ -80,6 +80,16 @@ class AutoTest {
         assertThat(makespan(world, "auto:copies=false")).isGreaterThan(100);
     }
 
+    @Test
+    void aLongTaskAmongShortOnesIsNotTakenForALateOne() {
+        Result result = Worlds.run(
+                domain("nodes: [{name: n, count: 4}]"),
+                Jobs.many(13, i -> task("t" + i, i == 0 ? 1000 : 10).repeatable(true)),
+                "auto");
+
+        assertThat(result.spans()).hasSize(13).allMatch(span -> span.outcome() == Span.Outcome.DONE);
+    }
+
     @ParameterizedTest
     @CsvSource({"RESTART, 100, 200", "RESTART, 950, 1000", "CHECKPOINT, 950, 955", "NEVER, 100, 1000"})
     void movesATaskToAFastNewNodeOnlyWhereThatClearlyPays(Migrate migrate, double joins, double end) {

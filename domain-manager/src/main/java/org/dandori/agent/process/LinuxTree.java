@@ -176,6 +176,11 @@ final class LinuxTree implements ProcessTree {
         }
     }
 
+    @Override
+    public synchronized void noteStopped() {
+        stoppedBySignal = true;
+    }
+
     private void release() {
         if (group != null) {
             group.setFrozen(false);

@@ -126,6 +126,11 @@ final class PortableTree implements ProcessTree {
         }
     }
 
+    @Override
+    public synchronized void noteStopped() {
+        frozen = true;
+    }
+
     private static void send(Signal signal, List<ProcessHandle> targets) {
         if (Platform.isWindows()) {
             targets.forEach(

@@ -48,6 +48,9 @@ public interface ProcessTree {
 
     void thaw();
 
+    /** Someone else has sent it SIGSTOP, which the next thaw must undo. */
+    void noteStopped();
+
     /** Thaws it and sends SIGTERM to every process. */
     void terminate();
 

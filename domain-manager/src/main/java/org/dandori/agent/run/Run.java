@@ -155,6 +155,23 @@ final class Run {
         }
     }
 
+    /** Ends it with no grace and no thaw: even its cleaning up could harm the attempt that has taken its place. */
+    synchronized void discard() {
+        if (tree != null) {
+            tree.kill();
+        }
+        end(Intent.STOP);
+    }
+
+    synchronized void takeOverStop() {
+        if (tree != null) {
+            tree.noteStopped();
+            if (!frozen) {
+                tree.thaw();
+            }
+        }
+    }
+
     private void signal() {
         if (tree == null || intent == Intent.NONE) {
             return;

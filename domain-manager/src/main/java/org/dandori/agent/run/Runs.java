@@ -40,6 +40,9 @@ public final class Runs {
         /** Whether the run's exit is still unacknowledged. */
         boolean hasExited(long run);
 
+        /** Asked before each start: after a sleep or a stop, orders are read before anything has been frozen. */
+        boolean holdsLease();
+
         /** Sends a message if the manager is connected. */
         void tell(FromAgent message);
     }
@@ -105,7 +108,8 @@ public final class Runs {
             recall(recall.run());
         } else if (message instanceof ToAgent.Stop stop) {
             recall(stop.run());
-            find(stop.run()).forEach(run -> run.end(stop.save() ? Intent.SAVE : Intent.STOP));
+            Intent intent = stop.save() ? Intent.SAVE : Intent.STOP;
+            find(stop.run()).forEach(stop.stale() ? Run::discard : run -> run.end(intent));
         } else if (message instanceof ToAgent.Freeze freeze) {
             find(freeze.run()).forEach(run -> run.holdForManager(true));
         } else if (message instanceof ToAgent.Thaw thaw) {
@@ -133,7 +137,7 @@ public final class Runs {
         held.put(start.run(), entry);
         Entry ahead = held.get(start.after());
         if (ahead == null || ahead == entry) {
-            entry.run.holdForNode(frozen);
+            entry.run.holdForNode(frozen || !reports.holdsLease());
             threads.execute(() -> work(entry));
             if (held.size() == 1) {
                 wakeWatcher.run();
@@ -196,7 +200,7 @@ public final class Runs {
         Entry next = null;
         for (Entry follower : entry.followers) {
             follower.ahead = null;
-            follower.run.holdForNode(frozen);
+            follower.run.holdForNode(frozen || !reports.holdsLease());
             if (next == null) {
                 next = follower;
             } else {
@@ -234,6 +238,11 @@ public final class Runs {
             frozen = freeze;
         }
         begun().forEach(run -> run.holdForNode(freeze));
+    }
+
+    /** The guard has sent every tree SIGSTOP. Each goes on as soon as nothing else holds it. */
+    public void takeOverStop() {
+        begun().forEach(Run::takeOverStop);
     }
 
     /** Keeps timeouts, grace periods and log limits. Returns the identities of the trees that have lasted a while. */

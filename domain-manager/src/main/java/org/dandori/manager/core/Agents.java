@@ -177,7 +177,7 @@ final class Agents {
         for (long number : register.runs()) {
             Run run = runOn(node, number);
             if (run == null) {
-                world.outbox.tell(node, new ToAgent.Stop(number, false));
+                world.outbox.tell(node, new ToAgent.Stop(number, false, true));
             } else {
                 world.attempts.repeatOrders(run);
             }

@@ -139,6 +139,9 @@ class WatchedLimitsTest {
         }
 
         @Override
+        public void noteStopped() {}
+
+        @Override
         public void thaw() {
             frozen = false;
         }

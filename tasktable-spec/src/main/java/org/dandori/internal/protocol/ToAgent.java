@@ -63,8 +63,13 @@ public sealed interface ToAgent {
      * Ends a run, frozen or not; a queued one is recalled. A later one without {@code save} overrides one with it.
      *
      * @param save first checkpoint or snapshot it, as its {@code migrate} says, and park the state at the manager
+     * @param stale the manager has given it up and may be running its task elsewhere, so it is killed with no grace
      */
-    record Stop(long run, boolean save) implements ToAgent {}
+    record Stop(long run, boolean save, boolean stale) implements ToAgent {
+        public Stop(long run, boolean save) {
+            this(run, save, false);
+        }
+    }
 
     /** Gives back a run that is still queued, and those queued after it. Ignored if it has begun. */
     record Recall(long run) implements ToAgent {}

@@ -14,7 +14,7 @@ import org.dandori.table.TaskTable;
 
 /**
  * A Jazzer target for every reader: any input gives a table that reads back equal, or an {@link InputException} that
- * is safe to print. The first character picks the reader. tasktable-spec/fuzz.sh runs it.
+ * is safe to print. The first character picks the reader. .ci/fuzz.sh runs it.
  */
 public final class ReaderFuzzer {
     static final List<String> SEEDS = List.of(
