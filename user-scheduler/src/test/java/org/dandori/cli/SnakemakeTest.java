@@ -55,13 +55,9 @@ class SnakemakeTest {
 
             Spawned endless = admin.spawn("snakemake", "late.txt");
             Lab.until(() -> assertThat(lab.work().resolve("begun")).exists());
-            // As the terminal does with Ctrl-C.
-            for (ProcessHandle snakemake : endless.handle().children().toList()) {
-                new ProcessBuilder("kill", "-INT", Long.toString(snakemake.pid()))
-                        .start()
-                        .waitFor();
-            }
+            endless.signal("TERM");
             admin.awaitJob("5", "cancelled");
+            endless.finish().exited(143);
         }
     }
 }

@@ -7,11 +7,17 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
+import org.dandori.cli.Signals;
 import org.dandori.cli.Subcommand;
+import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.text.ShellWords;
 import org.dandori.startup.ThisProgram;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -44,7 +50,8 @@ public final class SnakemakeCommand extends Subcommand {
             session.welcome();
         }
         Path hooks = Files.createTempDirectory("dandori-snakemake");
-        List<Path> made = new ArrayList<>();
+        Path submitted = Files.createFile(hooks.resolve("jobs"));
+        List<Path> made = new ArrayList<>(List.of(submitted));
         try {
             // Without the first, Snakemake gives every job a guess of 1000 MB, which a node would enforce.
             List<String> command = new ArrayList<>(List.of(
@@ -60,11 +67,7 @@ public final class SnakemakeCommand extends Subcommand {
             for (String action : List.of("submit", "status", "cancel")) {
                 Path hook = hooks.resolve(action);
                 made.add(hook);
-                Files.writeString(
-                        hook,
-                        "#!/bin/sh\n" + ThisProgram.shellCommand(context.environment()) + " snakemake-hook " + action
-                                + " \"$@\"\n",
-                        StandardCharsets.UTF_8);
+                Files.writeString(hook, script(context, action, submitted), StandardCharsets.UTF_8);
                 Files.setPosixFilePermissions(hook, PosixFilePermissions.fromString("rwx------"));
                 command.addAll(
                         action.equals("submit")
@@ -80,7 +83,7 @@ public final class SnakemakeCommand extends Subcommand {
             // Ctrl-C reaches Snakemake from the terminal, and it needs the hooks to cancel its jobs.
             context.signals().listen();
             Process snakemake = builder.start();
-            int status = await(context, snakemake);
+            int status = await(context, snakemake, submitted);
             if (status == 127) {
                 throw new CommandFailure(Exit.USAGE, "snakemake is not installed, or not on the PATH");
             }
@@ -93,19 +96,40 @@ public final class SnakemakeCommand extends Subcommand {
         }
     }
 
-    private static int await(Context context, Process snakemake) {
-        int signalled = 0;
-        while (true) {
-            try {
-                int status = snakemake.waitFor();
-                return signalled != 0 ? signalled : status;
-            } catch (InterruptedException e) {
-                signalled = context.signals()
-                        .take()
-                        .map(signal -> signal.exitStatus())
-                        .orElse(Exit.INTERRUPTED);
-                if (signalled != Exit.INTERRUPTED) {
-                    snakemake.destroy();
+    private static String script(Context context, String action, Path submitted) {
+        String call = ThisProgram.shellCommand(context.environment()) + " snakemake-hook " + action + " \"$@\"";
+        return "#!/bin/sh\n"
+                + (action.equals("submit")
+                        ? "job=$(" + call + ") && echo \"$job\" | tee -a " + ShellWords.quote(submitted.toString())
+                        : call)
+                + "\n";
+    }
+
+    /** Snakemake allows its cancel command two seconds, and on SIGTERM only waits, so the jobs are cancelled here too. */
+    private static int await(Context context, Process snakemake, Path submitted)
+            throws IOException, InterruptedException {
+        try {
+            return snakemake.waitFor();
+        } catch (InterruptedException e) {
+            Signals.Signal signal = context.signals().take().orElse(Signals.Signal.INTERRUPT);
+            if (signal != Signals.Signal.INTERRUPT) {
+                snakemake.destroy();
+            }
+            cancelAll(context, submitted);
+            snakemake.waitFor();
+            // One may have been on its way.
+            cancelAll(context, submitted);
+            return signal.exitStatus();
+        }
+    }
+
+    private static void cancelAll(Context context, Path submitted) throws IOException, InterruptedException {
+        Set<String> ours = Set.copyOf(Files.readAllLines(submitted));
+        try (Session session = context.connect()) {
+            for (JobSummary job :
+                    session.call(new DomainRequest.ListJobs(false, false, 0)).jobs()) {
+                if (ours.contains(job.id())) {
+                    session.call(new JobRequest.Cancel(job.id(), ""));
                 }
             }
         }
