@@ -149,10 +149,15 @@ final class Watcher {
                 .orElse(0);
         Sample before = sample;
         sample = owner.judge(
-                new OwnerWatch.Look(
-                        System.nanoTime() / 1e9, LocalDateTime.now(ZoneId.systemDefault()), reading, idle, pause),
-                rules,
-                bandwidth);
+                        new OwnerWatch.Look(
+                                System.nanoTime() / 1e9,
+                                LocalDateTime.now(ZoneId.systemDefault()),
+                                reading,
+                                idle,
+                                pause),
+                        rules,
+                        bandwidth)
+                .withSpareCpus(node.machine().spareCpus(node.inventory().cpus()));
         boolean turned = before.yielding().isEmpty() != sample.yielding().isEmpty();
         if (turned) {
             log.accept(sample.yielding().isEmpty() ? "taking tasks again" : "yielding: " + sample.yielding());

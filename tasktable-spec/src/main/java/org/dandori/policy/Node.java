@@ -8,7 +8,7 @@ import java.util.List;
  * @param speed of one CPU; 1 is the reference
  * @param capacity what it offers to the domain
  * @param free the part of that which no task holds, whoever's
- * @param load CPUs kept busy by programs outside Dandori
+ * @param load CPUs kept busy by programs outside Dandori, beyond any that the machine has and does not offer
  * @param open whether it takes new tasks of this user
  */
 public record Node(

@@ -34,6 +34,11 @@ public final class Machine {
         return (int) Math.min(Runtime.getRuntime().availableProcessors(), Math.ceil(confinement.cpus()));
     }
 
+    /** The CPUs that other programs have to themselves when so many are offered. */
+    public int spareCpus(int offered) {
+        return Math.max(0, system.getHardware().getProcessor().getLogicalProcessorCount() - offered);
+    }
+
     public long memory() {
         return Math.min(system.getHardware().getMemory().getTotal(), confinement.memory());
     }

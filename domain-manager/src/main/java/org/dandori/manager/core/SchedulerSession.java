@@ -49,7 +49,7 @@ final class SchedulerSession {
 
     /** Small changes of load are noise, and would have every node sent to every scheduler all the time. */
     static double roundedLoad(NodeEntry node) {
-        return node.sample.load() >= LEAST_LOAD ? Math.round(node.sample.load() * 10) / 10.0 : 0;
+        return node.sample.contention() >= LEAST_LOAD ? Math.round(node.sample.contention() * 10) / 10.0 : 0;
     }
 
     boolean hasNews() {

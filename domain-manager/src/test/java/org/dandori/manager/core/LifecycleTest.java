@@ -17,6 +17,7 @@ import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.ToScheduler;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Migrate;
@@ -138,6 +139,22 @@ class LifecycleTest {
                 .forEach(task -> rig.claim(job, Claim.move(task.id(), Target.node("o"))));
         rig.run(5).ask("ada", new DomainRequest.DrainNode("m", false));
         assertThat(rig.run(1).runsOf("t").stream().map(Rig.Begun::node)).containsExactly("m", "o");
+    }
+
+    @Test
+    void schedulersHearOnlyOfLoadThatSpareCpusCannotTake() {
+        Sample loaded = new Sample(3.5, 0, false, "", false, false, false, 0);
+        rig.node("roomy", 1).sample("roomy", loaded.withSpareCpus(7));
+        rig.node("tight", 1).sample("tight", loaded.withSpareCpus(3));
+        rig.node("whole", 1).sample("whole", loaded);
+        rig.attachScheduler("ada");
+        rig.submitToScheduler("ada", task("a", 1).build());
+        rig.run(1);
+        assertThat(rig.toSchedulers.stream()
+                        .filter(ToScheduler.View.class::isInstance)
+                        .flatMap(view -> ((ToScheduler.View) view).nodes().stream())
+                        .map(view -> view.node().name() + " " + view.node().load()))
+                .containsOnly("roomy 0.0", "tight 0.5", "whole 3.5");
     }
 
     @Test

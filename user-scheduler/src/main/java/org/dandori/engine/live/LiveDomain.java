@@ -42,7 +42,7 @@ public record LiveDomain(List<Node> nodes, Estimates estimates) {
                 status.speed(),
                 capacity,
                 free,
-                status.sample().load(),
+                status.sample().contention(),
                 status.admission() == Admission.OPEN && status.note().isEmpty(),
                 status.group(),
                 inventory.arch(),
