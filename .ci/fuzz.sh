@@ -17,5 +17,6 @@ for target in internal.reader.ReaderFuzzer faults.InputFuzzer faults.WireFuzzer;
     mkdir -p $target
     java -cp "$classpath" org.dandori.$target $target
     java -cp "$classpath" com.code_intelligence.jazzer.Jazzer --target_class=org.dandori.$target \
-        '--instrumentation_includes=org.dandori.**' -max_len=1500 -max_total_time="${1:-60}" $target
+        '--instrumentation_includes=org.dandori.**' '--custom_hook_includes=org.dandori.**' \
+        -max_len=1500 -max_total_time="${1:-60}" $target
 done

@@ -98,6 +98,14 @@ class MishapsTest {
     }
 
     @Test
+    void halfALogThatAKilledManagerLeftIsRemoved() throws Exception {
+        lab.startManager().kill();
+        Path draft = Files.writeString(me.home().local("manager").resolve("data/arriving-logs/1.tmp"), "half");
+        lab.startManager();
+        assertThat(draft).doesNotExist();
+    }
+
+    @Test
     void halfAnOutputIsNeitherUsedNorReused() throws IOException {
         lab.write("t.yaml", """
                 - {id: make, run: 'echo half >made; [ -e mended ] || kill -9 $$; echo whole >>made', outputs: [made]}

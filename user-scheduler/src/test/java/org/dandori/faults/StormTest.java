@@ -96,9 +96,12 @@ class StormTest {
                     .allMatch(group -> group.getName().startsWith("dandori-")));
             Map<String, Integer> files = Traces.files(root.resolve("homes"));
             files.entrySet()
-                    .removeIf(kind -> kind.getKey().matches(".*/logs/.*[.](out|err)|.*/run-times.json")
-                            || kind.getValue() <= filesBefore.getOrDefault(kind.getKey(), 0));
-            assertThat(files).as("new files other than logs and run times").isEmpty();
+                    .removeIf(kind ->
+                            kind.getKey().matches(".*/logs/.*[.](out|err)|.*/run-times.json|.*/files/contents/of-#/#")
+                                    || kind.getValue() <= filesBefore.getOrDefault(kind.getKey(), 0));
+            assertThat(files)
+                    .as("new files other than logs, run times and the cached script")
+                    .isEmpty();
 
             storm.stop();
             Lab.until(() ->

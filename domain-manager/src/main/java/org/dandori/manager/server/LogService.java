@@ -1,5 +1,6 @@
 package org.dandori.manager.server;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,6 +11,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -38,6 +40,7 @@ final class LogService implements Service {
 
     private final ManagerContext manager;
     private final Path folder;
+    private final Path drafts;
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Question, CompletableFuture<LogPart>> questions = new ConcurrentHashMap<>();
 
@@ -47,6 +50,10 @@ final class LogService implements Service {
     LogService(ManagerContext manager) {
         this.manager = manager;
         folder = manager.folder("logs");
+        drafts = manager.folder("arriving-logs");
+        // What a killed manager was receiving.
+        Stream.of(Objects.requireNonNullElse(drafts.toFile().listFiles(), new File[0]))
+                .forEach(File::delete);
     }
 
     @Override
@@ -76,7 +83,8 @@ final class LogService implements Service {
             throw new RefusedException(Code.NOT_FOUND, "there is no job " + Printable.quote(request.job()));
         }
         manager.requireRoom(SPARE_BYTES);
-        Path draft = Files.createTempFile(PrivateFiles.folder(folder.resolve(request.job())), ".", null);
+        PrivateFiles.folder(folder.resolve(request.job()));
+        Path draft = Files.createTempFile(drafts, null, null);
         try {
             try (OutputStream out = Files.newOutputStream(draft)) {
                 byte[] buffer = new byte[16 * 1024];
