@@ -63,7 +63,8 @@ final class Evictions {
         if (attempt.stop != null || attempt.runs.isEmpty()) {
             return;
         }
-        if (attempt.task.spec.migrate() != Migrate.NEVER && (vacate || attempt.saves() || attempt.queued())) {
+        if (attempt.task.spec.migrate() != Migrate.NEVER
+                && (vacate || attempt.mustVacate || attempt.saves() || attempt.queued())) {
             attempt.eviction = reason;
             world.attempts.stop(attempt, StopReason.EVICT);
         } else {

@@ -129,6 +129,19 @@ class LifecycleTest {
     }
 
     @Test
+    void aTaskThatIsSuspendedWhileItsNodeIsTakenBackStillLeaves() {
+        String job = rig.node("m", 1).submit("ada", task("t", 100).build());
+        rig.ask("ada", new DomainRequest.DrainNode("m", false));
+        rig.ask("ada", new JobRequest.Suspend(job, "t"));
+        assertThat(rig.run(1)
+                        .ask("ada", new DomainRequest.ListNodes())
+                        .nodes()
+                        .get(0)
+                        .running())
+                .isEmpty();
+    }
+
+    @Test
     void theSchedulerChoosesWhereADrainedTaskGoes() {
         rig.node("m", 1).node("n", 1).node("o", 1).attachScheduler("ada");
         String job = rig.submitToScheduler("ada", task("t", 100).build());
