@@ -10,6 +10,16 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ManualPagesTest {
     @Test
+    void theCommandsPageNamesEveryCommand() throws IOException {
+        String page = Files.readString(Path.of(System.getProperty("dandori.root"), "docs", "commands.md"));
+
+        assertThat(Commands.visible())
+                .extracting(Commands.Entry::name)
+                .filteredOn(name -> !page.contains("`" + name + "`") && !page.contains("`" + name + " "))
+                .isEmpty();
+    }
+
+    @Test
     void everyCommandHasAPageWithItsOptionsAndExamples(@TempDir Path folder) throws IOException {
         ManualPages.main(new String[] {folder.toString(), "1.2.3"});
 

@@ -97,6 +97,18 @@ class SpawnTest {
     }
 
     @Test
+    void aTypedCommandShowsItsOwnOutputAndItsChildrensFailures() {
+        Result result = user.run(
+                        "run",
+                        "--",
+                        "dandori spawn --collect -- echo ::: 1 2; dandori spawn -- 'echo stray; echo no cheese >&2; false'")
+                .exited(1);
+
+        assertThat(result.out()).isEqualTo("1\n2\n1.3\n");
+        assertThat(result.err()).contains("| no cheese");
+    }
+
+    @Test
     void spawnOutsideATaskSaysSo() {
         assertThat(user.run("spawn", "--", "true").exited(2).err()).contains("only a running task");
     }

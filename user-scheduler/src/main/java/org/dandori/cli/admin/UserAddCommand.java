@@ -39,7 +39,7 @@ public final class UserAddCommand extends Subcommand {
             if (!nodes.isEmpty()
                     && nodes.stream().allMatch(node -> node.inventory().accept() == Accept.INVITER)) {
                 context.warn("every node runs only its inviter's tasks, so none would run those of " + name
-                        + "; add nodes with 'node add --sudo' or 'agent --accept'");
+                        + "; add nodes with 'node add --sudo' or 'agent --accept everyone-as-me'");
             }
         }
         return Exit.DONE;

@@ -184,7 +184,7 @@ public final class Follower {
 
     private void report(List<TaskStatus> tasks, boolean streams) throws IOException, InterruptedException {
         if (streams) {
-            tasks.forEach(output::track);
+            tasks.stream().filter(this::showsOutputOf).forEach(output::track);
             output.pump();
         }
         for (TaskStatus task : tasks) {
@@ -193,17 +193,23 @@ public final class Follower {
                 continue;
             }
             reported.set(task.index());
-            if (showsOutput && !streams) {
+            boolean shown = showsOutputOf(task);
+            if (shown && !streams) {
                 output.printWhole(task);
             }
             if (task.state() == State.FAILED) {
                 progress.clear();
                 output.finishLine();
-                failures.report(task, !showsOutput);
-            } else if (streams && task.reused() && !quiet) {
+                failures.report(task, !shown);
+            } else if (streams && shown && task.reused() && !quiet) {
                 say("Not run: its outputs are up to date.");
             }
         }
+    }
+
+    /** A typed command's output is its own: that of tasks it adds would get mixed in, twice after a collect. */
+    private boolean showsOutputOf(TaskStatus task) {
+        return showsOutput && (!terse || task.parent().isEmpty());
     }
 
     /** A scheduler that has died is started again by whoever is watching. */
