@@ -25,6 +25,9 @@ final class Bounds {
     private static final String INTERRUPTIONS = "interruptions";
     private static final String EARLIER = "earlier jobs";
 
+    /** Less than this around a task is the cost of starting it and checking its files, wherever they are. */
+    private static final double OVERHEAD = 0.25;
+
     /** The tasks of the longest chain of dependencies. */
     final BitSet critical = new BitSet();
 
@@ -76,6 +79,7 @@ final class Bounds {
                     .mapToDouble(pause -> (pause.end() > 0 ? pause.end() : now) - pause.start())
                     .sum();
             double staging = job.rows.get(index).movesFiles() ? Math.max(0, span - paused - seconds(index)) : 0;
+            staging = staging < OVERHEAD ? 0 : staging;
             double first = Math.min(attempt.start(), task.attempts().get(0).start());
             // What a checkpoint carried over was work, not an interruption.
             double kept = task.attempts().stream()

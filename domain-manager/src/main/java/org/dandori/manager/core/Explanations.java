@@ -81,7 +81,7 @@ final class Explanations {
         } else if (bar != null) {
             return bar;
         } else if (!node.meets(task.spec)) {
-            return "does not have " + of(task.spec.requires());
+            return "the task requires " + of(task.spec.requires());
         } else if (!node.capacity().covers(demand)) {
             return "too small: " + node.capacity().shortfall(demand, "the node has");
         } else if (!node.open()) {
