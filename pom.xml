@@ -110,6 +110,8 @@
           <groups>${test.groups}</groups>
           <excludedGroups>${test.excludedGroups}</excludedGroups>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- What a test prints is in target/surefire-reports. -->
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <!-- Tests start Dandori's processes on their own class path. -->
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <environmentVariables>
@@ -215,6 +217,8 @@
       <properties>
         <test.groups>system</test.groups>
         <test.excludedGroups />
+        <!-- These mostly wait for other processes. -->
+        <forkCount>2</forkCount>
       </properties>
     </profile>
   </profiles>

@@ -113,6 +113,7 @@
                     <argument>src/dist/stage</argument>
                     <argument>${project.version}</argument>
                     <argument>${java.home}/bin/java</argument>
+                    <argument>${debian.maintainer}</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -27,7 +27,7 @@ class InstallTest {
             value() { sed -n "s/^$1=//p" $unit; }
             eval "export $(value Environment | tr '\\n' ' ')"
             cd /
-            eval "setsid runuser -u $(value User) -- $(value ExecStart)" </dev/null >>/var/log/units.log 2>&1 &
+            eval "setsid --fork runuser -u $(value User) -- $(value ExecStart)" </dev/null >>/var/log/units.log 2>&1
             """;
 
     @TempDir
