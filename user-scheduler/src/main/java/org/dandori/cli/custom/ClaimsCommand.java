@@ -18,7 +18,7 @@ import picocli.CommandLine.Command;
             "Speak the claims protocol on standard input and output.",
             "It connects a scheduler of your own to the manager, as you. It ends when either side does."
         },
-        footer = "python3 samples/policies/scheduler.py mine")
+        footer = "python3 samples/policies/scheduler.py mine    # starts 'dandori claims'")
 public final class ClaimsCommand extends Subcommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
