@@ -194,14 +194,13 @@ final class Agents {
         if (run.ended) {
             return;
         }
-        if (run.recalled || run.attempt.stop != null) {
-            Ending.Kind kind = run.recalled ? Ending.Kind.RECALLED : Ending.Kind.STOPPED;
+        // A frozen run's CPUs may have gone to others, so it cannot begin even for a moment.
+        if (run.recalled || run.attempt.stop != null || run.attempt.frozen) {
+            boolean untouched = run.recalled || (run.attempt.stop == null && run.attempt.placements.size() == 1);
+            Ending.Kind kind = untouched ? Ending.Kind.RECALLED : Ending.Kind.STOPPED;
             world.attempts.ended(run, FromAgent.Exited.of(run.number, Ending.of(kind, "", 0)));
         } else {
             world.attempts.send(run);
-            if (run.attempt.frozen) {
-                world.attempts.repeatOrders(run);
-            }
         }
     }
 

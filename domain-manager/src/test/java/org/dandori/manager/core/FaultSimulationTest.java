@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code -Ddandori.seeds=1-100000} runs other seeds than the usual. */
 class FaultSimulationTest {
@@ -40,6 +41,15 @@ class FaultSimulationTest {
             throw new AssertionError("seeds by failure: " + failures, first);
         }
         assertThat(jobs).isPositive();
+    }
+
+    /** Seeds beyond the usual that have found a fault. */
+    @ParameterizedTest
+    @ValueSource(longs = {5005, 36_197})
+    void aRareFaultStaysMended(long seed) {
+        FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
+        simulation.run();
+        assertThat(simulation.invariants.accepted).isNotEmpty();
     }
 
     @ParameterizedTest
