@@ -174,7 +174,11 @@ final class Agents {
             loseRuns(node, "its agent was restarted");
         }
         Set<Long> held = new HashSet<>(register.runs());
-        for (long number : register.runs()) {
+        // What goes on comes last, as it may have the room of what was frozen or stopped meanwhile.
+        List<Long> inOrder = register.runs().stream()
+                .sorted(Comparator.comparing(number -> goesOn(runOn(node, number))))
+                .toList();
+        for (long number : inOrder) {
             Run run = runOn(node, number);
             if (run == null) {
                 world.outbox.tell(node, new ToAgent.Stop(number, false, true));
@@ -188,6 +192,10 @@ final class Agents {
         sampled(node, register.sample());
         world.rings.registered(node);
         world.evictions.review(node);
+    }
+
+    private static boolean goesOn(@Nullable Run run) {
+        return run != null && !run.attempt.frozen && run.attempt.stop == null;
     }
 
     private void neverArrived(Run run) {
