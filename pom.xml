@@ -23,6 +23,8 @@
     <!-- Tests tagged "system" need root, namespaces or other programs; the "system" profile runs them. -->
     <test.groups />
     <test.excludedGroups>system</test.excludedGroups>
+    <!-- The longer tests mostly wait for other processes. -->
+    <forkCount>2</forkCount>
     <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF</errorprone>
   </properties>
 
@@ -119,6 +121,8 @@
           </environmentVariables>
           <systemPropertyVariables>
             <dandori.root>${maven.multiModuleProjectDirectory}</dandori.root>
+            <!-- The forks would share this file of past failures. -->
+            <jqwik.database>target/jqwik-${surefire.forkNumber}</jqwik.database>
             <!-- A test that hangs fails by name. -->
             <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
@@ -217,8 +221,6 @@
       <properties>
         <test.groups>system</test.groups>
         <test.excludedGroups />
-        <!-- These mostly wait for other processes. -->
-        <forkCount>2</forkCount>
       </properties>
     </profile>
   </profiles>

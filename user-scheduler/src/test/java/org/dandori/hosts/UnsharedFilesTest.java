@@ -167,8 +167,8 @@ class UnsharedFilesTest {
                 .get("id")
                 .asText();
         assertThat(lab.read("out/totals")).isEqualTo(totals);
-        assertThat(user.status(job).get("tasks").findValuesAsText("attemptCount"))
-                .contains("2");
+        // The task may be sent to the full node again, until that is rested.
+        assertThat(user.status(job).get("tasks").findValues("attemptCount")).anyMatch(count -> count.asInt() > 1);
         user.run("node", "remove", "small").succeeded();
     }
 
