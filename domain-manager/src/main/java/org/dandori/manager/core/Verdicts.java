@@ -155,8 +155,8 @@ final class Verdicts {
         switch (ending.kind()) {
             case DONE, REUSED -> throw new IllegalStateException("a success is not tried again");
             case FAILED -> {
-                if (attempt.stop == StopReason.EVICT) {
-                    // Whatever status the signal gave it, the fault was not its own.
+                if (attempt.stop == StopReason.EVICT || attempt.mustVacate) {
+                    // Whatever status it ended with, its node was being taken from it.
                     park(attempt, ending);
                 } else {
                     task.saved = null;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
@@ -139,6 +140,14 @@ class LifecycleTest {
                         .get(0)
                         .running())
                 .isEmpty();
+    }
+
+    @Test
+    void aTaskThatIsKilledAlongWithItsLeavingAgentIsNotCharged() {
+        rig.node("m", 1).endings = (node, task) -> Ending.exited(node.equals("m") ? 143 : 0, 0.2);
+        String job = rig.submit("ada", task("t", 0.2).build());
+        rig.say("m", new FromAgent.Leaving("its allocation was cancelled"));
+        assertThat(rig.run(1).node("n", 1).run(1).job(job).state()).isEqualTo(State.DONE);
     }
 
     @Test
