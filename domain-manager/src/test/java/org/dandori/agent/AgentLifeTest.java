@@ -96,6 +96,17 @@ class AgentLifeTest {
     }
 
     @Test
+    void aTaskTerminatedJustBeforeItsAgentHasNotFailed() throws IOException {
+        manager.startAgent(DEDICATED);
+        assertThat(manager.run(shell("kill -TERM $$")).kind()).isEqualTo(Kind.FAILED);
+
+        long run = manager.start(shell("trap 'echo >dying; exit 143' TERM; kill -TERM $$"));
+        eventually(() -> manager.size("dying") > 0);
+        manager.agent().close();
+        assertThat(manager.exit(run).ending().kind()).isEqualTo(Kind.ABANDONED);
+    }
+
+    @Test
     void timeAsleepCountsAgainstTheLease() {
         AtomicLong wall = new AtomicLong();
         Lease lease = new Lease(() -> new Lease.Moment(0, wall.get()));

@@ -90,8 +90,10 @@ class PrivateDomainTest {
     void aNewerBuildReplacesTheDomainOnceItsTasksHaveEnded() throws Exception {
         String job = me.submit("--", "until test -e upgraded; do sleep 0.05; done");
         me.awaitTask(job, "1", "running");
+        // Later than any jar that the test runner may have put first on the class path.
+        long tomorrow = System.currentTimeMillis() + 86_400_000;
         List<ProcessHandle> oldest = me.background();
-        assertThat(jobsFromBuildOf(1_000_000)).contains("older Dandori");
+        assertThat(jobsFromBuildOf(tomorrow)).contains("older Dandori");
         assertThat(me.background()).isEqualTo(oldest);
 
         lab.write("upgraded", "");
@@ -104,9 +106,9 @@ class PrivateDomainTest {
                 .isEqualTo(1);
 
         List<ProcessHandle> newer = me.background();
-        assertThat(jobsFromBuildOf(1_000_000)).doesNotContain("older Dandori");
+        assertThat(jobsFromBuildOf(tomorrow)).doesNotContain("older Dandori");
         assertThat(me.background()).isEqualTo(newer);
-        jobsFromBuildOf(2_000_000);
+        jobsFromBuildOf(tomorrow + 60_000);
         assertThat(me.background()).hasSize(1).isNotEqualTo(newer);
     }
 

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one run from its turn to its exit, on the run's own thread, and decides who is to blame for a bad end. */
 final class Execution {
+    private static final int SIGTERM = 15;
+    private static final Duration SHUTDOWN_NOTICE = Duration.ofSeconds(2);
+
     private static final String LOG_LIMIT = "DANDORI_LOG_LIMIT";
 
     /** In {@code requires.paths}, marks a need that the staging of files checks. */
@@ -251,6 +255,10 @@ final class Execution {
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
         ProcessTree.Exit ended = tree.await();
         Intent intent = run.detach(ended);
+        // Slurm and a shutdown signal the agent and its tasks together. A task that is first to die has not failed.
+        if (intent == Intent.NONE && (ended.signal() == SIGTERM || ended.code() == 128 + SIGTERM)) {
+            intent = run.awaitIntent(SHUTDOWN_NOTICE);
+        }
         exit = ended;
 
         if (state != null && state.snapshots()) {

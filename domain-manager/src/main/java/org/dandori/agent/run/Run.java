@@ -1,6 +1,7 @@
 package org.dandori.agent.run;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.ProcessTree;
@@ -234,6 +235,15 @@ final class Run {
         sampledAt = activeSince;
         terminated = false;
         signal();
+    }
+
+    /** Waits a moment for it to be asked to end, and returns what it has been asked. */
+    synchronized Intent awaitIntent(Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (intent == Intent.NONE && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        return intent;
     }
 
     /** Returns what the tree had been asked when it ended. */
