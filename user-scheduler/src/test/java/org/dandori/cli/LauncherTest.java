@@ -44,12 +44,6 @@ class LauncherTest {
     }
 
     @Test
-    void classesComeFromTheArchive() throws Exception {
-        assertThat(shell("DANDORI_JAVA_OPTIONS=-Xlog:class+load ./dandori run -j 1 -- true"))
-                .contains("org.dandori.cli.job.Follower source: shared", "picocli.CommandLine source: shared");
-    }
-
-    @Test
     void namesSurviveThePlainestLocaleAndTasksKeepTheSubmittersOwn() throws Exception {
         assertThat(shell("LANG=C ./dandori run -- 'touch {}; ls {}; echo \"${LC_ALL-none} $LANG\"' ::: é段"))
                 .isEqualTo("é段\nnone C\n");

@@ -82,6 +82,21 @@ class InstallTest {
         }
     }
 
+    /** Java 17 archives none of our classes where their path has a space, so this has a folder of its own. */
+    @Test
+    void classesComeFromTheClassArchiveAlsoAfterAnUpgradeInPlace() throws Exception {
+        try (Lab lab = new Lab(folder)) {
+            String said = script(lab, """
+                    mkdir plain && tar -C plain --strip-components=1 -xzf "$1"
+                    for date in 2020-01-01 2021-01-01; do
+                      touch --date=$date plain/lib plain/lib/*
+                      DANDORI_JAVA_OPTIONS=-Xlog:class+load plain/bin/dandori jobs --help >"$2"
+                      grep -oE '(cli.Main|picocli.CommandLine) source: [a-z]+' "$2"
+                    done""", built("dandori-*.tar.gz"), folder.resolve("loaded"));
+            assertThat(said.lines()).hasSize(4).allMatch(line -> line.endsWith("source: shared"));
+        }
+    }
+
     @Test
     void thePackagesServicesMakeADomainThatRunsTasksAsTheirUser() throws Exception {
         Tools.requireRootAnd("dpkg", "systemd-analyze", "runuser");
