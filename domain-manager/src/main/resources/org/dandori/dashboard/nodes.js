@@ -11,6 +11,8 @@ function condition(node) {
   return node.usedCpus ? ['running', 'working'] : ['idle', 'idle'];
 }
 
+/** Why it takes no tasks, less the word on its badge. */
+const noteOf = node => node.note.replace(new RegExp(`^${condition(node)[1]}\\b;? ?`), '');
 const cpuMeter = node => meter(node.inventory.cpus, [['running', node.usedCpus], ['owner', node.up ? node.sample.load : 0]]);
 const speedOf = node => `speed ${number(node.speed)}`;
 
@@ -21,7 +23,7 @@ function nodeTile(node) {
     cpuMeter(node),
     html('p', {}, `${node.usedCpus} of ${count(node.inventory.cpus, 'CPU')} · ${speedOf(node)} · ${size(node.inventory.memory)}`,
       node.inventory.gpus > 0 && ` · ${count(node.inventory.gpus, 'GPU')}`),
-    html('p', {class: 'soft'}, node.note || [`other load ${number(node.sample.load)}`, node.sample.ownerActive && 'owner present', users].filter(Boolean).join(' · ')));
+    html('p', {class: 'soft'}, noteOf(node) || [`other load ${number(node.sample.load)}`, node.sample.ownerActive && 'owner present', users].filter(Boolean).join(' · ')));
 }
 
 function nodeDot(node) {
@@ -64,7 +66,7 @@ function showNode(name) {
     return [
       line(html('h1', {}, name), badge(...condition(node))),
       html('p', {class: 'soft'}, [`${has.os} ${has.arch}`, speedOf(node), node.group && `group ${node.group}`, ...node.labels].filter(Boolean).join(' · ')),
-      node.note && html('p', {}, node.note),
+      noteOf(node) && html('p', {}, noteOf(node)),
       table(['CPUs in use', 'Memory promised', 'GPUs in use', 'Other load', 'Owner'], [[
         `${node.usedCpus} of ${has.cpus}`, `${size(node.usedMemory)} of ${size(has.memory)}`, `${node.usedGpus} of ${has.gpus}`,
         number(node.sample.load), has.dedicated ? 'none' : node.sample.ownerActive ? 'present' : 'away']]),

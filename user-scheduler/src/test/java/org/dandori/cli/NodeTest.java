@@ -124,6 +124,28 @@ class NodeTest {
     }
 
     @Test
+    void aNodesStateIsSaidOnce() throws Exception {
+        Spawned agent = lab.startNode("desk");
+        lab.awaitNodes("desk");
+        admin.run("node", "pause", "desk").succeeded();
+        assertSaidOnce("paused");
+        admin.run("node", "pause", "desk", "2h").succeeded();
+        assertSaidOnce("paused", "for another");
+        admin.run("node", "drain", "desk").succeeded();
+        assertSaidOnce("drained");
+        agent.kill();
+        Lab.until(() -> assertThat(node().get("state").asText()).isEqualTo("down"));
+        assertSaidOnce("down", "drained", "last heard");
+    }
+
+    private void assertSaidOnce(String... phrases) {
+        for (Result shown : List.of(admin.run("nodes"), admin.run("nodes", "desk"))) {
+            assertThat(phrases)
+                    .allSatisfy(phrase -> assertThat(shown.succeeded().out()).containsOnlyOnce(phrase));
+        }
+    }
+
+    @Test
     void aCpuQuotaShowsInTheNodesCpusAndSpeed() throws Exception {
         Path version1 = Path.of("/sys/fs/cgroup/cpu");
         boolean old = Files.exists(version1.resolve("cpu.cfs_quota_us"));

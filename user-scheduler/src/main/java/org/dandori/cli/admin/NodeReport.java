@@ -20,13 +20,11 @@ import org.dandori.internal.text.Sizes;
 final class NodeReport {
     private NodeReport() {}
 
-    static void print(Context context, NodeStatus node, double now) {
+    static void print(Context context, NodeStatus node) {
         Inventory inventory = node.inventory();
         Style style = context.outStyle();
-        String heard = node.up() || node.lastHeard() == 0 ? "" : ", last heard " + Words.ago(now - node.lastHeard());
-        context.out()
-                .println(style.bold("Node " + Printable.line(node.name())) + ": " + style.state(state(node)) + heard);
-        Fields.print(context, "Note", node.note());
+        context.out().println(style.bold("Node " + Printable.line(node.name())) + ": " + style.state(state(node)));
+        Fields.print(context, "Note", note(node));
         Fields.print(context, "Machine", inventory.host() + ", " + inventory.os() + " on " + inventory.arch());
         Fields.print(
                 context,
@@ -60,6 +58,12 @@ final class NodeReport {
             return node.up() ? "up" : "down";
         }
         return node.up() ? admission : "down (" + admission + ")";
+    }
+
+    /** Why it takes no tasks, less the word that {@link #state} has said. */
+    static String note(NodeStatus node) {
+        String said = node.up() ? state(node) : "down";
+        return node.note().replaceFirst("^" + said + "\\b;? ?", "");
     }
 
     static String owner(NodeStatus node) {

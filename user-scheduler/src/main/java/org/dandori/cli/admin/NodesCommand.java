@@ -64,7 +64,7 @@ public final class NodesCommand extends ReportingCommand {
             context.say(
                     group != null ? "No node is in that group." : "No nodes yet. 'dandori node add HOST' adds one.");
         } else if (!names.isEmpty() && names.stream().noneMatch(Globs::isGlob)) {
-            nodes.forEach(node -> NodeReport.print(context, node, reply.now()));
+            nodes.forEach(node -> NodeReport.print(context, node));
         } else if (nodes.size() > LISTED_IN_FULL && !all && group == null && names.isEmpty()) {
             byGroup(nodes).print(context);
             context.say("'dandori nodes --group GROUP' or '--all' lists the nodes.");
@@ -92,6 +92,7 @@ public final class NodesCommand extends ReportingCommand {
                 "RUNNING?");
         for (NodeStatus node : nodes) {
             Inventory inventory = node.inventory();
+            String note = NodeReport.note(node);
             table.row(
                     node.name(),
                     NodeReport.state(node),
@@ -106,9 +107,7 @@ public final class NodesCommand extends ReportingCommand {
                     node.up() ? Words.rounded(node.sample().load()) : "-",
                     NodeReport.owner(node),
                     inventory.accept() == Accept.INVITER ? node.inviter() : "everyone",
-                    node.running().isEmpty() && !node.note().isEmpty()
-                            ? "(" + node.note() + ")"
-                            : NodeReport.running(node, 2));
+                    node.running().isEmpty() && !note.isEmpty() ? "(" + note + ")" : NodeReport.running(node, 2));
         }
         return table;
     }
