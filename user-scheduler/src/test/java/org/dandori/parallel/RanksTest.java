@@ -3,6 +3,7 @@ package org.dandori.parallel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,12 +11,15 @@ import java.util.stream.IntStream;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
+import org.dandori.hosts.Tools;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks of several ranks, on three nodes of one CPU. */
 @Tag("system")
@@ -114,6 +118,34 @@ class RanksTest {
         lab.write("stop", "");
         user.run("wait", job).succeeded();
         assertThat(user.task(job, "1").get("attemptCount").asInt()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"finish", "cancel", "kill"})
+    void openMpiLeavesNoFilesHoweverItsTaskEnds(String how) throws IOException {
+        Tools.requireRootAnd("mpirun");
+        Path temporary = Files.createDirectory(lab.work().resolve(how + "-tmp"));
+        lab.write(how + ".sh", """
+                echo $PPID > %1$s.parent$DANDORI_RANK
+                echo $OMPI_MCA_orte_tmpdir_base >> %1$s.sessions
+                until [ -e %1$s.go ]; do sleep 0.05; done
+                """.formatted(how));
+        String job = user.submit("--ranks", "3", "--env", "TMPDIR=" + temporary, "--", "mpirun", "sh", how + ".sh");
+        Lab.until(() -> assertThat(lab.read(how + ".sessions")).hasLineCount(3));
+        switch (how) {
+            case "finish" -> lab.write(how + ".go", "");
+            case "cancel" -> user.run("cancel", job).succeeded();
+            default ->
+                ProcessHandle.of(Long.parseLong(lab.read(how + ".parent0").strip()))
+                        .orElseThrow()
+                        .destroyForcibly();
+        }
+        user.run("wait", job).exited(how.equals("finish") ? 0 : 1);
+
+        assertThat(temporary).isEmptyDirectory();
+        List<Path> sessions = lab.read(how + ".sessions").lines().map(Path::of).toList();
+        assertThat(sessions).doesNotHaveDuplicates();
+        Lab.until(() -> assertThat(sessions).noneMatch(Files::exists));
     }
 
     private void awaitClock() throws IOException {

@@ -132,6 +132,8 @@ final class OpenMpi {
                 "plm_rsh_no_tree_spawn", "1",
                 "orte_leave_session_attached", "1",
                 "if_base_do_not_resolve", "1",
+                // An mpirun that is killed leaves its session folder, so that must lie where the agent clears up.
+                "orte_tmpdir_base", exchange.toString(),
                 // Each daemon believes that it has the whole machine, and would bind its process to the first core.
                 "hwloc_base_binding_policy", "none"));
         for (String layer : List.of("oob_tcp_if_", "btl_tcp_if_")) {

@@ -18,5 +18,10 @@ draft=$(mktemp "$DANDORI_RANK_FOLDER/draft-XXXXXXXX") || exit 1
     echo "# ${draft##*/}"
     printf "cd \"\$DANDORI_FOLDER\" && cd -- '%s' || exit 1\n" "$(printf '%s.' "${here#"$top"}" | sed "s/'/'\\\\''/g")"
     # As with ssh, the words are one command for the shell at the far end.
-    printf '%s\n' "$*"
+    for word; do
+        # mpirun passes on where its own session lies, but each rank has a folder of its own for that.
+        [ "$word" != "\"$DANDORI_RANK_FOLDER\"" ] || word='"$DANDORI_RANK_FOLDER"'
+        printf '%s ' "$word"
+    done
+    echo
 } >"$draft" && mv "$draft" "$DANDORI_RANK_FOLDER/$rank"

@@ -1,16 +1,13 @@
 #!/bin/sh
 # What ranks other than 0 run in an MPI task: the daemons that mpirun asks for, until rank 0 has ended.
 folder=$DANDORI_RANK_FOLDER
-# Daemons on one machine would otherwise share a session folder, and the first to end would delete it.
-session=$(mktemp -d) || exit 1
-trap 'rm -rf "$session"' EXIT
-trap 'exit 143' TERM
 waited=0
 failure=0
 until [ -e "$folder/ended" ]; do
     if [ -e "$folder/order" ]; then
         mv "$folder/order" "$folder/current"
-        OMPI_MCA_orte_tmpdir_base=$session /bin/sh "$folder/current"
+        # Daemons on one machine would otherwise share a session folder, and the first to end would delete it.
+        OMPI_MCA_orte_tmpdir_base=$folder /bin/sh "$folder/current"
         failure=$?
         waited=0
     elif [ "$waited" -lt 60 ]; then
