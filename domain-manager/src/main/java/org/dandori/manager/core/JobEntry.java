@@ -34,6 +34,7 @@ final class JobEntry {
     String scheduler;
     double started;
     double ended;
+    double idleSeconds;
     boolean cancelled;
     boolean held;
 
@@ -178,6 +179,7 @@ final class JobEntry {
                 submitted,
                 started,
                 ended,
+                idleSeconds,
                 totals,
                 work,
                 workDone,

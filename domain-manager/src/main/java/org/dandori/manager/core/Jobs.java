@@ -62,6 +62,7 @@ final class Jobs {
         loaded.put(job.id, job);
         idsByKey.put(job.key, job.id);
         ended.remove(job.id);
+        job.idleSeconds += job.ended > 0 ? Math.max(0, world.now - job.ended) : 0;
         job.ended = 0;
         if (world.active.add(job)) {
             job.user.jobs.add(job);

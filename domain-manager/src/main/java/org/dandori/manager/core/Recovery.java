@@ -67,6 +67,7 @@ final class Recovery {
         job.problem = summary.problem();
         job.started = summary.started();
         job.ended = summary.ended();
+        job.idleSeconds = summary.idleSeconds();
         job.lostSeconds = summary.lostSeconds();
         job.quotaSeconds = summary.quotaSeconds();
         job.scheduler = whole.row().scheduler();

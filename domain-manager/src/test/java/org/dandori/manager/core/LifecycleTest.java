@@ -50,6 +50,21 @@ class LifecycleTest {
     }
 
     @Test
+    void theTimeThatAJobLayEndedAddsUpOverRetriesAndRestarts() {
+        rig.node("n", 2).endings = (node, task) -> Ending.exited(task.id().equals("bad") ? 3 : 0, 1);
+        String job = rig.submit("ada", task("bad", 1).build(), task("long", 10).build());
+        rig.run(5).ask("ada", new JobRequest.Retry(job, "", ""));
+        assertThat(rig.job(job).idleSeconds()).as("it had not ended").isZero();
+        rig.run(105).ask("ada", new JobRequest.Retry(job, "", ""));
+        rig.restartManager();
+        assertThat(rig.job(job).idleSeconds()).isEqualTo(100);
+        rig.run(51).restartManager();
+        rig.ask("ada", new JobRequest.Retry(job, "", ""));
+        assertThat(rig.run(30).job(job).idleSeconds()).isEqualTo(150);
+        assertThat(rig.job(job).ended() - rig.job(job).submitted()).isEqualTo(162);
+    }
+
+    @Test
     void aDeadNodesTaskRunsElsewhereOnlyAfterTheLeaseAndUsesNoRetry() {
         String job = rig.node("m", 2)
                 .submit(

@@ -8,6 +8,7 @@ package org.dandori.internal.protocol;
  * @param problem what went wrong with the policy, in its own words
  * @param started 0 until the first task starts
  * @param ended 0 until it ends
+ * @param idleSeconds how long it lay ended before it was retried, over all its retries
  * @param counts tasks by state
  * @param work of all tasks
  * @param workDone of those that have ended
@@ -28,6 +29,7 @@ public record JobSummary(
         double submitted,
         double started,
         double ended,
+        double idleSeconds,
         Counts counts,
         double work,
         double workDone,
