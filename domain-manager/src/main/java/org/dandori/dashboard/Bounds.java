@@ -66,8 +66,11 @@ final class Bounds {
                 .map(part -> new Charts.Part(part.getKey(), part.getValue()))
                 .sorted(Comparator.comparingDouble(part -> -part.seconds()))
                 .toList();
-        return new Charts.Bound(
-                sorted.get(0).cause(), sentence(sorted.get(0), end(last) - summary.submitted(), path), path, sorted);
+        String sentence = sentence(sorted.get(0), end(last) - summary.submitted(), path);
+        if (summary.idleSeconds() > 0) {
+            sentence += " It lay ended for " + Durations.format(summary.idleSeconds()) + " before it was retried.";
+        }
+        return new Charts.Bound(sorted.get(0).cause(), sentence, path, sorted);
     }
 
     private void followBack(int last) {

@@ -9,7 +9,7 @@ function jobHeading(chart, ...actions) {
     job.problem && html('div', {class: 'notice'}, job.problem),
     html('div', {class: 'figures'},
       figure('Tasks done', number(job.counts.done), `of ${number(tasksOf(job))}`),
-      figure(job.ended ? 'Took' : 'Running for', duration(chart.length)),
+      figure(job.ended ? 'Took' : 'Running for', duration(chart.length - job.idleSeconds)),
       !job.ended && left > 0 && figure('Predicted to end in', duration(left)),
       figure('CPU time lost to evictions', duration(job.lostSeconds)),
       figure(`${job.user}'s policy`, (job.policyUsed || job.policy || 'default').split('/').pop())),

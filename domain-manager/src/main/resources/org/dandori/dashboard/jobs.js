@@ -10,7 +10,7 @@ async function jobsPage() {
   if (!jobs.length) return empty('No jobs yet', 'Start one with ', code('dandori run table.yaml'));
   return card(table(['Job', 'User', 'State', 'Progress', 'Tasks', 'Submitted', 'Time'], jobs.map(job => [
     html('a', {href: `#/job/${job.id}`}, html('b', {}, job.id), ` ${job.name}`), job.user, badge(job.state), progress(job), soft(tally(job)),
-    `${duration(Math.round(latest.now - job.submitted))} ago`, duration((job.ended || latest.now) - job.submitted)])));
+    `${duration(Math.round(latest.now - job.submitted))} ago`, duration((job.ended || latest.now) - job.submitted - job.idleSeconds)])));
 }
 
 /** The nodes that the chart is narrowed to, and the state whose tasks are listed. */

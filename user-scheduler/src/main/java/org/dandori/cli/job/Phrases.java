@@ -37,9 +37,9 @@ public final class Phrases {
         return "Job " + job.id() + (job.name().isEmpty() ? "" : " (" + Printable.shorten(job.name(), 48) + ")");
     }
 
-    /** Seconds from its submission to its end, or until now. */
+    /** Seconds from its submission to its end, or until now, less any time that it lay ended before a retry. */
     public static double age(JobSummary job, double now) {
-        return Math.max(0, (job.ended() > 0 ? job.ended() : now) - job.submitted());
+        return Math.max(0, (job.ended() > 0 ? job.ended() : now) - job.submitted() - job.idleSeconds());
     }
 
     /** Such as "about 20s left"; empty where nobody can say. */

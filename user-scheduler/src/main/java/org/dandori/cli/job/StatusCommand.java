@@ -78,7 +78,7 @@ public final class StatusCommand extends ReportingCommand {
         String left = Phrases.timeLeft(job, now);
         String time = job.state().ended()
                 ? (job.state() == State.DONE ? " in " : " after ") + age + ", " + Words.ago(now - job.ended())
-                : ", submitted " + Words.ago(Phrases.age(job, now)) + (left.isEmpty() ? "" : ", " + left);
+                : ", submitted " + Words.ago(now - job.submitted()) + (left.isEmpty() ? "" : ", " + left);
         context.out()
                 .println(style.bold(Phrases.title(job)) + ": "
                         + style.state(job.state().word()) + time);
