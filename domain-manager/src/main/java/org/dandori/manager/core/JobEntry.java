@@ -185,7 +185,8 @@ final class JobEntry {
                 workDone,
                 lostSeconds,
                 quotaSeconds,
-                predictedFinish,
+                // A prediction covers the tasks that there are, and a job that has added some may add any number.
+                offspring.isEmpty() ? predictedFinish : 0,
                 lease != null);
     }
 

@@ -44,6 +44,10 @@ final class Offspring {
         }
     }
 
+    boolean isEmpty() {
+        return children.isEmpty();
+    }
+
     List<TaskEntry> childrenOf(TaskEntry parent) {
         return children.getOrDefault(parent.spec.id(), List.of());
     }

@@ -143,6 +143,10 @@ final class Rig {
                 schedulerSession, new FromScheduler.Plan(job, false, wishes, List.of(), false, false)));
     }
 
+    void predict(String job, double finish) {
+        tell(new Event.SchedulerSaid(schedulerSession, new FromScheduler.Prediction(job, finish, List.of())));
+    }
+
     String submit(String user, Task... tasks) {
         return submit(user, List.of(tasks));
     }

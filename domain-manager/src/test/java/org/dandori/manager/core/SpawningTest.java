@@ -9,6 +9,8 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.JobRequest;
+import org.dandori.policy.Claim;
+import org.dandori.policy.Target;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +62,23 @@ class SpawningTest {
         assertThat(spawn("main", "d", task("1", 1).build())).containsExactly("main.2");
         assertThat(rig.run(20).job(job).counts().total()).isEqualTo(3);
         assertThat(rig.runsOf("main.1")).hasSize(1);
+    }
+
+    @Test
+    void aJobHasNoPredictedFinishOnceATaskHasAddedTasks() {
+        rig.node("n", 2).attachScheduler("ada");
+        String job = rig.submitToScheduler("ada", task("main", 5).build());
+        rig.run(1).claim(job, Claim.start("main", Target.ANY, 0));
+        rig.predict(job, 2000);
+        assertThat(rig.job(job).predictedFinish()).isEqualTo(2000);
+
+        spawn("main", "x", task("1", 50).build());
+        assertThat(rig.job(job).predictedFinish()).isZero();
+        rig.run(10).predict(job, 3000);
+        assertThat(rig.status(job, "main").state().ended()).isTrue();
+        assertThat(rig.job(job).predictedFinish())
+                .as("the child may add tasks too")
+                .isZero();
     }
 
     @Test

@@ -14,7 +14,7 @@ package org.dandori.internal.protocol;
  * @param workDone of those that have ended
  * @param lostSeconds CPU-seconds of attempts that were evicted or lost with nothing saved
  * @param quotaSeconds how long it has had ready tasks that its user's quota held back
- * @param predictedFinish what its scheduler last said; 0 if nothing
+ * @param predictedFinish what its scheduler last said; 0 if nothing, and once a task has added tasks
  * @param scheduled whether a scheduler holds it now
  */
 public record JobSummary(
