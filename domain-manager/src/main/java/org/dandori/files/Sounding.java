@@ -14,10 +14,14 @@ public final class Sounding {
     private Sounding() {}
 
     public static void send(OutputStream out) throws IOException {
-        byte[] zeros = new byte[BLOCK_BYTES];
+        send(new byte[MOST_BYTES], out);
+    }
+
+    /** Sends as much of the burst as the line takes in a second. */
+    public static void send(byte[] burst, OutputStream out) throws IOException {
         long start = System.nanoTime();
-        for (int sent = 0; sent < MOST_BYTES && System.nanoTime() - start < MOST_NANOS; sent += zeros.length) {
-            out.write(zeros);
+        for (int sent = 0; sent < burst.length && System.nanoTime() - start < MOST_NANOS; sent += BLOCK_BYTES) {
+            out.write(burst, sent, Math.min(BLOCK_BYTES, burst.length - sent));
         }
     }
 

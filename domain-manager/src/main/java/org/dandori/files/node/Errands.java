@@ -42,7 +42,7 @@ final class Errands implements AutoCloseable {
 
     Errands(Depot depot) {
         this.depot = depot;
-        port = new PeerPort(depot.courier);
+        port = new PeerPort(depot.courier::inBackground);
     }
 
     private interface Work {

@@ -3,13 +3,13 @@ package org.dandori.files.node;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
@@ -40,12 +40,12 @@ final class PeerPort implements AutoCloseable {
     private static final int MOST_STRANGERS = 64;
     private static final Duration SILENCE = Duration.ofSeconds(30);
 
-    private final Courier courier;
+    private final Executor background;
     private final int port;
     private final Map<String, Parcel> parcels = new ConcurrentHashMap<>();
     private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
     private @Nullable ServerKey key;
-    private @Nullable ServerSocket listener;
+    private HoldingSocket.@Nullable Listener listener;
 
     /** What a caller says. */
     record Collect(String secret) {}
@@ -65,8 +65,8 @@ final class PeerPort implements AutoCloseable {
     /** @param bytes null for a probe */
     private record Parcel(Link.@Nullable Source bytes, Runnable release, long issued) {}
 
-    PeerPort(Courier courier) {
-        this.courier = courier;
+    PeerPort(Executor background) {
+        this.background = background;
         String setting = System.getenv().getOrDefault(VARIABLE, "0");
         if (!setting.equals("off") && !(setting.matches("[0-9]{1,5}") && Integer.parseInt(setting) <= 65_535)) {
             throw new InputException(VARIABLE + " must be a port or off, not " + Printable.quote(setting));
@@ -86,10 +86,10 @@ final class PeerPort implements AutoCloseable {
                 ServerKey own = key != null ? key : ServerKey.fresh();
                 key = own;
                 if (listener == null) {
-                    ServerSocket opened = new ServerSocket(port);
+                    HoldingSocket.Listener opened = new HoldingSocket.Listener(port);
                     opened.setSoTimeout(IDLE_MILLIS);
                     listener = opened;
-                    courier.inBackground(() -> accept(opened, own));
+                    background.execute(() -> accept(opened, own));
                 }
                 String secret = Secrets.fresh();
                 parcels.put(Secrets.hash(secret), new Parcel(bytes, release, System.nanoTime()));
@@ -117,8 +117,8 @@ final class PeerPort implements AutoCloseable {
     }
 
     /**
-     * Bytes a second from the node that gave the pass. Once both sides are known, the zeros bypass TLS: a cipher that the
-     * JVM has not compiled yet is slower than the lines that are to be told apart.
+     * Bytes a second from the node that gave the pass. A cipher that the JVM has not compiled yet is slower than the
+     * lines that are to be told apart, so the burst is encrypted before any of it leaves, and is never decrypted.
      */
     static double probe(FileRequest.Pass pass) {
         for (String address : pass.endpoint().addresses()) {
@@ -141,12 +141,12 @@ final class PeerPort implements AutoCloseable {
         return 0;
     }
 
-    private void accept(ServerSocket socket, ServerKey own) {
+    private void accept(HoldingSocket.Listener socket, ServerKey own) {
         while (true) {
             try {
-                Socket caller = socket.accept();
+                HoldingSocket caller = socket.accept();
                 if (strangers.tryAcquire()) {
-                    courier.inBackground(() -> serve(caller, own));
+                    background.execute(() -> serve(caller, own));
                 } else {
                     caller.close();
                 }
@@ -162,13 +162,14 @@ final class PeerPort implements AutoCloseable {
         }
     }
 
-    private void serve(Socket caller, ServerKey own) {
+    private void serve(HoldingSocket caller, ServerKey own) {
         Parcel parcel = null;
         try (caller) {
+            SSLSocket secure;
             Link link;
             try {
                 caller.setTcpNoDelay(true);
-                SSLSocket secure = (SSLSocket) own.context().getSocketFactory().createSocket(caller, null, true);
+                secure = (SSLSocket) own.context().getSocketFactory().createSocket(caller, null, true);
                 secure.setEnabledProtocols(new String[] {"TLSv1.3"});
                 link = new Link(Transport.of(secure, caller));
                 link.maxLineBytes(1024);
@@ -180,7 +181,9 @@ final class PeerPort implements AutoCloseable {
             try (link) {
                 Link.Source bytes = parcel == null ? null : parcel.bytes();
                 if (parcel != null && bytes == null) {
-                    Sounding.send(caller.getOutputStream());
+                    caller.hold();
+                    Sounding.send(secure.getOutputStream());
+                    Sounding.send(caller.release(), caller.getOutputStream());
                 } else if (bytes != null) {
                     link.closeAfter(Duration.ZERO);
                     link.sendBytes(bytes);
