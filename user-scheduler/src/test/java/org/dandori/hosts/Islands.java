@@ -3,6 +3,7 @@ package org.dandori.hosts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,11 @@ final class Islands implements AutoCloseable {
     Result run(String table, String... options) {
         return user.pipe(
                 table, Stream.concat(Stream.of("run", "-"), Stream.of(options)).toArray(String[]::new));
+    }
+
+    Path writeScript(String name, String script) throws IOException {
+        return Files.setPosixFilePermissions(
+                lab.write(name, "#!/bin/sh\n" + script + "\n"), PosixFilePermissions.fromString("rwxr-xr-x"));
     }
 
     /** Writes bytes that no other file has, and returns their checksum. */

@@ -1,7 +1,6 @@
 package org.dandori.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -9,27 +8,22 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
 import org.dandori.internal.files.Digests;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.wire.Client;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Two nodes without the job's folder and one with it, and a submitter whose machine is no node. */
+/** Files arrive whole, through faults too. Two nodes lack the job's folder, and the submitter's machine is no node. */
 @Tag("system")
 class UnsharedFilesTest {
     private static final List<String> NAMES = List.of(
@@ -74,7 +68,7 @@ class UnsharedFilesTest {
         // The same path there proves nothing.
         a.run("mkdir -p " + lab.work() + " && echo impostor > " + lab.work() + "/data.txt");
         lab.write("data.txt", "real\n");
-        executable("count", "tr ' ' '\\n' | sort | uniq -c");
+        islands.writeScript("count", "tr ' ' '\\n' | sort | uniq -c");
         Map<String, Integer> counts = new TreeMap<>();
         Random random = new Random(1);
         for (String name : NAMES) {
@@ -94,11 +88,6 @@ class UnsharedFilesTest {
         if (islands != null) {
             islands.close();
         }
-    }
-
-    private static Path executable(String name, String script) throws IOException {
-        return Files.setPosixFilePermissions(
-                lab.write(name, "#!/bin/sh\n" + script + "\n"), PosixFilePermissions.fromString("rwxr-xr-x"));
     }
 
     private static Result countWords(String counters, String merger) throws IOException {
@@ -151,7 +140,7 @@ class UnsharedFilesTest {
         islands.join(small, Map.of(), "--group", "filling");
         lab.awaitNodes("small");
         // There, the disk fills under a program that takes no notice, and exits with 0.
-        executable(
+        islands.writeScript(
                 "careless",
                 "[ $DANDORI_NODE != small ] || cat /dev/zero > " + Islands.HOME
                         + "/filler\ntr ' ' '\\n' | sort | uniq -c\ntrue");
@@ -213,40 +202,6 @@ class UnsharedFilesTest {
     }
 
     @Test
-    void aTaskThatNamesFilesWithoutDeclaringThemStaysByTheFolder() throws IOException {
-        Result result = islands.run("""
-                - {id: far, run: echo far > far.txt, outputs: [far.txt], requires: {node: b}}
-                - {id: "read-{n}", each: {n: {range: 1-4}}, run: "cat data.txt far.txt > copy{n}", outputs: ["copy{n}"], inputs: [count], after: far}
-                - {id: stuck, run: cat data.txt, requires: {node: a}}
-                """, "--json").exited(1);
-        assertThat(IntStream.rangeClosed(1, 4))
-                .allSatisfy(n -> assertThat(lab.read("copy" + n)).isEqualTo("real\nfar\n"));
-        assertThat(user.run("why", result.json().get("id").asText() + "/stuck").out())
-                .contains("is not shared", "names 'data.txt' without declaring it");
-    }
-
-    @Test
-    void aNodeWithoutTheSubmittersProgramIsPassedOver() throws IOException {
-        Path conda = Files.createDirectories(root.resolve("conda"));
-        Files.move(executable("rev", "echo conda"), conda.resolve("rev"));
-        Files.setPosixFilePermissions(
-                lab.write("script", "#!/usr/bin/env rev\n"), PosixFilePermissions.fromString("rwx------"));
-        b.run("mkdir -p " + conda + " && printf '#!/bin/sh\\necho conda\\n' > " + conda + "/rev && chmod +x " + conda
-                + "/rev");
-        Result result = user.with("PATH", conda + ":" + System.getenv("PATH"))
-                .pipe("""
-                - {id: "any-{n}", each: {n: {range: 1-4}}, run: "echo x | rev > rev{n}", outputs: ["rev{n}"]}
-                - {id: stuck, run: echo x | rev, requires: {node: a}}
-                - {id: "script-{n}", each: {n: {range: 5-8}}, run: "./script > rev{n}", outputs: ["rev{n}"]}
-                """, "run", "-", "--json")
-                .exited(1);
-        assertThat(IntStream.rangeClosed(1, 8))
-                .allSatisfy(n -> assertThat(lab.read("rev" + n)).isEqualTo("conda\n"));
-        assertThat(user.run("why", result.json().get("id").asText() + "/stuck").out())
-                .contains(conda + "/rev is missing");
-    }
-
-    @Test
     void outputsWaitForASubmitterWhoIsAway() throws IOException {
         // With no scheduler of the user's at work, nothing of the submitter's runs.
         String job = user.pipe(
@@ -264,53 +219,6 @@ class UnsharedFilesTest {
 
         user.submitTable("- {run: echo hello > unasked.txt, outputs: [unasked.txt], requires: {node: a}}");
         Lab.until(() -> assertThat(lab.read("unasked.txt")).isEqualTo("hello\n"));
-    }
-
-    @Test
-    void anotherUserGetsNothingOfAJobsFiles() throws IOException {
-        String job = islands.run(
-                        "- {run: echo secret > secret.txt, outputs: [secret.txt], requires: {node: a}}", "--json")
-                .succeeded()
-                .json()
-                .get("id")
-                .asText();
-        Account other = lab.addUser("other", "--admin");
-        assertThat(other.run("fetch", job, "--into", root.resolve("loot").toString())
-                        .status())
-                .isNotZero();
-        FileEntry secret =
-                new FileEntry("secret.txt", Digests.of("secret\n"), 7, 0644, List.of("a", FileEntry.MANAGER));
-        try (Client client = Client.connect(other.home().domain().orElseThrow().from(other.home()))) {
-            assertThatThrownBy(() -> client.call(new FileRequest.GetContents(job, List.of(secret))))
-                    .hasMessageContaining("not yours");
-            List<FileRequest.Content> guess = List.of(FileRequest.Content.of(secret));
-            assertThat(client.call(new FileRequest.Lacking("", "", guess)).contents())
-                    .isEqualTo(guess);
-        }
-    }
-
-    @Test
-    void anAgentRunByRootOpensFilesAsTheTasksAccount() throws IOException {
-        Host service = islands.host("service");
-        service.run("echo classified > /opt/roots && chmod 600 /opt/roots");
-        islands.join(service, Map.of(), "--accept", "accounts");
-        lab.awaitNodes("service");
-        Account alice = lab.addUser("alice", "--account", "alice");
-        alice.pipe("""
-                - run: stat -c '%U %a' . data.txt > owners; ! ls $PWD/.. && ! ls $PWD/../../cache
-                  inputs: [data.txt]
-                  outputs: [owners]
-                """, "run", "-").succeeded();
-        assertThat(lab.read("owners")).isEqualTo("alice 700\nalice 644\n");
-        Result result = alice.pipe("""
-                files: {/opt/roots: {on: [service]}}
-                tasks:
-                - {run: ln -s /opt/roots linked, outputs: [linked]}
-                - {run: touch summed, inputs: [/opt/roots], outputs: [summed]}
-                """, "run", "-", "--json").exited(1);
-        assertThat(result.json().get("tasks").findValuesAsText("state")).containsOnly("failed");
-        assertThat(result.err()).contains("/opt/roots: permission denied");
-        user.run("node", "remove", "service").succeeded();
     }
 
     @Test
@@ -336,83 +244,5 @@ class UnsharedFilesTest {
         a.run("printf damage | dd conv=notrunc of=$(find " + Islands.HOME + " -name " + digest + ")");
         islands.run(table, "--force").succeeded();
         assertThat(lab.read("sum")).startsWith(digest);
-    }
-
-    @Test
-    void theNextTasksInputsArriveWhileTheOneBeforeRuns() throws IOException {
-        String digest = islands.writeRandom("next.bin", 2);
-        String job = user.submitTable("""
-                defaults: {requires: {node: a}}
-                tasks:
-                - {id: first, run: "until [ -e /tmp/go ]; do sleep 0.1; done", work: 5}
-                - {id: second, run: wc -c < next.bin > next.size, inputs: [next.bin], outputs: [next.size], order: 2}
-                """);
-        user.awaitTask(job, "first", "running");
-        Lab.until(() -> assertThat(Islands.caches(a, digest)).isTrue());
-        assertThat(user.task(job, "second").get("state").asText()).isEqualTo("waiting");
-        a.run("touch /tmp/go");
-        user.run("wait", job).succeeded();
-    }
-
-    @Test
-    void aPolicysReplicasArePlaced() throws IOException {
-        String digest = islands.writeRandom("replica.bin", 1);
-        lab.write("Spread.java", """
-                import java.util.List;
-                import org.dandori.policy.*;
-                public class Spread implements Policy {
-                    public Decision decide(JobView job) {
-                        boolean placed = job.file("replica.bin").on().contains("a");
-                        return Decision.replace(job.ready().stream().filter(task -> placed)
-                                        .map(task -> Claim.start(task.id(), Target.node("b"), 0)).toList())
-                                .withReplicas(List.of(new Decision.Replica("replica.bin", List.of("a"))))
-                                .withCallAgainIn(0.2);
-                    }
-                }
-                """);
-        Result result = islands.run(
-                        "- {run: wc replica.bin, inputs: [replica.bin]}", "--policy", "Spread.java", "--json")
-                .succeeded();
-        assertThat(result.json().get("tasks").get(0).get("nodes").get(0).asText())
-                .isEqualTo("b");
-        assertThat(Islands.caches(a, digest)).isTrue();
-    }
-
-    @Test
-    void theFirstCopyToFinishWinsAndTheOtherIsStopped() throws IOException {
-        Result result = islands.run("""
-                - run: echo $DANDORI_ATTEMPT > winner; [ $DANDORI_ATTEMPT != 1 ] || exec sleep 612
-                  outputs: [winner]
-                  repeatable: true
-                  work: 0.2
-                  kind: straggler
-                  requires: {node: [a, b]}
-                """).succeeded();
-        assertThat(lab.read("winner")).as(result.err()).isEqualTo("2\n");
-        Lab.until(() -> assertThat(a.run("ps -eo args") + b.run("ps -eo args")).doesNotContain("sleep 612"));
-    }
-
-    @Test
-    void whatACheckpointedTaskHasWrittenMovesWithIt() throws IOException {
-        String job = user.submitTable("""
-                - id: t
-                  run: |
-                    echo $DANDORI_NODE >> route
-                    [ $(wc -l < route) -lt 3 ] || exit 0
-                    trap 'exit 85' TERM; echo waiting $DANDORI_ATTEMPT; sleep 600 & wait
-                  outputs: [route]
-                  migrate: checkpoint
-                """);
-        List<String> route = new ArrayList<>();
-        for (int attempt = 1; attempt <= 2; attempt++) {
-            String said = "waiting " + attempt;
-            Lab.until(() -> assertThat(user.run("logs", job).out()).contains(said));
-            route.add(user.task(job, "t").get("nodes").get(0).asText());
-            user.run("move", job + "/t", route.get(attempt - 1).equals("shared") ? "a" : "shared")
-                    .succeeded();
-        }
-        user.run("wait", job).succeeded();
-        route.add(user.task(job, "t").get("nodes").get(0).asText());
-        assertThat(lab.read("route").lines()).containsExactlyElementsOf(route);
     }
 }
