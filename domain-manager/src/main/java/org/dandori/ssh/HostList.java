@@ -27,6 +27,9 @@ public final class HostList {
     public record Host(Destination destination, OptionalInt cpus) {}
 
     private static final int LARGEST_FILE = 1 << 22;
+    /** More is likelier to be a port, as it would be on the command line. */
+    private static final int MOST_CPUS_AFTER_COLON = 1024;
+
     private static final Pattern COUNT_FIRST = Pattern.compile("(\\d+)/(.*)");
     private static final Pattern COUNT_LAST = Pattern.compile("([^:]+|.*]):(-?[\\d.]+)");
 
@@ -65,15 +68,21 @@ public final class HostList {
         }
         Map<String, Host> found = new LinkedHashMap<>();
         List<String> lines =
-                text.replace("\uFEFF", "").replace('\u00A0', ' ').lines().toList();
+                text.replaceAll("\\p{Cf}", "").replaceAll("\\h", " ").lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             Location where = new Location(file.toString(), i + 1);
             String line = lines.get(i).split("#", 2)[0].strip();
             try {
                 if (line.matches("(\\d+/)?:")) {
                     remarks.add(where + ": ':' is this machine, which needs no adding");
+                } else if (line.matches("\\[[^:]*]")) {
+                    throw new InputException(
+                            Printable.quote(line) + " looks like a heading; put # before it, and list only hosts");
                 } else if (!line.isEmpty()) {
                     Host host = read(line);
+                    if (line.matches("[^:]+: *22")) {
+                        remarks.add(where + ": ':22' is taken for 22 CPUs; a port is written port=22");
+                    }
                     found.merge(key(host.destination()), host, HostList::repeat);
                 }
             } catch (InputException e) {
@@ -112,6 +121,10 @@ public final class HostList {
         } else if (last.matches()) {
             counts.add(last.group(2));
             name = last.group(1);
+            if (count(last.group(2)) > MOST_CPUS_AFTER_COLON) {
+                throw new InputException("in a host file :N counts CPUs; write port=" + last.group(2)
+                        + " for a port, or slots=" + last.group(2) + " for so many CPUs");
+            }
         }
         if (name.equals("ssh") && words.size() > 1) {
             throw new InputException("a line cannot hold an ssh command; put its options in the ssh configuration");
@@ -123,6 +136,9 @@ public final class HostList {
             switch (pair.length == 2 ? pair[0].toLowerCase(Locale.ROOT).replace('-', '_') : "") {
                 case "slots", "cpu", "cpus", "count" -> counts.add(pair[1]);
                 case "max_slots" -> most = OptionalInt.of(count(pair[1]));
+                case "ifhn", "binding" -> {
+                    // MPICH's own settings, which say nothing about the node.
+                }
                 case "port" ->
                     destination = Destination.parse(
                             new Destination(destination.user(), destination.host(), count(pair[1])).toString());

@@ -47,6 +47,14 @@ class HostListTest {
     void takesFilesAsPeopleSaveThem() throws IOException {
         assertThat(read("\uFEFF# lab\r\n\r\n  a\tSlots = 4 # old\r\nb : 2\u00A0\r\n3 / c"))
                 .containsExactly("a=4", "b=2", "c=3");
+        assertThat(read("\u200Ba\u3000slots=4\nb:2 ifhn=b-fast binding=core")).containsExactly("a=4", "b=2");
+    }
+
+    @Test
+    void aCountThatMayBeTheSshPortIsRemarkedOn() throws IOException {
+        HostList list = new HostList();
+        list.addFile(Files.writeString(folder.resolve("hosts"), "a:22\nb:24\nc slots=22\n"));
+        assertThat(list.remarks()).singleElement().asString().contains("line 1", "22 CPUs", "port=22");
     }
 
     @ParameterizedTest
@@ -54,6 +62,9 @@ class HostListTest {
             a slots=0         | line 2
             a slots=four      | four
             a:2 slots=3       | twice
+            a:2222            | port=2222
+            [a]:2222          | port=2222
+            [lab]             | heading
             a b               | one host a line
             a,4               | is not a host
             4/ssh -p 22 a     | ssh configuration
