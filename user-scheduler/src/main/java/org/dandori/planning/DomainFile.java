@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.dandori.internal.reader.Document;
 import org.dandori.internal.reader.Value;
+import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Printable;
@@ -26,7 +27,7 @@ public final class DomainFile {
     public static final int MOST_NODES = 100_000;
     public static final int MOST_CPUS = 65_536;
 
-    private static final Pattern BITS = Pattern.compile("([0-9.,]+)\\s*(?i:([kmgt]?))(?:(?i:bits?(?:/s)?)|bps|b/s)");
+    private static final Pattern BITS = Pattern.compile("([0-9.,]+)\\h*(?i:([kmgt]?))(?:(?i:bits?(?:/s)?)|bps|b/s)");
 
     private DomainFile() {}
 
@@ -89,7 +90,11 @@ public final class DomainFile {
     /** Bytes a second: a bare number, a size such as {@code 12M} or {@code 12MB/s}, or bits, as in {@code 100 Mbit/s}. */
     public static double bandwidth(Value value) {
         double bytes = value.as(typed -> {
-            String text = typed.strip();
+            String text = typed.strip().replaceFirst("(?i)\\h*/\\h*s(ec)?$", "/s");
+            if (text.matches(".*[KMGTkmgt]b")) {
+                throw new InputException(Printable.quote(typed) + " may be bits or bytes; write " + text + "it/s or "
+                        + text.replaceFirst("b$", "B/s"));
+            }
             Matcher bits = BITS.matcher(text);
             if (bits.matches()) {
                 int power = bits.group(2).isEmpty()
@@ -99,7 +104,7 @@ public final class DomainFile {
             }
             return text.matches(".*[0-9]")
                     ? Numbers.parse(text)
-                    : (double) Sizes.parse(text.replaceFirst("\\s*/\\s*[sS]$", ""));
+                    : (double) Sizes.parse(text.replaceFirst("(/s|(?<=B)ps)$", ""));
         });
         return positive(value, bytes);
     }
@@ -125,12 +130,12 @@ public final class DomainFile {
                 entry.find("group").map(Value::text).orElse(""),
                 entry.find("arch").map(Value::text).orElse(""),
                 entry.find("os").map(Value::text).orElse(""),
-                entry.find("labels").map(Value::texts).orElse(List.of()));
+                entry.find("labels").map(Value::names).orElse(List.of()));
     }
 
     private static Domain.Link link(Value entry, Set<String> groups) {
         Value between = entry.only("between", "bandwidth").get("between");
-        List<String> ends = between.texts();
+        List<String> ends = between.names();
         if (ends.size() != 2 || ends.get(0).equals(ends.get(1))) {
             throw between.error("a link joins two different groups");
         }

@@ -249,14 +249,14 @@ public final class ScenarioFile {
             return Set.copyOf(names);
         }
         Set<String> chosen = new HashSet<>();
-        for (Value item : entry.get("nodes").items()) {
-            String pattern = item.text();
+        Value typed = entry.get("nodes");
+        for (String pattern : typed.names()) {
             List<String> matching = domain.nodes().stream()
                     .filter(node -> Globs.matches(pattern, node.name()) || pattern.equals(node.group()))
                     .map(Node::name)
                     .toList();
             if (matching.isEmpty()) {
-                throw item.error(
+                throw typed.error(
                         "no node or group is called " + Printable.quote(pattern) + Nearest.hint(pattern, names));
             }
             chosen.addAll(matching);

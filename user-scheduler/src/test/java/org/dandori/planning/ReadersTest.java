@@ -12,6 +12,7 @@ import org.dandori.table.TaskTable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadersTest {
     private static final String WORKFLOW = """
@@ -31,12 +32,39 @@ class ReadersTest {
         "100 Mbit/s, 12500000",
         "1Gbps, 125000000",
         "8mbit, 1000000",
+        "8 Mbit / sec, 1000000",
+        "8\u00A0Mbit/s, 1000000",
+        "2 KBps, 2048",
+        "2 KB/sec, 2048",
         "8 Mb/s, 1000000"
     })
     void readsABandwidthInBytesOrBits(String typed, double bytes) {
         assertThat(domain("nodes: [{name: n, count: 2, bandwidth: " + typed + "}]")
                         .bandwidth("n-1", "n-2"))
                 .isEqualTo(bytes);
+    }
+
+    @Test
+    void aListOfNamesMayLackItsBrackets() {
+        Domain domain = domain("""
+                nodes:
+                  - name: a
+                    group: x
+                    labels: matlab, gpu
+                  - {name: b, group: y}
+                links:
+                  - between: x,y
+                    bandwidth: 5
+                """);
+
+        assertThat(domain.nodes().get(0).labels()).containsExactly("matlab", "gpu");
+        assertThat(domain.bandwidth("a", "b")).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"name:\u00A0lab\nnodes: []", "nodes:\n- name: a\n  speed:\u00A02\n  cpus: 2"})
+    void aNoBreakSpaceAfterAColonIsNamed(String yaml) {
+        assertThatThrownBy(() -> domain(yaml)).hasMessageContaining("no-break space");
     }
 
     @Test
@@ -53,10 +81,13 @@ class ReadersTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "nodes: []|at least one node", "nodes: [{name: a}, {name: a}]|already a node",
-                        "nodes: [{name: a, speed: 0}]|above 0",
-                "nodes: [{name: a, sped: 1}]|did you mean", "nodes: [{name: a, memory: 4}]|unit",
-                        "nodes: [{name: a, count: 9999999}]|at most",
+                "nodes: []|at least one node",
+                "nodes: [{name: a}, {name: a}]|already a node",
+                "nodes: [{name: a, speed: 0}]|above 0",
+                "nodes: [{name: a, bandwidth: 100Mb}]|write 100Mbit/s or 100MB/s",
+                "nodes: [{name: a, sped: 1}]|did you mean",
+                "nodes: [{name: a, memory: 4}]|unit",
+                "nodes: [{name: a, count: 9999999}]|at most",
                 "{nodes: [{name: a, group: g}], links: [{between: [g, h], bandwidth: 1}]}|no node is in the group"
             })
     void refusesABadDomainByLine(String yaml, String cause) {

@@ -265,10 +265,13 @@ public final class Document {
                 "not valid " + (yaml == null ? "JSON" : "YAML") + ": " + Printable.shorten(cause, 200));
     }
 
-    private static String advice(MarkedYAMLException failure) {
+    private String advice(MarkedYAMLException failure) {
         String problem = String.valueOf(failure.getProblem());
         if (problem.contains("TAB")) {
             return "; indent with spaces";
+        }
+        if (source.head().contains(":\u00A0")) {
+            return "; a colon has a no-break space after it, as in text from a web page: type a plain space there";
         }
         return "; check the indentation, and put quotes around text that holds ': ' or starts with one of { [ * & ' \"";
     }

@@ -208,6 +208,11 @@ public final class Value {
         return items().stream().map(Value::text).toList();
     }
 
+    /** A list of names, whose brackets may be left out: {@code a, b}. */
+    public List<String> names() {
+        return isList() || isEmpty() ? texts() : List.of(text().strip().split("\\s*,\\s*", -1));
+    }
+
     /** A mapping's entries, in the order typed. */
     public Map<String, Value> fields() {
         if (!isMap() && !isEmpty()) {

@@ -96,6 +96,7 @@ class SimulateCommandTest {
             jobs: [{table: t.yaml, count: 2000000}]                             | at most
             jobs: [{table: t.yaml, policy: hefty}]                              | did you mean heft
             jobs: [{table: t.yaml}], events: [{what: fail, nodes: z*, at: 1s}]  | no node or group
+            jobs: [{table: t.yaml}], events: [{what: fail, nodes: "a, z", at: 1s}] | called 'z'
             jobs: [{table: t.yaml}], events: [{what: owner, every: 1h}]         | 'for'
             """)
     void badScenariosNameTheirFault(String part, String complaint) throws IOException {
