@@ -15,7 +15,6 @@ final class Libc {
     static final int O_RDONLY = 0;
     static final int O_WRONLY_APPEND = 0x1 | 0x400;
     static final int O_CLOEXEC = 0x80000;
-    static final int X_OK = 1;
     static final int WNOHANG = 1;
     static final int PR_SET_CHILD_SUBREAPER = 36;
     static final int CLONE_FS = 0x200;
@@ -93,8 +92,6 @@ final class Libc {
     static native int open(String path, int flags);
 
     static native long pread(int descriptor, byte[] buffer, long count, long offset);
-
-    static native int access(String path, int mode);
 
     static native int chdir(long path);
 

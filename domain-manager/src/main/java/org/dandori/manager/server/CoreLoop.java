@@ -55,6 +55,8 @@ final class CoreLoop {
     private Domain domain;
     private volatile long life;
     private volatile boolean stopping;
+
+    /** Why nothing can be committed just now; empty if it can. */
     private volatile String stall = "";
 
     /** @param observer gets the effects that are neither messages nor answers, on the core's thread */
@@ -85,11 +87,6 @@ final class CoreLoop {
     /** Gives why the core stopped by itself, or empty text if it was told to. */
     CompletableFuture<String> ended() {
         return ended;
-    }
-
-    /** Why nothing can be committed just now; empty if it can. */
-    String stall() {
-        return stall;
     }
 
     long commits() {

@@ -163,11 +163,6 @@ public final class Link implements Closeable {
         return inlet.awaitLine(Math.min(bytes, inlet.maxLineBytes)) >= 0;
     }
 
-    /** Whether more has arrived already, so that a receiver can put off work until the end of a burst. */
-    public boolean hasBuffered() {
-        return inlet.available() > 0;
-    }
-
     /** Waits for the next byte and leaves it unread. */
     public int peek() throws IOException {
         return inlet.peek();
