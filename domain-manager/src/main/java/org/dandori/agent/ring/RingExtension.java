@@ -21,7 +21,6 @@ import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.RingMessage;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.protocol.ToAgent;
-import org.dandori.internal.wire.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a real agent in its group's ring. It has no port and no thread until a job asks for rings. */
@@ -85,9 +84,7 @@ public final class RingExtension implements Extension {
 
     /** A node that reaches its manager through a tunnel or a socket has asked for no open port, and gets none. */
     private boolean isPrivate() {
-        return host.credential().endpoint().addresses().stream()
-                .allMatch(address ->
-                        Endpoint.isUnix(address) || address.startsWith("127.") || address.startsWith("localhost:"));
+        return host.credential().endpoint().isLocal();
     }
 
     private static ExecutorService pool() {

@@ -27,6 +27,15 @@ public record Endpoint(List<String> addresses, String pin) {
         return address.startsWith(UNIX + "/");
     }
 
+    /** Whether every way to it stays on this machine, as a Unix socket or a tunnel's near end does. */
+    public boolean isLocal() {
+        return addresses.stream()
+                .allMatch(address -> isUnix(address)
+                        || address.startsWith("127.")
+                        || address.startsWith("localhost:")
+                        || address.startsWith("[::1]"));
+    }
+
     /** The same manager by another way, such as a tunnel. */
     public Endpoint withAddresses(List<String> others) {
         return new Endpoint(others, pin);

@@ -13,7 +13,6 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.reader.LoadedTable;
-import org.dandori.internal.wire.Endpoint;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -76,7 +75,7 @@ public final class SubmitCommand extends ReportingCommand {
             throws IOException, InterruptedException {
         Home home = context.home();
         RecordedDomain domain = home.domain().orElseThrow();
-        if (domain.runsAt(home) || isOnThisMachine(domain.from(home).endpoint())) {
+        if (domain.runsAt(home) || domain.from(home).endpoint().isLocal()) {
             return "You can close this terminal, but keep this machine on: the domain's manager runs here.";
         }
         boolean isNode = session.call(new DomainRequest.ListNodes()).nodes().stream()
@@ -84,13 +83,5 @@ public final class SubmitCommand extends ReportingCommand {
         return "It is safe to disconnect, or to switch this machine off. "
                 + (isNode ? "Tasks that run here would start again elsewhere, and the" : "The")
                 + " rest would then go to any free node, without your policy.";
-    }
-
-    private static boolean isOnThisMachine(Endpoint endpoint) {
-        return endpoint.addresses().stream()
-                .allMatch(address -> Endpoint.isUnix(address)
-                        || address.startsWith("127.")
-                        || address.startsWith("localhost:")
-                        || address.startsWith("[::1]"));
     }
 }
