@@ -7,13 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
 /** The lines between the parts, as docs/architecture.md draws them. */
 class ArchitectureTest {
+    private static final String[] API = {"org.dandori.table..", "org.dandori.policy..", "org.dandori.task.."};
     private static final String[] SPEC = {
         "org.dandori.table..", "org.dandori.policy..", "org.dandori.task..", "org.dandori.internal.."
     };
@@ -60,6 +66,23 @@ class ArchitectureTest {
                         .and(JavaClass.Predicates.resideOutsideOfPackages(SPEC))
                         .and(JavaClass.Predicates.resideOutsideOfPackages(POLICIES)))
                 .check(PRODUCT);
+    }
+
+    @Test
+    void thePublicApiShowsNoOtherTypeAndIsListedInTheManual() throws IOException {
+        String manual = Files.readString(Path.of(System.getProperty("dandori.root"), "docs", "custom-policies.md"));
+        JavaClasses api = PRODUCT.that(JavaClass.Predicates.resideInAnyPackage(API))
+                .that(HasModifiers.Predicates.modifier(JavaModifier.PUBLIC));
+        assertThat(api.stream().filter(JavaClass::isTopLevelClass))
+                .isNotEmpty()
+                .allSatisfy(type -> assertThat(manual).contains("`" + type.getSimpleName() + "`"));
+        assertThat(api.stream()
+                        .flatMap(type -> type.getMembers().stream())
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC)))
+                .allSatisfy(member -> assertThat(member.getAllInvolvedRawTypes())
+                        .as(member.getFullName())
+                        .filteredOn(type -> type.getPackageName().startsWith("org.dandori"))
+                        .allMatch(type -> api.contain(type.getName())));
     }
 
     @Test

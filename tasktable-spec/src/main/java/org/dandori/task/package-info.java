@@ -1,4 +1,4 @@
-/** For programs that run as tasks, and add tasks of their own. */
+/** For programs that run as tasks, and add tasks of their own. Public API. */
 @NullMarked
 package org.dandori.task;
 
