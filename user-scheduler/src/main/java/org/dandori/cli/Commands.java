@@ -115,10 +115,6 @@ public final class Commands {
         }
     }
 
-    public static List<Entry> all() {
-        return ALL;
-    }
-
     public static List<Entry> visible() {
         return ALL.stream().filter(entry -> entry.section() != Section.HIDDEN).toList();
     }

@@ -19,8 +19,6 @@ import java.util.stream.Stream;
  * @param options as for {@code ssh -o}
  */
 public record SshConfig(String file, List<String> identities, List<String> options) {
-    public static final SshConfig USUAL = new SshConfig("", List.of(), List.of());
-
     private static final int MOST_HOPS = 8;
     private static final int CONNECT_SECONDS = 15;
     private static final Pattern TOKEN = Pattern.compile("^~(?=/)|%.|\\$\\{(\\w+)}");

@@ -12,7 +12,6 @@ import org.dandori.dashboard.Charting;
 import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.wire.Request;
 import org.junit.jupiter.api.Test;
@@ -77,7 +76,7 @@ class ChartsTest {
     @Test
     void aLargeJobsChartStaysSmallAndKeepsUp() {
         IntStream.range(0, 60)
-                .forEach(index -> rig.node("n" + index, Inventory.plain(4, 16, 0, 1, "room" + index % 3)));
+                .forEach(index -> rig.node("n" + index, Inventories.plain(4, 16, 0, 1, "room" + index % 3)));
         String job = rig.submit("ada", many("t", 12_000, 1));
         rig.run(10.5);
         assertThat(chart(job, 0, 0).rows()).extracting(Charts.Row::name).containsExactly("room0", "room1", "room2");

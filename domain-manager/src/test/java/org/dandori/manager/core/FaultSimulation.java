@@ -124,7 +124,7 @@ final class FaultSimulation {
         advance();
         booted = true;
         for (int index = 0, count = 2 + random.nextInt(3); index < count; index++) {
-            Inventory inventory = Inventory.plain(
+            Inventory inventory = Inventories.plain(
                     index == 0 ? 4 : 1 + random.nextInt(3),
                     8,
                     index == 0 ? 1 : 0,

@@ -10,7 +10,6 @@ import java.util.Map;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.NodeStatus;
@@ -120,13 +119,13 @@ class LifecycleTest {
 
     @Test
     void aTaskThatNoNodeFitsIsRefusedWithBothNumbersUnlessItMayWait() {
-        rig.node("n", Inventory.plain(4, 15_700L << 20, 0, 1, ""));
+        rig.node("n", Inventories.plain(4, 15_700L << 20, 0, 1, ""));
         List<Task> tasks = List.of(task("big", 1).memory(16L << 30).build());
         assertThatThrownBy(() -> rig.submit("ada", tasks))
                 .hasMessageContainingAll("'big' needs 16G of memory", "has 15.3G");
         String job =
                 rig.submit("ada", new JobSpec("", "/", "", Map.of(), "", "", 0, List.of(), true, Map.of(), ""), tasks);
-        assertThat(rig.node("large", Inventory.plain(1, 32L << 30, 0, 1, ""))
+        assertThat(rig.node("large", Inventories.plain(1, 32L << 30, 0, 1, ""))
                         .run(2)
                         .job(job)
                         .state())

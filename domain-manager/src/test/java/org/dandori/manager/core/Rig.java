@@ -92,7 +92,7 @@ final class Rig {
     }
 
     Rig node(String name, int cpus) {
-        return node(name, Inventory.plain(cpus, 16, 0, 1, ""));
+        return node(name, Inventories.plain(cpus, 16, 0, 1, ""));
     }
 
     Rig node(String name, Inventory inventory) {

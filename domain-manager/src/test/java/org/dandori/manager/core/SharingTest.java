@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.ToScheduler;
@@ -27,7 +26,7 @@ class SharingTest {
     @CsvSource({"1, 1, 1", "3, 1, 1", "3, 0.3, 2", "1, 0.02, 0.02", "4, 30, 200"})
     void equalUsersGetEqualShares(int cpus, double adaSeconds, double boSeconds) {
         double span = 200 * Math.max(0.1, Math.max(adaSeconds, boSeconds));
-        rig.node("slow", cpus).node("fast", Inventory.plain(1, 16, 0, 4, "")).user("bo", 0);
+        rig.node("slow", cpus).node("fast", Inventories.plain(1, 16, 0, 4, "")).user("bo", 0);
         rig.submit("ada", many("a", (int) (span / adaSeconds * (cpus + 2)), adaSeconds));
         rig.run(1);
         rig.submit("bo", many("b", (int) (span / boSeconds * (cpus + 2)), boSeconds));
@@ -115,7 +114,7 @@ class SharingTest {
 
     @Test
     void workThatNeedsNoGpuPassesTasksThatWaitForOne() {
-        rig.node("n", Inventory.plain(3, 16, 1, 1, ""));
+        rig.node("n", Inventories.plain(3, 16, 1, 1, ""));
         List<Task> tasks = new ArrayList<>(
                 List.of(task("g1", 100).gpus(1).build(), task("g2", 1).gpus(1).build()));
         tasks.addAll(many("c", 40, 1));

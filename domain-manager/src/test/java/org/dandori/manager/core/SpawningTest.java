@@ -19,7 +19,7 @@ class SpawningTest {
     private final Rig rig = new Rig();
 
     private List<String> spawn(String parent, String nonce, Task... tasks) {
-        return rig.askAsTask(parent, new JobRequest.Spawn("1", "same", nonce, List.of(tasks), List.of()))
+        return rig.askAsTask(parent, new JobRequest.Spawn("1", "same", nonce, List.of(tasks), List.of(), List.of()))
                 .get()
                 .tasks();
     }
@@ -121,7 +121,7 @@ class SpawningTest {
         assertThatThrownBy(() -> rig.askAsTask(
                                 "main",
                                 new JobRequest.Spawn(
-                                        other, "", "x", List.of(task("1", 1).build()), List.of()))
+                                        other, "", "x", List.of(task("1", 1).build()), List.of(), List.of()))
                         .get())
                 .hasMessageContaining("no job");
         spawn("main", "x", task("1", 50).build());

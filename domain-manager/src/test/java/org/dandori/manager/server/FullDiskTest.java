@@ -126,7 +126,9 @@ class FullDiskTest {
         ExecutorService thread = Executors.newSingleThreadExecutor();
         Future<JobRequest.Spawned> spawned = thread.submit(() -> bench.manager
                 .context()
-                .ask(new Caller.OfTask("a", job, first.run()), new JobRequest.Spawn(job, "f", "n", many, List.of())));
+                .ask(
+                        new Caller.OfTask("a", job, first.run()),
+                        new JobRequest.Spawn(job, "f", "n", many, List.of(), List.of())));
         thread.shutdown();
         await().atMost(Duration.ofSeconds(30))
                 .untilAsserted(() -> assertThat(refused(Code.UNAVAILABLE, () -> bench.summary(job)))

@@ -11,7 +11,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.wire.Credential;
@@ -19,6 +18,7 @@ import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.TaskToken;
+import org.dandori.manager.core.Inventories;
 
 /** A node of one CPU that speaks the real protocol, runs nothing, and serves one log for every run. */
 final class PretendNode implements Closeable {
@@ -37,7 +37,7 @@ final class PretendNode implements Closeable {
         Threads.create("pretend", () -> listen(fresh)).start();
         say(new FromAgent.Register(
                 "life " + fresh.welcome().epoch(),
-                Inventory.plain(1, 1L << 30, 0, 1, ""),
+                Inventories.plain(1, 1L << 30, 0, 1, ""),
                 Sample.IDLE,
                 runs,
                 List.of()));

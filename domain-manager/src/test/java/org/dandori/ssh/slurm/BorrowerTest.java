@@ -15,6 +15,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Invite;
+import org.dandori.manager.core.Inventories;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,7 +49,7 @@ class BorrowerTest implements Cluster, Borrower.Domain {
 
     private void node(String job, Admission admission, boolean busy) {
         List<NodeStatus.Running> running = busy ? List.of(new NodeStatus.Running("u", "1", "t", 4, false)) : List.of();
-        Inventory inventory = Inventory.plain(4, 1, 0, 1, "p");
+        Inventory inventory = Inventories.plain(4, 1, 0, 1, "p");
         nodes.put(
                 "p-" + job,
                 new NodeStatus(

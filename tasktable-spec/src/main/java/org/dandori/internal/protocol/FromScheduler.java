@@ -39,16 +39,6 @@ public sealed interface FromScheduler {
             double position,
             List<String> behind,
             Target.@Nullable Ring ring) {
-        public Wish(
-                String task,
-                Claim.@Nullable Purpose purpose,
-                List<String> nodes,
-                String group,
-                double position,
-                List<String> behind) {
-            this(task, purpose, nodes, group, position, behind, null);
-        }
-
         public static Wish of(Claim claim) {
             return new Wish(
                     claim.task(),

@@ -37,25 +37,4 @@ public record Inventory(
             throw new IllegalArgumentException("a node needs a CPU, some memory and a speed above 0");
         }
     }
-
-    /** A dedicated machine that runs everyone's tasks, as in a simulation. */
-    public static Inventory plain(int cpus, long memory, int gpus, double speed, String group) {
-        return new Inventory(
-                "",
-                "x86_64",
-                "linux",
-                cpus,
-                memory,
-                gpus,
-                speed,
-                group,
-                List.of(),
-                Accept.EVERYONE_AS_ME,
-                true,
-                false,
-                true,
-                "",
-                List.of(),
-                "");
-    }
 }

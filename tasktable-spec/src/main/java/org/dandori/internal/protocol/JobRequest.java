@@ -78,11 +78,7 @@ public sealed interface JobRequest<R> extends Request<R> {
      */
     record Spawn(
             String job, String fingerprint, String nonce, List<Task> tasks, List<FileEntry> files, List<String> absent)
-            implements JobRequest<Spawned> {
-        public Spawn(String job, String fingerprint, String nonce, List<Task> tasks, List<FileEntry> files) {
-            this(job, fingerprint, nonce, tasks, files, List.of());
-        }
-    }
+            implements JobRequest<Spawned> {}
 
     /**
      * A running task asks what the tasks that it added, and theirs in turn, have made.

@@ -1,0 +1,31 @@
+package org.dandori.manager.core;
+
+import java.util.List;
+import org.dandori.internal.protocol.Accept;
+import org.dandori.internal.protocol.Inventory;
+
+/** Made-up machines. */
+public final class Inventories {
+    private Inventories() {}
+
+    /** A dedicated machine that runs everyone's tasks. */
+    public static Inventory plain(int cpus, long memory, int gpus, double speed, String group) {
+        return new Inventory(
+                "",
+                "x86_64",
+                "linux",
+                cpus,
+                memory,
+                gpus,
+                speed,
+                group,
+                List.of(),
+                Accept.EVERYONE_AS_ME,
+                true,
+                false,
+                true,
+                "",
+                List.of(),
+                "");
+    }
+}
