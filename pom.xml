@@ -158,6 +158,7 @@
                 </includes>
                 <excludes>
                   <exclude>**/target/**</exclude>
+                  <exclude>**/.dandori/**</exclude>
                 </excludes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
