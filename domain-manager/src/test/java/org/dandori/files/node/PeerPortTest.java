@@ -59,7 +59,7 @@ class PeerPortTest {
     }
 
     private FileRequest.Pass tapped(FileRequest.Pass pass) throws IOException {
-        InetAddress loopback = InetAddress.getByName("127.0.0.1");
+        InetAddress loopback = InetAddress.getLoopbackAddress();
         ServerSocket tap = new ServerSocket(0, 1, loopback);
         int target = Integer.parseInt(pass.endpoint().addresses().get(0).substring(1));
         heard = threads.submit(() -> {
@@ -85,7 +85,7 @@ class PeerPortTest {
         });
         return new FileRequest.Pass(
                 new Endpoint(
-                        List.of("127.0.0.1:" + tap.getLocalPort()),
+                        List.of(Endpoint.address(loopback.getHostAddress(), tap.getLocalPort())),
                         pass.endpoint().pin()),
                 pass.secret());
     }
