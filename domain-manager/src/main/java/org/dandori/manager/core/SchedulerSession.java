@@ -31,6 +31,11 @@ final class SchedulerSession {
 
     final Map<String, Lease> leases = new LinkedHashMap<>();
     final Set<NodeEntry> changedNodes = new LinkedHashSet<>();
+
+    /** Nodes that differ only in their free room, which waits until {@link #roomNewsAt} unless the policy is asked. */
+    final Set<NodeEntry> changedRoom = new LinkedHashSet<>();
+
+    double roomNewsAt;
     long version;
     boolean awaitingAnswer;
     boolean urgent;
@@ -52,10 +57,10 @@ final class SchedulerSession {
         return node.sample.contention() >= LEAST_LOAD ? Math.round(node.sample.contention() * 10) / 10.0 : 0;
     }
 
-    boolean hasNews() {
+    boolean hasNews(double now) {
         return version == 0
                 || probeDue
-                || (!leases.isEmpty() && !changedNodes.isEmpty())
+                || (!leases.isEmpty() && (!changedNodes.isEmpty() || (!changedRoom.isEmpty() && now >= roomNewsAt)))
                 || leases.values().stream().anyMatch(Lease::hasNews);
     }
 
@@ -64,6 +69,10 @@ final class SchedulerSession {
         awaitingAnswer = true;
         probeDue = false;
         lastSent = now;
+        if (now >= roomNewsAt || leases.values().stream().anyMatch(lease -> !lease.opened || lease.owesQuestion())) {
+            changedNodes.addAll(changedRoom);
+            changedRoom.clear();
+        }
         List<ToScheduler.NodeView> nodes = new ArrayList<>();
         List<String> gone = new ArrayList<>();
         for (NodeEntry node : changedNodes) {

@@ -21,6 +21,10 @@ final class Schedulers {
     private static final double LONGEST_BACKOFF = 2;
     private static final double LONGEST_SILENCE = 30;
     private static final double VIEW_GAP = 0.02;
+    /** How much news of free room all other schedulers may get each second, in nodes; a small batch is never held. */
+    private static final double ROOM_NEWS_RATE = 5000;
+
+    private static final double LEAST_ROOM_PAUSE = 0.1;
     private static final int LONGEST_PROBLEM = 8000;
 
     private final World world;
@@ -29,12 +33,12 @@ final class Schedulers {
     private final Map<NodeEntry, Outline> published = new HashMap<>();
 
     /** All that a node's view depends on. A CPU that was refilled at once is no news. */
-    private record Outline(
+    private record Outline(Amount free, long priorities, Traits traits) {}
+
+    private record Traits(
             boolean up,
             boolean open,
             Amount capacity,
-            Amount free,
-            long priorities,
             double speed,
             double load,
             double bandwidth,
@@ -198,24 +202,38 @@ final class Schedulers {
     void publish() {
         for (NodeEntry node : touched) {
             Outline outline = outline(node);
-            if (!outline.equals(node.removed ? published.remove(node) : published.put(node, outline))) {
+            Outline before = node.removed ? published.remove(node) : published.put(node, outline);
+            if (before == null || !before.traits().equals(outline.traits())) {
                 sessions.values().forEach(session -> session.changedNodes.add(node));
+            } else if (!before.equals(outline)) {
+                sessions.values().forEach(session -> session.changedRoom.add(node));
             }
         }
         touched.clear();
         // With many schedulers, each hears less often, so that views take a bounded part of the manager's time.
         double gap = VIEW_GAP * Math.max(1, sessions.size() / 2);
         for (SchedulerSession session : sessions.values()) {
-            if (session.name == null || session.awaitingAnswer || !session.hasNews()) {
+            if (session.name == null || session.awaitingAnswer || !session.hasNews(world.now)) {
                 continue;
             }
             if (session.urgent || world.now >= session.lastSent + gap || hungry(session)) {
-                world.outbox.add(new Effect.TellScheduler(session.number, session.nextView(world.now)));
+                ToScheduler.View view = session.nextView(world.now);
+                world.outbox.add(new Effect.TellScheduler(session.number, view));
+                spaceRoomNews(session, view.nodes().size());
                 watchForSilence(session);
             } else if (!session.reminderSet) {
                 session.reminderSet = true;
                 world.timers.at(session.lastSent + gap, () -> session.reminderSet = false);
             }
+        }
+    }
+
+    /** Every start and end would otherwise be told to every scheduler, which grows with nodes times users. */
+    private void spaceRoomNews(SchedulerSession session, int nodesSent) {
+        double pause = nodesSent * (sessions.size() - 1.0) / ROOM_NEWS_RATE;
+        if (pause >= LEAST_ROOM_PAUSE && world.now + pause > session.roomNewsAt) {
+            session.roomNewsAt = world.now + pause;
+            world.timers.at(session.roomNewsAt, () -> {});
         }
     }
 
@@ -335,15 +353,16 @@ final class Schedulers {
             priorities += (long) run.user().priority() * run.charged.cpus();
         }
         return new Outline(
-                node.up(),
-                node.open(),
-                node.capacity(),
                 node.free(),
                 priorities,
-                node.speed(),
-                SchedulerSession.roundedLoad(node),
-                node.sample.bandwidth(),
-                node.group(),
-                node.labels());
+                new Traits(
+                        node.up(),
+                        node.open(),
+                        node.capacity(),
+                        node.speed(),
+                        SchedulerSession.roundedLoad(node),
+                        node.sample.bandwidth(),
+                        node.group(),
+                        node.labels()));
     }
 }

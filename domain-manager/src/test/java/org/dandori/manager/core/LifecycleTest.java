@@ -194,6 +194,34 @@ class LifecycleTest {
     }
 
     @Test
+    void manySchedulersHearOfFreeRoomLaterButOfADrainAtOnce() {
+        for (int node = 0; node < 500; node++) {
+            rig.node("n" + node, 1);
+        }
+        for (int user = 0; user < 20; user++) {
+            rig.user("u" + user, 0).attachScheduler("u" + user);
+        }
+        rig.attachScheduler("ada");
+        String job = rig.submitToScheduler("ada", task("t", 100).build());
+        rig.claim(job, Claim.start("t", Target.node("n0"), 0));
+        rig.run(0).toSchedulers.clear();
+        rig.submit("u0", task("other", 100).build());
+        rig.ask("ada", new DomainRequest.DrainNode("n499", false));
+        rig.run(1);
+        assertThat(nodesHeardOf()).containsOnly("n499");
+        rig.run(2);
+        assertThat(nodesHeardOf()).contains(rig.runsOf("other").get(0).node());
+    }
+
+    private List<String> nodesHeardOf() {
+        return rig.toSchedulers.stream()
+                .filter(ToScheduler.View.class::isInstance)
+                .flatMap(view -> ((ToScheduler.View) view).nodes().stream())
+                .map(view -> view.node().name())
+                .toList();
+    }
+
+    @Test
     void tasksFreezeForTheOwnerAndMoveOnlyIfTheOwnerStays() {
         String job = rig.node("desk", 1).submit("ada", task("t", 1000).build());
         rig.node("spare", 1).run(200).sample("desk", OWNER);
