@@ -88,6 +88,13 @@ final class Flow {
         double usable = power * Math.min(1, (double) problem.maxRunning() / Math.max(1, cpus));
         double spread = size == 0 ? 0 : seconds / pace / usable;
         double path = Arrays.stream(rank).max().orElse(0) / pace / fastest;
+        // Beside other jobs it lasts longer, and so fewer of its tasks can hold up its end.
+        long ours = problem.nodes().stream()
+                .mapToLong(node -> node.capacity().cpus()
+                        - problem.occupancy().others(node).cpus())
+                .sum();
+        double crowding = Math.max(1, (double) Math.min(cpus, problem.maxRunning()) / Math.max(1, ours));
+        double outlook = Math.max(path, spread * crowding);
         typical = seconds / Math.max(1, size);
         finish =
                 job.now() + Math.max(Math.max(spread, path), problem.occupancy().longest());
@@ -108,8 +115,8 @@ final class Flow {
                 int task = tasks[at];
                 orderAt[at] = order[task];
                 rankAt[at] = rank[task];
-                boolean urgent = fastest > 1.1 * slowest
-                        && (problem.isLimited() || rank[task] / pace / slowest > 0.5 * Math.max(spread, path));
+                boolean urgent =
+                        fastest > 1.1 * slowest && (problem.isLimited() || rank[task] / pace / slowest > 0.5 * outlook);
                 boolean particular = problem.inputs(task).length > 0
                         || !problem.spec(task).secondsOn().isEmpty();
                 if ((urgent || particular)

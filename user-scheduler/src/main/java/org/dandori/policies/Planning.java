@@ -34,7 +34,7 @@ final class Planning implements Policy {
     /** Roughly ten times what planning costs, for each task, for each task on each node, and for each that has ended. */
     private static final double REST_PER_TASK = 4e-5;
 
-    private static final double REST_PER_CELL = 1e-6;
+    private static final double REST_PER_CELL = 3e-6;
     private static final double REST_PER_ENDED = 2e-7;
     private static final double TOLERANCE = 0.01;
     /** With doubtful estimates every task strays, so plans are spaced out, by up to so many seconds. */

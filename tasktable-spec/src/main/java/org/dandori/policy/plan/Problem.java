@@ -12,6 +12,7 @@ import org.dandori.policy.Node;
 import org.dandori.policy.Resources;
 import org.dandori.policy.TaskView;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is left of a job, in numbers: the tasks that wait, from 0 in table order, and the open nodes, from 0 in the
@@ -20,6 +21,9 @@ import org.dandori.table.Task;
 public final class Problem {
     /** Up to so many run times are asked for once and kept; a larger problem asks each time. */
     public static final int TABLE_LIMIT = 4_000_000;
+
+    /** Means are over all nodes up to so many run times, and beyond that over a sample of at least a few nodes. */
+    private static final int AVERAGED_CELLS = 100_000;
 
     private static final int SAMPLED_NODES = 4;
 
@@ -31,7 +35,7 @@ public final class Problem {
     private final List<TaskView> tasks = new ArrayList<>();
     private final List<TaskView> unplaceable = new ArrayList<>();
     private final Occupancy occupancy;
-    private final double[] table;
+    private @Nullable Table table;
     private final double[] mean;
     private final double[] release;
     private final double[] heldFor;
@@ -48,6 +52,15 @@ public final class Problem {
      */
     public record Options(boolean data, ToDoubleFunction<Node> heldFor) {
         public static final Options DEFAULT = new Options(true, node -> 0);
+    }
+
+    /** Made on first use, since ranking the tasks needs none. Its final field lets threads share it without a lock. */
+    private static final class Table {
+        final double[] cells;
+
+        Table(double[] cells) {
+            this.cells = cells;
+        }
     }
 
     public static Problem of(JobView job) {
@@ -90,8 +103,6 @@ public final class Problem {
                 task -> new Resources(
                         spec(task).cpus(), spec(task).memory(), spec(task).gpus()));
 
-        table = new double[(long) size * nodes.size() <= TABLE_LIMIT ? size * nodes.size() : 0];
-        Arrays.setAll(table, cell -> ask(cell / nodes.size(), cell % nodes.size()));
         mean = new double[size];
         Arrays.setAll(mean, this::average);
         double typical = Arrays.stream(mean).average().orElse(0);
@@ -127,10 +138,18 @@ public final class Problem {
      * that it may use.
      */
     public double seconds(int task, int node) {
-        return table.length > 0 ? table[task * nodes.size() + node] : ask(task, node);
+        Table known = table;
+        if (known == null) {
+            long size = (long) size() * nodes.size();
+            double[] cells = new double[size <= TABLE_LIMIT ? (int) size : 0];
+            Arrays.setAll(cells, cell -> ask(cell / nodes.size(), cell % nodes.size()));
+            known = new Table(cells);
+            table = known;
+        }
+        return known.cells.length > 0 ? known.cells[task * nodes.size() + node] : ask(task, node);
     }
 
-    /** The mean over the nodes that can run it. */
+    /** The mean over the nodes that can run it; in a large problem, over a sample of them. */
     public double meanSeconds(int task) {
         return mean[task];
     }
@@ -285,13 +304,13 @@ public final class Problem {
     }
 
     private double average(int task) {
-        int stride = table.length > 0 ? 1 : Math.max(1, nodes.size() / SAMPLED_NODES);
+        int stride = Math.max(1, nodes.size() / Math.max(SAMPLED_NODES, AVERAGED_CELLS / size()));
         double sum = 0;
         int count = 0;
         // The same nodes for every task, so that equal tasks stay equal; further ones only if none of those fits.
         for (int offset = 0; offset < stride && count == 0; offset++) {
             for (int node = offset; node < nodes.size(); node += stride) {
-                double seconds = seconds(task, node);
+                double seconds = stride == 1 ? seconds(task, node) : ask(task, node);
                 if (seconds < Double.POSITIVE_INFINITY) {
                     sum += seconds;
                     count++;
