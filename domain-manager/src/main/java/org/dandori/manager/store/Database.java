@@ -31,6 +31,8 @@ final class Database implements AutoCloseable {
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(10_000);
         config.setGetGeneratedKeys(false);
+        // In kibibytes. Tasks start in their policy's order, so commits touch pages all over their table.
+        config.setCacheSize(-32 * 1024);
         try {
             connection = config.createConnection("jdbc:sqlite:" + file.toUri());
         } catch (SQLException e) {
