@@ -73,9 +73,12 @@ final class Campus implements Closeable {
         return builder;
     }
 
+    /** In a session of its own, as in the background, so that the kernel weighs it against all the agents as one. */
     private Process startManager() throws IOException {
-        return command(home, "domain", "start", "--foreground", "--no-local-node", "--listen", "127.0.0.1:0")
-                .start();
+        ProcessBuilder builder =
+                command(home, "domain", "start", "--foreground", "--no-local-node", "--listen", "127.0.0.1:0");
+        builder.command().add(0, "setsid");
+        return builder.start();
     }
 
     ProcessHandle manager() {

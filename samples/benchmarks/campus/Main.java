@@ -77,7 +77,7 @@ public final class Main {
                 + (policy.isEmpty() ? "none" : policy));
         try (Campus campus = new Campus(dandori, work.resolve("load" + count))) {
             campus.addNodes(count);
-            int warmUp = seconds / 4;
+            int warmUp = seconds / 2;
             int each = (int) (1.3 * count * LightAgent.CPUS * (seconds + warmUp + 30) / TASK_SECONDS / USERS);
             String job = "";
             for (int i = 0; i < USERS; i++) {
@@ -104,6 +104,7 @@ public final class Main {
                     restart ? "bar: 1000" : "");
             row("manager's CPU", 100 * use, "%", "");
             row("manager's peak memory", peakMegabytes(campus.manager().pid()), "MB", "");
+            row("requests, median", prober.percentile(0.5), "ms", "");
             row("requests, 99th percentile", prober.percentile(0.99), "ms", "bar: 200");
             if (restart) {
                 long dials = campus.tally.dials.get();

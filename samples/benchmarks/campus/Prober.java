@@ -2,8 +2,9 @@ package benchmarks.campus;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.wire.Client;
@@ -13,23 +14,33 @@ import org.jspecify.annotations.Nullable;
 /** Another user, who keeps asking for a job's status over TLS and times the answers. */
 final class Prober {
     private static final long PERIOD_NANOS = 20_000_000;
+    /** They take turns, so that an answer within the bar of 200 ms delays no later question. */
+    private static final int CONNECTIONS = 10;
 
-    private final List<Double> millis = new ArrayList<>();
-    private final Thread thread;
+    private final Queue<Double> millis = new ConcurrentLinkedQueue<>();
+    private final List<Thread> threads = new ArrayList<>();
     private volatile boolean stopped;
     private volatile @Nullable Exception fault;
 
     Prober(Campus.User user, String job) throws IOException {
-        Client client = Client.connect(user.credential());
-        thread = new Thread(() -> probe(client, job));
-        thread.setDaemon(true);
-        thread.start();
+        List<Client> clients = new ArrayList<>();
+        while (clients.size() < CONNECTIONS) {
+            clients.add(Client.connect(user.credential()));
+        }
+        long now = System.nanoTime();
+        for (Client client : clients) {
+            long first = now + threads.size() * PERIOD_NANOS;
+            Thread thread = new Thread(() -> probe(client, job, first));
+            thread.setDaemon(true);
+            thread.start();
+            threads.add(thread);
+        }
     }
 
     /** Timed from when each question was due, so that one long stall counts for all the questions that it kept back. */
-    private void probe(Client client, String job) {
+    private void probe(Client client, String job, long first) {
         try (client) {
-            for (long due = System.nanoTime(); !stopped; due += PERIOD_NANOS) {
+            for (long due = first; !stopped; due += CONNECTIONS * PERIOD_NANOS) {
                 TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
                 client.call(new JobRequest.GetStatus(job, "", List.of(), 0, 20));
                 millis.add((System.nanoTime() - due) / 1e6);
@@ -42,11 +53,12 @@ final class Prober {
     /** Stops, and gives the milliseconds that this fraction of the answers stayed within. */
     double percentile(double fraction) throws InterruptedException {
         stopped = true;
-        thread.join();
+        for (Thread thread : threads) {
+            thread.join();
+        }
         if (fault != null) {
             throw new IllegalStateException("a request failed", fault);
         }
-        Collections.sort(millis);
-        return millis.get((int) Math.ceil(fraction * millis.size()) - 1);
+        return millis.stream().sorted().toList().get((int) Math.ceil(fraction * millis.size()) - 1);
     }
 }
