@@ -28,13 +28,11 @@ class FilePrivacyTest {
 
     private static Islands islands;
     private static Lab lab;
-    private static Account user;
 
     @BeforeAll
     static void start() throws IOException {
         islands = new Islands(root);
         lab = islands.lab;
-        user = islands.user;
         lab.write("data.txt", "real\n");
     }
 
