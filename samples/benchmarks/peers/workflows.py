@@ -1,4 +1,4 @@
-"""The recorded workflows, live, under each system. Tasks only sleep, so several labs of each system run at once."""
+"""The recorded workflows, live, under each system. The systems take turns on the machine."""
 
 import json
 import re
@@ -15,8 +15,8 @@ import recording
 from domain import Domain, output, verdict
 
 SYSTEMS = ["dandori", "slurm", "dask", "workqueue"]
-# Each workflow gets a lab of each peer to itself. One of Dandori's is thirteen JVMs to start, so they take turns.
-DANDORI_LABS = 2
+# Tasks only sleep, so a system runs in several labs at once: as many as leave two cores mostly idle.
+LABS = {"dandori": 3, "slurm": 3, "dask": 5, "workqueue": 5}
 SECONDS_BETWEEN_STARTS = 4
 LEAD = 1.35
 FROM_PLAN = 0.05
@@ -62,6 +62,45 @@ def python_of(system: str, options: Namespace) -> Path:
     return options.environments / environments[system] / "bin/python" if system in environments else Path(sys.executable)
 
 
+def ticks() -> tuple[int, int]:
+    """The time that the machine's CPUs have been idle, and all their time."""
+    counts = [int(word) for word in Path("/proc/stat").read_text().split()[1:9]]
+    return counts[3] + counts[4], sum(counts)
+
+
+def under(system: str, scales: dict[Path, float], options: Namespace, folder: Path) -> dict[Path, float]:
+    files = list(scales)
+    count = min(LABS[system], len(files))
+    idle: Queue[Domain] = Queue()
+
+    def run(file: Path) -> float:
+        number = files.index(file)
+        time.sleep(SECONDS_BETWEEN_STARTS * number if number < count else 0)
+        if system == "dandori":
+            took = under_dandori(file, scales[file], idle)
+        else:
+            scratch = folder / f"{system}-{number}"
+            scratch.mkdir()
+            driver = Path(__file__).with_name(f"on_{system}.py")
+            command = [python_of(system, options), driver, file, scales[file], scratch, 7000 + 20 * number]
+            took = float(output(command).split()[-1])
+        print(f"{file.stem} under {system}: {took:.1f} s\n", end="", file=sys.stderr)
+        return took
+
+    with ExitStack() as stack:
+        for number in range(count if system == "dandori" else 0):
+            lab = stack.enter_context(Domain(options.dandori, folder / f"lab-{number}"))
+            start(lab)
+            idle.put(lab)
+        pool = ThreadPoolExecutor(count)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        before = ticks()
+        times = dict(zip(files, pool.map(run, files)))
+        unused, total = (now - then for now, then in zip(ticks(), before))
+    print(f"the machine was {unused / total:.0%} idle under {system}", flush=True)
+    return times
+
+
 def measure(options: Namespace, folder: Path) -> bool:
     files = [file for file in options.data.glob("wfformat/*.json") if re.search(options.match, file.name)]
     if not files:
@@ -72,35 +111,9 @@ def measure(options: Namespace, folder: Path) -> bool:
     # The largest take the peers longest, so they go first.
     files.sort(key=lambda file: -file.stat().st_size)
 
-    with ExitStack() as stack:
-        count = min(DANDORI_LABS, len(files))
-        labs = [stack.enter_context(Domain(options.dandori, folder / f"lab-{n}")) for n in range(count)]
-        with ThreadPoolExecutor(2) as pool:
-            scales = dict(zip(files, pool.map(lambda file: scale_for(file, options.seconds, labs[0]), files)))
-            if "dandori" in options.systems:
-                list(pool.map(start, labs))
-        idle: Queue[Domain] = Queue()
-        for lab in labs:
-            idle.put(lab)
-
-        def run(system: str, file: Path) -> float:
-            if system == "dandori":
-                took = under_dandori(file, scales[file], idle)
-            else:
-                time.sleep(SECONDS_BETWEEN_STARTS * files.index(file))
-                scratch = folder / f"{system}-{files.index(file)}"
-                scratch.mkdir()
-                driver = Path(__file__).with_name(f"on_{system}.py")
-                port = 7000 + 20 * files.index(file)
-                took = float(output([python_of(system, options), driver, file, scales[file], scratch, port]).split()[-1])
-            print(f"{file.stem} under {system}: {took:.1f} s\n", end="", file=sys.stderr)
-            return took
-
-        pools = {system: ThreadPoolExecutor(count if system == "dandori" else len(files)) for system in options.systems}
-        for pool in pools.values():
-            stack.callback(pool.shutdown, cancel_futures=True)
-        runs = {system: {file: pool.submit(run, system, file) for file in files} for system, pool in pools.items()}
-        times = {system: {file: run.result() for file, run in row.items()} for system, row in runs.items()}
+    with Domain(options.dandori, folder / "plans") as planner:
+        scales = {file: scale_for(file, options.seconds, planner) for file in files}
+    times = {system: under(system, scales, options, folder) for system in options.systems}
     return report(times, sorted(files), options.seconds)
 
 
