@@ -47,6 +47,21 @@ class SubmissionTest extends WithBench {
     }
 
     @Test
+    void partsSentAheadKeepTheirOrderAndARefusalLeavesTheConnectionInStep() throws IOException {
+        bench.addNode("a");
+        Submission.AddTasks keyless = new Submission.AddTasks("", Bench.tasks(0, 1));
+        assertThat(refused(Code.BAD_INPUT, () -> bench.admin.callEach(List.of(keyless, keyless, keyless))))
+                .hasMessageContaining("needs a key");
+        bench.admin.callEach(List.of(
+                new Submission.AddTasks("k", Bench.tasks(0, 2)),
+                new Submission.AddTasks("k", Bench.tasks(2, 4)),
+                new Submission.AddTasks("k", Bench.tasks(4, 6))));
+        String job = bench.admin.call(Bench.job("k", Bench.tasks(6, 7))).job();
+        assertThat(bench.admin.call(new JobRequest.GetTable(job, 0, 10)).tasks())
+                .isEqualTo(Bench.tasks(0, 7));
+    }
+
+    @Test
     void aBadJobLeavesNothingAndTheConnectionGoesOn() throws IOException {
         bench.addNode("a");
         refused(

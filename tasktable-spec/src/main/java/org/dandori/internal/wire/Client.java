@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * Asks the manager one thing at a time. A {@link RefusedException} leaves it usable; after an {@link IOException},
@@ -34,19 +35,59 @@ public final class Client implements Closeable {
     }
 
     public synchronized <R> R call(Request<R> request) throws IOException {
+        send(request, 0);
+        return answer(request);
+    }
+
+    /**
+     * Sends each request while the manager works on the one before. The first refusal is thrown, by when one more
+     * request may have been served.
+     */
+    public synchronized void callEach(List<? extends Request<Done>> requests) throws IOException {
+        int unanswered = 0;
+        for (Request<Done> request : requests) {
+            send(request, unanswered);
+            if (unanswered > 0) {
+                receiveDone(1);
+            }
+            unanswered = 1;
+        }
+        if (unanswered > 0) {
+            receiveDone(0);
+        }
+    }
+
+    /** After a refusal the later replies are read too, so that the next call gets its own. */
+    private void receiveDone(int later) throws IOException {
+        try {
+            link.receiveReply(Done.class);
+        } catch (RefusedException refused) {
+            try {
+                if (later > 0) {
+                    receiveDone(later - 1);
+                }
+            } catch (IOException | RefusedException e) {
+                refused.addSuppressed(e);
+            }
+            throw refused;
+        }
+    }
+
+    private void send(Request<?> request, int unanswered) throws IOException {
         try {
             link.send(request);
             link.flush();
         } catch (IOException cutOff) {
             // The manager hangs up on a message that is too long, after saying so. Reading throws that refusal.
             try {
-                link.receiveReply(Done.class);
+                for (int reply = 0; reply <= unanswered; reply++) {
+                    link.receiveReply(Done.class);
+                }
             } catch (IOException e) {
                 cutOff.addSuppressed(e);
             }
             throw cutOff;
         }
-        return answer(request);
     }
 
     /** Copies the stream into {@code out}, flushing as it arrives. */

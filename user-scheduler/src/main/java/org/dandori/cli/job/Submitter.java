@@ -1,6 +1,7 @@
 package org.dandori.cli.job;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -97,10 +98,12 @@ final class Submitter {
 
     private Submission.Submitted send(Client client, Intake.Prepared files) throws IOException {
         List<Task> tasks = intake.tasks();
+        List<Submission.AddTasks> parts = new ArrayList<>();
         int sent = 0;
         for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {
-            client.call(new Submission.AddTasks(key, tasks.subList(sent, sent + TASKS_PER_MESSAGE)));
+            parts.add(new Submission.AddTasks(key, tasks.subList(sent, sent + TASKS_PER_MESSAGE)));
         }
+        client.callEach(parts);
         Submission.Submitted submitted = client.call(new Submission.Submit(
                 key, files.spec(), tasks.subList(sent, tasks.size()), files.files(), files.reused()));
         files.keep(client, submitted.job());
