@@ -36,7 +36,8 @@ final class Scale {
             bench.bar(
                     cold[0] <= 1,
                     "auto, 100,000 tasks " + shape + " on 1,000 nodes: every CPU claimed in " + Bench.number(cold[0], 2)
-                            + " s, every task in " + Bench.number(cold[1], 2) + " s (" + Bench.number(cold[2], 2)
+                            + " s, every task in calls of " + Bench.number(cold[1], 2) + " s ("
+                            + Bench.number(cold[2], 2)
                             + " s of CPU)",
                     "1 s");
             double small = Math.min(seconds(50_000, layered)[2], seconds(50_000, layered)[2]);
@@ -69,19 +70,20 @@ final class Scale {
                 TaskTable.of("huge", tasks),
                 nodes,
                 new Snapshot.Settings(Domain.of(nodes), Budget.slice(0.05), 1, Integer.MAX_VALUE));
-        Snapshot later = view.later(0, List.of(), nodes);
+        double now = 0;
         Policy auto = Policies.create("auto");
         Set<String> claimed = new HashSet<>();
         int anywhere = 0;
         double filled = Double.POSITIVE_INFINITY;
         double spent = 0;
         long cpu = 0;
-        for (JobView job = view; claimed.size() < size; job = later) {
+        for (JobView job = view; claimed.size() < size; job = view.later(now, List.of(), nodes)) {
             cpu -= ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             long begin = System.nanoTime();
             Decision decision = auto.decide(job);
             spent += (System.nanoTime() - begin) / 1e9;
             cpu += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+            now += decision.callAgainIn();
             if (decision.claims().isEmpty()) {
                 throw new IllegalStateException("auto left tasks unclaimed");
             }

@@ -36,7 +36,11 @@ final class Flow {
 
     private static final int WINDOW = 2000;
     private static final int WINDOW_CELLS = 500_000;
-    private static final int BATCH = 50_000;
+    /** The manager takes a batch of claims in one step, while other users wait. So a live job pauses between them. */
+    private static final int BATCH = 8000;
+
+    private static final double BATCH_PAUSE = 0.4;
+
     private static final int SMALL = 5000;
     private static final double PAUSE = 2;
 
@@ -55,6 +59,7 @@ final class Flow {
     private final BitSet early = new BitSet();
 
     private int fed;
+    private double feedAt = Double.NEGATIVE_INFINITY;
     private int repinBelow;
     private double pinnedAt;
     private double repinAt = Double.POSITIVE_INFINITY;
@@ -187,10 +192,15 @@ final class Flow {
     }
 
     private double wait(JobView job) {
-        return fed < sorted.length ? 0 : Math.max(0, repinAt - job.now()) + 1e-6;
+        double next = fed < sorted.length ? Math.min(feedAt, repinAt) : repinAt;
+        return fed < sorted.length && next <= job.now() ? 0 : Math.max(0, next - job.now()) + 1e-6;
     }
 
     private void feed(JobView job, Map<Integer, Claim> claims) {
+        if (job.now() < feedAt) {
+            return;
+        }
+        feedAt = job.now() + (job.budget().kind() == Budget.Kind.SLICE ? BATCH_PAUSE : 0);
         for (int end = Math.min(sorted.length, fed + BATCH); fed < end; fed++) {
             TaskView task = job.tasks().get(sorted[fed]);
             if (task.waits() && !early.get(fed) && !pinned.containsKey(task.index())) {

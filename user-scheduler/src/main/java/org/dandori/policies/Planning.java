@@ -36,6 +36,9 @@ final class Planning implements Policy {
 
     private static final double REST_PER_CELL = 3e-6;
     private static final double REST_PER_ENDED = 2e-7;
+    /** The same for sending a claim to a real manager, which also takes back what it had handed to agents ahead. */
+    private static final double REST_PER_CLAIM = 3e-4;
+
     private static final double TOLERANCE = 0.01;
     /** With doubtful estimates every task strays, so plans are spaced out, by up to so many seconds. */
     private static final double LONGEST_SETTLE = 2;
@@ -181,9 +184,11 @@ final class Planning implements Policy {
                 * (REST_PER_TASK + REST_PER_CELL * problem.nodes().size());
         rest *= habits.quadratic() ? Math.max(1, Math.min(problem.size(), 4000) / 200.0) : 1;
         rest += REST_PER_ENDED * job.tasks().size();
+        double sending = plans > 1 && stale ? REST_PER_CLAIM * problem.size() : 0;
         double settle = doubt.isHigh() ? Math.min(TOLERANCE * plan.makespan(), LONGEST_SETTLE) : 0;
         notBefore = job.now()
-                + Math.max(settle, live ? Math.max(JITTER, rest) : Math.min(rest, TOLERANCE * plan.makespan()));
+                + Math.max(
+                        settle, live ? Math.max(JITTER, rest + sending) : Math.min(rest, TOLERANCE * plan.makespan()));
         if (!stale && before != null) {
             searched += budget.amount();
             boolean better =

@@ -156,6 +156,25 @@ class AutoTest {
     }
 
     @Test
+    void aHugeLiveJobIsClaimedInBatchesWithPausesBetween() {
+        Snapshot start = Jobs.view(Jobs.many(20_000, i -> task("t" + i, 1)), LAB, Budget.slice(0));
+        Policy auto = Policies.create("auto");
+        int claimed = auto.decide(start).claims().size();
+
+        for (double now = 0; claimed < 20_000; ) {
+            Decision batch = auto.decide(start.later(now, List.of(), LAB.nodes()));
+            assertThat(batch.claims()).hasSizeBetween(1, 10_000);
+            assertThat(auto.decide(start.later(now + 0.01, List.of(), LAB.nodes()))
+                            .claims())
+                    .isEmpty();
+            claimed += batch.claims().size();
+            now += batch.callAgainIn();
+        }
+
+        assertThat(claimed).isEqualTo(20_000);
+    }
+
+    @Test
     void theHeavyTaskOfAHugeJobStillGetsTheFastNode() {
         TaskTable table = Jobs.many(6000, i -> task("t" + i, i == 5000 ? 500 : 0.01));
 
