@@ -129,13 +129,27 @@ public final class Background {
 
     /** The words that start a JVM like this one. */
     static List<String> java(Map<String, String> environment) {
+        return java(environment, "-Xms32m");
+    }
+
+    /**
+     * For a domain. A heap grows only in a full collection, which would keep all the users of a shared one waiting. So
+     * that starts large; its pages cost nothing until they are used.
+     */
+    static List<String> java(Map<String, String> environment, DomainSettings settings) {
+        return settings.deliberate() ? java(environment, "-XX:InitialRAMPercentage=4") : java(environment);
+    }
+
+    private static List<String> java(Map<String, String> environment, String firstHeap) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:MaxRAMPercentage=50",
-                "-Xms32m",
+                firstHeap,
+                // Bounds the pause of a young collection, and the memory that garbage takes.
+                "-XX:MaxNewSize=64m",
                 "-Xlog:disable",
                 "--enable-native-access=ALL-UNNAMED"));
         String archive = System.getProperty("dandori.archive");

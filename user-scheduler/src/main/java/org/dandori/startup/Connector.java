@@ -85,7 +85,8 @@ public final class Connector {
                         && (starts == MOST_STARTS || !started.lastWords().contains(DomainLock.TAKEN))) {
                     throw new IOException("the domain did not start: " + started.lastWords() + "\nIts log is " + log());
                 }
-                started = Background.start(home, environment, DOMAIN, mainOf(request));
+                List<String> java = Background.java(environment, request.settings());
+                started = Background.start(home, environment, DOMAIN, java, mainOf(request));
                 starts++;
             }
             Thread.sleep(POLL_MILLIS);
@@ -105,7 +106,8 @@ public final class Connector {
                 notices.accept(
                         "The domain runs an older Dandori, and will be replaced once its tasks here have ended.");
             }
-            PrivateFiles.write(Builds.successorFile(home), new Builds.Successor(Background.java(environment)));
+            PrivateFiles.write(
+                    Builds.successorFile(home), new Builds.Successor(Background.java(environment, settings)));
             return older;
         }
         older.close();
