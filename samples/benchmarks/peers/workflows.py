@@ -16,7 +16,9 @@ from domain import Domain, output, verdict
 
 SYSTEMS = ["dandori", "slurm", "dask", "workqueue"]
 # Tasks only sleep, so a system runs in several labs at once: as many as leave two cores mostly idle.
-LABS = {"dandori": 3, "slurm": 3, "dask": 5, "workqueue": 5}
+LABS = {"dandori": 1, "slurm": 3, "dask": 5, "workqueue": 5}
+# For each agent, beforehand. Twelve new JVMs would otherwise compile their code at once on the same few cores.
+WARM_TASKS = 400
 SECONDS_BETWEEN_STARTS = 4
 LEAD = 1.35
 FROM_PLAN = 0.05
@@ -44,6 +46,7 @@ def start(lab: Domain) -> None:
     for name, speed in recording.SPEEDS.items():
         lab.add(name, "--speed", speed)
     lab.warm_up()
+    lab.run("run", "-q", "--policy", "fifo", "--array", f"1-{WARM_TASKS * len(recording.SPEEDS)}", "--", "true;")
 
 
 def under_dandori(file: Path, scale: float, idle: Queue[Domain]) -> float:
