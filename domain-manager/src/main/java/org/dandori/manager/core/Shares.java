@@ -1,6 +1,8 @@
 package org.dandori.manager.core;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -13,6 +15,8 @@ final class Shares {
 
     private static final double HOUR = 3600;
     private static final double SAVE_EVERY = 30;
+    /** The end of a shorter attempt is not worth a second row in its commit. */
+    private static final double SAVED_AT_ONCE = 1;
 
     private final World world;
     private final Map<UserEntry, Set<Long>> unsaved = new LinkedHashMap<>();
@@ -23,6 +27,8 @@ final class Shares {
      */
     private double horizon = 1;
 
+    private boolean saveDue;
+
     Shares(World world) {
         this.world = world;
     }
@@ -31,11 +37,31 @@ final class Shares {
         accrue(user);
         user.held = user.held.plus(more);
         user.weightedCpus = user.held.cpus() == 0 ? 0 : user.weightedCpus + more.cpus() * speed;
+        saveSoon();
     }
 
     void attemptEnded(UserEntry user, double seconds) {
         horizon += (Math.min(600, Math.max(1, seconds)) - horizon) / 20;
+        accrue(user);
         record(user, (long) (world.now / HOUR), 0, 1);
+        if (seconds >= SAVED_AT_ONCE) {
+            save();
+        }
+    }
+
+    /** Counts what the runs that outlived the last manager have used since it last saved, until their lease ran out. */
+    void recover() {
+        Map<UserEntry, Double> counted = new HashMap<>();
+        for (Run run : world.runs.values()) {
+            double written = counted.computeIfAbsent(
+                    run.user(),
+                    user -> user.usage.isEmpty()
+                            ? 0
+                            : user.usage.lastEntry().getValue().written());
+            double from = Math.max(written, run.attempt.start);
+            double seconds = Math.max(0, Math.min(world.now - from, SAVE_EVERY + world.lease));
+            add(run.user(), (long) (world.now / HOUR), run.charged, run.charged.cpus() * run.speed, seconds, 0);
+        }
     }
 
     /** Smaller is served first. */
@@ -71,24 +97,45 @@ final class Shares {
         unsaved.clear();
     }
 
+    /** While anything is held, so that a crash leaves only a short time unaccounted for. */
+    private void saveSoon() {
+        if (saveDue) {
+            return;
+        }
+        saveDue = true;
+        world.after(SAVE_EVERY, () -> {
+            List<UserEntry> holding =
+                    world.users.values().stream().filter(user -> rate(user) > 0).toList();
+            holding.forEach(this::accrue);
+            save();
+            saveDue = false;
+            if (!holding.isEmpty()) {
+                saveSoon();
+            }
+        });
+    }
+
     private static double rate(UserEntry user) {
         return user.weightedCpus + GPU_WEIGHT * user.held.gpus();
     }
 
     private void record(UserEntry user, long hour, double seconds, int attempts) {
-        Stored.UsageRow old = user.usage.getOrDefault(hour, new Stored.UsageRow(user.name(), hour, 0, 0, 0, 0));
+        add(user, hour, user.held, user.weightedCpus, seconds, attempts);
+    }
+
+    private void add(UserEntry user, long hour, Amount held, double weightedCpus, double seconds, int attempts) {
+        Stored.UsageRow old = user.usage.getOrDefault(hour, new Stored.UsageRow(user.name(), hour, 0, 0, 0, 0, 0));
         user.usage.put(
                 hour,
                 new Stored.UsageRow(
                         user.name(),
                         hour,
-                        old.cpuSeconds() + user.held.cpus() * seconds,
-                        old.weightedSeconds() + user.weightedCpus * seconds,
-                        old.gpuSeconds() + user.held.gpus() * seconds,
-                        old.attempts() + attempts));
-        if (unsaved.isEmpty()) {
-            world.after(SAVE_EVERY, this::save);
-        }
+                        old.cpuSeconds() + held.cpus() * seconds,
+                        old.weightedSeconds() + weightedCpus * seconds,
+                        old.gpuSeconds() + held.gpus() * seconds,
+                        old.attempts() + attempts,
+                        world.now));
+        saveSoon();
         unsaved.computeIfAbsent(user, key -> new TreeSet<>()).add(hour);
     }
 }

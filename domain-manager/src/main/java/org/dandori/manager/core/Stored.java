@@ -63,9 +63,18 @@ public record Stored(
             double speed,
             OwnerRules rules) {}
 
-    /** @param hour whole hours since 1970 */
+    /**
+     * @param hour whole hours since 1970
+     * @param written when it last changed, by when all of the user's earlier use had been counted
+     */
     public record UsageRow(
-            String user, long hour, double cpuSeconds, double weightedSeconds, double gpuSeconds, long attempts) {}
+            String user,
+            long hour,
+            double cpuSeconds,
+            double weightedSeconds,
+            double gpuSeconds,
+            long attempts,
+            double written) {}
 
     /**
      * @param summary its counts are exact only once the job has ended

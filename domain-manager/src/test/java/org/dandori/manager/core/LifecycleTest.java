@@ -234,6 +234,21 @@ class LifecycleTest {
     }
 
     @Test
+    void usageIsCountedOnceThroughCrashes() {
+        rig.node("n", 2)
+                .submit("ada", task("long", 100).build(), task("short", 10).build());
+        for (int crash = 0; crash < 2; crash++) {
+            rig.run(14).restartManager();
+        }
+        rig.run(45).restartManager();
+        rig.run(100);
+        DomainRequest.UserUsage used =
+                rig.ask("ada", new DomainRequest.GetUsage(0)).users().get(0);
+        assertThat(used.cpuSeconds()).isBetween(109.9, 110.1);
+        assertThat(used.attempts()).isEqualTo(2);
+    }
+
+    @Test
     void quotasDrainsAndSuspensionsSurviveARestart() {
         rig.node("m", 4).node("n", 4).ask("ada", new DomainRequest.DrainNode("m", false));
         rig.ask("ada", new DomainRequest.SetUser("ada", false, null, null, null, 2, null, null));
