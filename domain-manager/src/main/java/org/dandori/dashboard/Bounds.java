@@ -55,6 +55,7 @@ final class Bounds {
         }
         double path = criticalPath();
         followBack(last);
+        leaveOut(summary.idleSeconds());
         double waited = parts.getOrDefault(CAPACITY, 0.0);
         double quota = Math.min(waited, summary.quotaSeconds());
         double limited = Math.min(waited - quota, secondsAtLimit());
@@ -66,11 +67,34 @@ final class Bounds {
                 .map(part -> new Charts.Part(part.getKey(), part.getValue()))
                 .sorted(Comparator.comparingDouble(part -> -part.seconds()))
                 .toList();
-        String sentence = sentence(sorted.get(0), end(last) - summary.submitted(), path);
+        String sentence =
+                sentence(sorted.get(0), Math.max(0, end(last) - summary.submitted() - summary.idleSeconds()), path);
         if (summary.idleSeconds() > 0) {
             sentence += " It lay ended for " + Durations.format(summary.idleSeconds()) + " before it was retried.";
         }
         return new Charts.Bound(sorted.get(0).cause(), sentence, path, sorted);
+    }
+
+    /** The wait for a retry lies between a task's attempts or, if that task was skipped, before its first. */
+    private void leaveOut(double idle) {
+        double left = idle;
+        for (String cause : List.of(INTERRUPTIONS, CAPACITY)) {
+            double had = parts.getOrDefault(cause, 0.0);
+            double taken = Math.min(had, left);
+            parts.put(cause, had - taken);
+            left -= taken;
+        }
+    }
+
+    /** What checkpoints carried over to the task's last attempt, which was work and no interruption. */
+    private double carriedOver(int index) {
+        TaskStatus task = job.tasks.get(index);
+        return task.attempts().stream()
+                .filter(attempt -> !attempt.equals(task.lastAttempt()))
+                .map(Attempt::ending)
+                .filter(ending -> ending != null && ending.kind() == Ending.Kind.SAVED)
+                .mapToDouble(Ending::seconds)
+                .sum();
     }
 
     private void followBack(int last) {
@@ -84,13 +108,7 @@ final class Bounds {
             double staging = job.rows.get(index).movesFiles() ? Math.max(0, span - paused - seconds(index)) : 0;
             staging = staging < OVERHEAD ? 0 : staging;
             double first = Math.min(attempt.start(), task.attempts().get(0).start());
-            // What a checkpoint carried over was work, not an interruption.
-            double kept = task.attempts().stream()
-                    .map(Attempt::ending)
-                    .filter(ending -> ending != null && ending.kind() == Ending.Kind.SAVED)
-                    .mapToDouble(Ending::seconds)
-                    .sum();
-            kept = Math.min(kept, attempt.start() - first);
+            double kept = Math.min(carriedOver(index), attempt.start() - first);
             add(PATH, span - paused - staging + kept);
             add(TRANSFERS, staging);
             add(INTERRUPTIONS, paused + attempt.start() - first - kept);
@@ -134,7 +152,7 @@ final class Bounds {
                     via[index] = dependency;
                 }
             }
-            length[index] = seconds(index) + (via[index] < 0 ? 0 : length[via[index]]);
+            length[index] = seconds(index) + carriedOver(index) + (via[index] < 0 ? 0 : length[via[index]]);
             longest = length[index] > length[longest] ? index : longest;
         }
         for (int index = longest; index >= 0; index = via[index]) {
@@ -167,8 +185,8 @@ final class Bounds {
         String share = Durations.format(largest.seconds()) + " of its " + Durations.format(length);
         return switch (largest.cause()) {
             case PATH ->
-                "Bound by its critical path: the longest chain of tasks takes " + Durations.format(path) + " of its "
-                        + Durations.format(length) + ". Faster nodes would help, or splitting those tasks.";
+                "Bound by its critical path: one chain of tasks ran for " + share
+                        + ". Faster nodes would help, or splitting those tasks.";
             case CAPACITY ->
                 "Bound by capacity: for " + share
                         + ", its last tasks were ready and waited for room. Its critical path is "

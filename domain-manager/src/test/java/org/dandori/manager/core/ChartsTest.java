@@ -12,6 +12,7 @@ import org.dandori.dashboard.Charting;
 import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.wire.Request;
 import org.junit.jupiter.api.Test;
@@ -34,6 +35,18 @@ class ChartsTest {
 
     private String cause(String job) {
         return chart(job, 0, 0).bound().cause();
+    }
+
+    @Test
+    void theWaitForARetryBoundsNothing() {
+        rig.node("n", 1).endings = (node, task) -> Ending.exited(1, 1);
+        String job = rig.submit(
+                "ada", task("a", 1).build(), task("b", 5).after(List.of("a")).build());
+        rig.run(100).endings = (node, task) -> Ending.exited(0, task.work());
+        rig.ask("ada", new JobRequest.Retry(job, "", ""));
+        rig.run(20);
+        assertThat(chart(job, 0, 0).bound().parts())
+                .containsExactly(new Charts.Part("critical path", 6), new Charts.Part("interruptions", 1));
     }
 
     @Test
