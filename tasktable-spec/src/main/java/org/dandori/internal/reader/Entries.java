@@ -58,6 +58,16 @@ final class Entries {
         }
         Filler filler = add(own, where, Each.read(each, draft.folder()));
         for (String name : each.fields().keySet()) {
+            Value values = each.get(name);
+            if (!values.isMap()
+                    && values.texts().size() == 1
+                    && values.texts().get(0).matches("\\d+-\\d+")) {
+                String text = values.texts().get(0);
+                draft.warn(
+                        where,
+                        "each takes " + text + " as one value of '" + name + "'; for a range write {range: " + text
+                                + "}, or in a CSV cell every number");
+            }
             if (!filler.used(name)) {
                 draft.warn(
                         each.where(), "each declares " + Printable.quote(name) + " but no field uses {" + name + "}");

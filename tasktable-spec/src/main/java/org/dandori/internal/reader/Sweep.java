@@ -15,12 +15,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Numbers;
+import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.table.TaskTable;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ public final class Sweep {
     private static final Set<String> SEPARATORS = Set.of(":::", ":::+", "::::", "::::+");
     private static final Set<String> OPERATORS = Set.of("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1");
     private static final Pattern OF_ALL_VALUES = Pattern.compile("(?<!\\$)\\{(|\\.|/|//|/\\.)}");
+    private static final Pattern ONLY_IN_PARALLEL = Pattern.compile("(?<!\\$)\\{(%}|\\d*=(?=\\s|$|.*=}))");
     private static final Map<String, UnaryOperator<String>> MODIFIERS = Map.of(
             "", value -> value,
             ".", Sweep::withoutExtension,
@@ -211,6 +214,13 @@ public final class Sweep {
         boolean isText = typed.size() == 1 && !ShellWords.isPlain(typed.get(0));
         List<String> words = new ArrayList<>();
         for (String word : typed) {
+            Matcher foreign = ONLY_IN_PARALLEL.matcher(word);
+            if (sources > 0 && foreign.find()) {
+                throw new InputException(
+                        HERE,
+                        "GNU parallel's " + Printable.quote(foreign.group())
+                                + " is not supported; {#} is the task's number, and the shell can change a value");
+            }
             boolean standsAlone =
                     !isText && sources > 0 && OF_ALL_VALUES.matcher(word).matches();
             words.addAll(standsAlone ? List.of(numbered(word, sources).split(" ")) : List.of(numbered(word, sources)));

@@ -132,6 +132,10 @@ class DocumentTableTest {
         assertThat(tasks.get(0).kind()).isEqualTo("awk");
         assertThat(READER.parse("- {each: {n: [1]}, run: 'x {m}'}", "t.yaml").warnings())
                 .containsExactly("t.yaml, line 1: each declares 'n' but no field uses {n}");
+        assertThat(READER.parse("- {each: {n: 1-5}, run: 'x {n}'}", "t.yaml").warnings())
+                .singleElement()
+                .asString()
+                .contains("one value of 'n'", "{range: 1-5}");
     }
 
     @Test

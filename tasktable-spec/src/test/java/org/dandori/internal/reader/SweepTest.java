@@ -104,6 +104,9 @@ class SweepTest {
     void faults() {
         assertThatThrownBy(() -> commands("x :::")).hasMessageContaining("nothing follows");
         assertThatThrownBy(() -> commands("")).hasMessageContaining("no command");
+        assertThatThrownBy(() -> commands("x {%} ::: a")).hasMessageContaining("'{%}' is not supported");
+        assertThatThrownBy(() -> commands("x {=s/a/b/=} ::: a")).hasMessageContaining("'{=' is not supported");
+        assertThatThrownBy(() -> commands("x {= s/a/b/ =} ::: a")).hasMessageContaining("'{=' is not supported");
         assertThatThrownBy(() -> commands("x ::: a b :::+ 1")).hasMessageContaining("2 and 1");
         assertThatThrownBy(() -> commands("x :::: gone")).hasMessage("gone: no such file");
         assertThatThrownBy(() -> tasks(sweep().field("memory", "2"), "x"))
