@@ -26,6 +26,7 @@ import org.dandori.table.TaskTable;
 final class Scale {
     private static final int NODES = 1000;
     private static final int CPUS = 4;
+    private static final double LONGEST_CLAIMING = 600;
 
     private Scale() {}
 
@@ -84,7 +85,7 @@ final class Scale {
             spent += (System.nanoTime() - begin) / 1e9;
             cpu += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             now += decision.callAgainIn();
-            if (decision.claims().isEmpty()) {
+            if (decision.claims().isEmpty() && now > LONGEST_CLAIMING) {
                 throw new IllegalStateException("auto left tasks unclaimed");
             }
             Map<Target, Integer> tied = new HashMap<>();

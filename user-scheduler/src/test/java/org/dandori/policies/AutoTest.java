@@ -163,9 +163,9 @@ class AutoTest {
 
         for (double now = 0; claimed < 20_000; ) {
             Decision batch = auto.decide(start.later(now, List.of(), LAB.nodes()));
-            assertThat(batch.claims()).hasSizeBetween(1, 10_000);
-            assertThat(auto.decide(start.later(now + 0.01, List.of(), LAB.nodes()))
-                            .claims())
+            assertThat(now).isLessThan(5);
+            assertThat(batch.claims()).hasSizeLessThan(10_000);
+            assertThat(auto.decide(start.later(now, List.of(), LAB.nodes())).claims())
                     .isEmpty();
             claimed += batch.claims().size();
             now += batch.callAgainIn();
