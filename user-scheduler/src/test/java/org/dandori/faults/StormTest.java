@@ -10,12 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.dandori.cli.Lab;
 import org.dandori.hosts.Host;
 import org.dandori.hosts.Tools;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +45,7 @@ class StormTest {
     }
 
     @Test
+    @Timeout(value = 1, unit = TimeUnit.HOURS) // For the long form. Each wait in it has a limit of its own.
     void nothingIsLostRepeatedOrLeftBehind(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path root) throws Exception {
         Tools.requireRootAnd("nft", "setsid");
         Random random = new Random(SEED);
