@@ -58,6 +58,7 @@ class RanksTest {
         List<String> lines = user.run("logs", job).out().lines().toList();
         assertThat(nodes).containsExactlyInAnyOrder("a", "b", "c");
         assertThat(lines).hasSize(3);
+        assertThat(user.run("logs", job).err()).contains("rank 0 on", "rank 2 on");
         String port = lines.get(0).substring(lines.get(0).lastIndexOf(':'));
         for (int rank = 0; rank < 3; rank++) {
             assertThat(lines.get(rank))

@@ -37,9 +37,15 @@ final class Explanations {
     }
 
     static String of(Ending ending) {
-        if (!ending.message().isEmpty()) {
-            return ending.message();
+        if (ending.message().isEmpty()) {
+            return status(ending);
         }
+        return ending.message().endsWith(Verdicts.ENDED_FIRST)
+                ? ending.message() + ", with " + status(ending).replace("killed by ", "")
+                : ending.message();
+    }
+
+    private static String status(Ending ending) {
         if (ending.signal() != null) {
             return "killed by signal " + ending.signal();
         }
@@ -315,7 +321,7 @@ final class Explanations {
                 : wanted.memory() > Math.max(0, left.memory())
                         ? Sizes.format(quota.memory()) + " of memory"
                         : Amount.plural(quota.cpus(), "CPU");
-        return user.name() + "'s quota is " + limit + ": it " + left.shortfall(wanted, "left of the quota:");
+        return user.name() + "'s quota is " + limit + ": it " + left.shortfall(wanted, "and what is left is");
     }
 
     private static String of(Target target) {

@@ -92,10 +92,9 @@ final class JobControl {
         if (causes.isEmpty() && job.state() != State.SKIPPED) {
             return new Done(
                     0,
-                    List.of(
-                            retry.task().isEmpty()
-                                    ? "nothing in job " + job.id + " has failed or was cancelled"
-                                    : "no such task has failed or was cancelled; one that was skipped runs when what it needs is retried"));
+                    retry.task().isEmpty()
+                            ? List.of()
+                            : List.of("A task that was skipped runs when what it needs is retried."));
         }
         int before = job.unfinished();
         causes.forEach(task -> world.tasks.reopen(job, task));

@@ -14,6 +14,8 @@ import org.dandori.table.Task;
 
 /** Decides what becomes of a task when an attempt ends. The whole lifecycle's choices are here. */
 final class Verdicts {
+    static final String ENDED_FIRST = " ended first";
+
     private static final int ATTEMPTS_KEPT = 20;
     private static final int MOST_LOSSES = 5;
     private static final int MOST_MISHAPS = 20;
@@ -59,7 +61,7 @@ final class Verdicts {
                 ending.kind(),
                 ending.exit(),
                 ending.signal(),
-                ending.message().isEmpty() ? who + " ended first" : who + ": " + ending.message(),
+                ending.message().isEmpty() ? who + ENDED_FIRST : who + ": " + ending.message(),
                 ending.seconds(),
                 ending.cpuSeconds(),
                 ending.peakMemory(),

@@ -27,6 +27,8 @@ final class TaskOutput {
     private List<Logs.Stream> streams = List.of(Logs.Stream.OUT, Logs.Stream.ERR);
     private int lastLines;
     private boolean headings;
+    private boolean rankHeadings;
+    private boolean ofSeveralRanks;
     private String writer = "";
     private String headed = "";
     private boolean incomplete;
@@ -61,12 +63,13 @@ final class TaskOutput {
     /**
      * @param wanted one stream alone goes to standard output
      * @param lines only so many from the end of each log; 0 for all
-     * @param named say on standard error whose output follows
+     * @param named say on standard error whose output follows; ranks are named in any case
      */
     void select(List<Logs.Stream> wanted, int lines, boolean named) {
         streams = wanted;
         lastLines = lines;
         headings = named;
+        rankHeadings = true;
     }
 
     void printWhole(TaskStatus task) throws IOException, InterruptedException {
@@ -127,9 +130,8 @@ final class TaskOutput {
 
     /** @param lastChance otherwise a log that is not there yet is simply tried again */
     private void read(Tail tail, boolean lastChance) throws IOException, InterruptedException {
-
-        writer = tail.task + (tail.attempt.placements().size() > 1 ? ", rank " + tail.rank : "") + " on "
-                + tail.place.node();
+        ofSeveralRanks = tail.attempt.placements().size() > 1;
+        writer = tail.task + (ofSeveralRanks ? ", rank " + tail.rank : "") + " on " + tail.place.node();
         for (Logs.Stream stream : streams) {
             if (!TaskLogs.mayHaveOutput(tail.attempt, stream)) {
                 continue;
@@ -149,7 +151,7 @@ final class TaskOutput {
     }
 
     private void printHeading() {
-        if (headings && !writer.equals(headed)) {
+        if ((headings || (rankHeadings && ofSeveralRanks)) && !writer.equals(headed)) {
             headed = writer;
             finishLine();
             context.out().flush();

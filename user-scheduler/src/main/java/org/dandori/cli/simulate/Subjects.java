@@ -83,8 +83,8 @@ final class Subjects {
                     tasks,
                     statuses,
                     session.call(new DomainRequest.ListNodes()).nodes());
-            context.say(
-                    "Job " + job + " took " + Durations.format(replay.seconds()) + " under " + replay.policy() + ".");
+            context.say("Job " + job + " took " + Durations.format(replay.seconds()) + " from its first start, under "
+                    + replay.policy() + ".");
             if (replay.unmeasured() > 0) {
                 context.warn(replay.unmeasured() + " of its tasks failed, were skipped or were reused;"
                         + " they count for as long as they ran");
