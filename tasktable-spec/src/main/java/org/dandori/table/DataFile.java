@@ -8,8 +8,13 @@ import java.util.List;
  * @param size bytes; 0 where unknown
  * @param on the nodes that hold it
  * @param temporary whether it is deleted after its last reader
+ * @param keep whether an attempt finds this output as the last one left it
  */
-public record DataFile(long size, List<String> on, boolean temporary) {
+public record DataFile(long size, List<String> on, boolean temporary, boolean keep) {
+    public DataFile(long size, List<String> on, boolean temporary) {
+        this(size, on, temporary, false);
+    }
+
     public DataFile {
         on = List.copyOf(on);
         if (size < 0) {

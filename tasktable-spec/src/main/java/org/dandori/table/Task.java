@@ -32,6 +32,10 @@ import org.dandori.internal.text.SortedFields;
  * @param ranks processes started together
  * @param inputs files, folders and globs that it reads, relative to the job's folder
  * @param outputs files and folders that it writes, relative to the job's folder
+ * @param strict whether it fails when any of its commands, or any stage of a pipeline, does
+ * @param folder whether it runs in the job's own folder or a private one
+ * @param found those of {@code inputs} that the table does not declare: Dandori adds them at submission, as the command
+ *     names them, and the task may start without them
  */
 public record Task(
         String id,
@@ -58,7 +62,10 @@ public record Task(
         boolean repeatable,
         int ranks,
         List<String> inputs,
-        List<String> outputs) {
+        List<String> outputs,
+        boolean strict,
+        FolderUse folder,
+        List<String> found) {
     public static final String DEFAULT_SHELL = "/bin/sh";
 
     public Task {
@@ -67,6 +74,7 @@ public record Task(
         env = SortedFields.copyOf(env);
         inputs = List.copyOf(inputs);
         outputs = List.copyOf(outputs);
+        found = List.copyOf(found);
         if (id.isEmpty()) {
             throw new IllegalArgumentException("a task's id cannot be empty");
         }
@@ -85,6 +93,64 @@ public record Task(
         for (double seconds : secondsOn.values()) {
             atLeast(0, seconds, "secondsOn");
         }
+    }
+
+    /** With the fields of the first release, for programs that were written against it. */
+    public Task(
+            String id,
+            Command run,
+            List<String> after,
+            double order,
+            double work,
+            Map<String, Double> secondsOn,
+            String kind,
+            int cpus,
+            int gpus,
+            long memory,
+            double memoryWeight,
+            boolean exclusive,
+            Requirements requires,
+            Map<String, String> env,
+            String dir,
+            String shell,
+            String setup,
+            double timeout,
+            int retries,
+            Migrate migrate,
+            double checkpointEvery,
+            boolean repeatable,
+            int ranks,
+            List<String> inputs,
+            List<String> outputs) {
+        this(
+                id,
+                run,
+                after,
+                order,
+                work,
+                secondsOn,
+                kind,
+                cpus,
+                gpus,
+                memory,
+                memoryWeight,
+                exclusive,
+                requires,
+                env,
+                dir,
+                shell,
+                setup,
+                timeout,
+                retries,
+                migrate,
+                checkpointEvery,
+                repeatable,
+                ranks,
+                inputs,
+                outputs,
+                false,
+                FolderUse.AUTO,
+                List.of());
     }
 
     public static Builder builder(String id, Command run) {
@@ -115,7 +181,10 @@ public record Task(
                 .repeatable(repeatable)
                 .ranks(ranks)
                 .inputs(inputs)
-                .outputs(outputs);
+                .outputs(outputs)
+                .strict(strict)
+                .folder(folder)
+                .found(found);
     }
 
     private static void atLeast(int least, double value, String field) {
@@ -151,6 +220,9 @@ public record Task(
         private int ranks = 1;
         private List<String> inputs = List.of();
         private List<String> outputs = List.of();
+        private boolean strict;
+        private FolderUse folder = FolderUse.AUTO;
+        private List<String> found = List.of();
 
         private Builder(String id, Command run) {
             this.id = id;
@@ -282,6 +354,21 @@ public record Task(
             return this;
         }
 
+        public Builder strict(boolean value) {
+            strict = value;
+            return this;
+        }
+
+        public Builder folder(FolderUse value) {
+            folder = value;
+            return this;
+        }
+
+        public Builder found(List<String> value) {
+            found = value;
+            return this;
+        }
+
         public Task build() {
             return new Task(
                     id,
@@ -308,7 +395,10 @@ public record Task(
                     repeatable,
                     ranks,
                     inputs,
-                    outputs);
+                    outputs,
+                    strict,
+                    folder,
+                    found);
         }
     }
 }

@@ -144,12 +144,13 @@ final class DocumentTable {
     }
 
     private void file(String path, Value value) {
-        value.only("size", "on", "temporary");
+        value.only("size", "on", "temporary", "keep");
         draft.file(
                 value.withText(path).text(),
                 new DataFile(
                         value.find("size").map(Value::size).orElse(0L),
                         value.find("on").map(Value::texts).orElse(List.of()),
-                        value.find("temporary").map(Value::flag).orElse(false)));
+                        value.find("temporary").map(Value::flag).orElse(false),
+                        value.find("keep").map(Value::flag).orElse(false)));
     }
 }

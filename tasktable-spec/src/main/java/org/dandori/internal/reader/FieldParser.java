@@ -13,6 +13,7 @@ import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.SortedFields;
 import org.dandori.table.Command;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Migrate;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
@@ -59,6 +60,8 @@ final class FieldParser {
             case MIGRATE -> set(Task.Builder::migrate, filler.text(value).choice(Migrate.class));
             case CHECKPOINT_EVERY -> set(Task.Builder::checkpointEvery, secondsOrNone(filler.text(value)));
             case REPEATABLE -> set(Task.Builder::repeatable, filler.text(value).flag());
+            case STRICT -> set(Task.Builder::strict, filler.text(value).flag());
+            case FOLDER -> set(Task.Builder::folder, filler.text(value).choice(FolderUse.class));
             case RANKS -> set(Task.Builder::ranks, filler.text(value).whole(1));
             case INPUTS ->
                 set(

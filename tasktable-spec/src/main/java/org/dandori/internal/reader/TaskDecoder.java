@@ -13,6 +13,7 @@ import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.SortedFields;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Migrate;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
@@ -100,6 +101,9 @@ final class TaskDecoder {
                 case "ranks" -> task.ranks(in.getIntValue());
                 case "inputs" -> task.inputs(list());
                 case "outputs" -> task.outputs(list());
+                case "strict" -> task.strict(in.getBooleanValue());
+                case "folder" -> task.folder(FolderUse.valueOf(text().toUpperCase(Locale.ROOT)));
+                case "found" -> task.found(list());
                 default -> throw unknownField();
             }
         }
@@ -117,16 +121,18 @@ final class TaskDecoder {
         long size = 0;
         List<String> on = List.of();
         boolean temporary = false;
+        boolean keep = false;
         expect(JsonToken.START_OBJECT);
         while (nextField()) {
             switch (in.currentName()) {
                 case "size" -> size = in.getLongValue();
                 case "on" -> on = list();
                 case "temporary" -> temporary = in.getBooleanValue();
+                case "keep" -> keep = in.getBooleanValue();
                 default -> throw unknownField();
             }
         }
-        return pool.share(new DataFile(size, on, temporary));
+        return pool.share(new DataFile(size, on, temporary, keep));
     }
 
     private Requirements requires() throws IOException {

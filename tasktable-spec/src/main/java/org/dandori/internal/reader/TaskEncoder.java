@@ -41,6 +41,7 @@ final class TaskEncoder {
                 whole("size", file.getValue().size(), 0);
                 list("on", file.getValue().on());
                 flag("temporary", file.getValue().temporary());
+                flag("keep", file.getValue().keep());
                 out.writeEndObject();
             }
             out.writeEndObject();
@@ -92,6 +93,9 @@ final class TaskEncoder {
         whole("ranks", task.ranks(), 1);
         list("inputs", task.inputs());
         list("outputs", task.outputs());
+        flag("strict", task.strict());
+        text("folder", task.folder().name().toLowerCase(Locale.ROOT), "auto");
+        list("found", task.found());
         out.writeEndObject();
     }
 

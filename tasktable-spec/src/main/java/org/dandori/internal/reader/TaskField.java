@@ -32,6 +32,8 @@ public enum TaskField {
     RETRIES("retries", Shape.NUMBER),
     MIGRATE("migrate", Shape.TEXT),
     CHECKPOINT_EVERY("checkpointEvery", Shape.NUMBER),
+    STRICT("strict", Shape.FLAG),
+    FOLDER("folder", Shape.TEXT),
     REPEATABLE("repeatable", Shape.FLAG),
     RANKS("ranks", Shape.NUMBER),
     INPUTS("inputs", Shape.LIST),

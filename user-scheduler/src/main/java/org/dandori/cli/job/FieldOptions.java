@@ -56,6 +56,8 @@ final class FieldOptions {
             case DIR -> new Meaning("FOLDER", "Where tasks run. Default: here.");
             case SHELL -> new Meaning("FILE", "The shell for a command given as one word. Default: /bin/sh.");
             case SETUP -> new Meaning("TEXT", "Runs first in the same shell, such as 'conda activate x'.");
+            case STRICT -> new Meaning("", "Fail when any command or any stage of a pipeline does.");
+            case FOLDER -> new Meaning("WHICH", "shared: only in this folder; private: only in one of its own; any.");
             case TIMEOUT -> new Meaning("TIME", "Fail a task that runs longer, such as 90s or 2h.");
             case RETRIES -> new Meaning("N", "Further attempts after a failure.");
             case MIGRATE -> new Meaning("HOW", "How a task leaves its node: restart, checkpoint, snapshot or never.");
