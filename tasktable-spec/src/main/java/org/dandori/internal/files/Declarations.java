@@ -22,6 +22,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.dandori.internal.names.CommandWords;
+import org.dandori.internal.names.NameReader;
+import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Globs;
@@ -48,6 +51,7 @@ public final class Declarations {
 
     private final Path folder;
     private final String searchPath;
+    private final NameReader reader;
     private final List<Task> tasks;
     private final Writers writers = new Writers();
     private final Map<String, List<String>> outputsById = new HashMap<>();
@@ -63,10 +67,11 @@ public final class Declarations {
     private final NavigableMap<String, String> writtenPaths = new TreeMap<>();
     private @Nullable Set<String> topNames;
 
-    /** @param searchPath the submitter's {@code PATH} */
-    public Declarations(Path folder, String searchPath, List<Task> table) throws IOException {
+    /** @param environment the job's variables */
+    public Declarations(Path folder, Map<String, String> environment, List<Task> table) throws IOException {
         this.folder = folder;
-        this.searchPath = searchPath;
+        searchPath = environment.getOrDefault("PATH", "");
+        reader = new NameReader(folder, environment);
         tasks = new ArrayList<>(table);
         if (tasks.size() >= MANY_TASKS) {
             topNames = Disk.children(folder).stream()
@@ -99,6 +104,11 @@ public final class Declarations {
 
     public List<Task> tasks() {
         return tasks;
+    }
+
+    /** What the task at that place in the table names; nothing for one without outputs. */
+    public Named named(int task) {
+        return tasks.get(task).outputs().isEmpty() ? Named.NOTHING : reader.read(tasks.get(task));
     }
 
     public Writers writers() {
@@ -179,7 +189,12 @@ public final class Declarations {
         }
         Task whole = inputs.size() == task.inputs().size()
                 ? task
-                : task.toBuilder().inputs(List.copyOf(inputs)).build();
+                : task.toBuilder()
+                        .inputs(List.copyOf(inputs))
+                        .found(inputs.stream()
+                                .filter(input -> !task.inputs().contains(input))
+                                .toList())
+                        .build();
         return cause.isEmpty() ? whole : kept(whole, cause);
     }
 

@@ -1,6 +1,5 @@
 package org.dandori.internal.files;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathText;
 import org.dandori.internal.text.Printable;
 
 /** Paths as a table gives them, and the few that Dandori keeps in a job's folder for itself. */
@@ -31,24 +31,12 @@ public final class FilePaths {
 
     /** One spelling for each path: relative if it lies in the folder, without dots and spare slashes. */
     public static String normalize(String folder, String typed) {
-        if (!typed.startsWith("/")
-                && !typed.contains("./")
-                && !typed.contains("//")
-                && !typed.endsWith("/")
-                && !typed.endsWith("..")
-                && !typed.endsWith("/.")) {
-            return typed;
-        }
-        Path path = Path.of(typed).normalize();
-        if (path.startsWith(folder)) {
-            path = Path.of(folder).relativize(path);
-        }
-        return path.toString().isEmpty() ? "." : path.toString();
+        return PathText.normalize(folder, typed);
     }
 
     /** Whether a normalized path stays in the folder. */
     public static boolean isInside(String path) {
-        return !path.startsWith("/") && !path.equals("..") && !path.startsWith("../");
+        return PathText.isInside(path);
     }
 
     /** Whether a path that another machine names is normalized and lies below the folder. */
@@ -67,7 +55,7 @@ public final class FilePaths {
 
     /** Whether the path is the folder, or lies in it. */
     public static boolean isUnder(String folder, String path) {
-        return path.startsWith(folder) && (path.length() == folder.length() || path.charAt(folder.length()) == '/');
+        return PathText.isUnder(folder, path);
     }
 
     /** Whether a declared file, folder or glob stands for the path. */
@@ -75,17 +63,7 @@ public final class FilePaths {
         if (declared.equals(".")) {
             return isInside(path) && !isOwn(path);
         }
-        if (isUnder(declared, path)) {
-            return true;
-        }
-        if (Globs.isGlob(declared)) {
-            for (String part = path; !part.isEmpty(); part = parent(part)) {
-                if (Globs.matchesPath(declared, part)) {
-                    return true;
-                }
-            }
-        }
-        return false;
+        return PathText.covers(declared, path);
     }
 
     public static boolean anyCovers(Collection<String> declared, String path) {
@@ -99,7 +77,7 @@ public final class FilePaths {
 
     /** Empty for a path of one part. */
     public static String parent(String path) {
-        return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+        return PathText.parent(path);
     }
 
     /** The values that a declared file, folder or glob stands for. A file of exactly that name is not a pattern. */

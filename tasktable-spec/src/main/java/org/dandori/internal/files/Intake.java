@@ -57,8 +57,7 @@ public final class Intake {
         asked.files().forEach((path, file) -> facts.put(FilePaths.normalize(asked.folder(), path), file));
         Predicate<Task> named = task -> only.isEmpty() || only.stream().anyMatch(glob -> isNamed(task, glob));
         try {
-            declared = new Declarations(
-                    root, asked.env().getOrDefault("PATH", ""), only.isEmpty() ? table : chosen(table, only, named));
+            declared = new Declarations(root, asked.env(), only.isEmpty() ? table : chosen(table, only, named));
             programs = declared.programs(folder);
             reuse = new Reuse(
                     folder, declared, new Origin(List.of(), programs), facts, task -> force && named.test(task));

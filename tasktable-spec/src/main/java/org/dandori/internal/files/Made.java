@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.dandori.internal.names.CommandWords;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Printable;

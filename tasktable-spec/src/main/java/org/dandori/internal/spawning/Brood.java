@@ -45,7 +45,7 @@ final class Brood {
             String base = (own.startsWith(root) ? root.relativize(own) : own).toString();
             declared = new Declarations(
                     folder.root(),
-                    searchPath,
+                    Map.of("PATH", searchPath),
                     loaded.table().tasks().stream()
                             .map(task -> moved(task, base, after))
                             .toList());

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
@@ -35,7 +36,7 @@ class DeclarationsTest {
     private Declarations declare(Task.Builder... tasks) throws IOException {
         return new Declarations(
                 folder,
-                "/usr/bin:/bin",
+                Map.of("PATH", "/usr/bin:/bin"),
                 Stream.of(tasks).map(Task.Builder::build).toList());
     }
 

@@ -1,4 +1,4 @@
-package org.dandori.internal.files;
+package org.dandori.internal.names;
 
 import java.util.ArrayList;
 import java.util.List;
