@@ -13,6 +13,7 @@ import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.text.Durations;
+import org.dandori.internal.wire.Ability;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,11 @@ final class NodeEntry {
                 inventory.cpus() - usedCpus,
                 inventory.memory() - usedMemory,
                 inventory.gpus() - usedGpus.cardinality());
+    }
+
+    /** Whether its agent, when last heard, listed the ability. */
+    boolean can(Ability ability) {
+        return inventory.can(ability);
     }
 
     boolean accepts(UserEntry user) {

@@ -1,13 +1,29 @@
 package org.dandori.internal.wire;
 
+import java.util.List;
+
 /**
  * The first message of every connection.
  *
  * @param invite an invite's secret, which makes {@code token} a lasting credential if it is not one yet
  * @param node with a node's invite, the name that the node takes
  * @param domain the id of the domain that the caller expects, or empty
+ * @param abilities the caller's, as the words of {@link Ability}
  */
-public record Hello(int version, Role role, String token, String invite, String node, String domain, String product) {
+public record Hello(
+        int version,
+        Role role,
+        String token,
+        String invite,
+        String node,
+        String domain,
+        String product,
+        List<String> abilities) {
+    /** From a program of this build. */
+    public Hello(int version, Role role, String token, String invite, String node, String domain, String product) {
+        this(version, role, token, invite, node, domain, product, Ability.OF_THIS_BUILD);
+    }
+
     @Override
     public String toString() {
         return "hello as " + role;
