@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.text.Printable;
@@ -37,7 +36,7 @@ public record Context(
     }
 
     public static Context ofThisProcess() {
-        Map<String, String> environment = new HashMap<>(System.getenv());
+        Map<String, String> environment = ProcessBytes.environment();
         String locale = environment.remove(OWN_LOCALE);
         if (locale != null) {
             environment.remove("LC_ALL");
@@ -52,7 +51,7 @@ public record Context(
                         false,
                         StandardCharsets.UTF_8),
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8),
-                Path.of("").toAbsolutePath(),
+                ProcessBytes.folder(),
                 environment,
                 Terminal.ofThisProcess(environment),
                 Signals.ofThisProcess());

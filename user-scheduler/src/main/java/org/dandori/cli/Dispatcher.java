@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Utf8;
 import org.dandori.internal.wire.RefusedException;
 
 /** Runs one command line, and turns whatever goes wrong into a message and an exit status. */
@@ -107,6 +109,13 @@ public final class Dispatcher {
         }
         if (problem instanceof InputException) {
             return new CommandFailure(Exit.USAGE, message);
+        }
+        if (problem instanceof InvalidPathException invalid) {
+            return new CommandFailure(
+                    Exit.USAGE,
+                    Printable.quote(invalid.getInput())
+                            + (Utf8.hasStrayBytes(invalid.getInput()) ? " is not UTF-8, so it" : "")
+                            + " cannot be a path here");
         }
         if (problem instanceof NoSuchFileException) {
             return new CommandFailure(Exit.USAGE, message + ": no such file or folder");

@@ -11,6 +11,9 @@ public final class Main {
     }
 
     static int run(Context context, String... arguments) {
-        return Dispatcher.execute(context, List.of(arguments));
+        return Dispatcher.guard(context, () -> {
+            ProcessBytes.requireUtf8(List.of(arguments));
+            return Dispatcher.execute(context, List.of(arguments));
+        });
     }
 }

@@ -18,6 +18,8 @@ import org.apache.commons.exec.ExecuteException;
 import org.apache.commons.exec.ExecuteResultHandler;
 import org.apache.commons.exec.ExecuteStreamHandler;
 import org.dandori.agent.process.LaunchException.Cause;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Utf8;
 import oshi.SystemInfo;
 import oshi.software.os.OSProcess;
 import oshi.software.os.OperatingSystem;
@@ -35,6 +37,14 @@ final class PortableLauncher implements Launcher {
     public ProcessTree start(Launch launch) throws LaunchException {
         String program = Programs.locate(launch);
         Programs.require(launch, program);
+        for (Map.Entry<String, String> variable : launch.environment().entrySet()) {
+            if (Utf8.hasStrayBytes(variable.getKey() + variable.getValue())) {
+                throw new LaunchException(
+                        Cause.MISSING,
+                        "the variable " + Printable.line(variable.getKey())
+                                + " is not UTF-8, and only a Linux node can pass that on");
+            }
+        }
         List<String> argv = new ArrayList<>();
         String nice = niceness > 0 ? Programs.helper("nice") : null;
         if (nice != null) {

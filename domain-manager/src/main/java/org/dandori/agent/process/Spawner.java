@@ -1,7 +1,5 @@
 package org.dandori.agent.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
@@ -11,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.text.Utf8;
 
 /** One thread's calls to {@code posix_spawn} and {@code wait4}, with native memory that it uses again and again. */
 final class Spawner {
@@ -132,7 +131,7 @@ final class Spawner {
 
     private long put(String text) {
         long address = Pointer.nativeValue(strings) + buffer.position();
-        buffer.put(text.getBytes(UTF_8)).put((byte) 0);
+        buffer.put(Utf8.encode(text)).put((byte) 0);
         return address;
     }
 }

@@ -20,6 +20,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.text.FileNames;
 
 /** A folder as one stream: its folders, files (with their time, and whether they are executable) and links. */
 public final class Archive {
@@ -29,6 +31,11 @@ public final class Archive {
     private static final int FILE = 2;
     private static final int LINK = 3;
     private static final int BUFFER = 128 * 1024;
+
+    private static final int OWNER_EXECUTES = 0100;
+
+    /** Starts a name that is not UTF-8, and is therefore encoded. No path holds this character. */
+    private static final String ENCODED = "\0";
 
     private Archive() {}
 
@@ -42,9 +49,9 @@ public final class Archive {
                 continue;
             }
             out.write(seen.isDirectory() ? FOLDER : seen.isSymbolicLink() ? LINK : FILE);
-            out.writeUTF(folder.relativize(path).toString());
+            out.writeUTF(text(folder.relativize(path)));
             if (seen.isSymbolicLink()) {
-                out.writeUTF(Files.readSymbolicLink(path).toString());
+                out.writeUTF(text(Files.readSymbolicLink(path)));
             } else if (seen.isRegularFile()) {
                 out.writeBoolean(Files.isExecutable(path));
                 out.writeLong(seen.lastModifiedTime().toMillis());
@@ -68,20 +75,22 @@ public final class Archive {
         byte[] buffer = new byte[BUFFER];
         for (int kind = in.readByte(); kind != END; kind = in.readByte()) {
             String name = in.readUTF();
-            Path path = folder.resolve(name).normalize();
+            Path path = folder.resolve(path(name)).normalize();
             if (!folders.contains(path.getParent())) {
                 throw new IOException("the saved state names a path outside its folder: " + name);
             }
             switch (kind) {
                 case FOLDER -> folders.add(Files.createDirectory(path));
-                case LINK -> Files.createSymbolicLink(path, Path.of(in.readUTF()));
+                case LINK -> Files.createSymbolicLink(path, path(in.readUTF()));
                 case FILE -> {
                     boolean executable = in.readBoolean();
                     FileTime modified = FileTime.fromMillis(in.readLong());
                     try (OutputStream out = Files.newOutputStream(path, StandardOpenOption.CREATE_NEW)) {
                         copy(in, out, in.readLong(), buffer);
                     }
-                    path.toFile().setExecutable(executable);
+                    if (executable) {
+                        Disk.setMode(path, (Integer) Files.getAttribute(path, "unix:mode") | OWNER_EXECUTES);
+                    }
                     Files.setLastModifiedTime(path, modified);
                 }
                 default -> throw new IOException("the saved state is damaged");
@@ -123,5 +132,13 @@ public final class Archive {
             out.write(buffer, 0, count);
             left -= count;
         }
+    }
+
+    private static String text(Path path) {
+        return FileNames.isUtf8(path) ? path.toString() : ENCODED + FileNames.encode(path);
+    }
+
+    private static Path path(String text) {
+        return text.startsWith(ENCODED) ? FileNames.decode(text.substring(ENCODED.length())) : Path.of(text);
     }
 }

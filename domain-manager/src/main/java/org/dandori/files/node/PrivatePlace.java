@@ -28,6 +28,7 @@ import org.dandori.internal.files.Rights;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.FileNames;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.table.Migrate;
@@ -120,7 +121,8 @@ final class PrivatePlace extends Place {
                 continue;
             }
             if (!folder.exists(name)) {
-                job.rights.run(() -> Files.createSymbolicLink(folder().resolve(name), child));
+                job.rights.run(
+                        () -> Files.createSymbolicLink(folder().resolve(path).resolve(child.getFileName()), child));
             } else if (job.rights.call(() -> Files.isDirectory(child) && Files.isDirectory(folder().resolve(name)))) {
                 linkUndeclared(name);
             }
@@ -217,7 +219,7 @@ final class PrivatePlace extends Place {
         boolean loops = Files.isSymbolicLink(place)
                 && place.resolveSibling("").toRealPath().startsWith(place.toRealPath());
         for (Path child : Files.isDirectory(place) && !loops ? Disk.children(place) : List.<Path>of()) {
-            String found = linkOut(root, path + "/" + child.getFileName());
+            String found = linkOut(root, path + "/" + FileNames.of(child));
             if (!found.isEmpty()) {
                 return found;
             }
@@ -259,7 +261,7 @@ final class PrivatePlace extends Place {
     private void walk(String path, boolean all, Consumer<FileEntry> written) throws IOException {
         for (Path child : job.rights.call(() ->
                 Files.isReadable(folder().resolve(path)) ? Disk.children(folder().resolve(path)) : List.<Path>of())) {
-            String name = (path.isEmpty() ? "" : path + "/") + child.getFileName();
+            String name = (path.isEmpty() ? "" : path + "/") + FileNames.of(child);
             if (FilePaths.isOwn(name)
                     || (!all && (FilePaths.anyCovers(task.outputs(), name) || name.endsWith("__pycache__")))) {
                 continue;

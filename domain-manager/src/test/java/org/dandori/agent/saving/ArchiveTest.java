@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.dandori.internal.text.FileNames;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,9 @@ class ArchiveTest {
         Files.createDirectories(from.resolve("-é x/empty"));
         Files.writeString(from.resolve("-é x/run"), "text").toFile().setExecutable(true);
         Files.createSymbolicLink(from.resolve("latest"), Path.of("-é x/run"));
+        Path latin = FileNames.decode("gr%F6sse");
+        Files.writeString(from.resolve(latin), "kept");
+        Files.createSymbolicLink(from.resolve("old"), latin);
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         Archive.pack(from, packed);
 
@@ -31,6 +35,7 @@ class ArchiveTest {
         assertThat(to.resolve("latest")).isSymbolicLink().isExecutable().hasContent("text");
         assertThat(to.resolve("-é x/empty")).isEmptyDirectory();
 
+        assertThat(to.resolve(latin)).hasSameBinaryContentAs(to.resolve("old")).hasContent("kept");
         Archive.empty(to);
         assertThatThrownBy(
                         () -> Archive.unpack(new ByteArrayInputStream(packed.toByteArray(), 0, packed.size() - 1), to))

@@ -5,12 +5,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.Utf8;
 
 /** SHA-256 in hexadecimal, as {@code sha256sum} prints it. */
 public final class Digests {
@@ -33,7 +33,7 @@ public final class Digests {
     }
 
     public static String of(String text) {
-        return of(text.getBytes(StandardCharsets.UTF_8));
+        return of(Utf8.encode(text));
     }
 
     public static String of(byte[] bytes) {

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.text.FileNames;
 import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.Printable;
 
@@ -103,7 +104,7 @@ public final class Folder {
             }
             above.push(Objects.requireNonNull(facts.get("fileKey")));
             for (Path child : Disk.children(place)) {
-                String name = String.valueOf(child.getFileName());
+                String name = FileNames.of(child);
                 if (!name.equals(FilePaths.OWN) && !name.startsWith(FilePaths.OWN + "-")) {
                     add(top ? name : path + "/" + name, found, above);
                 }

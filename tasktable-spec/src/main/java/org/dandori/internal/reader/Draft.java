@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.dandori.internal.text.FileNames;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
@@ -119,6 +120,12 @@ final class Draft {
     LoadedTable finish() {
         if (tasks.isEmpty()) {
             throw new InputException(Location.of(file), "there are no tasks in it");
+        }
+        if (!FileNames.isUtf8(folder)) {
+            throw new InputException(
+                    Location.of(file),
+                    "the name of the job's folder, " + FileNames.shown(folder)
+                            + ", is not UTF-8; rename it (convmv does that)");
         }
         new Dependencies(
                         tasks, locations, indexes, new Producers(inputsImplyAfter ? tasks : List.of(), locations, this))

@@ -5,7 +5,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -123,17 +122,19 @@ public final class Globs {
             return List.of(pattern);
         }
         Set<String> found = Set.of(pattern.startsWith("/") ? "/" : "");
-        for (String part : pattern.split("/", -1)) {
+        String[] parts = pattern.split("/", -1);
+        for (int i = 0; i < parts.length; i++) {
             Set<String> next = new TreeSet<>();
             for (String parent : found) {
-                extend(folder, parent, part, next);
+                extend(folder, parent, parts[i], i == parts.length - 1, next);
             }
             found = next;
         }
         return found.stream().filter(path -> !path.isEmpty()).toList();
     }
 
-    private static void extend(Path folder, String parent, String part, Set<String> found) throws IOException {
+    private static void extend(Path folder, String parent, String part, boolean last, Set<String> found)
+            throws IOException {
         Path place = folder.resolve(parent);
         if (!Files.isDirectory(place)) {
             return;
@@ -149,24 +150,25 @@ public final class Globs {
         if (anyDepth) {
             found.add(parent);
         }
-        for (String name : names(place)) {
-            if (matchesFile(part, name)) {
+        for (Path entry : entries(place)) {
+            // On the way to a later part only folders matter, so a file's name cannot be in the way.
+            if (matchesFile(part, String.valueOf(entry.getFileName()))
+                    && (last || FileNames.isUtf8(entry) || Files.isDirectory(entry))) {
+                String name = FileNames.of(entry);
                 found.add(base + name);
                 if (anyDepth && Files.isDirectory(place.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
-                    extend(folder, base + name, part, found);
+                    extend(folder, base + name, part, last, found);
                 }
             }
         }
     }
 
-    private static List<String> names(Path folder) throws IOException {
-        List<String> names = new ArrayList<>();
+    private static List<Path> entries(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
-            entries.forEach(entry -> names.add(String.valueOf(entry.getFileName())));
+            return entries.toList();
         } catch (UncheckedIOException e) {
             throw new IOException(e.getMessage(), e);
         }
-        return names;
     }
 
     private static boolean matchesFile(String part, String name) {

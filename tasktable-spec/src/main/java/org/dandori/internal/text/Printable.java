@@ -33,13 +33,15 @@ public final class Printable {
     }
 
     private static String escape(String text, boolean keepLayout) {
-        if (text.chars().noneMatch(Printable::isUnsafe)) {
+        if (text.chars().noneMatch(Printable::isUnsafe) && !Utf8.hasStrayBytes(text)) {
             return text;
         }
         StringBuilder safe = new StringBuilder(text.length() + 8);
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (!isUnsafe(c) || (keepLayout && (c == '\n' || c == '\t'))) {
+            if (Utf8.isStray(text, i)) {
+                safe.append("\\x").append(Integer.toHexString(c & 0xff));
+            } else if (!isUnsafe(c) || (keepLayout && (c == '\n' || c == '\t'))) {
                 safe.append(c);
             } else {
                 safe.append(
