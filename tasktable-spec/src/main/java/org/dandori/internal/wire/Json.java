@@ -32,13 +32,13 @@ public final class Json {
         @Override
         protected String computeValue(Class<?> type) {
             String name = type.getSimpleName();
-            return Character.toLowerCase(name.charAt(0)) + name.substring(1);
+            return Shape.nameOf(type, Character.toLowerCase(name.charAt(0)) + name.substring(1));
         }
     };
 
     private Json() {}
 
-    /** A message's name on the wire: its record's name with a small first letter. */
+    /** A message's name on the wire: its {@link WireName}, or else its record's name with a small first letter. */
     public static String nameOf(Class<?> type) {
         return NAMES.get(type);
     }

@@ -1,5 +1,6 @@
 package org.dandori.internal.wire;
 
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.dandori.internal.reader.TaskStreams;
@@ -38,6 +40,23 @@ final class Shape {
     }
 
     private static final Map<Type, Shape> KNOWN = new ConcurrentHashMap<>();
+
+    /** The names of an enum's constants on the wire. */
+    private static final ClassValue<Map<Object, String>> CONSTANTS = new ClassValue<>() {
+        @Override
+        protected Map<Object, String> computeValue(Class<?> type) {
+            Map<Object, String> names = new HashMap<>();
+            for (Object constant : type.getEnumConstants()) {
+                String name = ((Enum<?>) constant).name();
+                try {
+                    names.put(constant, nameOf(type.getField(name), name.toLowerCase(Locale.ROOT)));
+                } catch (NoSuchFieldException e) {
+                    throw new LinkageError("a constant without its field", e);
+                }
+            }
+            return names;
+        }
+    };
 
     final Class<?> raw;
     final Kind kind;
@@ -114,7 +133,13 @@ final class Shape {
     }
 
     static String nameOf(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+        return Objects.requireNonNull(
+                CONSTANTS.get(constant.getDeclaringClass()).get(constant));
+    }
+
+    static String nameOf(AnnotatedElement element, String usual) {
+        WireName kept = element.getDeclaredAnnotation(WireName.class);
+        return kept == null ? usual : kept.value();
     }
 
     private static void addRecords(Class<?> sealed, Map<String, Object> records) {
@@ -173,7 +198,7 @@ final class Shape {
         Field(RecordComponent component, int index) {
             this.component = component;
             this.index = index;
-            name = component.getName();
+            name = nameOf(component, component.getName());
             accessor = component.getAccessor();
             accessor.setAccessible(true);
             shape = of(component.getGenericType());

@@ -37,7 +37,7 @@ public final class DomainStatusCommand extends ReportingCommand {
             ManagerRequest.Info info = session.call(new ManagerRequest.GetInfo());
             DomainRequest.Overview overview = session.call(new DomainRequest.GetOverview());
             if (json) {
-                ObjectMapper mapper = new ObjectMapper();
+                ObjectMapper mapper = JsonOutput.mapper();
                 ObjectNode all = mapper.createObjectNode()
                         .put("state", "up")
                         .put("user", session.user())
