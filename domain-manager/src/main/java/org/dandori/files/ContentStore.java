@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.dandori.internal.files.Digests;
 import org.dandori.internal.files.Disk;
@@ -56,6 +57,10 @@ public final class ContentStore {
     /** When each was last written, as of its last check. One from an earlier life has had none: power may have failed. */
     private final Map<Path, Long> checked = new HashMap<>();
 
+    /** Changed without the store's lock, which is held while files are deleted. */
+    private volatile Set<Path> pinned = ConcurrentHashMap.newKeySet();
+
+    private volatile boolean evicting = true;
     private long limit = -1;
     private long used;
 
@@ -115,9 +120,45 @@ public final class ContentStore {
         return new Hold(user);
     }
 
+    /** Keeps a content as a hold does, but without counting. It never blocks. */
+    public void pin(String user, String digest) {
+        pinned.add(place(user, digest));
+    }
+
+    /** The content stays until the next {@link #trim}, or the next arrival. */
+    public void unpin(String user, String digest) {
+        pinned.remove(place(user, digest));
+    }
+
+    /** Replaces all pins in one step. */
+    public void pinOnly(Map<String, List<String>> digestsByUser) {
+        Set<Path> places = ConcurrentHashMap.newKeySet();
+        digestsByUser.forEach((user, digests) -> digests.forEach(digest -> places.add(place(user, digest))));
+        pinned = places;
+    }
+
+    /** Evicts nothing until {@link #resumeEviction}. After a restart, any content may turn out to be the only copy. */
+    public void suspendEviction() {
+        evicting = false;
+    }
+
+    public void resumeEviction() {
+        evicting = true;
+    }
+
+    /** Evicts down to the limit. The first use of the store also deletes what an earlier life left half written. */
+    public synchronized void trim() throws IOException {
+        load();
+        evict(limit);
+    }
+
+    private boolean isSpare(Path place) {
+        return evicting && !holds.containsKey(place) && !pinned.contains(place);
+    }
+
     /** Whether the file is one of this store's that nothing holds. */
     public synchronized boolean isEvictable(Path file) {
-        return file.startsWith(folder) && !holds.containsKey(file);
+        return file.startsWith(folder) && isSpare(file);
     }
 
     public boolean has(String user, FileRequest.Content content) throws IOException {
@@ -208,7 +249,7 @@ public final class ContentStore {
     public synchronized void discard(String user, String digest) throws IOException {
         load();
         Path place = place(user, digest);
-        if (!holds.containsKey(place)) {
+        if (isSpare(place)) {
             remove(place);
         }
     }
@@ -274,8 +315,7 @@ public final class ContentStore {
         Iterator<Map.Entry<Path, Long>> oldest = sizes.entrySet().iterator();
         while (used > target && oldest.hasNext()) {
             Map.Entry<Path, Long> each = oldest.next();
-            if (!holds.containsKey(each.getKey())
-                    && (each.getKey().toFile().delete() || !Files.exists(each.getKey()))) {
+            if (isSpare(each.getKey()) && (each.getKey().toFile().delete() || !Files.exists(each.getKey()))) {
                 used -= each.getValue();
                 checked.remove(each.getKey());
                 oldest.remove();

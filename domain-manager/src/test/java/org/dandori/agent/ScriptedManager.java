@@ -106,7 +106,7 @@ final class ScriptedManager implements AutoCloseable {
             while (true) {
                 FromAgent message = accepted.receive(FromAgent.class);
                 if (message instanceof FromAgent.Register) {
-                    send(new ToAgent.Registered("node", "ann", lease, lease / 6, rules));
+                    send(new ToAgent.Registered("node", "ann", lease, lease / 6, rules, null));
                     job("1", "ann", "");
                     registrations.incrementAndGet();
                 } else if (message instanceof FromAgent.Heartbeat beat && answering) {

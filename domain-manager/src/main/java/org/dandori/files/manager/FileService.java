@@ -6,7 +6,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.dandori.files.ContentStore;
 import org.dandori.files.Sounding;
 import org.dandori.internal.files.Digests;
@@ -22,6 +24,7 @@ import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Effect;
 import org.dandori.manager.core.Event;
 import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.core.Pin;
 import org.dandori.manager.server.Access;
 import org.dandori.manager.server.Call;
 import org.dandori.manager.server.ManagerContext;
@@ -42,7 +45,10 @@ public final class FileService implements Service {
         routes.upload(FileRequest.PutContents.class, Access.MEMBERS, own::put);
         routes.download(FileRequest.GetContents.class, Access.MEMBERS, own::get);
         routes.add(FileRequest.ListFiles.class, Access.USERS, (call, list) -> manager.ask(call.caller(), list));
-        routes.add(FileRequest.Delivered.class, Access.USERS_AND_TASKS, own::delivered);
+        routes.add(
+                FileRequest.Delivered.class,
+                Access.USERS_AND_TASKS,
+                (call, delivered) -> manager.ask(call.caller(), delivered));
         routes.add(FileRequest.Resolve.class, Access.NODES, own::resolve);
         routes.add(FileRequest.Locate.class, Access.NODES, own::locate);
         routes.add(FileRequest.Fetched.class, Access.NODES, own::fetched);
@@ -57,10 +63,24 @@ public final class FileService implements Service {
     @Override
     public void on(Effect effect) throws IOException {
         if (parts != null && effect instanceof Effect.JobEnded ended) {
-            parts.releaseIfSettled(ended.job());
+
             parts.discardRelayed(ended.job());
-        } else if (parts != null && effect instanceof Effect.JobPruned pruned) {
-            parts.holds.release(pruned.job(), true);
+        } else if (parts != null && effect instanceof Effect.Pinned) {
+            parts.store.trim();
+        }
+    }
+
+    @Override
+    public void pinned(Effect.Pinned pins) {
+        ContentStore store = Objects.requireNonNull(parts).store;
+        if (pins.whole()) {
+            store.pinOnly(pins.added().stream()
+                    .collect(Collectors.groupingBy(
+                            Pin.Content::user, Collectors.mapping(Pin.Content::digest, Collectors.toList()))));
+            store.resumeEviction();
+        } else {
+            pins.added().forEach(content -> store.pin(content.user(), content.digest()));
+            pins.removed().forEach(content -> store.unpin(content.user(), content.digest()));
         }
     }
 
@@ -72,16 +92,16 @@ public final class FileService implements Service {
     @Override
     public void tidy() throws IOException {
         if (parts != null) {
-            for (String job : parts.holds.jobs()) {
-                parts.releaseIfSettled(job);
-            }
+            parts.holdFiles.handOver();
+            parts.store.trim();
         }
     }
 
     private static final class Parts {
         private final ManagerContext manager;
         private final ContentStore store;
-        private final Holds holds;
+        private final HoldFiles holdFiles;
+        private final Receiver receiver;
         private final Orders orders;
         private final Links links;
         private final Surveyor surveyor;
@@ -93,7 +113,9 @@ public final class FileService implements Service {
             this.manager = manager;
             Path folder = manager.folder("files");
             store = new ContentStore(folder.resolve("contents"), ContentStore.configuredLimit());
-            holds = new Holds(store, folder.resolve("holds"));
+            store.suspendEviction();
+            holdFiles = new HoldFiles(manager, store, folder.resolve("holds"));
+            receiver = new Receiver(manager, store);
             orders = new Orders(manager);
             links = new Links(manager, orders);
             surveyor = new Surveyor(manager, orders, links);
@@ -114,35 +136,22 @@ public final class FileService implements Service {
 
         Done put(Call call, FileRequest.PutContents request, InputStream bytes) throws IOException {
             String user = keep(call, request.job(), "", request.contents());
-            long size = request.contents().stream()
-                    .mapToLong(FileRequest.Content::size)
-                    .reduce(0, (sum, each) -> Math.min(Long.MAX_VALUE / 4, sum) + Math.min(Long.MAX_VALUE / 4, each));
-            // The database needs the last of the disk more than the cache does.
-            store.makeRoom(size + (256 << 20));
-            manager.requireRoom(size);
-            long start = System.nanoTime();
-            for (FileRequest.Content content : request.contents()) {
-                try {
-                    store.put(user, content, bytes, !request.hold().isEmpty() || call.isUser());
-                } catch (Digests.MismatchException e) {
-                    throw new RefusedException(
-                            Refusal.Code.CONFLICT,
-                            "a file changed, or was damaged, while it was sent to the manager: " + e.getMessage());
-                }
-            }
-            store.flush(user);
-            if (call.isNode() && !call.local() && size >= 4 * Router.LARGE_BYTES) {
-                links.measured(call.name(), FileEntry.MANAGER, size * 1e9 / (System.nanoTime() - start));
+            double bandwidth = receiver.receive(call, user, request, bytes);
+            if (call.isNode() && !call.local() && Receiver.sizeOf(request) >= 4 * Router.LARGE_BYTES) {
+                links.measured(call.name(), FileEntry.MANAGER, bandwidth);
             }
             return new Done();
         }
 
-        /** Returns whose contents they are. Without a lasting hold, a submitter's are held while it stays connected. */
+        /** Returns whose contents they are. A user's are held while they stay connected, and by then a job has pinned them. */
         private String keep(Call call, String job, String hold, List<FileRequest.Content> contents) throws IOException {
             if (contents.stream().anyMatch(content -> content.size() < 0 || !Digests.isDigest(content.digest()))) {
                 throw new RefusedException(Refusal.Code.BAD_INPUT, "a content needs a size and a SHA-256 checksum");
             }
-            if (job.isEmpty() && call.isUser()) {
+            if (call.isUser()) {
+                if (!job.isEmpty()) {
+                    context(call, job, List.of());
+                }
                 ContentStore.Hold held = call.scoped(Submitting.class, () -> new Submitting(store.hold(call.name())))
                         .hold();
                 contents.forEach(content -> held.add(content.digest()));
@@ -154,7 +163,11 @@ public final class FileService implements Service {
             }
             String user = context(call, job, List.of()).owner().user();
             if (!hold.isEmpty()) {
-                holds.add(job, user, hold, contents);
+                manager.tell(new Event.FilesExpected(
+                        job,
+                        call.name(),
+                        hold,
+                        contents.stream().map(FileRequest.Content::digest).toList()));
             }
             return user;
         }
@@ -203,12 +216,6 @@ public final class FileService implements Service {
             }
         }
 
-        Done delivered(Call call, FileRequest.Delivered request) throws IOException {
-            Done done = manager.ask(call.caller(), request);
-            releaseIfSettled(request.job());
-            return done;
-        }
-
         /** Temporary files reach the manager only on their way between nodes. */
         void discardRelayed(String job) throws IOException {
             Optional<String> owner =
@@ -228,19 +235,6 @@ public final class FileService implements Service {
                 if (from == 0) {
                     return;
                 }
-            }
-        }
-
-        void releaseIfSettled(String job) throws IOException {
-            Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
-            if (owner.isEmpty()) {
-                holds.release(job, true);
-            } else if (holds.awaitsEnd(job)
-                    && manager.ask(
-                                    new Caller.OfUser(owner.get()),
-                                    new FileRequest.ListFiles(job, "", FileRequest.Kind.WAITING, Integer.MAX_VALUE))
-                            .settled()) {
-                holds.release(job, false);
             }
         }
 

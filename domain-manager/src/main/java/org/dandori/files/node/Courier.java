@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.wire.Backoff;
@@ -26,6 +27,7 @@ final class Courier implements AutoCloseable {
     private static final int MOST_IDLE = 4;
 
     private final Host host;
+    private final AtomicLong connections = new AtomicLong();
     private final Deque<Client> idle = new ConcurrentLinkedDeque<>();
     private final Set<Client> busy = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
@@ -49,10 +51,19 @@ final class Courier implements AutoCloseable {
         }
     }
 
-    /** Waits for an absent manager for as long as the caller does; other faults get a few tries. */
+    /** Waits for a manager that is absent or out of disk for as long as the caller does; other faults get a few tries. */
     <T> T run(Errand<T> errand) throws IOException, RunException, InterruptedException {
+        return run(errand, true);
+    }
+
+    /** As {@link #run}, but a manager that says "not now" gets only a few tries. */
+    <T> T runOrGiveUp(Errand<T> errand) throws IOException, RunException, InterruptedException {
+        return run(errand, false);
+    }
+
+    private <T> T run(Errand<T> errand, boolean patient) throws IOException, RunException, InterruptedException {
         Set<Client> used = ConcurrentHashMap.newKeySet();
-        Future<T> result = threads.submit(() -> persist(errand, used));
+        Future<T> result = threads.submit(() -> persist(errand, patient, used));
         try {
             return result.get();
         } catch (InterruptedException stopped) {
@@ -72,9 +83,12 @@ final class Courier implements AutoCloseable {
         }
     }
 
-    private <T> T persist(Errand<T> errand, Set<Client> used) throws IOException, RunException, InterruptedException {
+    private <T> T persist(Errand<T> errand, boolean patient, Set<Client> used)
+            throws IOException, RunException, InterruptedException {
         Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
-        for (int tries = 1; ; tries++) {
+        int failures = 0;
+        long connection = connections.get();
+        while (true) {
             Client client = connect();
             used.add(client);
             busy.add(client);
@@ -84,10 +98,16 @@ final class Courier implements AutoCloseable {
                 clean = true;
                 return result;
             } catch (IOException | RefusedException e) {
-                boolean passing = !(e instanceof RefusedException refused)
-                        || refused.code() == Refusal.Code.UNAVAILABLE
-                        || refused.code() == Refusal.Code.CONFLICT;
-                if (!passing || tries == MOST_TRIES) {
+                Refusal.Code code = e instanceof RefusedException refused ? refused.code() : null;
+                if (code != null && code != Refusal.Code.UNAVAILABLE && code != Refusal.Code.CONFLICT) {
+                    throw e;
+                }
+                if (connection != connections.get()) {
+                    // The manager has been away, which explains the failures so far.
+                    connection = connections.get();
+                    failures = 0;
+                }
+                if (!(patient && code == Refusal.Code.UNAVAILABLE) && ++failures == MOST_TRIES) {
                     throw e;
                 }
                 closeIdle();
@@ -121,6 +141,7 @@ final class Courier implements AutoCloseable {
 
     /** The agent has a new connection, so the old ones lead nowhere. */
     void hangUp() {
+        connections.incrementAndGet();
         closeIdle();
         busy.forEach(Client::close);
     }

@@ -2,6 +2,7 @@ package org.dandori.files.node;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
@@ -23,6 +26,8 @@ import org.dandori.internal.files.Rights;
 import org.dandori.internal.files.Uploads;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileOrder;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.wire.Done;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +45,7 @@ final class Depot {
     Depot(Host host) {
         this.host = host;
         store = new ContentStore(host.folder("cache"), ContentStore.configuredLimit());
+        store.suspendEviction();
         courier = new Courier(host);
         fetcher = new Fetcher(store, courier);
     }
@@ -101,11 +107,16 @@ final class Depot {
         if (files.stream().allMatch(FileEntry::isFolder)) {
             return;
         }
-        courier.run(manager -> {
+        Courier.Errand<Done> sending = manager -> {
             Uploads.send(
                     manager, owner.job(), hold, files, file -> store.open(owner.user(), file.digest()), bytes -> {});
             return new Done();
-        });
+        };
+        if (hold.equals(FileRequest.FOR_FETCH)) {
+            courier.runOrGiveUp(sending);
+        } else {
+            courier.run(sending);
+        }
     }
 
     /** Writes files whose contents are in the cache, and held. */
@@ -124,6 +135,36 @@ final class Depot {
                 throw new EOFException("a file shrank while it was being copied");
             }
             done += count;
+        }
+    }
+
+    /**
+     * Takes the manager's word for what must be kept, which a restart or an absence has made the node forget or miss.
+     *
+     * @param copies null from a manager that does not say
+     */
+    void registered(ToAgent.@Nullable SoleCopies copies) {
+
+        List<ToAgent.SoleCopies.OfJob> jobs = copies == null ? List.of() : copies.jobs();
+        jobs.forEach(job -> job.files().forEach(file -> keep(job.owner(), file)));
+        if (copies != null) {
+            releaseAllBut(jobs.stream().map(job -> job.owner().job()).collect(Collectors.toSet()));
+        }
+        store.resumeEviction();
+        courier.inBackground(this::tidy);
+    }
+
+    private synchronized void releaseAllBut(Set<String> jobs) {
+        List.copyOf(kept.keySet()).stream().filter(job -> !jobs.contains(job)).forEach(this::release);
+    }
+
+    /** Clears what an earlier life left, without waiting for a task that has files. */
+    private void tidy() {
+        try {
+            store.trim();
+            workFolder();
+        } catch (IOException | UncheckedIOException e) {
+            host.note("could not tidy the cache: " + e.getMessage());
         }
     }
 

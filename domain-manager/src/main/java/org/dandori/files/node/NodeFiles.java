@@ -48,6 +48,8 @@ public final class NodeFiles implements Extension {
     public void receive(ToAgent message) {
         if (message instanceof ToAgent.AboutFiles about) {
             errands.take(about.order());
+        } else if (message instanceof ToAgent.Registered registered) {
+            depot.registered(registered.soleCopies());
         } else if (message instanceof ToAgent.JobContext context) {
             jobs.remove(context.job());
         } else if (message instanceof ToAgent.ForgetJob forget) {

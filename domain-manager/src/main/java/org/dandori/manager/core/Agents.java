@@ -187,7 +187,14 @@ final class Agents {
             }
         }
         world.outbox.tell(
-                node, new ToAgent.Registered(node.name, node.inviter, world.lease, heartbeat(), world.rulesOf(node)));
+                node,
+                new ToAgent.Registered(
+                        node.name,
+                        node.inviter,
+                        world.lease,
+                        heartbeat(),
+                        world.rulesOf(node),
+                        world.pins.remind(node)));
         node.runs.stream().filter(run -> !held.contains(run.number)).toList().forEach(this::neverArrived);
         sampled(node, register.sample());
         world.rings.registered(node);

@@ -67,7 +67,7 @@ final class Catalog {
     }
 
     private void enter(FileEntry entry) {
-        files.put(entry.path(), entry);
+        job.pins.replaced(files.put(entry.path(), entry), entry);
         if (!FilePaths.isOwn(entry.path())) {
             news.add(entry);
             prefetcher.noticed(entry);
@@ -75,7 +75,9 @@ final class Catalog {
     }
 
     private void drop(String path) {
-        if (files.remove(path) != null) {
+        FileEntry old = files.remove(path);
+        if (old != null) {
+            job.pins.replaced(old, null);
             world.outbox.add(new Change.DeleteFile(job.id, path));
         }
     }

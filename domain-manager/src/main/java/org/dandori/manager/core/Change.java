@@ -40,6 +40,12 @@ public sealed interface Change {
     /** One file is no longer the job's. */
     record DeleteFile(String job, String path) implements Change {}
 
+    /** Keyed by all of the pin. */
+    record PutPin(Pin pin) implements Change {}
+
+    /** The content may have other pins. */
+    record DeletePin(Pin pin) implements Change {}
+
     /** The job with all its tasks and files. */
     record DeleteJob(String job) implements Change {}
 }

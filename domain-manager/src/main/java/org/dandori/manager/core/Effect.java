@@ -1,11 +1,19 @@
 package org.dandori.manager.core;
 
+import java.util.List;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.protocol.ToScheduler;
 import org.dandori.internal.wire.Refusal;
 
 /** What the driver must do, in order, once the changes that came with it are committed. */
 public sealed interface Effect {
+    /**
+     * Which contents may not be evicted. It comes before the commit's other effects.
+     *
+     * @param whole nothing but {@code added} is pinned
+     */
+    record Pinned(boolean whole, List<Pin.Content> added, List<Pin.Content> removed) implements Effect {}
+
     /** A message for an agent. */
     record TellAgent(long session, ToAgent message) implements Effect {}
 

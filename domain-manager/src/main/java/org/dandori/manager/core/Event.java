@@ -58,6 +58,20 @@ public sealed interface Event {
     /** @param holder a node, or {@link FileEntry#HOME} */
     record FilesCopied(String job, String holder, List<FileEntry> files) implements AboutFiles {}
 
+    /**
+     * A node is about to send these contents, which must then outlast a restart of the manager.
+     *
+     * @param node empty if it is not known
+     * @param hold as in {@link FileRequest.Lacking}
+     */
+    record FilesExpected(String job, String node, String hold, List<String> digests) implements AboutFiles {}
+
+    /** @param cause why the manager cannot take the node's files; empty once it can */
+    record UploadDelayed(String job, String node, String cause) implements AboutFiles {}
+
+    /** The driver wants a whole {@link Effect.Pinned}. */
+    record PinsWanted() implements AboutFiles {}
+
     /** @param bandwidth bytes a second to the manager */
     record LinkMeasured(String node, double bandwidth) implements AboutFiles {}
 

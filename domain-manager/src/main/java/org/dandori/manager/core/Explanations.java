@@ -187,6 +187,7 @@ final class Explanations {
         TaskEntry task = attempt.task;
         String where = attempt.nodeNames();
         for (Run run : attempt.runs) {
+            job.pins.delayOn(run.node).ifPresent(details::add);
             if (!run.node.up()) {
                 details.add(run.node.name + " is " + run.node.whyClosed(world.now) + "; the task is given up in "
                         + Durations.format(Math.max(0, world.agents.givenUpAt(run.node) - world.now))

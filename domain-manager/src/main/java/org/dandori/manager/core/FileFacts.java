@@ -75,6 +75,10 @@ public final class FileFacts {
                 new Context(job.catalog.owner(), job.spec.knownOrigin().sharing(), sites(job.user), files));
     }
 
+    public boolean isActive(String id) {
+        return active(id) != null;
+    }
+
     /** Whether the job has these contents at these paths. */
     public boolean knows(String id, List<FileEntry> files) {
         JobEntry job = active(id);
@@ -113,6 +117,12 @@ public final class FileFacts {
                 node.sample = node.sample.withBandwidth(node.bandwidth);
                 world.schedulers.nodeChanged(node);
             }
+        } else if (event instanceof Event.PinsWanted) {
+            world.pins.repeat();
+        } else if (event instanceof Event.FilesExpected expected) {
+            Optional.ofNullable(world.jobs.use(expected.job())).ifPresent(job -> job.pins.expect(expected));
+        } else if (event instanceof Event.UploadDelayed delayed) {
+            Optional.ofNullable(active(delayed.job())).ifPresent(job -> job.pins.delayed(delayed));
         } else if (event instanceof Event.FilesFound found) {
             Optional.ofNullable(active(found.job())).ifPresent(job -> job.catalog.learn(found.files()));
         } else if (event instanceof Event.FilesCopied copied) {

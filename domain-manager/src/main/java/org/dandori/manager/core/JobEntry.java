@@ -23,6 +23,7 @@ final class JobEntry {
     final JobGraph graph;
     final ClaimQueue queue;
     final Catalog catalog;
+    final JobPins pins;
     final Offspring offspring;
     final Bars bars = new Bars();
     final ChangeLog log;
@@ -92,6 +93,7 @@ final class JobEntry {
         log = new ChangeLog(world.now);
         queue = new ClaimQueue(world, this);
         catalog = new Catalog(world, this);
+        pins = new JobPins(world, this);
         offspring = new Offspring(world, this);
         graph.tasks.forEach(this::count);
     }

@@ -131,6 +131,7 @@ final class Jobs {
                 ended.remove(id);
                 loaded.remove(id);
                 idsByKey.remove(row.key());
+                world.pins.forget(id);
                 world.outbox.add(new Change.DeleteJob(id));
                 world.outbox.add(new Effect.JobPruned(id));
             }

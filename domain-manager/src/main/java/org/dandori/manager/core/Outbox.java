@@ -70,6 +70,7 @@ final class Outbox {
     }
 
     Outcome drain() {
+        world.pins.settle(jobs, tasks).ifPresent(pinned -> effects.add(0, pinned));
         if (domain) {
             changes.add(new Change.PutDomain(new Stored.DomainRow(
                     world.nextJob, world.reservedRuns, world.lease, world.history, new TreeMap<>(world.groupRules))));

@@ -52,6 +52,7 @@ final class Recovery {
             world.jobs.open(job);
             world.jobs.endIfFinished(job);
         }
+        world.pins.restore(stored.pins());
         world.shares.recover();
         world.users.values().forEach(world.evictions::enforceQuota);
         world.after(0, world.jobs::prune);

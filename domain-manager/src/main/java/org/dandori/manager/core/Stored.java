@@ -30,8 +30,10 @@ public record Stored(
         List<NodeRow> nodes,
         List<UsageRow> usage,
         List<JobRow> ended,
-        List<WholeJob> active) {
-    public static final Stored EMPTY = new Stored(null, List.of(), List.of(), List.of(), List.of(), List.of());
+        List<WholeJob> active,
+        List<Pin> pins) {
+    public static final Stored EMPTY =
+            new Stored(null, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
     /**
      * @param nextRun no run has this number or a higher one. A restore must raise it, and {@code nextJob}, past any

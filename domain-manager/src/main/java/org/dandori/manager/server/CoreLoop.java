@@ -300,7 +300,10 @@ final class CoreLoop {
         Set<Outbox> written = new LinkedHashSet<>();
         List<Effect> news = new ArrayList<>();
         for (Effect effect : effects) {
-            if (effect instanceof Effect.TellAgent tell) {
+            if (effect instanceof Effect.Pinned) {
+                // At once, as a reply may make its caller let go of the contents.
+                observer.accept(effect);
+            } else if (effect instanceof Effect.TellAgent tell) {
                 queue(tell.session(), tell.message(), written);
             } else if (effect instanceof Effect.TellScheduler tell) {
                 queue(tell.session(), tell.message(), written);

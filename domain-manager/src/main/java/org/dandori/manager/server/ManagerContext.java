@@ -48,6 +48,9 @@ public interface ManagerContext {
     /** Refuses, in words for the user, if the manager's disk cannot take so many bytes of new work. */
     void requireRoom(long bytes);
 
+    /** How many more bytes the disk must have free to take so many; 0 if it can. */
+    long roomLacking(long bytes);
+
     /** A TLS listener on loopback, for the near end of tunnels. It opens on first use; its port differs each start. */
     InetSocketAddress tunnelTarget() throws IOException;
 

@@ -99,6 +99,7 @@ final class Server implements ManagerContext, Connections.Handler {
             service.install(this, routes);
             services.add(service);
         }
+        tell(new Event.PinsWanted());
         if (options.listen().isEmpty()) {
             resumeListening();
         } else {
@@ -154,7 +155,12 @@ final class Server implements ManagerContext, Connections.Handler {
             LOG.info("{}", notice.text());
             return;
         }
-        if (effect instanceof Effect.NodeRemoved removed) {
+        if (effect instanceof Effect.Pinned pinned) {
+            services.forEach(service -> service.pinned(pinned));
+            if (pinned.removed().isEmpty()) {
+                return;
+            }
+        } else if (effect instanceof Effect.NodeRemoved removed) {
             connections.cut(admitted -> admitted.welcome().node().equals(removed.node()));
         } else if (effect instanceof Effect.UserRemoved removed) {
             browsers.revoke(removed.user());
@@ -259,6 +265,11 @@ final class Server implements ManagerContext, Connections.Handler {
     @Override
     public void requireRoom(long bytes) {
         disk.requireRoom(bytes);
+    }
+
+    @Override
+    public long roomLacking(long bytes) {
+        return Math.max(0, bytes + Disk.HEADROOM_BYTES - disk.freeBytes());
     }
 
     @Override

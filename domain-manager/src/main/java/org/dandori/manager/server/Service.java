@@ -15,6 +15,12 @@ public interface Service {
      */
     default void on(Effect effect) throws IOException {}
 
+    /**
+     * Pins have been committed, and nobody has been answered yet. This is the core's thread, so do not block. The first
+     * call is a whole list, and comes before any connection. One that removes pins is also brought to {@link #on}.
+     */
+    default void pinned(Effect.Pinned pins) {}
+
     /** Called on that thread soon after the start, and hourly. */
     default void tidy() throws IOException {}
 

@@ -24,6 +24,12 @@ final class Schema {
                                   expires REAL NOT NULL, uses INTEGER NOT NULL) WITHOUT ROWID;
             """);
 
+    /** An earlier release can do without these, so they raise no version and it can still open the store. */
+    private static final String OPTIONAL_TABLES = """
+            CREATE TABLE IF NOT EXISTS pins (job TEXT, purpose TEXT, owner TEXT, version TEXT, digest TEXT,
+                PRIMARY KEY (job, purpose, owner, version, digest)) WITHOUT ROWID;
+            """;
+
     private Schema() {}
 
     static void migrate(Database database, List<String> steps) {
@@ -48,5 +54,6 @@ final class Schema {
                 return version;
             });
         }
+        database.script(OPTIONAL_TABLES);
     }
 }

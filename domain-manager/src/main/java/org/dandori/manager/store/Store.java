@@ -81,7 +81,8 @@ public final class Store implements AutoCloseable {
                 database.records(Stored.NodeRow.class, "SELECT body FROM nodes ORDER BY name"),
                 database.records(Stored.UsageRow.class, "SELECT body FROM usage ORDER BY hour, user"),
                 ended,
-                active);
+                active,
+                PinTable.read(database));
     }
 
     /** Reads on a connection of its own, so that commits go on meanwhile. */
@@ -153,6 +154,10 @@ public final class Store implements AutoCloseable {
                     "REPLACE INTO files VALUES (?, ?, ?)", put.job(), put.file().path(), put.file());
         } else if (change instanceof Change.DeleteFile delete) {
             database.update("DELETE FROM files WHERE job = ? AND path = ?", delete.job(), delete.path());
+        } else if (change instanceof Change.PutPin put) {
+            PinTable.put(database, put.pin());
+        } else if (change instanceof Change.DeletePin delete) {
+            PinTable.delete(database, delete.pin());
         } else if (change instanceof Change.PutUsage put) {
             database.update(
                     "REPLACE INTO usage VALUES (?, ?, ?)",

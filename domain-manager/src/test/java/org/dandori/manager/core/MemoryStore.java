@@ -1,8 +1,10 @@
 package org.dandori.manager.core;
 
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.FileEntry;
@@ -18,6 +20,7 @@ final class MemoryStore {
     private final Map<String, Stored.UserRow> users = new TreeMap<>();
     private final Map<String, Stored.NodeRow> nodes = new TreeMap<>();
     private final Map<String, Stored.UsageRow> usage = new TreeMap<>();
+    final Set<Pin> pins = new LinkedHashSet<>();
     private Stored.DomainRow domain;
 
     void commit(List<Change> changes) {
@@ -50,6 +53,10 @@ final class MemoryStore {
                 files.get(put.job()).put(put.file().path(), put.file());
             } else if (change instanceof Change.DeleteFile delete) {
                 files.get(delete.job()).remove(delete.path());
+            } else if (change instanceof Change.PutPin put) {
+                pins.add(put.pin());
+            } else if (change instanceof Change.DeletePin delete) {
+                pins.remove(delete.pin());
             } else if (change instanceof Change.DeleteJob delete) {
                 jobs.remove(delete.job());
             }
@@ -66,7 +73,8 @@ final class MemoryStore {
                 jobs.keySet().stream()
                         .filter(id -> jobs.get(id).summary().ended() == 0)
                         .map(this::whole)
-                        .toList());
+                        .toList(),
+                List.copyOf(pins));
     }
 
     Stored.WholeJob whole(String job) {

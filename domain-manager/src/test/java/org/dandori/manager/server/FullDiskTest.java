@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -17,12 +18,16 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.dandori.internal.files.Digests;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Done;
 import org.dandori.internal.wire.Refusal.Code;
 import org.dandori.manager.core.Caller;
 import org.dandori.table.Task;
@@ -114,6 +119,40 @@ class FullDiskTest {
         Files.delete(folder.resolve("filler"));
         assertThat(Bench.submit(bench.admin, 1)).isNotEqualTo(job);
         await().atMost(Duration.ofSeconds(30)).until(() -> Files.size(reserve) >= whole);
+    }
+
+    @Test
+    void anOutputWaitsForRoomAndWhySaysSo() throws Exception {
+        String task = node.next(ToAgent.Start.class).task().id();
+        Client agent = bench.connect(node.credential);
+        fill();
+        FileRequest.Content output = new FileRequest.Content(Digests.of("output"), 6);
+        ExecutorService thread = Executors.newSingleThreadExecutor();
+        Future<Done> sent = thread.submit(() -> agent.upload(
+                new FileRequest.PutContents(job, FileRequest.FOR_JOB, List.of(output)),
+                out -> out.write("output".getBytes(StandardCharsets.UTF_8))));
+        thread.shutdown();
+        await().untilAsserted(() -> assertThat(bench.admin
+                        .call(new JobRequest.Why(job, task))
+                        .tasks()
+                        .get(0)
+                        .details())
+                .anyMatch(line -> line.contains("files wait on a") && line.contains("disk is low")));
+        assertThat(sent).isNotDone();
+
+        Files.delete(folder.resolve("filler"));
+        sent.get(60, TimeUnit.SECONDS);
+        assertThat(bench.admin
+                        .call(new JobRequest.Why(job, task))
+                        .tasks()
+                        .get(0)
+                        .details())
+                .isEmpty();
+        List<FileRequest.Content> huge = List.of(new FileRequest.Content(Digests.of("huge"), 1L << 30));
+        assertThat(refused(
+                        Code.BAD_INPUT,
+                        () -> agent.upload(new FileRequest.PutContents(job, FileRequest.FOR_JOB, huge), out -> {})))
+                .hasMessageContaining("can never fit");
     }
 
     @Test

@@ -31,7 +31,7 @@ final class PretendNode implements Closeable {
         this.credential = credential;
     }
 
-    void connect(List<Long> runs) throws IOException {
+    ToAgent.Registered connect(List<Long> runs) throws IOException {
         Link fresh = Link.connect(credential, Role.AGENT);
         link = fresh;
         Threads.create("pretend", () -> listen(fresh)).start();
@@ -41,8 +41,9 @@ final class PretendNode implements Closeable {
                 Sample.IDLE,
                 runs,
                 List.of()));
-        next(ToAgent.Registered.class);
+        ToAgent.Registered registered = next(ToAgent.Registered.class);
         Threads.create("pretend", () -> beat(fresh)).start();
+        return registered;
     }
 
     private static void beat(Link to) {

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -32,13 +31,9 @@ public final class Disk {
 
     /** Replaces a small file whole. */
     public static void replace(Path file, byte[] content) throws IOException {
-        Files.createDirectories(file.resolveSibling(""));
-        Path draft = beside(file);
-        try {
-            Files.write(draft, content, StandardOpenOption.CREATE_NEW);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
+        try (Draft draft = Drafts.begin(file.resolveSibling(Drafts.BESIDE_RECORDS))) {
+            draft.append(content);
+            Files.move(draft.path(), file, StandardCopyOption.ATOMIC_MOVE);
         }
     }
 

@@ -16,7 +16,7 @@ import org.dandori.internal.home.Home;
 public final class FolderMark {
     private static final String WORDS = FilePaths.OWN + "/marks";
     private static final int MOST_WORDS = 4000;
-    private static final String BOOT = boot();
+    static final String BOOT = boot();
 
     private FolderMark() {}
 

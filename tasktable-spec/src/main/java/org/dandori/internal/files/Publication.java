@@ -38,10 +38,16 @@ public final class Publication implements Closeable {
     private final Deque<FileEntry> folders = new ArrayDeque<>();
     private final List<FileEntry> files = new ArrayList<>();
 
-    /** @param durable whether the contents must be on the disk before they get their names */
+    private final Drafts listed;
+
+    /**
+     * @param durable the folder lasts: the contents must be on the disk before they get their names, and drafts that a kill
+     *     leaves must be found later
+     */
     public Publication(Folder folder, boolean durable) {
         this.folder = folder;
         this.durable = durable;
+        listed = new Drafts(folder.root());
     }
 
     /** Writes one file's bytes. */
@@ -92,7 +98,7 @@ public final class Publication implements Closeable {
         if (!Files.isDirectory(place.resolveSibling(""))) {
             Files.createDirectories(place.resolveSibling(""));
         }
-        Path draft = Disk.beside(place);
+        Path draft = durable ? listed.beside(path) : Disk.beside(place);
         drafts.put(path, draft);
         return draft;
     }
@@ -138,8 +144,12 @@ public final class Publication implements Closeable {
     /** Removes whatever was not committed. */
     @Override
     public void close() throws IOException {
-        for (Path draft : drafts.values()) {
-            folder.rights().run(() -> Disk.deleteTree(draft));
+        try {
+            for (Path draft : drafts.values()) {
+                folder.rights().run(() -> Disk.deleteTree(draft));
+            }
+        } finally {
+            folder.rights().run(listed::close);
         }
     }
 }

@@ -13,6 +13,8 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
 
 /** Sends contents to the manager, each once. */
@@ -52,6 +54,32 @@ public final class Uploads {
                 }
             });
         }
+    }
+
+    /**
+     * Sends files of a folder, whose checksums were taken earlier. Faults of the files are the user's to mend, and must not
+     * look like those of the connection.
+     *
+     * @throws InputException if one cannot be read, or no longer has its size
+     */
+    public static void send(Client client, String job, String hold, List<FileEntry> files, Folder folder)
+            throws IOException {
+        send(client, job, hold, files, file -> openUnchanged(folder, file), bytes -> {});
+    }
+
+    private static FileChannel openUnchanged(Folder folder, FileEntry file) {
+        try {
+            FileChannel in = folder.open(file.path());
+            if (in.size() == file.size()) {
+                return in;
+            }
+            in.close();
+        } catch (IOException e) {
+            throw new InputException(
+                    "cannot read the input " + Printable.quote(file.path()) + ": " + Printable.line(Disk.explain(e)),
+                    e);
+        }
+        throw new InputException("the input " + Printable.quote(file.path()) + " changed while it was being sent");
     }
 
     /** Exactly that many bytes. The receiver takes the checksum. */

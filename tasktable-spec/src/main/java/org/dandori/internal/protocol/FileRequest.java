@@ -11,13 +11,13 @@ public sealed interface FileRequest<R> extends Request<R> {
     /** The most files in one request or answer, except that one task's outputs are never split. */
     int BATCH = 1000;
 
-    /** Held until the job is done and its outputs are home. */
+    /** Pinned until the run ends, by when the job's catalogue names those that count. */
     String FOR_JOB = "job";
 
-    /** Held while the job is in the history. */
+    /** As {@link #FOR_JOB}, for undeclared files, which do not wait for room. */
     String FOR_FETCH = "fetch";
 
-    /** Followed by a task's id: held as {@link #FOR_JOB}, or until that task has saved twice more. */
+    /** Followed by a task's id and a state's checksum: pinned while the task could resume that state. */
     String FOR_STATE = "state ";
 
     /** A file's content. */

@@ -15,9 +15,22 @@ public sealed interface ToAgent {
      *
      * @param inviter the only user whose tasks an {@link Accept#INVITER} node runs
      * @param rules with nothing left to inherit
+     * @param soleCopies null from a manager that does not say
      */
-    record Registered(String name, String inviter, double lease, double heartbeat, OwnerRules rules)
+    record Registered(
+            String name,
+            String inviter,
+            double lease,
+            double heartbeat,
+            OwnerRules rules,
+            @Nullable SoleCopies soleCopies)
             implements ToAgent {}
+
+    /** The unfinished jobs that a node works on or keeps files for. What it kept for any other job can go. */
+    record SoleCopies(List<OfJob> jobs) {
+        /** @param files those that it made and must not evict, as the manager has no copy */
+        public record OfJob(FileOrder.Owner owner, List<FileEntry> files) {}
+    }
 
     /** Renews the lease from when that heartbeat was sent. */
     record Renew(long serial) implements ToAgent {}

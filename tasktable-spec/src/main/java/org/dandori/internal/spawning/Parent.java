@@ -5,7 +5,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +28,6 @@ import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.reader.LoadedTable;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Refusal;
 import org.dandori.internal.wire.RefusedException;
 
@@ -91,7 +89,7 @@ public final class Parent implements Closeable {
         try {
             return line.exchange(client -> {
                 if (staged) {
-                    upload(client, brood.inputs());
+                    Uploads.send(client, job(), FileRequest.FOR_JOB, brood.inputs(), folder);
                 }
                 return client.call(request).tasks();
             });
@@ -105,24 +103,6 @@ public final class Parent implements Closeable {
             }
             throw refused;
         }
-    }
-
-    private void upload(Client client, List<FileEntry> files) throws IOException {
-        Uploads.send(
-                client,
-                job(),
-                FileRequest.FOR_JOB,
-                files,
-                file -> {
-                    FileChannel in = folder.open(file.path());
-                    if (in.size() != file.size()) {
-                        in.close();
-                        throw new InputException(
-                                "the input " + Printable.quote(file.path()) + " changed while it was being sent");
-                    }
-                    return in;
-                },
-                bytes -> {});
     }
 
     /**

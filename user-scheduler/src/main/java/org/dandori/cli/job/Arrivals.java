@@ -6,6 +6,7 @@ import java.util.List;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Words;
+import org.dandori.internal.files.Drafts;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.Homecoming;
@@ -32,6 +33,9 @@ final class Arrivals {
             report.problems().forEach(context::warn);
             FileRequest.Listing left = session.exchange(
                     client -> new Homecoming(client, ref.job()).list(ref.task(), FileRequest.Kind.UNDECLARED));
+            if (Homecoming.isHere(left)) {
+                Drafts.clear(Path.of(left.folder()));
+            }
             List<String> paths = left.tasks().stream()
                     .flatMap(task -> task.files().stream())
                     .map(FileEntry::path)

@@ -58,9 +58,9 @@ public final class RunCommand extends ReportingCommand {
         }
         try (Session session = context.connect()) {
             session.welcome();
+            session.rideOutRestarts(context::say);
             submitter.prepare(session);
             context.signals().listen();
-            session.rideOutRestarts(context::say);
             String job = submitWhateverTheSignal(submitter, session);
             TaskTable table = submitter.table();
             Follower follower = new Follower(context, session, job).quiet(options.quiet);

@@ -10,7 +10,11 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.engine.custom.PolicyChoice;
+import org.dandori.internal.files.Drafts;
+import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.Intake;
+import org.dandori.internal.files.Rights;
+import org.dandori.internal.files.Uploads;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.Submission;
 import org.dandori.internal.reader.LoadedTable;
@@ -38,6 +42,9 @@ final class Submitter {
 
     private final Intake intake;
     private Intake.@Nullable Prepared prepared;
+
+    /** Until the job exists, the manager keeps its inputs only for the connection that brought them. */
+    private @Nullable Client uploadedOn;
 
     /** Refuses bad options now, before any process is started for them. */
     Submitter(Context context, LoadedTable loaded, JobOptions options, List<String> after) {
@@ -71,7 +78,11 @@ final class Submitter {
     /** Sends the inputs where they must go. That may take long, and leaves no job behind if it is interrupted. */
     Intake.Prepared prepare(Session session) throws IOException, InterruptedException {
         if (prepared == null) {
-            prepared = session.exchange(client -> intake.prepare(client, options.quiet ? message -> {} : context::say));
+            Drafts.clear(loaded.folder());
+            prepared = session.exchange(client -> {
+                uploadedOn = client;
+                return intake.prepare(client, options.quiet ? message -> {} : context::say);
+            });
         }
         return prepared;
     }
@@ -97,6 +108,10 @@ final class Submitter {
     }
 
     private Submission.Submitted send(Client client, Intake.Prepared files) throws IOException {
+        if (!client.equals(uploadedOn)) {
+            Uploads.send(client, "", "", files.uploaded(), new Folder(loaded.folder(), Rights.OWN));
+            uploadedOn = client;
+        }
         List<Task> tasks = intake.tasks();
         List<Submission.AddTasks> parts = new ArrayList<>();
         int sent = 0;

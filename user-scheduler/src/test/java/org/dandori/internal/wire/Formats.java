@@ -84,7 +84,7 @@ final class Formats {
         all.put("file of an agent's label", named("Node.Label"));
         all.put("file of a machine's speed", named("Machine.KeptSpeed"));
         all.put("file of a parked task", named("SavedFiles"));
-        all.put("file of held contents", named("Holds.Line"));
+        all.put("file of held contents", named("HoldFiles.Line"));
         all.put("file of an enlisted machine", named("MachineRegister.Entry"));
         all.put("file of a Slurm pool", named("Pool"));
         all.put("file of a task's record in .dandori", named("Made"));

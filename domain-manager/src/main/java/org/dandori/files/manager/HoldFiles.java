@@ -1,0 +1,75 @@
+package org.dandori.files.manager;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.dandori.files.ContentStore;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.wire.Json;
+import org.dandori.internal.wire.MalformedException;
+import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.Event;
+import org.dandori.manager.server.ManagerContext;
+
+/**
+ * The files in which the first release listed what it must not evict: a folder for each job, and a file for each hold.
+ * They are honoured from the start, until the core has taken them over as pins.
+ */
+final class HoldFiles {
+    private final ManagerContext manager;
+    private final Path folder;
+    private final Map<String, List<Held>> byJob = new HashMap<>();
+
+    /** One line of a hold's file. */
+    record Line(String user, String name, List<String> digests) {}
+
+    private record Held(Line line, ContentStore.Hold hold) {}
+
+    HoldFiles(ManagerContext manager, ContentStore store, Path folder) throws IOException {
+        this.manager = manager;
+        this.folder = folder;
+        for (Path job : Files.isDirectory(folder) ? Disk.children(folder) : List.<Path>of()) {
+            List<Held> held = byJob.computeIfAbsent(String.valueOf(job.getFileName()), unused -> new ArrayList<>());
+            for (Path file : Disk.children(job)) {
+                for (String text : Files.readAllLines(file)) {
+                    try {
+                        Line line = Json.read(text, Line.class);
+                        ContentStore.Hold hold = store.hold(line.user());
+                        line.digests().forEach(hold::add);
+                        held.add(new Held(line, hold));
+                    } catch (MalformedException halfWritten) {
+                        // Nobody was told that these were kept.
+                    }
+                }
+            }
+        }
+    }
+
+    /** Reads each job from the store, which is too slow for the manager's start. */
+    synchronized void handOver() throws IOException {
+        for (Map.Entry<String, List<Held>> each : List.copyOf(byJob.entrySet())) {
+            String job = each.getKey();
+            Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
+            if (owner.isPresent()) {
+                // Any question loads the job, and the core then pins what its catalogue needs.
+                manager.ask(
+                        new Caller.OfUser(owner.get()),
+                        new FileRequest.ListFiles(job, "", FileRequest.Kind.WAITING, Integer.MAX_VALUE));
+                Map<String, List<String>> byName = new HashMap<>();
+                each.getValue()
+                        .forEach(held -> byName.computeIfAbsent(held.line().name(), unused -> new ArrayList<>())
+                                .addAll(held.line().digests()));
+                byName.forEach((name, digests) -> manager.tell(new Event.FilesExpected(job, "", name, digests)));
+            }
+            Disk.deleteTree(folder.resolve(job));
+            each.getValue().forEach(held -> held.hold().close());
+            byJob.remove(job);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package org.dandori.files.manager;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import org.dandori.files.ContentStore;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Sizes;
+import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.wire.RefusedException;
+import org.dandori.manager.core.Event;
+import org.dandori.manager.server.Call;
+import org.dandori.manager.server.ManagerContext;
+
+/**
+ * Takes uploads into the manager's store. When the disk is low a submitter is refused, as that is new work, but a node
+ * waits: what it sends is work already done.
+ */
+final class Receiver {
+    /** The database needs the last of the disk more than the cache does. */
+    private static final long SPARE_BYTES = 256 << 20;
+
+    /** An agent asks again after a refusal, but one of the first release only a few times. */
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(50);
+
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+
+    private final ManagerContext manager;
+    private final ContentStore store;
+
+    Receiver(ManagerContext manager, ContentStore store) {
+        this.manager = manager;
+        this.store = store;
+    }
+
+    /** Returns the bytes a second at which they came. */
+    double receive(Call call, String user, FileRequest.PutContents request, InputStream bytes) throws IOException {
+        long size = sizeOf(request);
+        awaitRoom(call, request, size);
+        long start = System.nanoTime();
+        try {
+            for (FileRequest.Content content : request.contents()) {
+                store.put(user, content, bytes, !request.hold().isEmpty() || call.isUser());
+            }
+            store.flush(user);
+        } catch (Digests.MismatchException e) {
+            throw new RefusedException(
+                    Refusal.Code.CONFLICT,
+                    "a file changed, or was damaged, while it was sent to the manager: " + e.getMessage());
+        } catch (IOException e) {
+            report(call, request, "the last try failed: " + Printable.line(Disk.explain(e)));
+            throw e;
+        }
+        return size * 1e9 / (System.nanoTime() - start);
+    }
+
+    static long sizeOf(FileRequest.PutContents request) {
+        return request.contents().stream()
+                .mapToLong(FileRequest.Content::size)
+                .reduce(0, (sum, each) -> Math.min(Long.MAX_VALUE / 4, sum) + Math.min(Long.MAX_VALUE / 4, each));
+    }
+
+    private void awaitRoom(Call call, FileRequest.PutContents request, long size) throws IOException {
+        if (call.isUser() || request.hold().equals(FileRequest.FOR_FETCH)) {
+            store.makeRoom(size + SPARE_BYTES);
+            manager.requireRoom(size);
+            return;
+        }
+        long start = System.nanoTime();
+        for (boolean waited = false; ; waited = true) {
+            store.makeRoom(size + SPARE_BYTES);
+            long lacking = manager.roomLacking(size);
+            if (lacking == 0) {
+                if (waited) {
+                    report(call, request, "");
+                }
+                return;
+            }
+            if (lacking + store.free() > store.capacity()) {
+                throw new RefusedException(
+                        Refusal.Code.BAD_INPUT,
+                        Sizes.format(size) + " can never fit on the manager's disk of "
+                                + Sizes.format(store.capacity()));
+            }
+            String cause = "the manager's disk is low, with " + Sizes.format(store.free()) + " free, and needs "
+                    + Sizes.format(lacking) + " more to take " + Sizes.format(size);
+            report(call, request, cause);
+            // A task's own command tells its user, and then asks again.
+            if (!call.isNode()
+                    || System.nanoTime() - start > LONGEST_WAIT.toNanos()
+                    || !manager.query(domain -> domain.files().isActive(request.job()))) {
+                throw new RefusedException(Refusal.Code.UNAVAILABLE, cause);
+            }
+            pause();
+        }
+    }
+
+    private void report(Call call, FileRequest.PutContents request, String cause) {
+        if (!call.isUser()) {
+            manager.tell(new Event.UploadDelayed(request.job(), call.name(), cause));
+        }
+    }
+
+    private static void pause() throws InterruptedIOException {
+        try {
+            Thread.sleep(PAUSE.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the manager is stopping");
+        }
+    }
+}

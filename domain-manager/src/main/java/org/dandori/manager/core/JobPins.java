@@ -1,0 +1,207 @@
+package org.dandori.manager.core;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.protocol.State;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out from one job's catalogue and tasks which contents must not be evicted. While the job runs, that is all that
+ * the catalogue places at the manager. After it, only what exists nowhere else: outputs that are not home, undeclared
+ * files, and the saved states that a retry would resume.
+ */
+final class JobPins {
+    /** The manager's file service repeats a delay far more often than this. */
+    private static final double DELAY_SECONDS = 15;
+
+    private final World world;
+    private final JobEntry job;
+
+    /** The paths whose entries say that they are at the manager. */
+    private final Set<String> atManager = new HashSet<>();
+
+    private final Map<String, String> pinnedByPath = new HashMap<>();
+    private final Map<String, Integer> pathCounts = new HashMap<>();
+    private final Map<String, String> savedByTask = new HashMap<>();
+
+    /** By the node that made them, and then by path. */
+    private final Map<String, Map<String, FileEntry>> soleCopies = new HashMap<>();
+
+    private final Map<String, Delay> delays = new HashMap<>();
+    private Set<String> changed = new HashSet<>();
+    private boolean reviewed;
+    private boolean reviewedActive;
+
+    private record Delay(String cause, double until) {}
+
+    JobPins(World world, JobEntry job) {
+        this.world = world;
+        this.job = job;
+    }
+
+    /** An entry of the catalogue was added, replaced or dropped. */
+    void replaced(@Nullable FileEntry old, @Nullable FileEntry now) {
+        if (old != null && isOnNodesOnly(old)) {
+            soleCopies.computeIfPresent(old.holders().get(0), (node, files) -> {
+                files.remove(old.path());
+                return files.isEmpty() ? null : files;
+            });
+        }
+        if (now != null && isOnNodesOnly(now)) {
+            soleCopies
+                    .computeIfAbsent(now.holders().get(0), node -> new HashMap<>())
+                    .put(now.path(), now);
+            world.pins.withSoleCopies.add(job);
+            world.pins.review(job);
+        }
+        boolean was = old != null && atManager.remove(old.path());
+        boolean is = now != null
+                && now.holders().contains(FileEntry.MANAGER)
+                && Digests.isDigest(now.digest())
+                && atManager.add(now.path());
+        if (was || is) {
+            changed.add(Objects.requireNonNullElse(now, old).path());
+            world.pins.review(job);
+        }
+    }
+
+    private static boolean isOnNodesOnly(FileEntry file) {
+        return !file.holders().isEmpty()
+                && !file.isHome()
+                && !file.holders().contains(FileEntry.MANAGER)
+                && !FilePaths.isOwn(file.path())
+                && Digests.isDigest(file.digest());
+    }
+
+    /** What the job's tasks made on the node and left there. A file that the table places is not in the node's cache. */
+    List<FileEntry> soleCopies(NodeEntry node) {
+        return soleCopies.getOrDefault(node.name, Map.of()).values().stream()
+                .filter(file -> !job.catalog.writersOf(file.path()).isEmpty())
+                .toList();
+    }
+
+    /** Pins contents that a node is about to send, before any entry names them. */
+    void expect(Event.FilesExpected event) {
+        Pin.Reason reason = reasonFor(event.node(), event.hold());
+        event.digests().stream().filter(Digests::isDigest).forEach(digest -> world.pins.add(job, reason, digest));
+        TaskEntry task = reason.purpose() == Pin.Purpose.STATE ? job.graph.byId.get(reason.owner()) : null;
+        if (task != null) {
+            reviewStates(task);
+        }
+        world.pins.review(job);
+    }
+
+    private Pin.Reason reasonFor(String node, String hold) {
+        int version = hold.lastIndexOf(' ') + 1;
+        if (hold.startsWith(FileRequest.FOR_STATE) && version > FileRequest.FOR_STATE.length()) {
+            String task = hold.substring(FileRequest.FOR_STATE.length(), version - 1);
+            if (job.graph.byId.containsKey(task)) {
+                return new Pin.Reason(Pin.Purpose.STATE, task, hold.substring(version));
+            }
+        }
+        // An upload does not name its run, so it is kept for all that it could belong to.
+        return new Pin.Reason(
+                Pin.Purpose.UPLOAD, node, Long.toString(runsOn(node).max().orElse(0)));
+    }
+
+    /** @param name empty for every node */
+    private LongStream runsOn(String name) {
+        NodeEntry node = world.nodes.get(name);
+        Stream<Run> runs = node != null
+                ? node.runs.stream().filter(run -> run.attempt.job.equals(job))
+                : name.isEmpty() ? job.live.stream().flatMap(attempt -> attempt.runs.stream()) : Stream.empty();
+        return runs.mapToLong(run -> run.number);
+    }
+
+    /** Keeps the state that the task would resume, and one that a live attempt may be about to report. */
+    void reviewStates(TaskEntry task) {
+        List<Pin.Reason> states = world.pins.reasons(job.id, Pin.Purpose.STATE, task.spec.id());
+        if (states.isEmpty()) {
+            return;
+        }
+        // A state's name is a checksum and a size.
+        String saved = task.saved == null ? "" : task.saved.digest().split(":", -1)[0];
+        String before = savedByTask.put(task.spec.id(), saved);
+        for (Pin.Reason state : states) {
+            if (!state.version().equals(saved)
+                    && (task.live.isEmpty() || state.version().equals(before))) {
+                world.pins.remove(job.id, state);
+            }
+        }
+    }
+
+    void review() {
+        boolean active = world.active.contains(job);
+        if (!reviewed || active != reviewedActive) {
+            changed.addAll(atManager);
+        }
+        if (!changed.isEmpty()) {
+            changed.forEach(path -> review(path, active));
+            changed = new HashSet<>();
+        }
+        if (!reviewed) {
+            world.pins.digests(job.id, Pin.Reason.CATALOGUE).stream()
+                    .filter(digest -> !pathCounts.containsKey(digest))
+                    .forEach(digest -> world.pins.remove(job.id, Pin.Reason.CATALOGUE, digest));
+        }
+        for (Pin.Reason upload : world.pins.reasons(job.id, Pin.Purpose.UPLOAD, null)) {
+            long last = Long.parseLong(upload.version());
+            if (runsOn(upload.owner()).noneMatch(run -> run <= last)) {
+                world.pins.remove(job.id, upload);
+            }
+        }
+        if (active && !soleCopies.isEmpty()) {
+            world.pins.withSoleCopies.add(job);
+        } else {
+            world.pins.withSoleCopies.remove(job);
+        }
+        reviewed = true;
+        reviewedActive = active;
+    }
+
+    private void review(String path, boolean active) {
+        FileEntry file = atManager.contains(path) ? job.catalog.get(path) : null;
+        String digest = file != null && (active || outlivesJob(file)) ? file.digest() : null;
+        String before = digest == null ? pinnedByPath.remove(path) : pinnedByPath.put(path, digest);
+        if (digest != null && pathCounts.merge(digest, 1, Integer::sum) == 1) {
+            world.pins.add(job, Pin.Reason.CATALOGUE, digest);
+        }
+        if (before != null
+                && pathCounts.computeIfPresent(before, (unused, count) -> count == 1 ? null : count - 1) == null) {
+            world.pins.remove(job.id, Pin.Reason.CATALOGUE, before);
+        }
+    }
+
+    private boolean outlivesJob(FileEntry file) {
+        return job.catalog.waits(file)
+                && (FilePaths.isOwn(file.path())
+                        || job.catalog.writersOf(file.path()).stream()
+                                .anyMatch(index -> job.graph.tasks.get(index).state == State.DONE));
+    }
+
+    void delayed(Event.UploadDelayed event) {
+        if (event.cause().isEmpty()) {
+            delays.remove(event.node());
+        } else {
+            delays.put(event.node(), new Delay(event.cause(), world.now + DELAY_SECONDS));
+        }
+    }
+
+    /** For {@code why}: what keeps the node from sending the job's files to the manager. */
+    Optional<String> delayOn(NodeEntry node) {
+        return Optional.ofNullable(delays.get(node.name))
+                .filter(delay -> delay.until() > world.now)
+                .map(delay -> "files wait on " + node.name + " until the manager can take them: " + delay.cause());
+    }
+}
