@@ -227,6 +227,9 @@ final class Interpreter {
         if (table.isPresent()) {
             arguments.add(table.get().toString());
         } else {
+            if (!values.isEmpty() || statement.background()) {
+                arguments.add("--shell-line");
+            }
             arguments.add("--");
             List<String> words = command.stream().map(Statement.Part::text).toList();
             boolean exact = command.stream()

@@ -51,12 +51,18 @@ final class Orders {
             return manager.query(domain -> domain.sessionOf(node));
         }
 
+        boolean isAnswered() {
+            return answer.isDone();
+        }
+
         /** Gives up when the node's connection goes, or the time since the order is over. */
         FileRequest.Answer await(Duration longest) {
             try {
                 while (session.isPresent()) {
                     try {
-                        return answer.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+                        long left =
+                                longest.minusNanos(System.nanoTime() - start).toMillis();
+                        return answer.get(Math.max(1, Math.min(LOOK_MILLIS, left)), TimeUnit.MILLISECONDS);
                     } catch (TimeoutException e) {
                         if (System.nanoTime() - start > longest.toNanos()
                                 || !session().equals(session)) {

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.FolderMark;
@@ -24,6 +25,7 @@ import org.dandori.manager.server.ManagerContext;
 /** Finds out which nodes see a job's folder, and what lies in it or on a node's own disks. */
 final class Surveyor {
     private static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
+    private static final Duration BRIEF_LOOK = Duration.ofMillis(300);
     private static final Duration LONGEST_LISTING = Duration.ofSeconds(30);
     private static final long WORTH_PROBING_BYTES = 16 << 20;
     private static final long PROBING_NANOS = Duration.ofSeconds(2).toNanos();
@@ -46,9 +48,11 @@ final class Surveyor {
             boolean alone = !sites.isEmpty()
                     && manager.query(domain -> domain.files().alone())
                     && FolderMark.isAt(Path.of(survey.folder()), survey.mark());
-            return new FileRequest.Sharing(alone, alone ? List.copyOf(sites.keySet()) : List.of(), false, List.of());
+            return new FileRequest.Sharing(
+                    alone, alone ? List.copyOf(sites.keySet()) : List.of(), false, List.of(), List.of());
         }
-        List<String> sharing = look(context);
+        List<String> silent = new ArrayList<>();
+        List<String> sharing = look(context, survey.brief() ? BRIEF_LOOK : LONGEST_LOOK, silent::add);
         List<FileEntry> placed = describePlaced(context, survey.placed(), false);
         if (survey.bytes() + placed.stream().mapToLong(FileEntry::size).sum() >= WORTH_PROBING_BYTES) {
             probe(sites, sharing);
@@ -57,19 +61,25 @@ final class Surveyor {
         // for.
         boolean served = sites.values().stream().anyMatch(site -> site.local() && sharing.contains(site.name()));
         return new FileRequest.Sharing(
-                false, sharing, !served && (sites.isEmpty() || sharing.size() < sites.size()), placed);
+                false, sharing, !served && (sites.isEmpty() || sharing.size() < sites.size()), placed, silent);
     }
 
     /** The manager's own node comes first. */
-    private List<String> look(FileFacts.Context context) {
+    private List<String> look(FileFacts.Context context, Duration longest, Consumer<String> silent) {
         Map<String, Orders.Pending> asked = new LinkedHashMap<>();
         context.sites().values().stream()
                 .sorted(Comparator.comparing(site -> !site.local()))
                 .forEach(site -> asked.put(
                         site.name(), orders.give(site.name(), ticket -> new FileOrder.Look(ticket, context.owner()))));
-        asked.values()
-                .removeIf(pending -> !pending.await(LONGEST_LOOK).problem().isEmpty());
-        return List.copyOf(asked.keySet());
+        List<String> sharing = new ArrayList<>();
+        asked.forEach((node, pending) -> {
+            if (pending.await(longest).problem().isEmpty()) {
+                sharing.add(node);
+            } else if (!pending.isAnswered()) {
+                silent.accept(node);
+            }
+        });
+        return sharing;
     }
 
     /** One node of each group first, one at a time so that they do not share a link; the rest learn from transfers. */
@@ -167,6 +177,6 @@ final class Surveyor {
                 .forEach(nodes::add);
         nodes.addAll(context.sharing());
         nodes.retainAll(context.sites().keySet());
-        return nodes.isEmpty() && search ? look(context) : List.copyOf(nodes);
+        return nodes.isEmpty() && search ? look(context, LONGEST_LOOK, silent -> {}) : List.copyOf(nodes);
     }
 }

@@ -58,8 +58,10 @@ final class Errands implements AutoCloseable {
     void take(FileOrder order) {
         if (order instanceof FileOrder.Look look) {
             answer(look.ticket(), () -> {
-                folder(look.owner(), true);
-                return plain(look.ticket(), "", List.of());
+                Folder folder = folder(look.owner(), true);
+                String mark = folder.rights()
+                        .call(() -> look.write() ? FolderMark.written(folder.root()) : FolderMark.local(folder.root()));
+                return new FileRequest.Answer(look.ticket(), "", List.of(), null, 0, mark);
             });
         } else if (order instanceof FileOrder.Describe describe) {
             answer(describe.ticket(), () -> {

@@ -13,9 +13,11 @@ import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.FolderChoice;
 import org.dandori.internal.files.FolderMark;
 import org.dandori.internal.files.Rights;
 import org.dandori.internal.files.Temporaries;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.names.CommandWords;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileOrder;
@@ -51,7 +53,8 @@ final class JobHere {
         origin = spec.knownOrigin();
         files = spec.files();
         temporaries = new Temporaries(spec.files());
-        shares = run.asUser(() -> FolderMark.isAt(home.root(), spec.folderMark()));
+        boolean sameHost = FolderMark.isLocal(spec.folderMark()) && spec.host().equals(Home.hostName());
+        shares = run.asUser(() -> FolderMark.isAt(home.root(), spec.folderMark(), sameHost));
         String path = spec.env().getOrDefault("PATH", "");
         origin.programs().forEach((name, program) -> {
             if (!run.asUser(() -> has(name, Path.of(program.path()), path))) {
@@ -115,11 +118,6 @@ final class JobHere {
     }
 
     static String reasonToStay(Task task) {
-        for (String path : task.requires().paths()) {
-            if (path.startsWith(FilePaths.STAYS)) {
-                return path.substring(FilePaths.STAYS.length());
-            }
-        }
-        return "";
+        return FolderChoice.causeOfStaying(task);
     }
 }

@@ -17,6 +17,7 @@ import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.RefusedException;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -67,9 +68,16 @@ public final class NodeFiles implements Extension {
                 || !task.inputs().isEmpty()
                 || !run.start().inputs().isEmpty();
         if (!filesOfItsOwn
+                && task.folder() != FolderUse.PRIVATE
                 && (task.dir().startsWith("/")
                         || (job.shares && !task.repeatable() && run.start().saved() == null))) {
             return null;
+        }
+        if (!job.shares && job.owner.mark().isEmpty() && task.folder() == FolderUse.AUTO) {
+            // Nobody has sent the files of a job without a mark, and nobody would fetch its outputs.
+            throw new RunException(
+                    Ending.Kind.UNFIT_ALIKE,
+                    "the job's folder " + Printable.line(job.owner.folder()) + " does not exist");
         }
         Place place = null;
         boolean ready = false;
@@ -116,8 +124,8 @@ public final class NodeFiles implements Extension {
         boolean reachesOut = !FilePaths.isInside(task.dir())
                 || Stream.concat(task.inputs().stream().filter(path -> !path.startsWith("/")), task.outputs().stream())
                         .anyMatch(path -> !FilePaths.isSafe(path));
-        boolean inPlace =
-                resumed != null ? resumed.inPlace() : (stays && reachesOut) || (!task.repeatable() && !foreignData);
+        boolean wantsItsOwn = task.repeatable() || task.folder() == FolderUse.PRIVATE;
+        boolean inPlace = resumed != null ? resumed.inPlace() : (stays && reachesOut) || (!wantsItsOwn && !foreignData);
         return job.shares && inPlace ? new SharedPlace(depot, job, run) : new PrivatePlace(depot, job, run, resumed);
     }
 

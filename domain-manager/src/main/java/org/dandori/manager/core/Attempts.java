@@ -108,7 +108,7 @@ final class Attempts {
                         run.number,
                         job.id,
                         spec,
-                        attempt.number,
+                        numberForTask(attempt),
                         run.amount.cpus(),
                         run.gpus,
                         run.predecessor == null ? 0 : run.predecessor.number,
@@ -116,6 +116,23 @@ final class Attempts {
                         peers,
                         attempt.task.saved,
                         job.catalog.inputsOf(spec)));
+    }
+
+    /** To the task, an attempt that a node turned down before it began never happened. */
+    private static int numberForTask(LiveAttempt attempt) {
+        int number = attempt.number;
+        for (Attempt earlier : attempt.task.attempts) {
+            Ending ending = earlier.ending();
+            if (earlier.number() < attempt.number
+                    && earlier.placements().size() == 1
+                    && ending != null
+                    && ending.kind().unfit()
+                    && ending.exit() == null
+                    && ending.seconds() == 0) {
+                number--;
+            }
+        }
+        return number;
     }
 
     /** Repeats what the run's agent may have missed about freezing and stopping it. */

@@ -1,7 +1,9 @@
 package org.dandori.manager.server;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.Submission.AddTasks;
 import org.dandori.internal.protocol.Submission.Submit;
 import org.dandori.internal.protocol.Submission.Submitted;
@@ -85,12 +87,20 @@ final class Submissions {
             }
         }
 
-        Submitted submit(String user, Submit request) {
+        Submitted submit(String user, Submit request) throws IOException {
             try {
                 if (!request.spec().folder().startsWith("/")) {
                     throw new RefusedException(Code.BAD_INPUT, "a job's folder must be an absolute path");
                 }
                 add(request.key(), request.tasks());
+                UnmarkedJob unmarked =
+                        UnmarkedJob.is(request.spec()) ? UnmarkedJob.of(manager, user, request.spec(), tasks) : null;
+                if (unmarked != null) {
+                    // Some of the tasks may have been stored as they came.
+                    close();
+                    add(request.key(), unmarked.tasks());
+                }
+                JobSpec spec = unmarked == null ? request.spec() : unmarked.spec();
                 manager.requireRoom(2L * Json.bytes(request.spec()).length
                         + DISK_BYTES_PER_TASK * request.files().size());
                 JobGraph graph = JobGraph.of(tasks);
@@ -100,8 +110,9 @@ final class Submissions {
                             Code.UNAVAILABLE, "this job is being submitted on another connection; ask again");
                 }
                 try {
-                    return (Submitted) manager.ask(ticket -> new Event.Submitted(
-                            ticket, user, unique, request.spec(), graph, request.files(), request.reused()));
+                    Submitted submitted = (Submitted) manager.ask(ticket ->
+                            new Event.Submitted(ticket, user, unique, spec, graph, request.files(), request.reused()));
+                    return unmarked == null ? submitted : unmarked.withNotes(submitted);
                 } finally {
                     store.withdraw(unique);
                 }

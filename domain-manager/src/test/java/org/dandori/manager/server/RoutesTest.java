@@ -51,7 +51,7 @@ class RoutesTest {
                     getChart getReport openDashboard
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
-                    survey lacking putContents getContents listFiles delivered listChildOutputs"""),
+                    survey markFolder lacking putContents getContents listFiles delivered listChildOutputs"""),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     listChildOutputs delivered postOrders awaitOrder"""),

@@ -31,6 +31,7 @@ import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +101,17 @@ public final class Declarations {
                     ? kept(task, undeclared(feeders.get(task.id())))
                     : task);
         }
+        tasks.replaceAll(this::asChosen);
+    }
+
+    private Task asChosen(Task task) {
+        if (task.folder() == FolderUse.AUTO) {
+            return task;
+        }
+        Task chosen = FolderChoice.applied(folder.toString(), task);
+        String cause = FolderChoice.causeOfStaying(chosen);
+        staying.compute(task.id(), (id, guessed) -> cause.isEmpty() ? null : cause);
+        return chosen;
     }
 
     public List<Task> tasks() {

@@ -42,11 +42,14 @@ public final class FolderMark {
         return local(folder) + " " + word + " " + Files.getAttribute(file, "unix:ino");
     }
 
-    /** Whether this is the marked folder. An empty mark trusts the path. */
+    /** Whether this is the marked folder. An empty mark trusts any folder at the path. */
     public static boolean isAt(Path folder, String mark) {
+        if (mark.isEmpty()) {
+            return Files.isDirectory(folder);
+        }
         String[] parts = mark.split(" ", -1);
         try {
-            if (mark.isEmpty() || (parts.length > 1 && parts[0].equals(BOOT) && parts[1].equals(identity(folder)))) {
+            if (parts.length > 1 && parts[0].equals(BOOT) && parts[1].equals(identity(folder))) {
                 return true;
             }
             Path file = folder.resolve(WORDS);
@@ -67,6 +70,16 @@ public final class FolderMark {
      */
     public static boolean isAt(Path folder, String mark, boolean sameHost) {
         return isAt(folder, mark) || (sameHost && !mark.startsWith(BOOT + " ") && Files.isDirectory(folder));
+    }
+
+    /** Whether two {@link #local} marks have one inode, as a folder has on every machine that mounts it. */
+    public static boolean mayBeOfOneFolder(String mark, String other) {
+        return mark.substring(mark.lastIndexOf(':') + 1).equals(other.substring(other.lastIndexOf(':') + 1));
+    }
+
+    /** Whether the mark has no word, so that it proves nothing once its machine has started again. */
+    public static boolean isLocal(String mark) {
+        return mark.split(" ", -1).length == 2;
     }
 
     private static String identity(Path folder) throws IOException {

@@ -8,8 +8,16 @@ public sealed interface FileOrder {
     /** Whose files an order is about. The node carries it out only for a user whose tasks it would run. */
     record Owner(String job, String user, String account, String folder, String mark) {}
 
-    /** Does the node see the owner's folder? */
-    record Look(long ticket, Owner owner) implements FileOrder {}
+    /**
+     * Does the node see the owner's folder? If it does, its answer has a mark for it.
+     *
+     * @param write that mark is to serve other machines too
+     */
+    record Look(long ticket, Owner owner, boolean write) implements FileOrder {
+        public Look(long ticket, Owner owner) {
+            this(ticket, owner, false);
+        }
+    }
 
     /**
      * Lists files that lie on the node's own disks.

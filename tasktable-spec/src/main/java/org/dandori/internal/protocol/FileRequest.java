@@ -33,16 +33,36 @@ public sealed interface FileRequest<R> extends Request<R> {
      * @param ask false to learn only whether there is anyone to ask
      * @param bytes the size of the job's known files; with enough of them, the links are measured
      * @param placed the files that the table says are on nodes
+     * @param brief do not wait long for a node that is slow to answer
      */
-    record Survey(String folder, String mark, boolean ask, long bytes, List<FileEntry> placed)
-            implements FileRequest<Sharing> {}
+    record Survey(String folder, String mark, boolean ask, long bytes, List<FileEntry> placed, boolean brief)
+            implements FileRequest<Sharing> {
+        public Survey(String folder, String mark, boolean ask, long bytes, List<FileEntry> placed) {
+            this(folder, mark, ask, bytes, placed, false);
+        }
+    }
 
     /**
      * @param alone the manager's process sees the folder, and holds the domain's only node
      * @param upload whether the inputs must be at the manager for every node to get them
      * @param placed those that were asked about, as their nodes list them
+     * @param silent the nodes that did not answer in time
      */
-    record Sharing(boolean alone, List<String> nodes, boolean upload, List<FileEntry> placed) {}
+    record Sharing(boolean alone, List<String> nodes, boolean upload, List<FileEntry> placed, List<String> silent) {}
+
+    /**
+     * For a submitter who cannot mark the job's folder: which folder does this path mean?
+     *
+     * @param host the machine whose folder is meant; empty if that is not known
+     * @param nodes the only ones that the job's tasks may run on; empty for any
+     */
+    record MarkFolder(String folder, String host, List<String> nodes) implements FileRequest<Marked> {}
+
+    /**
+     * @param mark empty if no such folder was found
+     * @param node whose folder it is; empty for the manager's
+     */
+    record Marked(String mark, String node) {}
 
     /**
      * Answers with those of the contents that the manager lacks.
@@ -137,11 +157,17 @@ public sealed interface FileRequest<R> extends Request<R> {
      * A node's answer to a {@link FileOrder} that has a ticket.
      *
      * @param problem why it was not carried out; empty if it was
+     * @param mark of the folder that it was asked to look for; empty from an agent of the first release
      */
     record Answer(
             long ticket,
             String problem,
             List<FileEntry> files,
             @Nullable Pass pass,
-            double bandwidth) implements FileRequest<Done> {}
+            double bandwidth,
+            String mark) implements FileRequest<Done> {
+        public Answer(long ticket, String problem, List<FileEntry> files, @Nullable Pass pass, double bandwidth) {
+            this(ticket, problem, files, pass, bandwidth, "");
+        }
+    }
 }

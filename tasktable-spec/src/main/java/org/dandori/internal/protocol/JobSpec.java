@@ -48,9 +48,13 @@ public record JobSpec(
         this(name, folder, folderMark, env, policy, scheduler, maxRunning, after, waitForNodes, files, host, null);
     }
 
-    public JobSpec withOrigin(String mark, Origin found) {
+    public JobSpec withOrigin(String mark, @Nullable Origin found) {
         return new JobSpec(
                 name, folder, mark, env, policy, scheduler, maxRunning, after, waitForNodes, files, host, found);
+    }
+
+    public JobSpec withMark(String mark) {
+        return withOrigin(mark, origin);
     }
 
     public Origin knownOrigin() {

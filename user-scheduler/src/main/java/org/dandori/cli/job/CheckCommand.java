@@ -6,6 +6,8 @@ import java.nio.charset.StandardCharsets;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.ReportingCommand;
+import org.dandori.internal.files.FolderChoice;
+import org.dandori.internal.reader.LoadedTable;
 import org.dandori.internal.reader.TableWriter;
 import org.dandori.internal.text.InputException;
 import org.dandori.table.TaskTable;
@@ -41,7 +43,10 @@ public final class CheckCommand extends ReportingCommand {
         if (!source.afterJobs().isEmpty()) {
             throw new InputException("--after goes with 'run' and 'submit'");
         }
-        print(context, source.read(context).loaded().table(), json, all);
+        LoadedTable loaded = source.read(context).loaded();
+        FolderChoice.requireConsistent(
+                loaded.folder().toString(), loaded.table().tasks());
+        print(context, loaded.table(), json, all);
         return Exit.DONE;
     }
 

@@ -21,9 +21,9 @@ import org.dandori.table.Task;
 final class DryRun {
     private DryRun() {}
 
-    static void print(Context context, Intake intake, boolean json) throws IOException {
+    static void print(Context context, Intake intake, FolderSurvey folders, boolean json) throws IOException {
         List<Map<String, Object>> rows = new ArrayList<>();
-        TextTable table = new TextTable("TASK", "WOULD", "BECAUSE", "COMMAND");
+        TextTable table = new TextTable("TASK", "WOULD", "BECAUSE", "WHERE?", "COMMAND");
         Map<Reuse.Fate, Integer> counts = new HashMap<>();
         for (int i = 0; i < intake.tasks().size(); i++) {
             Task task = intake.tasks().get(i);
@@ -39,6 +39,7 @@ final class DryRun {
                 row.put("action", action);
                 row.put("reused", verdict.fate() == Reuse.Fate.REUSE);
                 row.put("reason", verdict.reason());
+                row.put("where", folders.describe(task));
                 row.put("run", task.run() instanceof Command.Argv argv ? argv.words() : command);
                 rows.add(row);
             } else {
@@ -46,6 +47,7 @@ final class DryRun {
                         task.id(),
                         verdict.fate() == Reuse.Fate.MAYBE ? "maybe run" : action,
                         verdict.reason(),
+                        folders.describe(task),
                         command);
             }
         }

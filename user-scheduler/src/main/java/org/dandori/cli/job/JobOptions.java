@@ -62,4 +62,8 @@ final class JobOptions {
             order = 9,
             description = "Say nothing but what goes wrong.")
     boolean quiet;
+
+    /** The shell gives this: all the tasks of its line stay by the folder, as a single command does. */
+    @Option(names = "--shell-line", hidden = true)
+    boolean shellLine;
 }

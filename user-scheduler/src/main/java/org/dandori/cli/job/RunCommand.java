@@ -51,7 +51,7 @@ public final class RunCommand extends ReportingCommand {
     protected int run(Context context) throws IOException, InterruptedException {
         Session.warmUp();
         TableOptions.Tasks tasks = source.read(context);
-        Submitter submitter = new Submitter(context, tasks.loaded(), options, source.afterJobs());
+        Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
         if (options.dryRun) {
             submitter.rehearse(json);
             return Exit.DONE;

@@ -12,7 +12,6 @@ import org.dandori.cli.Words;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.reader.LoadedTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -47,8 +46,7 @@ public final class SubmitCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         Session.warmUp();
-        LoadedTable loaded = source.read(context).loaded();
-        Submitter submitter = new Submitter(context, loaded, options, source.afterJobs());
+        Submitter submitter = new Submitter(context, source.read(context), options, source.afterJobs());
         if (options.dryRun) {
             submitter.rehearse(json);
             return Exit.DONE;

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
@@ -41,15 +42,17 @@ final class Submitter {
     private final String key;
 
     private final Intake intake;
+    private final FolderSurvey folders;
     private Intake.@Nullable Prepared prepared;
+    private List<Task> tasks = List.of();
 
     /** Until the job exists, the manager keeps its inputs only for the connection that brought them. */
     private @Nullable Client uploadedOn;
 
     /** Refuses bad options now, before any process is started for them. */
-    Submitter(Context context, LoadedTable loaded, JobOptions options, List<String> after) {
+    Submitter(Context context, TableOptions.Tasks given, JobOptions options, List<String> after) {
         this.context = context;
-        this.loaded = loaded;
+        loaded = given.loaded();
         this.options = options;
         this.after = after;
         maxRunning = options.maxRunning == null
@@ -60,11 +63,13 @@ final class Submitter {
         key = new UUID(random.nextLong(), random.nextLong()) + "-"
                 + ProcessHandle.current().pid();
         intake = new Intake(spec(), loaded.table().tasks(), options.only, options.force);
+        List<Task> table = loaded.table().tasks();
+        folders = new FolderSurvey(table, intake.tasks(), given.typed() && (table.size() == 1 || options.shellLine));
     }
 
     /** Shows what would run. */
     void rehearse(boolean json) throws IOException {
-        DryRun.print(context, intake, json);
+        DryRun.print(context, intake, folders, json);
     }
 
     /** The table as far as it is to run. */
@@ -79,10 +84,14 @@ final class Submitter {
     Intake.Prepared prepare(Session session) throws IOException, InterruptedException {
         if (prepared == null) {
             Drafts.clear(loaded.folder());
-            prepared = session.exchange(client -> {
+            Consumer<String> say = options.quiet ? message -> {} : context::say;
+            Intake.Prepared files = session.exchange(client -> {
                 uploadedOn = client;
-                return intake.prepare(client, options.quiet ? message -> {} : context::say);
+                return intake.prepare(client, say);
             });
+            // A line that the shell puts in the background is quiet, but not by the user's choice.
+            tasks = session.exchange(client -> folders.settle(client, files, options.shellLine ? context::say : say));
+            prepared = files;
         }
         return prepared;
     }
@@ -112,7 +121,6 @@ final class Submitter {
             Uploads.send(client, "", "", files.uploaded(), new Folder(loaded.folder(), Rights.OWN));
             uploadedOn = client;
         }
-        List<Task> tasks = intake.tasks();
         List<Submission.AddTasks> parts = new ArrayList<>();
         int sent = 0;
         for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {

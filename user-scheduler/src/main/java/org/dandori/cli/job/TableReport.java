@@ -8,9 +8,12 @@ import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.Words;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.files.FolderChoice;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.Command;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -87,7 +90,14 @@ public final class TableReport {
             }
         }
         parts.addAll(requires.labels());
-        parts.addAll(requires.paths());
+        requires.paths().stream()
+                .filter(path -> !path.startsWith(FilePaths.STAYS))
+                .forEach(parts::add);
+        if (task.folder() == FolderUse.PRIVATE) {
+            parts.add("a private folder");
+        } else if (!FolderChoice.causeOfStaying(task).isEmpty()) {
+            parts.add("the job's folder");
+        }
         return String.join(", ", parts);
     }
 

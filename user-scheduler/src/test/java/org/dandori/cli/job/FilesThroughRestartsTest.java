@@ -57,7 +57,8 @@ class FilesThroughRestartsTest {
                     new Signals());
             JobOptions options = new JobOptions();
             options.scheduler = "none";
-            Submitter submitter = new Submitter(context, TableReader.here().read(table), options, List.of());
+            Submitter submitter = new Submitter(
+                    context, new TableOptions.Tasks(TableReader.here().read(table), false), options, List.of());
             try (Session session = context.connect()) {
                 session.rideOutRestarts(notice -> {});
                 submitter.prepare(session);
