@@ -57,6 +57,11 @@ public record Context(
                 Signals.ofThisProcess());
     }
 
+    /** For what runs after standard input has been read to its end. */
+    public Context withoutInput() {
+        return new Context(InputStream.nullInputStream(), out, err, folder, environment, terminal, signals);
+    }
+
     public Context withFolder(Path newFolder) {
         return new Context(in, out, err, newFolder, environment, terminal, signals);
     }

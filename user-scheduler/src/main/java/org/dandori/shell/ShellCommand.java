@@ -40,7 +40,7 @@ public final class ShellCommand extends Subcommand {
         if (commands == null && words.isEmpty() && context.terminal().feedsIn()) {
             return new Prompt(context).run();
         }
-        Interpreter shell = new Interpreter(context);
+        Interpreter shell = new Interpreter(commands == null && words.isEmpty() ? context.withoutInput() : context);
         if (commands != null) {
             shell.surroundings.arguments = words;
             return shell.script(commands, "-c");

@@ -3,6 +3,7 @@ package org.dandori.agent.process;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.command.ProcessSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param outputs existing files, opened for appending as descriptors 1, 2 and so on
  * @param account who it runs as; null for the agent's own account
  * @param limits what the whole tree may use
+ * @param settings its umask and soft limits
  */
 public record Launch(
         List<String> argv,
@@ -21,9 +23,14 @@ public record Launch(
         Path folder,
         List<Path> outputs,
         @Nullable Account account,
-        Limits limits) {
+        Limits limits,
+        ProcessSettings settings) {
     /** A variable unique to each launch, by which a process that has left the tree is still recognised. */
     public static final String MARK = "DANDORI_RUN";
+
+    Launch withArgv(List<String> other) {
+        return new Launch(other, environment, folder, outputs, account, limits, settings);
+    }
 
     public String mark() {
         return environment.getOrDefault(MARK, "");

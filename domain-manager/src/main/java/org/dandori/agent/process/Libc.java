@@ -95,6 +95,14 @@ final class Libc {
 
     static native int chdir(long path);
 
+    static native int umask(int mask);
+
+    static native int getrlimit(int resource, long[] limits);
+
+    static native int setrlimit(int resource, long[] limits);
+
+    static native int fcntl(int descriptor, int command);
+
     static native int unshare(int flags);
 
     static native int prctl(int option, long first, long second, long third, long fourth);

@@ -18,6 +18,7 @@ import org.apache.commons.exec.ExecuteException;
 import org.apache.commons.exec.ExecuteResultHandler;
 import org.apache.commons.exec.ExecuteStreamHandler;
 import org.dandori.agent.process.LaunchException.Cause;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Utf8;
 import oshi.SystemInfo;
@@ -34,7 +35,10 @@ final class PortableLauncher implements Launcher {
     }
 
     @Override
-    public ProcessTree start(Launch launch) throws LaunchException {
+    public ProcessTree start(Launch asked) throws LaunchException {
+        Launch launch = Platform.isWindows() || asked.settings().equals(ProcessSettings.NONE)
+                ? asked
+                : SettingShell.around(asked, asked.settings());
         String program = Programs.locate(launch);
         Programs.require(launch, program);
         for (Map.Entry<String, String> variable : launch.environment().entrySet()) {

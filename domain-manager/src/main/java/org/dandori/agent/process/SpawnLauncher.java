@@ -46,12 +46,23 @@ final class SpawnLauncher implements Launcher {
             Libc.syscall(Libc.SYS_IOPRIO_SET, IOPRIO_WHO_THREAD, 0, IOPRIO_LOWEST);
             THREAD_NICENESS.set(niceness);
         }
-        Account account = launch.account();
-        LinuxTree tree = new LinuxTree(account == null ? spawn(launch) : spawnAs(account, launch), launch, this);
+        LinuxTree tree = new LinuxTree(spawnWithSettings(launch), launch, this);
         if (launch.limits().memory() > 0) {
             tree.confineAtOnce();
         }
         return tree;
+    }
+
+    private static int spawnWithSettings(Launch launch) throws LaunchException {
+        Account account = launch.account();
+        try (BorrowedSettings borrowed = new BorrowedSettings(launch.settings())) {
+            if (!borrowed.complete()) {
+                return account == null
+                        ? spawn(SettingShell.around(launch, borrowed.wanted()))
+                        : spawnAs(account, account.call(() -> SettingShell.around(launch, borrowed.wanted())));
+            }
+            return account == null ? spawn(launch) : spawnAs(account, launch);
+        }
     }
 
     private static int spawn(Launch launch) throws LaunchException {

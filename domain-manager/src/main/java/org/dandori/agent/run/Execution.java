@@ -24,6 +24,7 @@ import org.dandori.agent.process.ProcessTree;
 import org.dandori.agent.process.Programs;
 import org.dandori.agent.run.Run.Intent;
 import org.dandori.agent.saving.Criu;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.Ending.Kind;
 import org.dandori.internal.protocol.FileEntry;
@@ -57,6 +58,7 @@ final class Execution {
     private @Nullable Assignment assignment;
     private @Nullable Workspace workspace;
     private @Nullable Saves saves;
+    private @Nullable Arguments arguments;
     private ProcessTree.@Nullable Exit exit;
     private @Nullable SavedState saved;
     private List<FileEntry> outputs = List.of();
@@ -129,6 +131,9 @@ final class Execution {
         try {
             sizes = node.logs().close(logKey(), run.job.user(), accepted.account());
         } finally {
+            if (arguments != null) {
+                arguments.close();
+            }
             if (saves != null) {
                 saves.close();
             }
@@ -166,7 +171,8 @@ final class Execution {
             command = extension.command(accepted, command);
         }
         RunLog log = node.logs().open(logKey(), run.job.user(), accepted.account(), logLimit(variables));
-        List<String> argv = Invocation.argv(command);
+        arguments = new Arguments(accepted, node);
+        List<String> argv = arguments.of(command);
         List<Path> files = log.files();
         if (run.canSave()) {
             log.name();
@@ -182,7 +188,14 @@ final class Execution {
             }
         }
         Launch.Limits limits = new Launch.Limits(run.start.cpus(), node.capped() && !task.exclusive(), task.memory());
-        Launch launch = new Launch(argv, variables, folder, files, accepted.account(), limits);
+        Launch launch = new Launch(
+                argv,
+                variables,
+                folder,
+                files,
+                accepted.account(),
+                limits,
+                ProcessSettings.in(run.job.spec().env()));
         Outcome outcome = null;
         while (outcome == null) {
             outcome = runOnce(launch, log);
@@ -251,7 +264,8 @@ final class Execution {
                                 Path.of("/"),
                                 launch.outputs(),
                                 null,
-                                launch.limits()));
+                                launch.limits(),
+                                ProcessSettings.NONE));
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
         ProcessTree.Exit ended = tree.await();
         Intent intent = run.detach(ended);
@@ -274,7 +288,7 @@ final class Execution {
                     : new ProcessTree.Exit(0, ended.signal() == 0 ? 9 : ended.signal(), 0, 0, ended.outOfMemory());
             exit = ended;
         }
-        boolean checkpointed = state != null && !state.snapshots() && ended.code() == Invocation.CHECKPOINTED;
+        boolean checkpointed = state != null && !state.snapshots() && ended.code() == ShellText.CHECKPOINTED;
         boolean succeeded = ended.code() == 0 && ended.signal() == 0;
         if (intent == Intent.LIMIT) {
             return new Outcome(Kind.FAILED, run.complaint());

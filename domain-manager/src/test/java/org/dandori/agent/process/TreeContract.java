@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import org.dandori.internal.command.ProcessSettings;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,7 @@ abstract class TreeContract {
 
     Launcher launcher;
     final String prefix = UUID.randomUUID() + "-";
+    ProcessSettings settings = ProcessSettings.NONE;
     private int started;
 
     abstract Launcher launcher();
@@ -51,7 +53,8 @@ abstract class TreeContract {
     ProcessTree start(Launch.Limits limits, String... argv) throws IOException, LaunchException {
         Path out = Files.writeString(folder.resolve("out"), "");
         Map<String, String> environment = Map.of("PATH", "/usr/bin:/bin", Launch.MARK, prefix + ++started);
-        return launcher.start(new Launch(List.of(argv), environment, folder, List.of(out, out), null, limits));
+        return launcher.start(
+                new Launch(List.of(argv), environment, folder, List.of(out, out), null, limits, settings));
     }
 
     ProcessTree shell(String script) throws IOException, LaunchException {
@@ -76,6 +79,25 @@ abstract class TreeContract {
 
     static void assertAllEnd(List<Integer> pids) {
         eventually(() -> pids.stream().map(Proc::status).allMatch(status -> status == null || status.zombie()));
+    }
+
+    @Test
+    void aProcessGetsItsUmaskAndSoftLimitsAndTheNextOneDoesNot() throws IOException, LaunchException {
+        String[] show = {"bash", "-c", "echo $(umask; ulimit -Ss; ulimit -Sn; ulimit -Sf)"};
+        String own = output(show);
+        String fileSize = output("bash", "-c", "ulimit -Sf");
+
+        settings = ProcessSettings.in(Map.of(ProcessSettings.VARIABLE, "umask=0071 s=4096 n=1000 new=1"));
+        assertThat(output(show)).isEqualTo("0071 4096 1000 " + fileSize);
+        // The agent could not work under these, so they take the other way.
+        settings = ProcessSettings.in(Map.of(ProcessSettings.VARIABLE, "umask=0007 s=4096 n=20 f=10"));
+        assertThat(output(show)).isEqualTo("0007 4096 20 10\n");
+        assertThatThrownBy(() -> output("no-such-program")).isInstanceOf(LaunchException.class);
+        settings = ProcessSettings.in(Map.of(ProcessSettings.VARIABLE, "n=unlimited"));
+        assertThat(output("bash", "-c", "ulimit -Sn")).isEqualTo(output("bash", "-c", "ulimit -Hn"));
+
+        settings = ProcessSettings.NONE;
+        assertThat(output(show)).isEqualTo(own);
     }
 
     private long ticks() {

@@ -2,6 +2,7 @@ package org.dandori.internal.reader;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +29,7 @@ final class Draft {
     private final Map<String, Integer> indexes = new LinkedHashMap<>();
     private final Map<String, DataFile> files = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<String> warnedOf = new HashSet<>();
     private String name;
     private @Nullable String policy;
     private long unshownWarnings;
@@ -114,6 +116,17 @@ final class Draft {
         } else {
             unshownWarnings++;
         }
+    }
+
+    /** Only the first warning of a kind is given. */
+    void warnOnce(String kind, Location where, String warning) {
+        if (warnedOf.add(kind)) {
+            warn(where, warning);
+        }
+    }
+
+    boolean hasWarnedOf(String kind) {
+        return warnedOf.contains(kind);
     }
 
     /** The table, with every dependency spelt out and checked. */

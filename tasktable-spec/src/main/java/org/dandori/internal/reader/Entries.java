@@ -4,7 +4,9 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.dandori.internal.command.Outline;
 import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
@@ -19,12 +21,16 @@ final class Entries {
 
     private final Draft draft;
     private final FieldParser parser;
+    private final ShellChoice shells;
+    private final Surprises surprises;
     private final Map<TaskField, Consumer<Task.Builder>> parsedDefaults = new EnumMap<>(TaskField.class);
     private Map<TaskField, Value> defaults = Map.of();
 
     Entries(Draft draft, Map<String, String> environment) {
         this.draft = draft;
         this.parser = new FieldParser(environment);
+        shells = new ShellChoice(draft.folder(), environment);
+        surprises = new Surprises(draft, environment);
     }
 
     /** An entry's fields, less those left empty. */
@@ -92,6 +98,7 @@ final class Entries {
         draft.reserve(variants.count(), weight, where);
 
         Filler filler = new Filler(variants, more -> draft.grow(more, where));
+        Map<TaskField, Value> typed = new EnumMap<>(fields);
         Value shellField = fields.get(TaskField.SHELL);
         boolean numbered = !fields.containsKey(TaskField.ID);
         for (int index = 0; index < variants.count(); index++) {
@@ -113,9 +120,20 @@ final class Entries {
                 setting.accept(builder);
                 return filler.fills() == before;
             });
-            draft.add(complete(builder.build(), !own.containsKey(TaskField.AFTER), where), where);
+            draft.add(
+                    withShell(
+                            complete(builder.build(), !own.containsKey(TaskField.AFTER), where), typed.keySet(), where),
+                    where);
         }
+        StrayPlaceholders.look(draft, typed, variants.values().keySet(), where);
         return filler;
+    }
+
+    private Task withShell(Task task, Set<TaskField> given, Location where) {
+        Outline run = Outline.of(task.run());
+        Outline setup = Outline.of(task.setup());
+        surprises.look(task, run, setup, given, where);
+        return shells.apply(task, run, setup, given.contains(TaskField.SHELL), where);
     }
 
     private Task complete(Task task, boolean inheritsAfter, Location where) {
@@ -156,7 +174,12 @@ final class Entries {
         return hasBrace(value);
     }
 
-    private static boolean hasBrace(Value value) {
-        return value.texts().stream().anyMatch(text -> text.contains("{"));
+    static boolean hasBrace(Value value) {
+        for (String text : value.texts()) {
+            if (text.indexOf('{') >= 0) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * is an operator such as {@code |} or {@code >}. Values stay text either way.
  */
 public final class Sweep {
-    private static final Location HERE = Location.of("command line");
+    static final Location HERE = Location.of("command line");
     private static final Set<String> SEPARATORS = Set.of(":::", ":::+", "::::", "::::+");
     private static final Set<String> OPERATORS = Set.of("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1");
     private static final Pattern OF_ALL_VALUES = Pattern.compile("(?<!\\$)\\{(|\\.|/|//|/\\.)}");

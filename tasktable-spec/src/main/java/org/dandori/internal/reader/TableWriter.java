@@ -6,6 +6,9 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.function.Predicate;
+import org.dandori.internal.command.BashSyntax;
+import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 
 /** Writes a table as JSON, one task a line, which {@link TableReader} reads back equal. */
@@ -14,13 +17,23 @@ public final class TableWriter {
 
     /** Flushes {@code out} and leaves it open. */
     public static void write(TaskTable table, Writer out) throws IOException {
+        // Left out, the default shell would be read back as bash.
+        write(table, out, BashSyntax::isIn);
+    }
+
+    /** For tasks that no reader has seen: where they have the default shell, the reader is left to choose one. */
+    public static void writeUnread(TaskTable table, Writer out) throws IOException {
+        write(table, out, task -> false);
+    }
+
+    private static void write(TaskTable table, Writer out, Predicate<Task> statesShell) throws IOException {
         JsonFactory factory = JsonFactory.builder()
                 .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
                 .build();
         try (JsonGenerator json = factory.createGenerator(out)) {
             json.setPrettyPrinter(new TaskPerLine());
             json.setHighestNonEscapedChar('~'); // the output is safe in any terminal and locale
-            new TaskEncoder(json, FieldParser.LEAST_BARE_MEMORY).table(table);
+            new TaskEncoder(json, FieldParser.LEAST_BARE_MEMORY, statesShell).table(table);
             json.writeRaw('\n');
         }
     }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Requirements;
@@ -16,8 +17,15 @@ final class TaskEncoder {
     private final JsonGenerator out;
     private final long leastBareMemory;
 
-    /** Memory below {@code leastBareMemory} is written with its unit. */
+    private final Predicate<Task> statesShell;
+
     TaskEncoder(JsonGenerator out, long leastBareMemory) {
+        this(out, leastBareMemory, task -> false);
+    }
+
+    /** Memory below {@code leastBareMemory} is written with its unit, and the default shell where {@code statesShell}. */
+    TaskEncoder(JsonGenerator out, long leastBareMemory, Predicate<Task> statesShell) {
+        this.statesShell = statesShell;
         this.out = out;
         this.leastBareMemory = leastBareMemory;
     }
@@ -83,7 +91,7 @@ final class TaskEncoder {
             out.writeEndObject();
         }
         text("dir", task.dir(), "");
-        text("shell", task.shell(), Task.DEFAULT_SHELL);
+        text("shell", task.shell(), statesShell.test(task) ? "" : Task.DEFAULT_SHELL);
         text("setup", task.setup(), "");
         number("timeout", task.timeout(), 0);
         whole("retries", task.retries(), 0);

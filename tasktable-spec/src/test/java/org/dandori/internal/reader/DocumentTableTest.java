@@ -131,7 +131,9 @@ class DocumentTableTest {
         assertThat(tasks.get(1).memory()).isEqualTo(12L << 30);
         assertThat(tasks.get(0).kind()).isEqualTo("awk");
         assertThat(READER.parse("- {each: {n: [1]}, run: 'x {m}'}", "t.yaml").warnings())
-                .containsExactly("t.yaml, line 1: each declares 'n' but no field uses {n}");
+                .containsExactly(
+                        "t.yaml, line 1: {m} has no values, and stays as it is; 'each' declares {n}",
+                        "t.yaml, line 1: each declares 'n' but no field uses {n}");
         assertThat(READER.parse("- {each: {n: 1-5}, run: 'x {n}'}", "t.yaml").warnings())
                 .singleElement()
                 .asString()

@@ -47,6 +47,7 @@ public final class CheckCommand extends ReportingCommand {
         FolderChoice.requireConsistent(
                 loaded.folder().toString(), loaded.table().tasks());
         print(context, loaded.table(), json, all);
+        source.discardInput();
         return Exit.DONE;
     }
 

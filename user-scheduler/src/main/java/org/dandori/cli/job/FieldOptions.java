@@ -54,7 +54,8 @@ final class FieldOptions {
             case REQUIRES -> new Meaning("KEY=VALUE", "What the node must be: arch, os, group, node, labels or paths.");
             case ENV -> new Meaning("NAME[=VALUE]", "Set a variable, or pass on one of yours that looks secret.");
             case DIR -> new Meaning("FOLDER", "Where tasks run. Default: here.");
-            case SHELL -> new Meaning("FILE", "The shell for a command given as one word. Default: /bin/sh.");
+            case SHELL ->
+                new Meaning("FILE", "The shell for a command given as one word. Default: /bin/sh, or bash if need be.");
             case SETUP -> new Meaning("TEXT", "Runs first in the same shell, such as 'conda activate x'.");
             case STRICT -> new Meaning("", "Fail when any command or any stage of a pipeline does.");
             case FOLDER -> new Meaning("WHICH", "shared: only in this folder; private: only in one of its own; any.");

@@ -51,9 +51,13 @@ public final class RunCommand extends ReportingCommand {
     protected int run(Context context) throws IOException, InterruptedException {
         Session.warmUp();
         TableOptions.Tasks tasks = source.read(context);
+        if (!options.quiet) {
+            source.noteUnreadPipe(context, tasks);
+        }
         Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
         if (options.dryRun) {
             submitter.rehearse(json);
+            source.discardInput();
             return Exit.DONE;
         }
         try (Session session = context.connect()) {
@@ -75,6 +79,9 @@ public final class RunCommand extends ReportingCommand {
             int status = follower.followAsOwner();
             if (status <= Exit.FAILED && table.files().values().stream().anyMatch(DataFile::temporary)) {
                 Arrivals.sweep(session, job);
+            }
+            if (status == Exit.DONE) {
+                source.discardInput();
             }
             if (json && status <= Exit.FAILED) {
                 JobJson.print(context, session, new JobRef(job, ""), List.of());

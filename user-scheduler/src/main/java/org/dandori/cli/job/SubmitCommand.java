@@ -46,9 +46,14 @@ public final class SubmitCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         Session.warmUp();
-        Submitter submitter = new Submitter(context, source.read(context), options, source.afterJobs());
+        TableOptions.Tasks tasks = source.read(context);
+        if (!options.quiet) {
+            source.noteUnreadPipe(context, tasks);
+        }
+        Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
         if (options.dryRun) {
             submitter.rehearse(json);
+            source.discardInput();
             return Exit.DONE;
         }
         try (Session session = context.connect()) {

@@ -1,5 +1,6 @@
 package org.dandori.cli.job;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.dandori.cli.Context;
+import org.dandori.internal.command.Shells;
 import org.dandori.internal.reader.LoadedTable;
 import org.dandori.internal.reader.Sweep;
 import org.dandori.internal.reader.TableReader;
@@ -39,6 +41,10 @@ public final class TableOptions {
     @Nullable
     String array;
 
+    @Option(names = "--stdin", order = 100, description = "Pass standard input to the one command.")
+    boolean stdin;
+
+    private @Nullable StandardInput input;
     private final Map<TaskField, OptionSpec> fields = new LinkedHashMap<>();
     private @Nullable CommandSpec spec;
     private boolean plainCommand;
@@ -80,6 +86,7 @@ public final class TableOptions {
     boolean isEmpty() {
         return words.isEmpty()
                 && array == null
+                && !stdin
                 && fields.keySet().stream().allMatch(field -> valuesOf(field).isEmpty());
     }
 
@@ -87,9 +94,31 @@ public final class TableOptions {
         if (words.isEmpty()) {
             throw new InputException("name a table, or give a command after --\nSee '" + commandName() + " --help'.");
         }
+        if (stdin && (array != null || Sweep.hasValues(words))) {
+            throw new InputException(
+                    "--stdin is for one command; to make a task of each line, type: -- COMMAND :::: -");
+        }
         Tasks tasks = isCommand() ? new Tasks(sweep(context, words), true) : readFile(context, words.get(0));
         tasks.loaded().warnings().forEach(context::warn);
         return tasks;
+    }
+
+    /** Says so if a typed command will not get what is piped to it. */
+    void noteUnreadPipe(Context context, Tasks tasks) {
+        boolean read = stdin || (Sweep.hasValues(words) && (words.contains("-") || words.contains("/dev/stdin")));
+        if (tasks.typed() && !read && StandardInput.isPipe(context)) {
+            context.say("Standard input is a pipe, and is not read; "
+                    + (array != null || Sweep.hasValues(words)
+                            ? "':::: -' takes values from it."
+                            : "--stdin passes it to the command."));
+        }
+    }
+
+    /** For when no task will read the saved standard input any more. */
+    void discardInput() throws IOException {
+        if (input != null) {
+            input.discard();
+        }
     }
 
     private boolean isCommand() {
@@ -138,10 +167,22 @@ public final class TableOptions {
         if (array != null) {
             sweep.array(array);
         }
-        return sweep.build(command);
+        LoadedTable loaded = sweep.build(command);
+        if (!stdin) {
+            return loaded;
+        }
+        if (!Shells.isPosix(loaded.table().tasks().get(0).shell())) {
+            throw new InputException(
+                    "--stdin needs a shell such as sh or bash; give the other program and its text as the command");
+        }
+        input = StandardInput.save(context);
+        return input.feed(loaded);
     }
 
     private void refuseFields() {
+        if (stdin) {
+            throw new InputException("--stdin goes with one command after --; a table's task reads a file with <");
+        }
         if (array != null) {
             throw new InputException(
                     "--array goes with a command after --; in a table, write each: {i: {range: " + array + "}}");

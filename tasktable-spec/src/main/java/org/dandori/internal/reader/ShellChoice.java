@@ -1,0 +1,81 @@
+package org.dandori.internal.reader;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.dandori.internal.command.BashSyntax;
+import org.dandori.internal.command.ExportedFunctions;
+import org.dandori.internal.command.Outline;
+import org.dandori.internal.command.Scripts;
+import org.dandori.internal.command.Shells;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Location;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.ShellWords;
+import org.dandori.table.Command;
+import org.dandori.table.Task;
+
+/** Gives a task the shell that its text needs. It is settled here, so that an agent of any release runs it rightly. */
+final class ShellChoice {
+    private final Path folder;
+    private final ExportedFunctions functions;
+    private final Map<String, Map<String, String>> functionsByScript = new HashMap<>();
+
+    ShellChoice(Path folder, Map<String, String> environment) {
+        this.folder = folder;
+        functions = new ExportedFunctions(environment);
+    }
+
+    /** @param given whether the table names the task's shell */
+    Task apply(Task task, Outline run, Outline setup, boolean given, Location where) {
+        boolean usesShell = task.run() instanceof Command.Shell || !task.setup().isBlank();
+        if (task.strict() && usesShell && !Shells.isPosix(task.shell())) {
+            throw new InputException(
+                    where,
+                    "'strict' is for the text of a shell such as bash, which " + Printable.quote(task.shell())
+                            + " is not; give this task 'strict: false'");
+        }
+        Task chosen = task.strict() && usesShell ? withShell(task, Shells.forStrict(task.shell())) : task;
+        if (given && !Shells.isBash(chosen.shell())) {
+            return chosen;
+        }
+        Map<String, String> called = functions.isEmpty() ? Map.of() : calledBy(task, run, setup);
+        if (!called.isEmpty()) {
+            chosen = withFunctions(chosen, called);
+        }
+        boolean needsBash = !called.isEmpty()
+                || BashSyntax.isIn(setup)
+                || (task.run() instanceof Command.Shell && BashSyntax.isIn(run));
+        return needsBash && !given ? withShell(chosen, Shells.BASH) : chosen;
+    }
+
+    private static Task withShell(Task task, String shell) {
+        return task.shell().equals(shell) ? task : task.toBuilder().shell(shell).build();
+    }
+
+    /** As the task's own variables, the definitions count for reuse, and travel even where a name looks secret. */
+    private Task withFunctions(Task task, Map<String, String> definitions) {
+        definitions.putAll(task.env());
+        Task.Builder changed = task.toBuilder().env(definitions);
+        if (task.run() instanceof Command.Argv exact
+                && functions.has(exact.words().get(0))) {
+            changed.run(new Command.Shell(ShellWords.join(exact.words())));
+        }
+        return changed.build();
+    }
+
+    private Map<String, String> calledBy(Task task, Outline run, Outline setup) {
+        String text = task.run() instanceof Command.Argv exact
+                ? String.join(" ", exact.words())
+                : ((Command.Shell) task.run()).text();
+        Map<String, String> called = functions.namedIn(task.setup() + "\n" + text);
+        for (Outline part : List.of(setup, run)) {
+            for (String script : Scripts.runBy(part)) {
+                called.putAll(functionsByScript.computeIfAbsent(
+                        Scripts.fromJobFolder(task, script), path -> functions.namedIn(Scripts.read(folder, path))));
+            }
+        }
+        return called;
+    }
+}
