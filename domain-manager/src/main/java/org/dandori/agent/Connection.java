@@ -16,6 +16,7 @@ import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.run.Runs;
 import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.protocol.Sample;
@@ -28,6 +29,7 @@ import org.dandori.internal.wire.Refusal;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Welcome;
+import org.dandori.internal.wire.WireName;
 import org.jspecify.annotations.Nullable;
 
 /** The agent's side of the protocol: dials, registers, hands out what arrives, and dials again. */
@@ -56,6 +58,10 @@ final class Connection implements Host, Runs.Reports {
 
     /** The domain, and the restoring of it, that the journal's and the logs' run numbers belong to. */
     record Epoch(String domain, long epoch) {}
+
+    /** What any release's {@link ToAgent.Start} has. */
+    @WireName("start")
+    record StartOutline(long run) {}
 
     Connection(AgentOptions options, Node node, Journal journal) {
         this.options = options;
@@ -156,7 +162,7 @@ final class Connection implements Host, Runs.Reports {
             try {
                 message = link.receive(ToAgent.class);
             } catch (MalformedException unknown) {
-                log.accept("ignored a message from the manager: " + unknown.getMessage());
+                passOver(unknown);
                 continue;
             }
             for (Extension extension : extensions) {
@@ -187,6 +193,15 @@ final class Connection implements Host, Runs.Reports {
             }
         }
         return Optional.empty();
+    }
+
+    /** A start is answered even so, or its task would wait for a run that never began. */
+    private void passOver(MalformedException unknown) {
+        log.accept("cannot read a message from the manager: " + unknown.getMessage());
+        String problem = "its agent cannot read the task (" + unknown.getMessage() + "); upgrade the node";
+        unknown.readAs(StartOutline.class)
+                .filter(start -> !hasExited(start.run()))
+                .ifPresent(start -> exited(FromAgent.Exited.of(start.run(), Ending.of(Ending.Kind.UNFIT, problem, 0))));
     }
 
     private void guarded(Runnable step) {

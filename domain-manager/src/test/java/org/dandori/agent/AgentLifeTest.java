@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dandori.agent.owner.Pauses;
 import org.dandori.internal.home.RecordedDomain;
@@ -22,6 +23,7 @@ import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.WireName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,24 @@ class AgentLifeTest {
     private void awaitTicking() {
         long before = manager.size("ticks");
         eventually(() -> manager.size("ticks") > before);
+    }
+
+    @WireName("start")
+    record LaterStart(String job, Map<String, String> task, long run) {}
+
+    @Test
+    void aStartThatCannotBeReadIsAnsweredAndAProbeOnlyForARunThatIsNotHeld() throws IOException {
+        manager.startAgent(ScriptedManager.DEDICATED);
+        long held = manager.start(ScriptedManager.shell("until [ -e go ]; do sleep 0.01; done"));
+        manager.send(ToAgent.Start.probe(held));
+        manager.send(ToAgent.Start.probe(98));
+        manager.send(new LaterStart("1", Map.of("run", "true", "teleport", "yes"), 99));
+
+        assertThat(manager.exit(98).ending().kind()).isEqualTo(Kind.LOST);
+        assertThat(manager.exit(99).ending().kind()).isEqualTo(Kind.UNFIT);
+        assertThat(manager.exit(99).ending().message()).contains("teleport", "upgrade the node");
+        Files.createFile(manager.folder.resolve("go"));
+        assertThat(manager.exit(held).ending().kind()).isEqualTo(Kind.DONE);
     }
 
     @Test

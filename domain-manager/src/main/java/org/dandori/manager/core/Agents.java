@@ -223,7 +223,7 @@ final class Agents {
         unacknowledged.computeIfAbsent(node, key -> new ArrayList<>()).add(exit.run());
         Run run = runOn(node, exit.run());
         if (run != null) {
-            world.attempts.ended(run, exit);
+            world.attempts.ended(run, world.startDeadlines.review(run, exit));
         }
     }
 

@@ -7,6 +7,7 @@ import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.wire.Additions;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -102,12 +103,13 @@ final class Attempts {
                 ? List.of()
                 : attempt.placements.stream().map(this::peer).toList();
         Task spec = attempt.task.spec;
+        world.startDeadlines.sent(run);
         world.outbox.tell(
                 run.node,
                 new ToAgent.Start(
                         run.number,
                         job.id,
-                        spec,
+                        Additions.forAgent(spec, run.node.inventory.abilities()),
                         numberForTask(attempt),
                         run.amount.cpus(),
                         run.gpus,

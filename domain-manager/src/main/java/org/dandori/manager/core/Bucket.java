@@ -3,6 +3,7 @@ package org.dandori.manager.core;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;
+import org.dandori.internal.wire.Ability;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Requirements;
@@ -39,8 +40,9 @@ final class Bucket {
             boolean exclusive,
             long memoryClass,
             Requirements requires,
+            Set<Ability> abilities,
             Set<String> avoid) {
-        static Shape of(Claim.Purpose purpose, Target target, Task task, Set<String> avoid) {
+        static Shape of(Claim.Purpose purpose, Target target, Task task, Set<Ability> abilities, Set<String> avoid) {
             long step = Math.max(1, Long.highestOneBit(task.memory()) >> 3);
             long memoryClass = (task.memory() + step - 1) / step * step;
             return new Shape(
@@ -52,6 +54,7 @@ final class Bucket {
                     task.exclusive(),
                     memoryClass,
                     task.requires(),
+                    abilities,
                     avoid);
         }
 

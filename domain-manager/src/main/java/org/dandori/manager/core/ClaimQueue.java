@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.dandori.internal.wire.Ability;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.jspecify.annotations.Nullable;
@@ -169,10 +170,23 @@ final class ClaimQueue {
         Target target = claim.target;
         if (claim.purpose == Claim.Purpose.START
                 && target instanceof Target.Nodes nodes
-                && !enoughLeft(task, nodes, avoid)) {
+                && !enoughLeft(task, nodes.names(), avoid)) {
             target = Target.ANY;
         }
-        return Bucket.Shape.of(claim.purpose, target, task.spec, avoid);
+        Set<Ability> abilities = job.abilityNeeds.of(task.spec);
+        if (claim.purpose == Claim.Purpose.START
+                && target instanceof Target.Group group
+                && !abilities.isEmpty()
+                && !enoughLeft(
+                        task,
+                        world.nodes.values().stream()
+                                .filter(node -> node.group().equals(group.name()))
+                                .map(node -> node.name)
+                                .toList(),
+                        avoid)) {
+            target = Target.ANY;
+        }
+        return Bucket.Shape.of(claim.purpose, target, task.spec, abilities, avoid);
     }
 
     /** Whether the bucket's first task still belongs there; if not, it is moved. Bars are applied this lazily. */
@@ -205,9 +219,9 @@ final class ClaimQueue {
     }
 
     /** A claim whose nodes have been removed, barred or changed must not keep its task waiting for ever. */
-    private boolean enoughLeft(TaskEntry task, Target.Nodes nodes, Set<String> avoid) {
+    private boolean enoughLeft(TaskEntry task, List<String> nodes, Set<String> avoid) {
         long ranks = 0;
-        for (String name : nodes.names()) {
+        for (String name : nodes) {
             NodeEntry node = world.nodes.get(name);
             if (node != null && !avoid.contains(name) && Room.suits(job, task, node)) {
                 ranks += node.capacity().count(node.demand(task.spec));

@@ -90,6 +90,8 @@ final class Explanations {
             return "the task requires " + of(task.spec.requires());
         } else if (!node.capacity().covers(demand)) {
             return "too small: " + node.capacity().shortfall(demand, "the node has");
+        } else if (!job.abilityNeeds.areMetBy(node, task.spec)) {
+            return job.abilityNeeds.obstacle(node, task.spec);
         } else if (!node.open()) {
             return node.whyClosed(world.now);
         } else if (!node.free().covers(demand)) {
@@ -260,7 +262,8 @@ final class Explanations {
         if (!Submissions.fits(task.spec, accepting)) {
             return "it " + Submissions.misfit(task.spec, accepting);
         }
-        return claim(task);
+        String tooOld = job.abilityNeeds.misfit(task.spec, accepting);
+        return tooOld.isEmpty() ? claim(task) : "it " + tooOld;
     }
 
     private String claim(TaskEntry task) {
@@ -339,7 +342,7 @@ final class Explanations {
         return group.isEmpty() ? "the nodes without a group" : "group " + group;
     }
 
-    private static String some(List<String> names, int count) {
+    static String some(List<String> names, int count) {
         String first = String.join(", ", names.subList(0, Math.min(MOST_NAMES, names.size())));
         return count > MOST_NAMES ? first + " and " + (count - MOST_NAMES) + " more" : first;
     }

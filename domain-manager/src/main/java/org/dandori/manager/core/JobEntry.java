@@ -25,6 +25,7 @@ final class JobEntry {
     final Catalog catalog;
     final JobPins pins;
     final Offspring offspring;
+    final AbilityNeeds abilityNeeds;
     final Bars bars = new Bars();
     final ChangeLog log;
     final double submitted;
@@ -88,6 +89,7 @@ final class JobEntry {
         this.spec = spec;
         this.graph = graph;
         this.submitted = submitted;
+        abilityNeeds = new AbilityNeeds(spec);
         policy = spec.policy();
         scheduler = spec.scheduler();
         log = new ChangeLog(world.now);

@@ -106,7 +106,7 @@ final class Plans {
                 if (node == null && !world.agents.removedNames.contains(name)) {
                     throw new InputException("there is no node " + Printable.quote(name));
                 }
-                possible = possible || node == null || Room.suits(job, task, node);
+                possible = possible || node == null || Room.suitsOnceUpgraded(job, task, node);
             }
             if (!possible) {
                 NodeEntry first =

@@ -204,6 +204,7 @@ final class Rings {
                 // Issued afresh, as who may take it has changed, or its keeper is gone.
                 if (!sameMaster
                         || !ticket.shape().avoid().isEmpty()
+                        || !ticket.shape().abilities().isEmpty()
                         || !ring.token(ticket).avoid().isEmpty()) {
                     revoke(ticket);
                     ticket.job().queue.update(ticket.task());

@@ -112,6 +112,11 @@ final class Room {
 
     /** Whether the node, open and empty, could run one of the task's processes. */
     static boolean suits(JobEntry job, TaskEntry task, NodeEntry node) {
+        return suitsOnceUpgraded(job, task, node) && job.abilityNeeds.areMetBy(node, task.spec);
+    }
+
+    /** As {@link #suits}, whatever its agent's release. That is as much as a policy can know. */
+    static boolean suitsOnceUpgraded(JobEntry job, TaskEntry task, NodeEntry node) {
         return node.accepts(job.user)
                 && node.meets(task.spec)
                 && node.capacity().covers(node.demand(task.spec));

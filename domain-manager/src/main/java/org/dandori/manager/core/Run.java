@@ -22,6 +22,10 @@ final class Run {
     @Nullable
     Run successor;
 
+    /** When its agent is to be asked whether it took the start up; never, once that is done or for a restored run. */
+    double startDeadline = Double.POSITIVE_INFINITY;
+
+    boolean probed;
     boolean recalled;
     boolean ended;
 

@@ -73,6 +73,8 @@ final class Submissions {
                 .collect(Collectors.toCollection(ArrayList::new));
         String unfit = "";
         String overQuota = "";
+        String tooOld = "";
+        AbilityNeeds abilityNeeds = new AbilityNeeds(spec);
         Amount quota = user.quota();
         for (TaskEntry task : tasks) {
             Task row = task.spec;
@@ -84,6 +86,10 @@ final class Submissions {
                 if (!spec.waitForNodes()) {
                     throw Refusals.badTask(row.id(), unfit);
                 }
+            }
+            if (tooOld.isEmpty()) {
+                String misfit = abilityNeeds.misfit(row, nodes);
+                tooOld = misfit.isEmpty() ? "" : "task " + task.quoted() + " " + misfit;
             }
             Amount each = new Amount(row.cpus(), row.memory(), row.gpus());
             if (overQuota.isEmpty() && quota.count(each) < row.ranks()) {
@@ -99,6 +105,9 @@ final class Submissions {
         }
         if (!unfit.isEmpty()) {
             notes.add(unfit + "; it waits for a node");
+        }
+        if (!tooOld.isEmpty()) {
+            notes.add(tooOld + "; it waits until then");
         }
         if (!overQuota.isEmpty()) {
             notes.add(overQuota + "; it waits until an admin raises that");

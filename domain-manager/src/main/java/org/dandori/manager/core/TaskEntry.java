@@ -31,6 +31,10 @@ final class TaskEntry {
     List<LiveAttempt> live = List.of();
     int failures;
     int losses;
+
+    /** Starts that an agent never took up. Not stored. */
+    int missedStarts;
+
     boolean reused;
 
     /** Its user has suspended it. */

@@ -41,6 +41,7 @@ final class World {
     final Jobs jobs = new Jobs(this);
     final Tasks tasks = new Tasks(this);
     final Attempts attempts = new Attempts(this);
+    final StartDeadlines startDeadlines = new StartDeadlines(this);
     final Verdicts verdicts = new Verdicts(this);
     final Granter granter = new Granter(this);
     final Holds holds = new Holds(this);

@@ -122,6 +122,7 @@ final class Connections {
         }
         try {
             Hello hello = link.receive(Hello.class);
+            link.adaptTo(hello);
             return join(link, hello, gate.admit(hello), unix);
         } catch (MalformedException | RefusedException | StoreException e) {
             refuse(link, e);

@@ -55,7 +55,9 @@ final class FaultSimulation {
         /** The core gives a node up without waiting for its lease. */
         NO_LEASE,
         /** The core forgets one of a task's dependencies. */
-        FORGET_DEPENDENCY
+        FORGET_DEPENDENCY,
+        /** The core waits for ever on a start that the agent has dropped. */
+        NO_START_DEADLINE
     }
 
     /** A connection. It keeps order, as TCP does; what is in it when it breaks is lost. */
@@ -190,6 +192,8 @@ final class FaultSimulation {
         domain.handle(now, event);
         if (bug == Bug.NO_LEASE) {
             world().nodes.values().forEach(node -> node.leaseEnd = 0);
+        } else if (bug == Bug.NO_START_DEADLINE) {
+            world().runs.values().forEach(run -> run.startDeadline = Double.POSITIVE_INFINITY);
         } else if (bug == Bug.FORGET_DEPENDENCY && event instanceof Event.Submitted submitted) {
             submitted.graph().tasks.stream().filter(task -> task.unmet > 1).forEach(task -> task.unmet--);
         }

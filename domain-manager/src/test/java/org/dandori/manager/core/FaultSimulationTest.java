@@ -59,6 +59,7 @@ class FaultSimulationTest {
             case REPLY_BEFORE_COMMIT -> "an accepted job was lost";
             case NO_LEASE -> "two attempts of a task run at once";
             case FORGET_DEPENDENCY -> "a task started before its dependency was done";
+            case NO_START_DEADLINE -> "a job never ended";
             case NONE -> throw new IllegalArgumentException();
         };
         assertThat(IntStream.rangeClosed(1, 400).anyMatch(seed -> breaks(seed, bug, rule)))
@@ -81,7 +82,7 @@ class FaultSimulationTest {
             new FaultSimulation(seed, bug).run();
             return false;
         } catch (AssertionError e) {
-            return rule.equals(e.getMessage());
+            return e.getMessage().startsWith(rule);
         }
     }
 }

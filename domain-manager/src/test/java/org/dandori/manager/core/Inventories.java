@@ -28,4 +28,26 @@ public final class Inventories {
                 List.of(),
                 "");
     }
+
+    /** The same machine, with an agent that lists these abilities. The first release's lists none. */
+    public static Inventory listing(List<String> abilities, Inventory of) {
+        return new Inventory(
+                of.host(),
+                of.arch(),
+                of.os(),
+                of.cpus(),
+                of.memory(),
+                of.gpus(),
+                of.speed(),
+                of.group(),
+                of.labels(),
+                of.accept(),
+                of.dedicated(),
+                of.local(),
+                of.snapshots(),
+                of.enforcement(),
+                of.addresses(),
+                of.version(),
+                abilities);
+    }
 }

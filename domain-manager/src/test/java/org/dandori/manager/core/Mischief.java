@@ -58,7 +58,7 @@ final class Mischief {
         double span = random.nextDouble(2 * FaultSimulation.LEASE);
         String job = Integer.toString(1 + random.nextInt(Math.max(1, submissions)));
         String task = random.nextBoolean() ? "" : Integer.toString(random.nextInt(6));
-        switch (random.nextInt(20)) {
+        switch (random.nextInt(22)) {
             case 0 -> agent.crash();
             case 1, 2 -> agent.hangUp();
             case 3 -> agent.cutOff(span);
@@ -85,12 +85,16 @@ final class Mischief {
             case 16 -> ask(new JobRequest.Resume(job, task));
             case 17 -> ask(new JobRequest.Retry(job, task, ""));
             case 18 -> ask(new JobRequest.Move(job, task, random.nextBoolean() ? "" : agent.name));
+            case 19, 20 -> agent.reinstall(random.nextInt(3) > 0);
             default -> ask(new JobRequest.Why(job, task));
         }
     }
 
     /** Undoes whatever would rightly keep a job from ending. */
     void relent() {
+        simulation.agents.stream()
+                .filter(agent -> agent.inventory.abilities().isEmpty())
+                .forEach(agent -> agent.reinstall(false));
         simulation.agents.forEach(agent -> ask(new DomainRequest.ResumeNode(agent.name)));
         USERS.forEach(user -> ask(new DomainRequest.SetUser(user, false, null, null, null, -1, -1L, -1)));
         simulation.store.jobs.keySet().stream().toList().forEach(job -> ask(new JobRequest.Resume(job, "")));
@@ -104,6 +108,7 @@ final class Mischief {
         return IntStream.range(0, 40 + random.nextInt(60))
                 .mapToObj(index -> task(index)
                         .work(random.nextInt(60) == 0 ? 0.0201 : 0.02)
+                        .strict(index % 7 == 6)
                         .build())
                 .toList();
     }
@@ -125,6 +130,7 @@ final class Mischief {
                     .exclusive(ranks == 1 && random.nextInt(12) == 0)
                     .ranks(ranks)
                     .retries(random.nextInt(2))
+                    .strict(random.nextInt(4) == 0)
                     .migrate(migrate)
                     .repeatable(ranks == 1 && migrate == Migrate.RESTART && random.nextBoolean())
                     .build());

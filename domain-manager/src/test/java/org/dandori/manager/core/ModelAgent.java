@@ -16,11 +16,12 @@ import org.dandori.internal.protocol.RingMessage;
 import org.dandori.internal.protocol.Sample;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.wire.Ability;
 
 /** An agent that keeps the protocol's rules, and whose tasks are timers. */
 final class ModelAgent {
     final String name;
-    final Inventory inventory;
+    Inventory inventory;
     final Map<Long, Tree> processes = new LinkedHashMap<>();
     private final FaultSimulation simulation;
     private final Map<Long, FromAgent.Exited> unacknowledged = new LinkedHashMap<>();
@@ -85,6 +86,12 @@ final class ModelAgent {
         processes.clear();
         leaseEnd = 0;
         ring = new RingNode(new Neighbourhood(life));
+    }
+
+    /** Starts again as the first release's agent, or as today's. */
+    void reinstall(boolean old) {
+        crash();
+        inventory = Inventories.listing(old ? List.of() : Ability.OF_THIS_BUILD, inventory);
     }
 
     void hangUp() {
@@ -197,6 +204,14 @@ final class ModelAgent {
     }
 
     private void receive(ToAgent message) {
+        // Never a task so short that others are queued behind it, which would begin before their turn.
+        if (message instanceof ToAgent.Start dropped
+                && !dropped.isProbe()
+                && dropped.task().work() > 1
+                && !simulation.calm
+                && simulation.random.nextInt(40) == 0) {
+            return;
+        }
         ring.fromManager(message);
         if (message instanceof ToAgent.Registered) {
             current = true;
@@ -229,6 +244,13 @@ final class ModelAgent {
         if (processes.containsKey(start.run()) || finished.contains(start.run())) {
             return;
         }
+        if (start.isProbe()) {
+            end(new Tree(start), Ending.of(Ending.Kind.LOST, "", 0), null);
+            return;
+        }
+        Invariants.require(
+                !inventory.abilities().isEmpty() || !start.task().strict(),
+                "an agent was sent a field that it does not know");
         Tree process = new Tree(start);
         process.secondsLeft = start.task().work() / inventory.speed();
         process.queued = processes.containsKey(start.after());

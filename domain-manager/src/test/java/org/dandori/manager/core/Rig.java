@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -36,10 +37,16 @@ final class Rig {
     final List<Begun> begun = new ArrayList<>();
     final List<ToScheduler> toSchedulers = new ArrayList<>();
     final List<String> notices = new ArrayList<>();
+    final List<String> notes = new ArrayList<>();
     double now = 1000;
 
     /** How a task ends on a node. */
     BiFunction<String, Task, Ending> endings = (node, task) -> Ending.exited(0, task.work());
+
+    /** Whether a node's agent drops a start without a word. */
+    BiPredicate<String, Task> drops = (node, task) -> false;
+
+    int probes;
 
     /** What a scheduler does with a view before it answers; null never answers. */
     Consumer<ToScheduler.View> scheduler = view -> {};
@@ -163,7 +170,9 @@ final class Rig {
         long ticket = ++serial;
         store.tables.put("key" + ticket, tasks);
         tell(new Event.Submitted(ticket, user, "key" + ticket, spec, JobGraph.of(tasks), List.of(), List.of()));
-        return ((Submission.Submitted) answer(ticket)).job();
+        Submission.Submitted submitted = (Submission.Submitted) answer(ticket);
+        notes.addAll(submitted.notes());
+        return submitted.job();
     }
 
     <R> R ask(String user, Request<R> request) {
@@ -278,7 +287,12 @@ final class Rig {
     }
 
     private void obey(String node, ToAgent message) {
-        if (message instanceof ToAgent.Start start) {
+        if (message instanceof ToAgent.Start probe && probe.isProbe()) {
+            probes++;
+            if (!processes.containsKey(probe.run())) {
+                say(node, FromAgent.Exited.of(probe.run(), Ending.of(Ending.Kind.LOST, "", 0)));
+            }
+        } else if (message instanceof ToAgent.Start start && !drops.test(node, start.task())) {
             Tree process = new Tree(node, start);
             process.queued = processes.containsKey(start.after());
             processes.put(start.run(), process);

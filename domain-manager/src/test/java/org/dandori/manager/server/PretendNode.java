@@ -70,7 +70,7 @@ final class PretendNode implements Closeable {
                             all.length,
                             Arrays.copyOfRange(all, start, Math.min(all.length, start + ask.length())),
                             ""));
-                } else {
+                } else if (!(message instanceof ToAgent.Start start && start.isProbe())) {
                     heard.add(message);
                 }
             }

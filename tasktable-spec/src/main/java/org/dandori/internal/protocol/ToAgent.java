@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol;
 
 import java.util.List;
+import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,21 @@ public sealed interface ToAgent {
             List<Peer> peers,
             @Nullable SavedState saved,
             List<FileEntry> inputs)
-            implements ToAgent {}
+            implements ToAgent {
+        /**
+         * Asks whether the agent holds a run, in a way that every release understands. As a start of no job, it is
+         * ignored if the run is known, and otherwise ends at once as {@link Ending.Kind#LOST}. It is queued behind
+         * itself, so that a ring counts no room for it.
+         */
+        public static Start probe(long run) {
+            Task nothing = Task.builder("probe", new Command.Shell(":")).build();
+            return new Start(run, "", nothing, 0, 0, List.of(), run, 0, List.of(), null, List.of());
+        }
+
+        public boolean isProbe() {
+            return job.isEmpty();
+        }
+    }
 
     /** Where one rank runs. */
     record Peer(String node, long run, List<String> addresses) {}

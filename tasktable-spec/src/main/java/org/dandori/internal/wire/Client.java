@@ -77,6 +77,11 @@ public final class Client implements Closeable {
         try {
             link.send(request);
             link.flush();
+        } catch (RefusedException tooOld) {
+            if (unanswered > 0) {
+                receiveDone(unanswered - 1);
+            }
+            throw tooOld;
         } catch (IOException cutOff) {
             // The manager hangs up on a message that is too long, after saying so. Reading throws that refusal.
             try {

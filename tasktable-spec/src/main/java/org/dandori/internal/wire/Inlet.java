@@ -51,6 +51,9 @@ final class Inlet extends InputStream {
         lastLineBytes = length;
         try {
             return Json.parse(buffer, from, length, parsing);
+        } catch (MalformedException e) {
+            e.line = Arrays.copyOfRange(buffer, from, from + length);
+            throw e;
         } finally {
             if (buffer.length > USUAL_BYTES && end - start <= USUAL_BYTES) {
                 moveTo(new byte[USUAL_BYTES]);

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.lang.reflect.Array;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.dandori.internal.reader.TaskStreams;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +13,15 @@ import org.jspecify.annotations.Nullable;
 final class JsonWriter {
     private final JsonGenerator out;
     private final boolean complete;
+    private final @Nullable UnaryOperator<Object> adapter;
 
     JsonWriter(JsonGenerator out, boolean complete) {
+        this(out, complete, null);
+    }
+
+    /** @param adapter gives what to write in the place of each record */
+    JsonWriter(JsonGenerator out, boolean complete, @Nullable UnaryOperator<Object> adapter) {
+        this.adapter = adapter;
         this.out = out;
         this.complete = complete;
     }
@@ -40,10 +48,14 @@ final class JsonWriter {
             case ARRAY -> array(value, shape.argument(0));
             case LIST, SET -> collection((Collection<?>) value, shape.argument(0));
             case MAP -> map((Map<?, ?>) value, shape.argument(1));
-            case RECORD -> record(value, shape);
+            case RECORD -> record(adapted(value), shape);
             case SEALED -> wrapped(Json.nameOf(value.getClass()), value, Shape.of(value.getClass()));
-            case TASKS -> TaskStreams.write(out, value);
+            case TASKS -> TaskStreams.write(out, adapted(value));
         }
+    }
+
+    private Object adapted(Object record) {
+        return adapter == null ? record : adapter.apply(record);
     }
 
     private void array(Object values, Shape element) throws IOException {

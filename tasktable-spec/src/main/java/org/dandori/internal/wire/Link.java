@@ -10,6 +10,7 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,9 @@ public final class Link implements Closeable {
     private final Inlet inlet;
     private Batch batch = new Batch();
     private @Nullable Welcome welcome;
+
+    /** Puts what is sent into an older peer's terms. */
+    private volatile @Nullable UnaryOperator<Object> adapter;
 
     public Link(Transport transport) {
         this.transport = new TimedTransport(transport);
@@ -53,12 +57,23 @@ public final class Link implements Closeable {
                     credential.domain(),
                     Versions.PRODUCT));
             link.flush();
-            link.welcome = link.receive(Welcome.class);
+            Welcome welcome = link.receive(Welcome.class);
+            link.welcome = welcome;
+            if (!welcome.abilities().containsAll(Ability.OF_THIS_BUILD)) {
+                link.adapter = part -> Additions.forManager(part, welcome.abilities());
+            }
             link.closeAfter(Duration.ZERO);
             return link;
         } catch (IOException | RuntimeException e) {
             link.close();
             throw e;
+        }
+    }
+
+    /** From now on, a command or a scheduler is sent tasks without the fields that it does not know. */
+    public void adaptTo(Hello caller) {
+        if (caller.role() != Role.AGENT && !caller.abilities().containsAll(Ability.OF_THIS_BUILD)) {
+            adapter = part -> Additions.forOnlooker(part, caller.abilities());
         }
     }
 
@@ -91,7 +106,11 @@ public final class Link implements Closeable {
         return inlet.lastLineBytes;
     }
 
-    /** Queues a record. It leaves at {@link #flush}, or sooner if much is queued. */
+    /**
+     * Queues a record. It leaves at {@link #flush}, or sooner if much is queued.
+     *
+     * @throws RefusedException if the manager is too old for it; nothing is sent then
+     */
     public void send(Object message) throws IOException {
         send(Json.nameOf(message.getClass()), message, message.getClass());
     }
@@ -105,7 +124,7 @@ public final class Link implements Closeable {
     private synchronized void send(String name, Object value, Type type) throws IOException {
         int before = batch.size();
         try (JsonGenerator out = Json.FACTORY.createGenerator(batch)) {
-            new JsonWriter(out, false).wrapped(name, value, Shape.of(type));
+            new JsonWriter(out, false, adapter).wrapped(name, value, Shape.of(type));
         } catch (RuntimeException e) {
             batch.truncate(before);
             throw e;

@@ -15,6 +15,7 @@ import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
+import org.dandori.internal.wire.Ability;
 
 /** A node in words. */
 final class NodeReport {
@@ -49,6 +50,13 @@ final class NodeReport {
         Fields.print(context, "Hours", Objects.requireNonNullElse(node.rules().hours(), ""));
         Fields.print(context, "Limits", inventory.enforcement());
         Fields.print(context, "Snapshots", inventory.snapshots() ? "yes (CRIU)" : "no");
+        List<String> lacking = Ability.OF_THIS_BUILD.stream()
+                .filter(word -> !inventory.abilities().contains(word))
+                .toList();
+        Fields.print(
+                context,
+                "Agent",
+                lacking.isEmpty() ? "" : "of an older release; upgrade it for " + String.join(", ", lacking));
         Fields.print(context, "Running", running(node, 20));
     }
 

@@ -1,0 +1,76 @@
+package org.dandori.manager.core;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.text.Durations;
+
+/**
+ * Sees to it that a start which its agent never took up does not hang its task. Agents confirm no start, as that would
+ * cost short tasks a message each. So a run that is still going at its deadline is asked after, once, and only an agent
+ * that does not hold it answers. However long a run stages or computes, its agent holds it.
+ */
+final class StartDeadlines {
+    static final double DEADLINE = 10;
+
+    private static final int MISSES_BEFORE_UNFIT = 2;
+
+    private final World world;
+
+    /** The nodes with a check to come. One timer serves all of a node's runs. */
+    private final Set<NodeEntry> watched = new HashSet<>();
+
+    StartDeadlines(World world) {
+        this.world = world;
+    }
+
+    void sent(Run run) {
+        run.startDeadline = world.now + DEADLINE;
+        run.probed = false;
+        if (!world.agents.trustsConnections) {
+            watch(run.node, run.startDeadline);
+        }
+    }
+
+    private void watch(NodeEntry node, double time) {
+        if (watched.add(node)) {
+            world.timers.at(time, () -> check(node));
+        }
+    }
+
+    /** A node that is away needs no probe: the comparing of lists sends its missing starts again. */
+    private void check(NodeEntry node) {
+        watched.remove(node);
+        double next = Double.POSITIVE_INFINITY;
+        for (Run run : node.runs) {
+            if (run.startDeadline <= world.now) {
+                run.startDeadline = Double.POSITIVE_INFINITY;
+                run.probed = true;
+                world.outbox.tell(node, ToAgent.Start.probe(run.number));
+            }
+            next = Math.min(next, run.startDeadline);
+        }
+        if (next < Double.POSITIVE_INFINITY) {
+            watch(node, next);
+        }
+    }
+
+    /**
+     * The exit as it counts. A run that was never taken up costs its task nothing, but one that is missed again is
+     * kept off that node, so that the task goes elsewhere or fails with the reason.
+     */
+    FromAgent.Exited review(Run run, FromAgent.Exited exit) {
+        if (!run.probed
+                || exit.ending().kind() != Ending.Kind.LOST
+                || exit.ending().seconds() > 0) {
+            return exit;
+        }
+        String message = "its agent did not take up the start within " + Durations.format(DEADLINE);
+        Ending ending = ++run.attempt.task.missedStarts < MISSES_BEFORE_UNFIT
+                ? Ending.of(Ending.Kind.ABANDONED, message, 0)
+                : Ending.of(Ending.Kind.UNFIT, message + "; see the agent's log, and upgrade the node if it is old", 0);
+        return FromAgent.Exited.of(run.number, ending);
+    }
+}
