@@ -62,7 +62,12 @@ public final class Account {
 
     /** As {@link #spawn}, through a wrapper such as {@code ip netns exec NAME}. */
     public Spawned spawnUnder(List<String> wrapper, String... arguments) throws IOException {
-        return lab.spawn(wrapper, environment, List.of(arguments));
+        return lab.spawn(wrapper, Spawned.dandori(), environment, List.of(arguments));
+    }
+
+    /** As {@link #spawn}, with the classes of another build. */
+    public Spawned spawnFrom(String classPath, String... arguments) throws IOException {
+        return lab.spawn(List.of(), Spawned.dandori(classPath), environment, List.of(arguments));
     }
 
     /** Submits, and returns the job's id. */

@@ -112,9 +112,10 @@ public final class Lab implements AutoCloseable {
                 .untilAsserted(assertions);
     }
 
-    Spawned spawn(List<String> prefix, Map<String, String> environment, List<String> arguments) throws IOException {
+    Spawned spawn(List<String> prefix, List<String> program, Map<String, String> environment, List<String> arguments)
+            throws IOException {
         Spawned process =
-                new Spawned(prefix, arguments, work, environment, root.resolve("process-" + processes.size()));
+                new Spawned(prefix, program, arguments, work, environment, root.resolve("process-" + processes.size()));
         processes.add(process);
         return process;
     }

@@ -25,14 +25,20 @@ public final class Spawned {
     private final Path err;
     private final Process process;
 
-    Spawned(List<String> wrapper, List<String> arguments, Path folder, Map<String, String> environment, Path stem)
+    Spawned(
+            List<String> wrapper,
+            List<String> program,
+            List<String> arguments,
+            Path folder,
+            Map<String, String> environment,
+            Path stem)
             throws IOException {
         this.arguments = arguments;
         out = Path.of(stem + ".out");
         err = Path.of(stem + ".err");
         List<String> command = new ArrayList<>(HEEDING_SIGNALS);
         command.addAll(wrapper);
-        command.addAll(dandori());
+        command.addAll(program);
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
@@ -46,13 +52,17 @@ public final class Spawned {
 
     /** The words that run {@code dandori} from the test's own class path, with no build. */
     public static List<String> dandori() {
+        return dandori(System.getProperty("java.class.path"));
+    }
+
+    static List<String> dandori(String classPath) {
         return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath,
                 Main.class.getName());
     }
 

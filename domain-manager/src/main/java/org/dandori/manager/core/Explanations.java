@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -262,6 +263,8 @@ final class Explanations {
         if (!Submissions.fits(task.spec, accepting)) {
             return "it " + Submissions.misfit(task.spec, accepting);
         }
+        Set<String> unfit = job.bars.nodes(task);
+        accepting.removeIf(node -> unfit.contains(node.name));
         String tooOld = job.abilityNeeds.misfit(task.spec, accepting);
         return tooOld.isEmpty() ? claim(task) : "it " + tooOld;
     }

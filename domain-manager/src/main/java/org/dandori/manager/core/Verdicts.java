@@ -69,7 +69,7 @@ final class Verdicts {
                 ending.errorBytes());
     }
 
-    /** Fails a task that every node which might have run it has turned down. */
+    /** Fails a task that every node which might have run it has turned down. An old agent is waited for. */
     boolean failIfUnfitEverywhere(JobEntry job, TaskEntry task) {
         Map<String, String> reasons = job.bars.reasons(task);
         if (reasons.isEmpty()) {
@@ -78,7 +78,7 @@ final class Verdicts {
         long ranks = 0;
         for (NodeEntry node : world.nodes.values()) {
             boolean mayReturn = node.up() || node.leaseEnd > world.now;
-            if (mayReturn && !reasons.containsKey(node.name) && Room.suits(job, task, node)) {
+            if (mayReturn && !reasons.containsKey(node.name) && Room.suitsOnceUpgraded(job, task, node)) {
                 ranks += node.capacity().count(node.demand(task.spec));
             }
             if (ranks >= task.spec.ranks()) {

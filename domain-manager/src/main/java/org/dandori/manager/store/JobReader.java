@@ -21,10 +21,10 @@ final class JobReader {
         }
         List<Task> tasks = new ArrayList<>();
         database.records(
-                        Store.Chunk.class,
+                        Chunk.class,
                         "SELECT tasks FROM chunks JOIN submissions USING (draft) WHERE job = ? ORDER BY first",
                         job)
-                .forEach(chunk -> tasks.addAll(chunk.tasks()));
+                .forEach(chunk -> tasks.addAll(chunk.wholeTasks()));
         try {
             return new Stored.WholeJob(
                     row,

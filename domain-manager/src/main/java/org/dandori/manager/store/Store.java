@@ -100,7 +100,7 @@ public final class Store implements AutoCloseable {
     }
 
     public void addChunk(long draft, int firstIndex, List<Task> tasks) {
-        byte[] encoded = Json.bytes(new Chunk(tasks));
+        byte[] encoded = Json.bytes(Chunk.of(tasks));
         database.update("INSERT INTO chunks VALUES (?, ?, ?)", draft, firstIndex, encoded);
     }
 
@@ -111,7 +111,7 @@ public final class Store implements AutoCloseable {
      * @return false if another draft is on offer under the key
      */
     public boolean offer(String key, long draft, int firstIndex, List<Task> last) {
-        byte[] encoded = Json.bytes(new Chunk(last));
+        byte[] encoded = Json.bytes(Chunk.of(last));
         if (encoded.length > LARGEST_OFFER_BYTES) {
             addChunk(draft, firstIndex, last);
             encoded = new byte[0];
@@ -179,7 +179,7 @@ public final class Store implements AutoCloseable {
             database.update(
                     "INSERT INTO chunks SELECT draft, ?, ? FROM submissions WHERE job = ?",
                     append.firstIndex(),
-                    new Chunk(append.tasks()),
+                    Chunk.of(append.tasks()),
                     append.job());
         } else if (change instanceof Change.DeleteJob delete) {
             deleteJob(delete.job());
@@ -240,8 +240,6 @@ public final class Store implements AutoCloseable {
             reader.close();
         }
     }
-
-    record Chunk(List<Task> tasks) {}
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
     private record Offer(long draft, int firstIndex, byte[] last) {}

@@ -5,6 +5,7 @@ import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.State;
@@ -56,6 +57,17 @@ class OlderAgentsTest {
         assertThat(rig.notes).isEmpty();
         assertThat(rig.toSchedulers).noneMatch(ToScheduler.PlanRefused.class::isInstance);
         assertThat(rig.begun).extracting(Rig.Begun::node).containsExactly("new", "new");
+    }
+
+    @Test
+    void aTaskThatTodaysAgentsTurnDownWaitsForTheOldOne() {
+        rig.node("old", FIRST).node("new", TODAYS);
+        rig.endings = (node, task) -> Ending.of(Ending.Kind.UNFIT_ALIKE, "the folder is not shared", 0);
+        String job = rig.submit("ada", task("a", 1).strict(true).build());
+        rig.run(60);
+
+        assertThat(rig.status(job, "a").state()).isEqualTo(State.WAITING);
+        assertThat(rig.why(job, "a")).startsWith("it needs 'strict', which the agent on old is too old for");
     }
 
     @Test

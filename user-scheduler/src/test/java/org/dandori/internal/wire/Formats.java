@@ -71,7 +71,7 @@ final class Formats {
         all.put("stored node", Stored.NodeRow.class);
         all.put("stored usage", Stored.UsageRow.class);
         all.put("stored submission", JobSpec.class);
-        all.put("stored chunk", named("Store.Chunk"));
+        all.put("stored chunk", named("Chunk"));
         all.put("stored job", Stored.JobRow.class);
         all.put("stored task", Stored.TaskRow.class);
         all.put("stored file", FileEntry.class);
