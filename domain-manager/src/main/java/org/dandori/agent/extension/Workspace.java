@@ -1,5 +1,6 @@
 package org.dandori.agent.extension;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.dandori.internal.protocol.Ending;
@@ -27,6 +28,15 @@ public interface Workspace extends AutoCloseable {
 
     /** Follows a process that failed. It may throw to put the blame elsewhere, such as on a full disk. */
     default void finish(Ending failure) throws RunException, InterruptedException {}
+
+    /**
+     * Follows the run however it ended, and comes before {@link #close}.
+     *
+     * @return what the user should know of its files; empty for nothing
+     */
+    default String settle(Ending.Kind kind) throws IOException {
+        return "";
+    }
 
     /** Called last, however the run ended. */
     @Override

@@ -62,6 +62,7 @@ final class Execution {
     private ProcessTree.@Nullable Exit exit;
     private @Nullable SavedState saved;
     private List<FileEntry> outputs = List.of();
+    private String remark = "";
 
     private record Outcome(Kind kind, String message) {}
 
@@ -99,13 +100,13 @@ final class Execution {
         }
         long[] sizes = new long[2];
         try {
-            sizes = tidy();
+            sizes = tidy(outcome.kind());
         } catch (IOException | RuntimeException failed) {
             outcome = new Outcome(
                     outcome.kind(),
                     (outcome.message() + " Its logs or folder could not be put away: " + failed).strip());
         }
-        return new FromAgent.Exited(run.start.run(), ending(outcome, sizes), saved, outputs);
+        return new FromAgent.Exited(run.start.run(), ending(outcome, sizes).withRemark(remark), saved, outputs);
     }
 
     private Ending ending(Outcome outcome, long[] sizes) {
@@ -122,7 +123,7 @@ final class Execution {
                 sizes[RunLog.ERRORS]);
     }
 
-    private long[] tidy() throws IOException {
+    private long[] tidy(Kind kind) throws IOException {
         Assignment accepted = assignment;
         if (accepted == null) {
             return new long[2];
@@ -130,6 +131,7 @@ final class Execution {
         long[] sizes;
         try {
             sizes = node.logs().close(logKey(), run.job.user(), accepted.account());
+            remark = workspace == null ? "" : workspace.settle(kind);
         } finally {
             if (arguments != null) {
                 arguments.close();

@@ -243,15 +243,15 @@ public final class FileService implements Service {
         FileRequest.Entries resolve(Call call, FileRequest.Resolve request) {
             FileFacts.Context context =
                     context(call, request.job(), request.unfinished() ? List.of() : request.inputs());
-            List<FileEntry> found = surveyor.read(context, request.inputs());
+            Surveyor.Reading reading = surveyor.read(context, request.inputs());
             if (request.unfinished()) {
-                return new FileRequest.Entries(found);
+                return new FileRequest.Entries(reading.files(), List.of());
             }
-            if (!found.isEmpty()) {
-                manager.tell(new Event.FilesFound(request.job(), found));
+            if (!reading.files().isEmpty()) {
+                manager.tell(new Event.FilesFound(request.job(), reading.files()));
             }
             return new FileRequest.Entries(
-                    context(call, request.job(), request.inputs()).files());
+                    context(call, request.job(), request.inputs()).files(), reading.gone());
         }
 
         FileRequest.Route locate(Call call, FileRequest.Locate request) throws IOException {
@@ -278,7 +278,10 @@ public final class FileService implements Service {
 
         Done placed(Call call, FileRequest.Placed report) {
             context(call, report.job(), List.of());
-            manager.tell(new Event.FilesCopied(report.job(), FileEntry.HOME, report.files()));
+            manager.tell(
+                    report.files().isEmpty()
+                            ? new Event.FolderSeen(report.job(), call.name())
+                            : new Event.FilesCopied(report.job(), FileEntry.HOME, report.files()));
             return new Done();
         }
 

@@ -70,7 +70,7 @@ final class FolderFinder {
     private String extended(String own, Path folder, Map<String, String> marks, FileFacts.Context context) {
         for (Map.Entry<String, String> node : marks.entrySet()) {
             // Nothing is written into a folder that is plainly another.
-            if (FolderMark.mayBeOfOneFolder(own, node.getValue())) {
+            if (FolderMark.mayMatch(own, node.getValue())) {
                 String mark = written(node.getKey(), context);
                 if (!mark.isEmpty() && FolderMark.isAt(folder, mark)) {
                     return mark;

@@ -11,7 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.dandori.internal.files.FilePaths;
@@ -48,8 +50,15 @@ final class Surveyor {
             boolean alone = !sites.isEmpty()
                     && manager.query(domain -> domain.files().alone())
                     && FolderMark.isAt(Path.of(survey.folder()), survey.mark());
-            return new FileRequest.Sharing(
-                    alone, alone ? List.copyOf(sites.keySet()) : List.of(), false, List.of(), List.of());
+
+            return manager.query(domain -> new FileRequest.Sharing(
+                    alone,
+                    alone ? List.copyOf(sites.keySet()) : List.of(),
+                    false,
+                    List.of(),
+                    List.of(),
+                    domain.files().undelivered(user, survey.folder()),
+                    domain.files().now()));
         }
         List<String> silent = new ArrayList<>();
         List<String> sharing = look(context, survey.brief() ? BRIEF_LOOK : LONGEST_LOOK, silent::add);
@@ -132,15 +141,18 @@ final class Surveyor {
                 .await(summed ? Duration.ofDays(1) : LONGEST_LISTING);
     }
 
+    /** @param gone the paths that were thought to be in the job's folder, and are not */
+    record Reading(List<FileEntry> files, List<String> gone) {}
+
     /** What the inputs stand for where they lie, with checksums. */
-    List<FileEntry> read(FileFacts.Context context, List<String> inputs) {
+    Reading read(FileFacts.Context context, List<String> inputs) {
         List<FileEntry> placed = context.files().stream()
                 .filter(file -> file.lacksDigest() && !file.isHome())
                 .distinct()
                 .toList();
         List<FileEntry> found = new ArrayList<>(describePlaced(context, placed, true));
         Set<String> away = context.files().stream()
-                .filter(file -> !file.isHome())
+                .filter(file -> !file.isHome() && !file.isFolder())
                 .map(FileEntry::path)
                 .collect(Collectors.toSet());
         List<String> atHome = inputs.stream()
@@ -155,11 +167,20 @@ final class Surveyor {
                     answer.files().stream()
                             .filter(file -> FilePaths.isSafe(file.path()))
                             .forEach(file -> found.add(file.withHolders(List.of(FileEntry.HOME))));
-                    break;
+                    NavigableMap<String, String> expected = new TreeMap<>();
+                    context.files().stream()
+                            .filter(FileEntry::isHome)
+                            .forEach(file -> expected.put(file.path(), file.path()));
+                    answer.files().forEach(file -> expected.remove(file.path()));
+                    return new Reading(
+                            found,
+                            atHome.stream()
+                                    .flatMap(input -> FilePaths.select(expected, input).stream())
+                                    .toList());
                 }
             }
         }
-        return found;
+        return new Reading(found, List.of());
     }
 
     /**

@@ -190,7 +190,7 @@ final class Errands implements AutoCloseable {
                     .map(FileEntry::path)
                     .toList();
             if (!unread.isEmpty()) {
-                files.addAll(depot.fetcher.resolve(owner.job(), unread, false));
+                files.addAll(depot.fetcher.resolve(owner.job(), unread, false).files());
                 files.removeIf(FileEntry::lacksDigest);
             }
             hold.addAll(files);

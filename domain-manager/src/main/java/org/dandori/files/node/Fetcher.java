@@ -69,10 +69,9 @@ final class Fetcher {
         }
     }
 
-    List<FileEntry> resolve(String job, List<String> inputs, boolean unfinished)
+    FileRequest.Entries resolve(String job, List<String> inputs, boolean unfinished)
             throws IOException, RunException, InterruptedException {
-        return courier.run(manager -> manager.call(new FileRequest.Resolve(job, inputs, unfinished)))
-                .files();
+        return courier.run(manager -> manager.call(new FileRequest.Resolve(job, inputs, unfinished)));
     }
 
     private List<FileEntry> lacking(FileOrder.Owner owner, List<FileEntry> files) throws IOException {

@@ -15,8 +15,8 @@ import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.FolderChoice;
 import org.dandori.internal.files.FolderMark;
+import org.dandori.internal.files.MarkedFiles;
 import org.dandori.internal.files.Rights;
-import org.dandori.internal.files.Temporaries;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.names.CommandWords;
 import org.dandori.internal.protocol.Ending;
@@ -39,7 +39,8 @@ final class JobHere {
     final Rights rights;
     final Folder home;
     final Origin origin;
-    final Temporaries temporaries;
+    final MarkedFiles temporaries;
+    final MarkedFiles kept;
     final boolean shares;
     private final Map<String, DataFile> files;
     private final Map<String, String> missingPrograms = new HashMap<>();
@@ -52,9 +53,12 @@ final class JobHere {
         home = new Folder(Path.of(spec.folder()), rights);
         origin = spec.knownOrigin();
         files = spec.files();
-        temporaries = new Temporaries(spec.files());
+
         boolean sameHost = FolderMark.isLocal(spec.folderMark()) && spec.host().equals(Home.hostName());
         shares = run.asUser(() -> FolderMark.isAt(home.root(), spec.folderMark(), sameHost));
+        temporaries = MarkedFiles.temporary(spec.files());
+        kept = MarkedFiles.kept(spec.files());
+
         String path = spec.env().getOrDefault("PATH", "");
         origin.programs().forEach((name, program) -> {
             if (!run.asUser(() -> has(name, Path.of(program.path()), path))) {

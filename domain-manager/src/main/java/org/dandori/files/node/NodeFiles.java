@@ -1,6 +1,7 @@
 package org.dandori.files.node;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -13,6 +14,7 @@ import org.dandori.agent.extension.Workspace;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.text.Printable;
@@ -28,12 +30,14 @@ public final class NodeFiles implements Extension {
     private final Errands errands;
     private final StateParking parking;
     private final Map<String, JobHere> jobs = new ConcurrentHashMap<>();
-    private final Map<Long, PrivatePlace> saving = new ConcurrentHashMap<>();
+    private final OpenOutputs openOutputs;
+    private final Map<Long, Place> saving = new ConcurrentHashMap<>();
     private boolean connectedBefore;
 
     public NodeFiles(Host host) {
         depot = new Depot(host);
         errands = new Errands(depot);
+        openOutputs = new OpenOutputs(host);
         parking = new StateParking(depot, this::job, saving);
     }
 
@@ -41,6 +45,8 @@ public final class NodeFiles implements Extension {
     public void connected() {
         if (connectedBefore) {
             depot.courier.hangUp();
+        } else {
+            depot.courier.inBackground(openOutputs::undoLastLife);
         }
         connectedBefore = true;
     }
@@ -64,6 +70,7 @@ public final class NodeFiles implements Extension {
         JobHere job = job(run);
         Task task = run.start().task();
         job.requireFit(task);
+        announceSharing(job);
         boolean filesOfItsOwn = !task.outputs().isEmpty()
                 || !task.inputs().isEmpty()
                 || !run.start().inputs().isEmpty();
@@ -85,9 +92,8 @@ public final class NodeFiles implements Extension {
             place = choose(job, run);
             place.prepare();
             ready = true;
-            if (place instanceof PrivatePlace own
-                    && (task.migrate() == Migrate.CHECKPOINT || task.migrate() == Migrate.SNAPSHOT)) {
-                saving.put(run.start().run(), own);
+            if (task.migrate() == Migrate.CHECKPOINT || task.migrate() == Migrate.SNAPSHOT) {
+                saving.put(run.start().run(), place);
             }
             return place;
         } catch (IOException e) {
@@ -97,6 +103,19 @@ public final class NodeFiles implements Extension {
         } finally {
             if (place != null && !ready) {
                 place.close();
+            }
+        }
+    }
+
+    /** A node that was not there to be asked is about to change the folder, so other nodes must no longer trust their lists. */
+    private void announceSharing(JobHere job) throws RunException, InterruptedException {
+        if (job.shares && job.origin.reading() != null && !job.origin.sharing().contains(depot.name())) {
+            try {
+                depot.courier.run(manager -> manager.call(new FileRequest.Placed(job.owner.job(), List.of())));
+            } catch (IOException | RefusedException e) {
+                throw new RunException(
+                        Ending.Kind.INPUT_LOST,
+                        "the manager could not be told that the node sees the job's folder: " + e.getMessage());
             }
         }
     }
@@ -126,7 +145,10 @@ public final class NodeFiles implements Extension {
                         .anyMatch(path -> !FilePaths.isSafe(path));
         boolean wantsItsOwn = task.repeatable() || task.folder() == FolderUse.PRIVATE;
         boolean inPlace = resumed != null ? resumed.inPlace() : (stays && reachesOut) || (!wantsItsOwn && !foreignData);
-        return job.shares && inPlace ? new SharedPlace(depot, job, run) : new PrivatePlace(depot, job, run, resumed);
+
+        return job.shares && inPlace
+                ? new SharedPlace(depot, job, run, resumed, openOutputs)
+                : new PrivatePlace(depot, job, run, resumed);
     }
 
     private @Nullable SavedFiles resumed(Assignment run) throws IOException, RunException, InterruptedException {

@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
@@ -17,9 +19,13 @@ import org.dandori.files.ContentStore;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
-import org.dandori.internal.files.Made;
+import org.dandori.internal.files.SetAside;
+import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FilePlan;
+import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.table.Task;
@@ -35,14 +41,23 @@ abstract class Place implements Workspace {
     /** What the manager knows of the inputs, by path. */
     final NavigableMap<String, FileEntry> known = new TreeMap<>();
 
-    private String expected = "";
-    private @Nullable Made recipe;
+    final RunRecord record;
+    final FilePlan plan;
+    final @Nullable SavedFiles resumed;
 
-    Place(Depot depot, JobHere job, Assignment run) {
+    private String expected = "";
+    private boolean reused;
+
+    /** @param sources where the inputs lie that need not be brought */
+    Place(Depot depot, JobHere job, Assignment run, @Nullable SavedFiles resumed, Folder sources) {
         this.depot = depot;
         this.job = job;
         this.run = run;
+        this.resumed = resumed;
         task = run.start().task();
+        record = new RunRecord(job, run, sources);
+        plan = Objects.requireNonNullElse(
+                run.start().files(), new FilePlan(List.of(), List.of(), List.of(), List.of(), false));
         hold = depot.store.hold(job.owner.user());
         for (FileEntry file : run.start().inputs()) {
             if (file.path().startsWith(FilePaths.EXPECTED)) {
@@ -57,21 +72,94 @@ abstract class Place implements Workspace {
 
     abstract List<FileEntry> gather() throws IOException, RunException, InterruptedException;
 
-    /** Notes what the outputs are about to be made from. */
-    final void begin(Collection<FileEntry> inputs) {
-        recipe = Made.from(task, job.origin, inputs);
+    /** Decides whether the task need run, once {@link #record} has all its inputs. */
+    final void decide(Named named) throws IOException, RunException, InterruptedException {
+        List<FileEntry> earlier =
+                plan.earlier().stream().filter(file -> !file.isForeign()).toList();
+        reused = !expected.isEmpty()
+                && run.start().saved() == null
+                && record.matches(expected, earlier, named)
+                && areThere(earlier);
     }
 
-    final byte[] record(List<FileEntry> outputs) {
-        return Objects.requireNonNull(recipe).bytesWith(outputs);
+    /** Whether the job's folder still has the outputs that it is thought to have. A temporary one can be made again. */
+    private boolean areThere(List<FileEntry> earlier) throws IOException, RunException, InterruptedException {
+        List<FileEntry> home = earlier.stream()
+                .filter(file -> file.isHome() && !job.temporaries.covers(file.path()))
+                .toList();
+        if (job.shares) {
+            return home.stream().allMatch(job.home::holds);
+        }
+        if (home.isEmpty() || job.origin.sharing().isEmpty()) {
+            return true;
+        }
+        Map<String, String> there = new HashMap<>();
+        depot.fetcher
+                .resolve(job.owner.job(), task.outputs(), true)
+                .files()
+                .forEach(file -> there.put(file.path(), file.digest()));
+        return home.stream().allMatch(file -> file.digest().equals(there.get(file.path())));
+    }
+
+    /** What a name stands for in the job's folder, less what is left there of values that have been replaced. */
+    final List<FileEntry> current(List<FileEntry> listed) throws IOException {
+        List<FileEntry> outdated = outdated(listed);
+        return outdated.isEmpty()
+                ? listed
+                : listed.stream()
+                        .filter(Predicate.not(Set.copyOf(outdated)::contains))
+                        .toList();
+    }
+
+    private List<FileEntry> outdated(List<FileEntry> listed) throws IOException {
+        List<FileEntry> outdated = new ArrayList<>();
+        for (FilePlan.Arriving folder : plan.arriving()) {
+            Predicate<String> earlier = job.rights.call(
+                    () -> new SetAside(job.home.root(), folder.output()).replaced(folder.outputsOfTask()));
+            listed.stream()
+                    .filter(file -> FilePaths.covers(folder.output(), file.path())
+                            && !known.containsKey(file.path())
+                            && earlier.test(file.path()))
+                    .forEach(outdated::add);
+        }
+        return outdated;
+    }
+
+    /** The temporary inputs that should lie in the job's folder and do not. Their tasks can make them again. */
+    final List<FileEntry> vanished() throws IOException {
+        List<FileEntry> gone = new ArrayList<>();
+        for (FileEntry file : job.temporaries.isEmpty() ? List.<FileEntry>of() : known.values()) {
+            if (file.isHome()
+                    && !file.isForeign()
+                    && !file.digest().isEmpty()
+                    && job.temporaries.covers(file.path())
+                    && !job.home.exists(file.path())) {
+                gone.add(file);
+            }
+        }
+        return gone;
+    }
+
+    static RunException missingInput(Ending.Kind kind, String input) {
+        return new RunException(
+                kind,
+                "the input " + Printable.quote(input)
+                        + (input.startsWith("/")
+                                ? " does not exist there"
+                                : Globs.isGlob(input)
+                                        ? " matches nothing in the job's folder"
+                                        : " is not in the job's folder, and no task has output it"));
+    }
+
+    /** @param where such as "is in 'x'" */
+    static String aboutPartial(String where) {
+        return "what it wrote " + where
+                + "; if its program can resume from that, list the output under files with keep: true";
     }
 
     @Override
     public final boolean reused() {
-        return !expected.isEmpty()
-                && recipe != null
-                && run.start().saved() == null
-                && recipe.fingerprint().equals(expected);
+        return reused;
     }
 
     @Override
@@ -103,21 +191,11 @@ abstract class Place implements Workspace {
     /** The outputs as they lie in a folder, without checksums, and the declared names that have nothing. */
     record Found(List<FileEntry> files, List<String> missing) {}
 
-    final Found findOutputs(Folder folder) throws IOException, RunException, InterruptedException {
-        Map<String, FileEntry> files = new TreeMap<>();
-        List<String> missing = new ArrayList<>();
-        for (String output : task.outputs()) {
-            List<FileEntry> some = folder.list(output);
-            some.forEach(file -> files.put(file.path(), file));
-            if (some.isEmpty()) {
-                missing.add(output);
-            }
-        }
+    final void requireAll(Found found) throws IOException, RunException, InterruptedException {
         // Another rank may have made it, which the manager checks in the end.
-        if (!missing.isEmpty() && task.ranks() == 1) {
-            throw missing("it exited with 0 but did not make the declared output " + FilePaths.some(missing));
+        if (!found.missing().isEmpty() && task.ranks() == 1) {
+            throw missing("it exited with 0 but did not make the declared output " + FilePaths.some(found.missing()));
         }
-        return new Found(List.copyOf(files.values()), missing);
     }
 
     RunException missing(String message) throws IOException, InterruptedException {
@@ -127,8 +205,10 @@ abstract class Place implements Workspace {
     /** Has the manager look again at inputs, and takes its word for them. */
     final void resolve(List<String> inputs) throws IOException, RunException, InterruptedException {
         if (!inputs.isEmpty()) {
-            List<FileEntry> found = depot.fetcher.resolve(job.owner.job(), inputs, false);
-            found.forEach(file -> known.put(file.path(), file));
+            FileRequest.Entries found = depot.fetcher.resolve(job.owner.job(), inputs, false);
+            found.files().forEach(file -> known.put(file.path(), file));
+            // A temporary one is asked for all the same, so that it is found to be lost and is made again.
+            found.gone().stream().filter(path -> !job.temporaries.covers(path)).forEach(known::remove);
         }
     }
 
@@ -143,6 +223,7 @@ abstract class Place implements Workspace {
 
     @Override
     public void close() {
+
         hold.close();
     }
 }

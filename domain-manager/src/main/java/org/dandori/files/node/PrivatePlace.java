@@ -13,6 +13,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
@@ -24,12 +26,14 @@ import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.Handovers;
 import org.dandori.internal.files.Made;
 import org.dandori.internal.files.Publication;
+import org.dandori.internal.files.Reads;
 import org.dandori.internal.files.Rights;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.text.FileNames;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.RefusedException;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
@@ -40,17 +44,18 @@ final class PrivatePlace extends Place {
     private static final long MOST_LEFT_BYTES = 64 << 20;
 
     private static final int MOST_LEFT_FILES = 10_000;
+    private static final String PARTIAL = ".partial";
 
     private final Folder folder;
-    private final @Nullable SavedFiles resumed;
+
     /** What was put there, with its stamp: whatever has another in the end is the task's doing. */
     private final Map<String, String> staged = new HashMap<>();
 
     private List<String> left = List.of();
+    private List<String> partial = List.of();
 
     PrivatePlace(Depot depot, JobHere job, Assignment run, @Nullable SavedFiles resumed) throws IOException {
-        super(depot, job, run);
-        this.resumed = resumed;
+        super(depot, job, run, resumed, job.shares ? job.home : depot.foreign(job.owner, run.account()));
         // A process image names its files by path, so that must be the same on every node.
         Path root = task.migrate() == Migrate.SNAPSHOT
                 ? Path.of(
@@ -71,7 +76,8 @@ final class PrivatePlace extends Place {
     void prepare() throws IOException, RunException, InterruptedException {
         Staging staging = new Staging(this);
         if (!task.outputs().isEmpty()) {
-            begin(staging.summed());
+            staging.readInputs();
+            decide(staging.named());
         }
         if (reused()) {
             return;
@@ -80,7 +86,12 @@ final class PrivatePlace extends Place {
         List<FileEntry> brought = staging.into(folder);
         brought.forEach(file -> staged.put(file.path(), folder.stamp(file.path())));
         if (resumed != null) {
-            restore(resumed.inPlace() ? depot.fetcher.resolve(job.owner.job(), task.outputs(), true) : resumed.files());
+            restore(
+                    resumed.inPlace()
+                            ? depot.fetcher
+                                    .resolve(job.owner.job(), task.outputs(), true)
+                                    .files()
+                            : resumed.files());
         }
         makeOutputFolders(folder);
         if (!task.dir().isEmpty() && FilePaths.isInside(task.dir())) {
@@ -88,6 +99,9 @@ final class PrivatePlace extends Place {
         }
         if (job.shares && !JobHere.reasonToStay(task).isEmpty()) {
             linkUndeclared(".");
+        }
+        if (!task.outputs().isEmpty()) {
+            record.begin(folder(), job.shares ? staging.named() : record.names(folder()), resumed);
         }
     }
 
@@ -135,10 +149,15 @@ final class PrivatePlace extends Place {
         List<FileEntry> report = new ArrayList<>();
         if (!task.outputs().isEmpty()) {
             requireNoLinkOut();
-            Found found = findOutputs(folder);
+            Found found = findOutputs();
+            requireAll(found);
             List<FileEntry> outputs = take(found.files(), true);
-            if (found.missing().isEmpty()) {
-                outputs.add(takeRecord(record(outputs)));
+            Made made = found.missing().isEmpty()
+                    ? record.verify().map(begun -> begun.withOutputs(outputs)).orElse(null)
+                    : null;
+            if (made != null) {
+                made.expectation(task).ifPresent(report::add);
+                outputs.add(takeRecord(Json.bytes(made)));
             }
             List<FileEntry> lasting = outputs.stream()
                     .filter(file -> !job.temporaries.covers(file.path()))
@@ -152,16 +171,70 @@ final class PrivatePlace extends Place {
                 report.add(temporary ? file : file.alsoAt(FileEntry.MANAGER));
             }
         }
-        report.addAll(takeLeftovers());
+        report.addAll(takeLeftovers(List.of()));
         return report;
+    }
+
+    private Found findOutputs() throws IOException {
+        Map<String, FileEntry> files = new TreeMap<>();
+        List<String> missing = new ArrayList<>();
+        Set<String> nested = Set.copyOf(plan.nested());
+        for (String output : task.outputs()) {
+            List<FileEntry> some = folder.list(output);
+            if (some.isEmpty()) {
+                missing.add(output);
+            }
+            for (FileEntry file : some) {
+                // An input that lies in an output folder is not thereby its work.
+                boolean brought = !file.isFolder()
+                        && !Reads.isUpdated(task, output)
+                        && !job.kept.covers(file.path())
+                        && !task.outputs().contains(file.path())
+                        && folder.stamp(file.path()).equals(staged.get(file.path()));
+                if (!brought && !(FilePaths.liesIn(nested, file.path()) && handedOver(file.path()))) {
+                    files.put(file.path(), file);
+                }
+            }
+        }
+        return new Found(List.copyOf(files.values()), missing);
+    }
+
+    private boolean handedOver(String path) throws IOException {
+        return job.rights.call(() -> new Handovers(new Folder(folder(), Rights.OWN)).isUntouched(path));
+    }
+
+    /** Of a failed attempt: its undeclared files, its partial outputs to look at, and those that the next is to find. */
+    private List<FileEntry> takeRemains() throws IOException, RunException, InterruptedException {
+        List<FileEntry> written = new ArrayList<>();
+        walk("", true, written::add);
+        written.removeIf(file -> !FilePaths.anyCovers(task.outputs(), file.path()));
+        List<FileEntry> kept = take(
+                written.stream().filter(file -> job.kept.covers(file.path())).toList(), true);
+        depot.upload(job.owner, FileRequest.FOR_JOB, kept);
+        written.removeIf(file -> file.isFolder() || job.kept.covers(file.path()));
+        partial = written.stream().map(file -> file.path() + PARTIAL).toList();
+        List<FileEntry> files = new ArrayList<>(takeLeftovers(written));
+        kept.forEach(file -> files.add(file.alsoAt(FileEntry.MANAGER)));
+        return files;
+    }
+
+    @Override
+    public String settle(Ending.Kind kind) {
+        if (kind == Ending.Kind.DONE) {
+            return record.remark();
+        }
+        return partial.isEmpty()
+                ? ""
+                : aboutPartial(
+                        "is " + FilePaths.some(partial) + ", which `dandori fetch " + job.owner.job() + "` gets");
     }
 
     @Override
     RunException missing(String message) throws IOException, InterruptedException {
         try {
-            List<FileEntry> files = takeLeftovers();
+            List<FileEntry> files = takeRemains();
             return new RunException(Ending.Kind.FAILED, left.isEmpty() ? message : message + "; " + remark(), files);
-        } catch (RunException noRoom) {
+        } catch (RunException | RefusedException noRoom) {
             return super.missing(message);
         }
     }
@@ -170,11 +243,11 @@ final class PrivatePlace extends Place {
     public void finish(Ending failure) throws RunException, InterruptedException {
         try {
             Space.requireNotFull(depot.store, folder());
-            List<FileEntry> files = takeLeftovers();
+            List<FileEntry> files = takeRemains();
             if (!files.isEmpty()) {
                 throw new RunException(failure.kind(), failure.message(), files);
             }
-        } catch (IOException unreadable) {
+        } catch (IOException | RefusedException unreadable) {
             // The failure itself is what the user must hear of.
         }
     }
@@ -227,13 +300,16 @@ final class PrivatePlace extends Place {
         return "";
     }
 
-    private List<FileEntry> takeLeftovers() throws IOException, RunException, InterruptedException {
+    /** @param unfinished outputs, which get other names so that nobody takes them for results */
+    private List<FileEntry> takeLeftovers(List<FileEntry> unfinished)
+            throws IOException, RunException, InterruptedException {
         List<FileEntry> found = new ArrayList<>();
         walk("", false, found::add);
+        left = found.stream().map(FileEntry::path).toList();
+        found.addAll(unfinished);
         if (found.isEmpty()) {
             return List.of();
         }
-        left = found.stream().map(FileEntry::path).toList();
         found.sort(Comparator.comparingLong(FileEntry::size));
         List<FileEntry> files = take(found.subList(0, Math.min(MOST_LEFT_FILES, found.size())), true);
         long bytes = 0;
@@ -247,7 +323,9 @@ final class PrivatePlace extends Place {
             sent = 0;
         }
         for (int i = 0; i < files.size(); i++) {
-            FileEntry file = files.get(i).withPath(FilePaths.LEFT + files.get(i).path());
+            String path = files.get(i).path();
+            FileEntry file = files.get(i)
+                    .withPath(FilePaths.LEFT + path + (FilePaths.anyCovers(task.outputs(), path) ? PARTIAL : ""));
             files.set(i, i < sent ? file.alsoAt(FileEntry.MANAGER) : file);
         }
         return files;

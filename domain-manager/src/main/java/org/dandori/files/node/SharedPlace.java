@@ -1,33 +1,50 @@
 package org.dandori.files.node;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Made;
 import org.dandori.internal.files.Publication;
+import org.dandori.internal.files.Reads;
+import org.dandori.internal.files.Replacement;
+import org.dandori.internal.names.Named;
+import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FilePlan;
 import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.text.Globs;
 import org.dandori.internal.wire.Backoff;
+import org.dandori.internal.wire.Json;
+import org.jspecify.annotations.Nullable;
 
 /** A run in the job's own folder. Nothing is copied, except inputs that were made on a node without the folder. */
 final class SharedPlace extends Place {
     /** The longest that Linux's NFS client believes its cache of a folder. */
     private static final long LATEST_NANOS = Duration.ofSeconds(60).toNanos();
 
-    /** For a task with ranks: the outputs of an earlier job, which another node's rank may be about to replace. */
-    private final Map<String, String> stale = new HashMap<>();
+    private final InPlaceOutputs outputs;
+    private boolean settled;
 
-    SharedPlace(Depot depot, JobHere job, Assignment run) {
-        super(depot, job, run);
+    /** No other rank is still running, and may still add tasks. */
+    private boolean last;
+
+    SharedPlace(Depot depot, JobHere job, Assignment run, @Nullable SavedFiles resumed, OpenOutputs open) {
+        super(depot, job, run, resumed, job.home);
+        outputs = new InPlaceOutputs(job, run, open);
     }
 
     @Override
@@ -45,25 +62,52 @@ final class SharedPlace extends Place {
                 .toList());
         List<FileEntry> away = known.values().stream().filter(isAway).toList();
         awaitLateFiles();
+        List<FileEntry> vanished = vanished();
+        requireInputs();
+        Named named = Named.NOTHING;
         if (!task.outputs().isEmpty()) {
-            Map<String, FileEntry> inputs = new HashMap<>();
-            task.inputs().stream()
-                    .flatMap(input -> FilePaths.select(known, input).stream())
-                    .filter(isAway)
-                    .forEach(file -> inputs.put(file.path(), file));
-            for (FileEntry file : job.home.list(task.inputs())) {
-                if (!inputs.containsKey(file.path())) {
-                    inputs.put(file.path(), job.home.summed(file));
-                }
-            }
-            begin(inputs.values());
+            named = record.names(folder());
+            readInputs(named, isAway.or(Set.copyOf(vanished)::contains));
+            decide(named);
         }
-        if (!reused()) {
-            bringHome(away);
-            makeOutputFolders(job.home);
-            if (task.ranks() > 1) {
-                job.home.list(task.outputs()).forEach(file -> stale.put(file.path(), job.home.stamp(file.path())));
+        if (reused()) {
+            return;
+        }
+        if (!vanished.isEmpty()) {
+            throw Fetcher.lost(vanished, "");
+        }
+        bringHome(away);
+        if (!task.outputs().isEmpty()) {
+            if (!away.isEmpty()) {
+                // A script that has only now arrived may name more.
+                named = record.names(folder());
+                readInputs(named, isAway);
+                away.stream().filter(file -> Reads.counts(task, file)).forEach(file -> record.watch(file.path()));
             }
+            record.begin(folder(), named, resumed);
+            outputs.begin(resumed != null);
+            makeOutputFolders(job.home);
+        }
+    }
+
+    private void requireInputs() throws IOException, RunException {
+        for (String input : Reads.required(task)) {
+            boolean coming = FilePaths.select(known, input).stream()
+                    .anyMatch(file -> !file.isHome() || job.temporaries.covers(file.path()));
+            if (!coming
+                    && !job.home.exists(input)
+                    && (!Globs.isGlob(input) || current(job.home.list(input)).isEmpty())) {
+                // What lies outside the folder may be on another node.
+                throw missingInput(input.startsWith("/") ? Ending.Kind.UNFIT : Ending.Kind.FAILED, input);
+            }
+        }
+    }
+
+    /** @param elsewhere the inputs that go by the manager's word, as they are not in the folder */
+    private void readInputs(Named named, Predicate<FileEntry> elsewhere) throws IOException {
+        for (String name : Reads.of(task, named.files())) {
+            FilePaths.select(known, name).stream().filter(elsewhere).forEach(record::add);
+            record.read(name, current(record.list(name)));
         }
     }
 
@@ -88,8 +132,16 @@ final class SharedPlace extends Place {
     }
 
     private void bringHome(List<FileEntry> away) throws IOException, RunException, InterruptedException {
-        if (away.isEmpty()) {
+        if (away.isEmpty() && plan.arriving().isEmpty()) {
             return;
+        }
+        List<String> reads = Reads.of(task);
+        boolean readsAll = !JobHere.reasonToStay(task).isEmpty();
+        for (FilePlan.Arriving folder : plan.arriving()) {
+            job.rights.run(() -> new Replacement(folder(), folder.output(), folder.outputsOfTask())
+                    .remove(path -> (readsAll || FilePaths.anyCovers(reads, path))
+                            && (!known.containsKey(path)
+                                    || known.get(path).isFolder() != Files.isDirectory(folder().resolve(path)))));
         }
         Map<String, String> stamps = new HashMap<>();
         away.forEach(file -> stamps.put(file.path(), job.home.stamp(file.path())));
@@ -110,23 +162,56 @@ final class SharedPlace extends Place {
         if (task.outputs().isEmpty()) {
             return List.of();
         }
-        Found found = findOutputs(job.home);
-        List<FileEntry> outputs = job.home.summed(found.files().stream()
-                .filter(file -> !stale.containsKey(file.path())
-                        || !job.home.stamp(file.path()).equals(stale.get(file.path())))
-                .toList());
-        if (found.missing().isEmpty() && outputs.size() == found.files().size()) {
-            byte[] record = record(outputs);
+        Found found = outputs.find();
+        requireAll(found);
+        List<FileEntry> files = new ArrayList<>();
+        for (FileEntry file : found.files()) {
+            files.add(
+                    file.isForeign()
+                            ? file.withHolders(List.of(FileEntry.HOME))
+                            : job.home.summed(file).withHolders(List.of(FileEntry.HOME, depot.name())));
+        }
+        List<FileEntry> report = new ArrayList<>(files);
+        report.removeIf(file -> !FilePaths.isSafe(file.path()));
+        last = outputs.accept();
+        Made made = last && found.missing().isEmpty() ? record.verify().orElse(null) : null;
+        if (made != null) {
+            Made whole = record.withSideEffects(made).withOutputs(files);
             try {
-                job.rights.run(() -> Disk.replace(folder().resolve(Made.pathOf(task)), record));
+                job.rights.run(() -> Disk.replace(folder().resolve(Made.pathOf(task)), Json.bytes(whole)));
+                whole.expectation(task).ifPresent(report::add);
             } catch (IOException readOnly) {
                 // Without a record it runs again next time, which is never wrong.
             }
         }
-        List<String> holders = List.of(FileEntry.HOME, depot.name());
-        return outputs.stream()
-                .filter(file -> FilePaths.isSafe(file.path()))
-                .map(file -> file.withHolders(holders))
-                .toList();
+        return report;
+    }
+
+    @Override
+    public String settle(Ending.Kind kind) throws IOException {
+        settled = true;
+        if (task.outputs().isEmpty()) {
+            return "";
+        }
+        outputs.settle(kind);
+        return Stream.of(outputs.remark(), kind == Ending.Kind.DONE ? record.remark() : "")
+                .filter(text -> !text.isEmpty())
+                .collect(Collectors.joining("; "));
+    }
+
+    @Override
+    public void close() {
+        try {
+            // A run that was stopped while it was made ready is never settled.
+            if (!settled) {
+                settle(Ending.Kind.STOPPED);
+            }
+        } catch (IOException e) {
+            depot.host.note("could not put back the outputs of job " + job.owner.job() + ": " + Disk.explain(e));
+        }
+        if (last || task.ranks() == 1) {
+            record.close();
+        }
+        super.close();
     }
 }

@@ -3,19 +3,23 @@ package org.dandori.files.node;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.Publication;
+import org.dandori.internal.files.Reads;
+import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.text.Globs;
-import org.dandori.internal.text.Printable;
-import org.jspecify.annotations.Nullable;
+import org.dandori.table.Task;
 
 /** Works out what a private folder needs and where each file is to come from, and fills it. */
 final class Staging {
@@ -24,51 +28,82 @@ final class Staging {
     private final Map<String, FileEntry> near = new TreeMap<>();
 
     private final Map<String, FileEntry> far = new TreeMap<>();
-    private final @Nullable Folder nearby;
+    /** The same, by the name that stands for them. */
+    private final Map<String, List<FileEntry>> nearByName = new LinkedHashMap<>();
+
+    private final Folder nearby;
+    private final Named named;
+    private final List<FileEntry> vanished;
 
     Staging(Place place) throws IOException, RunException, InterruptedException {
         this.place = place;
         JobHere job = place.job;
-        List<String> inputs = place.task.inputs();
-        nearby = inputs.isEmpty() ? null : job.shares ? job.home : place.depot.foreign(job.owner, place.run.account());
-        if (nearby == null) {
-            return;
+        Task task = place.task;
+        nearby = place.record.sources;
+        named = job.shares && !task.outputs().isEmpty() ? place.record.names(job.home.root()) : Named.NOTHING;
+        List<String> kept = task.outputs().stream()
+                .flatMap(output -> job.kept.covers(output) ? Stream.of(output) : job.kept.within(output).stream())
+                .toList();
+
+        List<String> names = Reads.of(
+                task, Stream.concat(named.files().stream(), kept.stream()).toList());
+        Set<String> required = Set.copyOf(Reads.required(task));
+        place.resolve(names.stream()
+                .filter(name -> isInDoubt(name, required.contains(name)))
+                .toList());
+        vanished = job.shares ? place.vanished() : List.of();
+        for (String name : names) {
+            locate(name, required.contains(name));
         }
-        place.resolve(inputs.stream().filter(this::isInDoubt).toList());
-        for (String input : inputs) {
-            List<FileEntry> known = FilePaths.select(place.known, input);
-            boolean outside = !FilePaths.isInside(input);
-            List<FileEntry> here = outside || job.shares ? nearby.list(input) : List.of();
-            here.forEach(file -> near.put(file.path(), file));
-            if (here.isEmpty() && (outside || known.isEmpty())) {
-                throw new RunException(
-                        Ending.Kind.UNFIT,
-                        "the input " + Printable.quote(input)
-                                + (outside
-                                        ? " does not exist there"
-                                        : " is not in the job's folder, and no task has output it"));
-            }
-            for (FileEntry file : outside ? List.<FileEntry>of() : known) {
-                if (isPlacedHere(file) && nearby.exists(file.path())) {
-                    nearby.list(file.path()).forEach(each -> near.put(each.path(), each));
-                } else if (!(job.shares && file.isHome())) {
-                    far.put(file.path(), file);
-                }
-            }
-        }
+        vanished.forEach(file -> far.put(file.path(), file));
         near.keySet().removeAll(far.keySet());
+        Predicate<String> leftOver = path ->
+                FilePaths.anyCovers(task.outputs(), path) && !Reads.isUpdated(task, path) && !job.kept.covers(path);
+        near.keySet().removeIf(leftOver);
+        far.keySet().removeIf(leftOver);
+    }
+
+    private void locate(String name, boolean required) throws IOException, RunException {
+        JobHere job = place.job;
+        boolean outside = !FilePaths.isInside(name);
+        List<FileEntry> here = new ArrayList<>(
+                outside ? place.record.list(name) : job.shares ? place.current(place.record.list(name)) : List.of());
+        List<FileEntry> known = outside ? List.of() : FilePaths.select(place.known, name);
+        boolean coming =
+                known.stream().anyMatch(file -> !job.shares || !file.isHome() || job.temporaries.covers(file.path()));
+        if (here.isEmpty() && !coming && (required || (outside && !job.shares))) {
+            // Only a node that sees the folder has the last word on what is in it.
+            boolean certain = !name.startsWith("/")
+                    && (job.shares
+                            || (!outside
+                                    && job.origin.reading() != null
+                                    && job.origin.sharing().isEmpty()));
+            throw Place.missingInput(certain ? Ending.Kind.FAILED : Ending.Kind.UNFIT, name);
+        }
+        for (FileEntry file : known) {
+            if (isPlacedHere(file) && nearby.exists(file.path())) {
+                here.addAll(nearby.list(file.path()));
+            } else if (!(job.shares && file.isHome())) {
+                far.put(file.path(), file);
+            }
+        }
+        here.forEach(file -> near.put(file.path(), file));
+        nearByName.put(name, here);
+    }
+
+    /** What the task names in the job's folder, on a node that sees it. */
+    Named named() {
+        return named;
     }
 
     /** A file that the table puts on this node. Once it has a checksum, a copy that differs from it will not do. */
     private boolean isPlacedHere(FileEntry file) {
         boolean placed = place.job.placedOn(file.path()).contains(place.depot.name());
-        return placed
-                && !file.isFolder()
-                && (file.lacksDigest() || Objects.requireNonNull(nearby).holds(file));
+        return placed && !file.isFolder() && (file.lacksDigest() || nearby.holds(file));
     }
 
     /** Whether the input has yet to be read where it lies, or a task that ran in place may have changed it. */
-    private boolean isInDoubt(String input) {
+    private boolean isInDoubt(String input, boolean required) {
         if (!FilePaths.isInside(input)) {
             return false;
         }
@@ -77,29 +112,32 @@ final class Staging {
                 .anyMatch(file -> file.lacksDigest() && !isPlacedHere(file) && !(place.job.shares && file.isHome()))) {
             return true;
         }
-        boolean mayHaveChanged = !place.task.after().isEmpty()
+        boolean mayHaveChanged = (!place.task.after().isEmpty() || place.plan.reread())
                 && !place.job.origin.sharing().isEmpty()
-                && (Globs.isGlob(input) || known.stream().anyMatch(FileEntry::isHome));
-        return !place.job.shares && (known.isEmpty() || mayHaveChanged);
+                && (Globs.isGlob(input) || known.isEmpty() || known.stream().anyMatch(FileEntry::isHome));
+        return !place.job.shares && ((required && known.isEmpty()) || mayHaveChanged);
     }
 
-    List<FileEntry> summed() throws IOException {
-        List<FileEntry> all = new ArrayList<>(far.values());
-        if (nearby != null) {
-            all.addAll(nearby.summed(List.copyOf(near.values())));
+    /** Gives the run's record the checksums of all that is to be staged. */
+    void readInputs() throws IOException {
+        far.values().forEach(place.record::add);
+        for (Map.Entry<String, List<FileEntry>> name : nearByName.entrySet()) {
+            place.record.read(name.getKey(), name.getValue());
         }
-        return all;
     }
 
     /** Returns what it put there. They are copies, so a task that writes to one harms no other. */
     List<FileEntry> into(Folder folder) throws IOException, RunException, InterruptedException {
-        if (nearby == null) {
+        if (near.isEmpty() && far.isEmpty()) {
             return List.of();
+        }
+        if (!vanished.isEmpty()) {
+            throw Fetcher.lost(vanished, "");
         }
         place.fetch(List.copyOf(far.values()));
         Map<String, FileEntry> all = new TreeMap<>(far);
         near.values().stream()
-                .filter(file -> FilePaths.isInside(file.path()))
+                .filter(file -> FilePaths.isSafe(file.path()))
                 .forEach(file -> all.put(file.path(), file));
         long bytes = all.values().stream().mapToLong(FileEntry::size).sum();
         Space.require(place.depot.store, bytes, "a copy of its inputs");

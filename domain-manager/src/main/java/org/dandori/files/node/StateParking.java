@@ -29,10 +29,10 @@ import org.dandori.internal.wire.Json;
 final class StateParking implements Parking {
     private final Depot depot;
     private final Function<Assignment, JobHere> jobs;
-    private final Map<Long, PrivatePlace> places;
+    private final Map<Long, Place> places;
 
-    /** @param places the private folders of runs that can save, by run */
-    StateParking(Depot depot, Function<Assignment, JobHere> jobs, Map<Long, PrivatePlace> places) {
+    /** @param places those of the runs that can save, by run */
+    StateParking(Depot depot, Function<Assignment, JobHere> jobs, Map<Long, Place> places) {
         this.depot = depot;
         this.jobs = jobs;
         this.places = places;
@@ -41,7 +41,8 @@ final class StateParking implements Parking {
     @Override
     public String put(Assignment run, Path file) throws IOException, InterruptedException {
         FileOrder.Owner owner = jobs.apply(run).owner;
-        PrivatePlace place = places.get(run.start().run());
+        Place where = places.get(run.start().run());
+        PrivatePlace place = where instanceof PrivatePlace own ? own : null;
         List<FileEntry> all = new ArrayList<>();
         try (ContentStore.Hold hold = depot.store.hold(owner.user())) {
             FileEntry state = entry(depot.store.link(hold, file, Files.size(file)), Files.size(file));
@@ -50,7 +51,11 @@ final class StateParking implements Parking {
                     : place.unfinished().stream()
                             .map(each -> each.alsoAt(FileEntry.MANAGER))
                             .toList();
-            byte[] list = Json.bytes(new SavedFiles(state, written, place == null));
+            byte[] list = Json.bytes(new SavedFiles(
+                    state,
+                    written,
+                    place == null,
+                    where == null ? null : where.record.verify().orElse(null)));
             FileEntry index = entry(depot.store.add(hold, new ByteArrayInputStream(list), list.length), list.length);
             all.addAll(written);
             all.addAll(List.of(state, index));

@@ -5,6 +5,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.wire.Additions;
@@ -104,6 +105,8 @@ final class Attempts {
                 : attempt.placements.stream().map(this::peer).toList();
         Task spec = attempt.task.spec;
         world.startDeadlines.sent(run);
+        FilePlans files = new FilePlans(job);
+        List<FileEntry> inputs = files.inputsOf(spec);
         world.outbox.tell(
                 run.node,
                 new ToAgent.Start(
@@ -117,7 +120,8 @@ final class Attempts {
                         run.rank,
                         peers,
                         attempt.task.saved,
-                        job.catalog.inputsOf(spec)));
+                        inputs,
+                        files.of(attempt.task, inputs)));
     }
 
     /** To the task, an attempt that a node turned down before it began never happened. */

@@ -1,16 +1,21 @@
 package org.dandori.manager.core;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Made;
-import org.dandori.internal.files.Temporaries;
+import org.dandori.internal.files.MarkedFiles;
+import org.dandori.internal.files.Reads;
 import org.dandori.internal.files.Writers;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
@@ -18,23 +23,30 @@ import org.dandori.internal.protocol.FileOrder;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToAgent;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Migrate;
-import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
-/** One job's files: what is known of each, who holds it, and when it must be made again or can go. */
+/** One job's files: what is known of each, who holds it, and when it must be made again. */
 final class Catalog {
+    private static final int MOST_REMARKS = 5;
+
     private final World world;
     private final JobEntry job;
     private final NavigableMap<String, FileEntry> files = new TreeMap<>();
-    private final Temporaries temporaries;
+    final MarkedFiles temporary;
+    final MarkedFiles kept;
     private final Writers writers = new Writers();
     private int tasksIndexed;
 
     /** The tasks whose outputs may not all be home, by index. */
     private final TreeSet<Integer> away = new TreeSet<>();
+
+    /** When tasks' outputs last reached the job's folder, by index. */
+    private final Map<Integer, Double> deliveries = new HashMap<>();
+
+    /** The first few things that tasks which are done had to say about their files. */
+    final List<String> remarks = new ArrayList<>();
 
     /** Every entry as it was recorded, in order, for schedulers. */
     final List<FileEntry> news = new ArrayList<>();
@@ -44,7 +56,8 @@ final class Catalog {
     Catalog(World world, JobEntry job) {
         this.world = world;
         this.job = job;
-        temporaries = new Temporaries(job.spec.files());
+        temporary = MarkedFiles.temporary(job.spec.files());
+        kept = MarkedFiles.kept(job.spec.files());
         prefetcher = new Prefetcher(world, job);
     }
 
@@ -74,7 +87,18 @@ final class Catalog {
         }
     }
 
-    private void drop(String path) {
+    /** Records the new entries, and forgets those of the old that are not among them. */
+    void replace(List<FileEntry> old, List<FileEntry> entries) {
+        Set<String> paths = entries.stream().map(FileEntry::path).collect(Collectors.toSet());
+        old.stream().map(FileEntry::path).filter(path -> !paths.contains(path)).forEach(this::drop);
+        record(entries);
+    }
+
+    boolean isEmpty() {
+        return files.isEmpty();
+    }
+
+    void drop(String path) {
         FileEntry old = files.remove(path);
         if (old != null) {
             job.pins.replaced(old, null);
@@ -100,29 +124,60 @@ final class Catalog {
         return List.copyOf(found.values());
     }
 
-    /** What a run of the task is told of. */
-    List<FileEntry> inputsOf(Task task) {
-        if (files.isEmpty()) {
-            return List.of();
-        }
-        Set<FileEntry> found = new LinkedHashSet<>(select(task.inputs()));
-        FileEntry expected = task.outputs().isEmpty() ? null : files.get(expectation(task));
-        if (expected != null) {
-            found.add(expected);
-        }
-        if (!away.isEmpty()
-                && !task.after().isEmpty()
-                && task.requires().paths().stream().anyMatch(path -> path.startsWith(FilePaths.STAYS))) {
-            // It reads what it does not declare, so all that was made elsewhere must be in the folder first.
-            away.forEach(index -> select(job.graph.tasks.get(index).spec.outputs()).stream()
-                    .filter(file -> !file.isHome() && !file.holders().isEmpty())
-                    .forEach(found::add));
-        }
-        return List.copyOf(found);
+    /** The known files of one of a task's outputs, less those of other tasks' outputs that lie in it. */
+    List<FileEntry> valueOf(TaskEntry task, String output) {
+        Set<String> nested = new HashSet<>(writers().nestedIn(output));
+        task.spec.outputs().forEach(nested::remove);
+        return select(List.of(output)).stream()
+                .filter(file -> !FilePaths.liesIn(nested, file.path()))
+                .toList();
     }
 
-    private static String expectation(Task task) {
-        return FilePaths.EXPECTED + FilePaths.keyOf(task.outputs());
+    /** Whether another task declares the same output, other than to update it afterwards. */
+    boolean isShared(TaskEntry task, String output) {
+        return writers().declaring(output).stream()
+                .anyMatch(index -> index != task.index
+                        && !job.graph.tasks.get(index).spec.inputs().contains(output));
+    }
+
+    /** Whether what the task makes there takes the place of all that earlier attempts made. */
+    boolean replacesEarlier(TaskEntry task, String output) {
+        return FilePaths.isSafe(output)
+                && !kept.covers(output)
+                && (task.spec.inputs().contains(output) || !isShared(task, output));
+    }
+
+    /** The tasks whose outputs may not all be home. */
+    Stream<TaskEntry> away() {
+        return away.stream().map(job.graph.tasks::get);
+    }
+
+    boolean isAway(TaskEntry task) {
+        return away.contains(task.index);
+    }
+
+    /** Its outputs and its record, which comes last so that it never vouches for what is not there yet. */
+    List<FileEntry> madeBy(TaskEntry task) {
+        if (task.state != State.DONE || task.spec.outputs().isEmpty()) {
+            return List.of();
+        }
+        return Stream.concat(
+                        select(task.spec.outputs()).stream().filter(file -> !file.isForeign()),
+                        Stream.ofNullable(files.get(Made.pathOf(task.spec))))
+                .toList();
+    }
+
+    boolean isUndelivered(TaskEntry task) {
+        return isAway(task) && madeBy(task).stream().anyMatch(this::waits);
+    }
+
+    boolean hasUndelivered() {
+        return away().anyMatch(this::isUndelivered);
+    }
+
+    /** 0 if they were made there, or arrived before the manager started. */
+    double deliveredAt(TaskEntry task) {
+        return deliveries.getOrDefault(task.index, 0.0);
     }
 
     /** Takes in the files that a run reports, and returns the ending that counts in their light. */
@@ -137,31 +192,35 @@ final class Catalog {
             return exit.outputs().stream().map(this::recover).toList().stream()
                     .filter(obstacle -> !obstacle.isEmpty())
                     .findFirst()
-                    .map(obstacle -> failed(ending, obstacle))
+                    .map(obstacle -> ending.as(Ending.Kind.FAILED, obstacle))
                     .orElse(ending);
         }
         if (ending.kind() != Ending.Kind.REUSED && (ending.seconds() > 0 || ending.kind() == Ending.Kind.DONE)) {
-            drop(expectation(task.spec));
+            drop(Made.expectationOf(task.spec));
         }
         recordLeft(task, exit);
-        if (ending.kind() != Ending.Kind.DONE) {
-            return ending;
-        }
         List<String> declared = task.spec.outputs().stream()
                 .map(path -> FilePaths.normalize(job.spec.folder(), path))
                 .toList();
         List<FileEntry> made = exit.outputs().stream()
                 .filter(file -> job.spec.origin() == null || FilePaths.isSafe(file.path()))
                 .filter(file -> FilePaths.isOwn(file.path())
-                        ? file.path().equals(Made.pathOf(task.spec))
+                        ? isRecordOf(task, file)
                         : FilePaths.anyCovers(declared, file.path()))
-                .filter(file -> task.spec.ranks() == 1 || prevails(run, file))
                 .toList();
-        record(made);
-        if (made.stream().anyMatch(file -> !file.isHome())) {
-            away.add(task.index);
+        if (ending.kind() != Ending.Kind.DONE) {
+            record(made.stream().filter(file -> kept.covers(file.path())).toList());
+            return ending;
         }
-        prefetcher.made(task, made);
+        accept(
+                run,
+                declared,
+                made.stream()
+                        .filter(file -> task.spec.ranks() == 1 || prevails(run, file))
+                        .toList());
+        if (!ending.remark().isEmpty() && remarks.size() < MOST_REMARKS) {
+            remarks.add("task " + task.quoted() + ": " + ending.remark());
+        }
         if (task.spec.ranks() == 1 || !run.attempt.runs.isEmpty() || job.spec.origin() == null) {
             return ending;
         }
@@ -172,7 +231,32 @@ final class Catalog {
                 .toList();
         return missing.isEmpty()
                 ? ending
-                : failed(ending, "no rank made the declared output " + FilePaths.some(missing));
+                : ending.as(Ending.Kind.FAILED, "no rank made the declared output " + FilePaths.some(missing));
+    }
+
+    private static boolean isRecordOf(TaskEntry task, FileEntry file) {
+        return file.path().equals(Made.pathOf(task.spec)) || file.path().equals(Made.expectationOf(task.spec));
+    }
+
+    /** An output is one attempt's: nothing that an earlier one made stays in it. */
+    private void accept(Run run, List<String> declared, List<FileEntry> made) {
+        TaskEntry task = run.attempt.task;
+        List<FileEntry> earlier = new ArrayList<>();
+        if (run.attempt.verdict == null) {
+            // A run in the job's folder has seen the files there that are not its own, and reports them too.
+            boolean inPlace = made.stream().anyMatch(FileEntry::isHome);
+            declared.stream()
+                    .filter(output -> replacesEarlier(task, output))
+                    .flatMap(output -> valueOf(task, output).stream())
+                    .filter(file -> inPlace || !file.isForeign())
+                    .forEach(earlier::add);
+            Optional.ofNullable(files.get(Made.pathOf(task.spec))).ifPresent(earlier::add);
+        }
+        replace(earlier, made);
+        if (made.stream().anyMatch(file -> !file.isHome() && !file.holders().isEmpty())) {
+            away.add(task.index);
+        }
+        prefetcher.made(task, made);
     }
 
     /** Of several ranks' versions of an output, the lowest rank's counts. In a shared folder there is only one. */
@@ -191,19 +275,6 @@ final class Catalog {
                 .filter(file -> file.path().startsWith(FilePaths.LEFT) && FilePaths.isSafe(file.path()))
                 .map(file -> file.withPath(own + "/" + file.path().substring(FilePaths.LEFT.length())))
                 .toList());
-    }
-
-    private static Ending failed(Ending was, String message) {
-        return new Ending(
-                Ending.Kind.FAILED,
-                was.exit(),
-                was.signal(),
-                message,
-                was.seconds(),
-                was.cpuSeconds(),
-                was.peakMemory(),
-                was.outBytes(),
-                was.errorBytes());
     }
 
     /** Sees to it that a lost file exists again; returns why that cannot be, if it cannot. */
@@ -233,7 +304,7 @@ final class Catalog {
                     return "the input " + Printable.quote(known.path()) + " was lost, and with migrate: never "
                             + maker.quoted() + " is not run twice";
                 }
-                drop(expectation(maker.spec));
+                drop(Made.expectationOf(maker.spec));
                 record(List.of(known.withHolders(List.of())));
                 world.tasks.reopen(job, maker);
                 maker.reason = "its output " + Printable.quote(known.path()) + " was lost";
@@ -243,11 +314,19 @@ final class Catalog {
         return "";
     }
 
-    List<Integer> writersOf(String path) {
+    Writers writers() {
         for (; tasksIndexed < job.graph.size(); tasksIndexed++) {
             writers.add(tasksIndexed, job.graph.tasks.get(tasksIndexed).spec.outputs());
         }
-        return writers.of(path);
+        return writers;
+    }
+
+    List<Integer> writersOf(String path) {
+        return writers().of(path);
+    }
+
+    Stream<TaskEntry> makersOf(String path) {
+        return writersOf(path).stream().map(job.graph.tasks::get);
     }
 
     /** Files have been listed and summed where they lie. What a task made elsewhere is newer than what lies there. */
@@ -255,12 +334,52 @@ final class Catalog {
         for (FileEntry file : found) {
             FileEntry known = files.get(file.path());
             boolean news = known == null
-                    ? writersOf(file.path()).isEmpty()
+                    ? makersOf(file.path())
+                            .allMatch(maker -> maker.state == State.DONE && (maker.reused || !isUndelivered(maker)))
                     : known.lacksDigest() || (known.isHome() && !known.digest().equals(file.digest()));
             if (news && !FilePaths.isOwn(file.path())) {
-                record(List.of(file));
+                boolean foreign = known == null
+                        ? !file.isFolder()
+                                && makersOf(file.path())
+                                        .anyMatch(maker -> !maker.reused || temporary.covers(file.path()))
+                        : known.isForeign();
+                record(List.of(foreign ? file.asForeign() : file));
             }
         }
+    }
+
+    /**
+     * The submitter has read the job's folder again.
+     *
+     * @param tasks those that it was read for
+     */
+    void reread(List<TaskEntry> tasks, List<FileEntry> found) {
+        List<String> names = tasks.stream()
+                .flatMap(task -> Reads.of(task.spec).stream())
+                .distinct()
+                .toList();
+        List<FileEntry> old = new ArrayList<>(select(names));
+        tasks.stream().filter(task -> !task.spec.outputs().isEmpty()).forEach(task -> {
+            old.addAll(select(task.spec.outputs()));
+            drop(Made.expectationOf(task.spec));
+        });
+        // What lies elsewhere is newer than the folder's, and a temporary file that is gone can be made again.
+        old.removeIf(file -> !file.isHome() || temporary.covers(file.path()));
+        List<FileEntry> entries = new ArrayList<>();
+        for (FileEntry file : found) {
+            FileEntry known = files.get(file.path());
+            if (known != null
+                    && known.digest().equals(file.digest())
+                    && !known.lacksDigest()
+                    && known.mode() == file.mode()) {
+                entries.add(file.holders().stream().reduce(known, FileEntry::alsoAt, (one, other) -> other));
+            } else if (known == null
+                    || known.isHome()
+                    || makersOf(file.path()).noneMatch(maker -> maker.state == State.DONE)) {
+                entries.add(file);
+            }
+        }
+        replace(old, entries);
     }
 
     /** A holder has got these contents. */
@@ -270,72 +389,13 @@ final class Catalog {
             if (known != null
                     && known.digest().equals(copy.digest())
                     && !known.holders().isEmpty()) {
+                if (holder.equals(FileEntry.HOME) && !known.isHome()) {
+                    writersOf(known.path()).forEach(index -> deliveries.put(index, world.now));
+                    world.overlaps.changed();
+                }
                 record(List.of(known.alsoAt(holder)));
             }
         }
-    }
-
-    /** Deletes the temporary files that this task was the last to read. */
-    void done(TaskEntry task) {
-        if (!temporaries.isEmpty() && job.spec.origin() != null) {
-            discard(select(task.spec.inputs()).stream()
-                    .filter(file -> isSpare(file) && !hasReader(file))
-                    .toList());
-        }
-    }
-
-    /** Deletes the temporary files that nothing read, unless a retry could want them. */
-    void jobEnded() {
-        if (!temporaries.isEmpty() && job.spec.origin() != null && job.state() == State.DONE) {
-            discard(files.values().stream().filter(this::isSpare).toList());
-        }
-    }
-
-    private boolean isSpare(FileEntry file) {
-        return !file.holders().isEmpty()
-                && temporaries.covers(file.path())
-                && !writersOf(file.path()).isEmpty();
-    }
-
-    private boolean hasReader(FileEntry file) {
-        for (int index : writersOf(file.path())) {
-            List<TaskEntry> readers = job.graph.tasks.get(index).dependents;
-            // Later tasks tend to end later, so from the back the search is short.
-            for (int i = readers.size() - 1; i >= 0; i--) {
-                TaskEntry reader = readers.get(i);
-                if (reader.state != State.DONE
-                        && (FilePaths.anyCovers(reader.spec.inputs(), file.path())
-                                || !reader.spec.requires().paths().isEmpty())) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    private void discard(List<FileEntry> spare) {
-        Map<String, List<FileEntry>> byNode = new TreeMap<>();
-        for (FileEntry file : spare) {
-            Set<String> holders = new TreeSet<>(file.holders());
-            if (file.isHome()) {
-                job.spec.knownOrigin().sharing().stream()
-                        .filter(this::isUp)
-                        .findFirst()
-                        .ifPresent(holders::add);
-            }
-            holders.stream()
-                    .filter(this::isUp)
-                    .forEach(node -> byNode.computeIfAbsent(node, unused -> new ArrayList<>())
-                            .add(file));
-            record(List.of(file.withHolders(List.of())));
-        }
-        byNode.forEach((node, some) ->
-                world.outbox.tell(world.node(node), new ToAgent.AboutFiles(new FileOrder.Discard(owner(), some))));
-    }
-
-    private boolean isUp(String name) {
-        NodeEntry node = world.nodes.get(name);
-        return node != null && node.up();
     }
 
     FileOrder.Owner owner() {
@@ -344,10 +404,10 @@ final class Catalog {
     }
 
     boolean waits(FileEntry file) {
-        return !file.isHome() && !file.holders().isEmpty() && !temporaries.covers(file.path());
+        return !file.isHome() && !file.holders().isEmpty() && !temporary.covers(file.path());
     }
 
     FileRequest.Listing list(FileRequest.ListFiles request) {
-        return new FileListings(job, files, temporaries, away).list(request);
+        return new FileListings(world, job, files, away).list(request);
     }
 }

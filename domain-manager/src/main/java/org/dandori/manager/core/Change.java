@@ -25,6 +25,9 @@ public sealed interface Change {
     /** A new job, whose tasks lie under the key. Its first {@link PutJob} follows. */
     record AddJob(String job, String key, JobSpec spec) implements Change {}
 
+    /** Replaces what {@link AddJob} stored. */
+    record PutSpec(String job, JobSpec spec) implements Change {}
+
     /** Keyed by the job's id. */
     record PutJob(Stored.JobRow job) implements Change {}
 

@@ -72,6 +72,9 @@ public sealed interface Event {
     /** The driver wants a whole {@link Effect.Pinned}. */
     record PinsWanted() implements AboutFiles {}
 
+    /** A node has found that it sees the job's folder. */
+    record FolderSeen(String job, String node) implements AboutFiles {}
+
     /** @param bandwidth bytes a second to the manager */
     record LinkMeasured(String node, double bandwidth) implements AboutFiles {}
 

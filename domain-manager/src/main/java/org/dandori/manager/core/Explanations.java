@@ -233,7 +233,10 @@ final class Explanations {
             return (job.held ? "its job is" : "it is") + " suspended by its user, until resumed";
         }
         if (job.gated) {
-            return "its job comes after job " + String.join(", ", job.spec.after());
+            return world.overlaps
+                    .explain(job)
+                    .map(reason -> "its job " + reason)
+                    .orElse("its job comes after job " + String.join(", ", job.spec.after()));
         }
         if (task.unmet > 0) {
             List<String> unmet = job.graph.dependencies(task).stream()

@@ -5,11 +5,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileOrder;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Done;
 import org.jspecify.annotations.Nullable;
@@ -125,10 +127,35 @@ public final class FileFacts {
             Optional.ofNullable(active(delayed.job())).ifPresent(job -> job.pins.delayed(delayed));
         } else if (event instanceof Event.FilesFound found) {
             Optional.ofNullable(active(found.job())).ifPresent(job -> job.catalog.learn(found.files()));
+        } else if (event instanceof Event.FolderSeen seen) {
+            Optional.ofNullable(active(seen.job())).ifPresent(job -> addSharer(job, seen.node()));
         } else if (event instanceof Event.FilesCopied copied) {
             Optional.ofNullable(active(copied.job()))
                     .ifPresent(job -> job.catalog.copied(copied.holder(), copied.files()));
         }
+    }
+
+    private void addSharer(JobEntry job, String node) {
+        Origin was = job.spec.origin();
+        if (was != null && !was.sharing().contains(node)) {
+            world.jobs.setOrigin(
+                    job,
+                    job.spec.folderMark(),
+                    new Origin(
+                            Stream.concat(was.sharing().stream(), Stream.of(node))
+                                    .toList(),
+                            was.programs(),
+                            was.reading()));
+        }
+    }
+
+    /** The user's jobs whose outputs have yet to reach that folder, or any for an empty one. */
+    public List<FileRequest.Undelivered> undelivered(String user, String folder) {
+        return world.overlaps.undelivered(world.user(user), folder);
+    }
+
+    public double now() {
+        return world.now;
     }
 
     /** A job's files are its owner's alone; not even an admin lists them. */

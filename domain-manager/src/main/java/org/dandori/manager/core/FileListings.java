@@ -7,10 +7,8 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.files.Temporaries;
+import org.dandori.internal.files.MarkedFiles;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.State;
@@ -20,15 +18,16 @@ final class FileListings {
     private final JobEntry job;
     private final Catalog catalog;
     private final NavigableMap<String, FileEntry> files;
-    private final Temporaries temporaries;
+    private final World world;
+    private final MarkedFiles temporaries;
     private final NavigableSet<Integer> away;
 
-    FileListings(
-            JobEntry job, NavigableMap<String, FileEntry> files, Temporaries temporaries, NavigableSet<Integer> away) {
+    FileListings(World world, JobEntry job, NavigableMap<String, FileEntry> files, NavigableSet<Integer> away) {
         this.job = job;
         this.catalog = job.catalog;
         this.files = files;
-        this.temporaries = temporaries;
+        this.world = world;
+        temporaries = catalog.temporary;
         this.away = away;
     }
 
@@ -48,21 +47,36 @@ final class FileListings {
             TaskEntry task = job.graph.tasks.get(indexes.next());
             List<FileEntry> some = chosen.isEmpty() || chosen.contains(task) ? listed(task, request.kind()) : List.of();
             if (!some.isEmpty()) {
-                page.add(new FileRequest.Left(task.spec.id(), some));
+                page.add(new FileRequest.Left(
+                        task.spec.id(),
+                        some,
+                        request.kind() == FileRequest.Kind.WAITING ? replacing(task) : List.of()));
                 count += some.size();
             }
         }
-        boolean settled = job.state() == State.DONE
-                && away.stream()
-                        .allMatch(index ->
-                                made(job.graph.tasks.get(index)).stream().noneMatch(catalog::waits));
+        boolean settled = job.state() == State.DONE && !catalog.hasUndelivered();
         return new FileRequest.Listing(
                 job.spec.folder(),
                 job.spec.folderMark(),
                 job.spec.host(),
                 page,
                 indexes.hasNext() ? indexes.next() : 0,
-                settled);
+                settled,
+                List.copyOf(catalog.remarks));
+    }
+
+    private List<FileRequest.Whole> replacing(TaskEntry task) {
+        List<String> outputs = task.spec.outputs();
+        return outputs.stream()
+                .filter(output -> catalog.replacesEarlier(task, output))
+                .map(output -> new FileRequest.Whole(
+                        output,
+                        outputs,
+                        task.spec.inputs().contains(output),
+                        catalog.valueOf(task, output).stream()
+                                .filter(file -> !file.isForeign())
+                                .toList()))
+                .toList();
     }
 
     private List<FileEntry> listed(TaskEntry task, FileRequest.Kind kind) {
@@ -73,17 +87,18 @@ final class FileListings {
                         .map(file -> file.withPath(file.path().substring(left.length() + 1)))
                         .toList();
             case DELETED ->
-                made(task).stream()
+                catalog.madeBy(task).stream()
+                        .filter(file -> !world.overlaps.isUsedByAnother(job, file.path()))
                         .filter(file -> file.holders().isEmpty() && temporaries.covers(file.path()))
                         .toList();
             case OUTPUTS ->
-                made(task).stream()
+                catalog.madeBy(task).stream()
                         .filter(file -> !file.holders().isEmpty()
                                 && !FilePaths.isOwn(file.path())
                                 && !temporaries.covers(file.path()))
                         .toList();
             case WAITING -> {
-                List<FileEntry> made = made(task);
+                List<FileEntry> made = catalog.madeBy(task);
                 if (task.state == State.DONE
                         && made.stream()
                                 .allMatch(
@@ -93,16 +108,5 @@ final class FileListings {
                 yield made.stream().filter(catalog::waits).toList();
             }
         };
-    }
-
-    /** Its record comes last, so that it never vouches for what is not there yet. */
-    private List<FileEntry> made(TaskEntry task) {
-        if (task.state != State.DONE || task.spec.outputs().isEmpty()) {
-            return List.of();
-        }
-        return Stream.concat(
-                        catalog.select(task.spec.outputs()).stream(),
-                        Stream.ofNullable(files.get(Made.pathOf(task.spec))))
-                .toList();
     }
 }

@@ -1,6 +1,7 @@
 package org.dandori.manager.core;
 
 import java.util.List;
+import java.util.Optional;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.text.Durations;
@@ -118,9 +119,30 @@ final class JobControl {
         // The user may have mended what the nodes lacked.
         job.bars.clear();
         world.schedulers.withdraw(job);
+        job.reread = true;
+        Optional.ofNullable(retry.afresh()).ifPresent(afresh -> reread(job, afresh));
         world.jobs.open(job);
+        world.jobs.checkGate(job);
         world.jobs.endIfFinished(job);
         return Done.of(count);
+    }
+
+    private void reread(JobEntry job, JobRequest.Afresh afresh) {
+        for (JobRequest.Revision revision : afresh.tasks()) {
+            TaskEntry task = job.graph.byId.get(revision.task());
+            if (task != null && task.state != State.DONE && task.live.isEmpty()) {
+                task.revise(revision);
+                job.usesFiles = true;
+                job.paths.revised(task);
+                world.outbox.save(job, task);
+            }
+        }
+        job.catalog.reread(
+                job.graph.tasks.stream()
+                        .filter(task -> task.state != State.DONE && task.live.isEmpty())
+                        .toList(),
+                afresh.files());
+        world.jobs.setOrigin(job, afresh.mark(), afresh.origin());
     }
 
     Done move(JobEntry job, JobRequest.Move move) {

@@ -19,13 +19,16 @@ final class JobEntry {
     final String id;
     final String key;
     final UserEntry user;
-    final JobSpec spec;
+    /** Only its origin changes. */
+    JobSpec spec;
+
     final JobGraph graph;
     final ClaimQueue queue;
     final Catalog catalog;
     final JobPins pins;
     final Offspring offspring;
     final AbilityNeeds abilityNeeds;
+    final JobPaths paths = new JobPaths(this);
     final Bars bars = new Bars();
     final ChangeLog log;
     final double submitted;
@@ -40,8 +43,16 @@ final class JobEntry {
     boolean cancelled;
     boolean held;
 
-    /** It waits for the jobs that it comes after. */
+    /** It waits for the jobs that it comes after, or that use its files. */
     boolean gated;
+
+    /** It has ended, but other jobs may need to know of its files. */
+    boolean retained;
+
+    /** Its folder may have changed since its submitter read it. */
+    boolean reread;
+
+    boolean usesFiles;
 
     private final Map<State, int[]> counts = new EnumMap<>(State.class);
     int reused;
@@ -104,6 +115,7 @@ final class JobEntry {
     void count(TaskEntry task) {
         tally(task.state, 1);
         work += task.spec.work();
+        usesFiles |= !task.spec.inputs().isEmpty() || !task.spec.outputs().isEmpty();
         workDone += task.state.ended() ? task.spec.work() : 0;
         reused += task.reused ? 1 : 0;
     }

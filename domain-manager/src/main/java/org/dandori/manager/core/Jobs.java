@@ -6,9 +6,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.ToAgent;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +59,7 @@ final class Jobs {
         return job;
     }
 
-    /** Makes a new, restored or retried job one that is served. */
+    /** Makes a new, restored or retried job one that is served, once {@link #checkGate} lets it. */
     void open(JobEntry job) {
         loaded.put(job.id, job);
         idsByKey.put(job.key, job.id);
@@ -67,11 +69,29 @@ final class Jobs {
         if (world.active.add(job)) {
             job.user.jobs.add(job);
         }
-        world.outbox.save(job);
+        job.retained = false;
+        closeGate(job);
+        job.graph.tasks.forEach(job.queue::update);
+    }
+
+    /** Nothing more of the job starts until {@link #checkGate} lets it. */
+    void closeGate(JobEntry job) {
         job.gated = true;
         gated.add(job);
-        job.graph.tasks.forEach(job.queue::update);
-        checkGate(job);
+        world.overlaps.enter(job);
+        world.outbox.save(job);
+    }
+
+    /** More has been found out about the job's folder. */
+    void setOrigin(JobEntry job, String mark, Origin origin) {
+        job.spec = job.spec.withOrigin(mark, origin);
+        world.outbox.add(new Change.PutSpec(job.id, job.spec));
+        for (NodeEntry node : world.nodes.values()) {
+            if (node.contexts.contains(job)) {
+                world.outbox.tell(
+                        node, new ToAgent.JobContext(job.id, job.user.name(), job.user.profile.account(), job.spec));
+            }
+        }
     }
 
     void endIfFinished(JobEntry job) {
@@ -80,8 +100,9 @@ final class Jobs {
         }
         job.user.jobs.remove(job);
         gated.remove(job);
-        job.catalog.jobEnded();
+        new TemporaryFiles(world, job).jobEnded();
         job.ended = world.now;
+        job.retained = world.overlaps.isNeeded(job);
         job.held = false;
         job.predictedFinish = 0;
         world.schedulers.ended(job);
@@ -120,6 +141,9 @@ final class Jobs {
             JobEntry job = new Recovery(world).job(whole);
             job.lastAsked = world.now;
             loaded.put(id, job);
+            if (job.retained) {
+                world.overlaps.enter(job);
+            }
             unloadWhenIdle(job);
         }
     }
@@ -129,7 +153,7 @@ final class Jobs {
             String id = row.summary().id();
             if (row.summary().ended() + world.history < world.now) {
                 ended.remove(id);
-                loaded.remove(id);
+                Optional.ofNullable(loaded.remove(id)).ifPresent(world.overlaps::leave);
                 idsByKey.remove(row.key());
                 world.pins.forget(id);
                 world.outbox.add(new Change.DeleteJob(id));
@@ -148,15 +172,31 @@ final class Jobs {
 
     private void unloadWhenIdle(JobEntry job) {
         world.timers.at(job.lastAsked + KEEP_LOADED, () -> {
-            if (job.ended > 0 && world.now >= job.lastAsked + KEEP_LOADED) {
-                loaded.remove(job.id, job);
-            } else if (job.ended > 0) {
+            if (job.ended == 0 || !job.equals(loaded.get(job.id))) {
+                return;
+            }
+            if (world.overlaps.isNeeded(job)) {
+                job.lastAsked = world.now;
+            }
+            if (world.now < job.lastAsked + KEEP_LOADED) {
                 unloadWhenIdle(job);
+                return;
+            }
+            loaded.remove(job.id);
+            world.overlaps.leave(job);
+            if (job.retained) {
+                job.retained = false;
+                world.outbox.save(job);
             }
         });
     }
 
-    private void checkGate(JobEntry job) {
+    void checkGate(JobEntry job) {
+        checkGate(job, true);
+    }
+
+    /** @param minding false for a restored job that was under way, for which the others that use its files wait */
+    void checkGate(JobEntry job, boolean minding) {
         if (!gated.contains(job)) {
             return;
         }
@@ -176,9 +216,10 @@ final class Jobs {
             }
             waits |= earlier != null && earlier.ended() == 0;
         }
-        if (!waits) {
+        if (!waits && !(minding && world.overlaps.holdsBack(job))) {
             gated.remove(job);
             job.gated = false;
+            world.outbox.save(job);
             world.schedulers.offer(job);
             world.granter.lookAgain();
         }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.State;
@@ -42,14 +43,25 @@ final class Recovery {
         stored.usage().forEach(row -> user(row.user()).usage.put(row.hour(), row));
         stored.nodes().forEach(this::node);
         world.agents.renewAll();
-        stored.ended().forEach(world.jobs::remember);
-        // Oldest first, so that a job finds those that it comes after.
+        for (Stored.JobRow row : stored.ended()) {
+            world.jobs.remember(row);
+            world.overlaps.forget(row.summary());
+        }
+        // A job that waits must find all that it may be waiting for: those that have ended or are under way, and older
+        // ones.
         List<Stored.WholeJob> active = new ArrayList<>(stored.active());
-        active.sort(Comparator.comparingLong(
-                whole -> Long.parseLong(whole.row().summary().id())));
+        active.sort(Comparator.comparing((Stored.WholeJob whole) -> !whole.row().retained())
+                .thenComparing(whole -> whole.row().waiting())
+                .thenComparingLong(whole -> Long.parseLong(whole.row().summary().id())));
         for (Stored.WholeJob whole : active) {
+            if (whole.row().retained()) {
+                world.jobs.remember(whole.row());
+                world.jobs.loaded(whole);
+                continue;
+            }
             JobEntry job = job(whole);
             world.jobs.open(job);
+            world.jobs.checkGate(job, whole.row().waiting());
             world.jobs.endIfFinished(job);
         }
         world.pins.restore(stored.pins());
@@ -75,6 +87,8 @@ final class Recovery {
         job.scheduler = whole.row().scheduler();
         job.cancelled = whole.row().cancelled();
         job.held = whole.row().held();
+        job.reread = whole.row().reread();
+        job.retained = whole.row().retained();
         job.catalog.restore(whole.files());
         graph.tasks.stream().filter(task -> !task.parent.isEmpty()).forEach(job.offspring::enter);
         attempts(job, whole.tasks());
@@ -112,6 +126,7 @@ final class Recovery {
         task.parent = row.parent();
         task.batch = row.batch();
         task.planned = row.planned();
+        Optional.ofNullable(row.revision()).ifPresent(task::revise);
         if (task.state == State.DONE) {
             task.dependents.forEach(dependent -> dependent.unmet--);
         }

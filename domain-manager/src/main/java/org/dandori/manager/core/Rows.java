@@ -2,6 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.State;
 
 /** Turns the core's state into the rows that are stored. {@link Recovery} goes the other way. */
@@ -24,7 +25,8 @@ final class Rows {
     }
 
     static Stored.JobRow of(JobEntry job) {
-        return new Stored.JobRow(job.key, job.summary(), job.scheduler, job.cancelled, job.held);
+        return new Stored.JobRow(
+                job.key, job.summary(), job.scheduler, job.cancelled, job.held, job.gated, job.reread, job.retained);
     }
 
     static Stored.TaskRow of(TaskEntry task) {
@@ -48,7 +50,8 @@ final class Rows {
                 task.saved,
                 task.parent,
                 task.batch,
-                task.planned);
+                task.planned,
+                task.revised ? new JobRequest.Revision(task.spec.id(), task.spec.inputs(), task.spec.found()) : null);
     }
 
     private static Stored.LiveRow of(LiveAttempt attempt) {

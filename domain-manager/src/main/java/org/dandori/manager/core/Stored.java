@@ -8,6 +8,7 @@ import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FromScheduler;
 import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.OwnerRules;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * absence must mean what it meant before, and rename none.
  *
  * @param domain null in a new store
- * @param ended the jobs whose {@code summary.ended} is set; their tasks are read when someone asks
+ * @param ended the jobs that are {@linkplain JobRow#isArchived archived}
  * @param active the others
  */
 public record Stored(
@@ -82,8 +83,24 @@ public record Stored(
      * @param summary its counts are exact only once the job has ended
      * @param cancelled every task that its row does not show as ended is cancelled
      * @param held the user has suspended the whole job
+     * @param waiting it waits for other jobs
+     * @param reread its folder may have changed since its submitter read it
+     * @param retained it has ended, but is read back whole, as other jobs may need to know of its files
      */
-    public record JobRow(String key, JobSummary summary, String scheduler, boolean cancelled, boolean held) {}
+    public record JobRow(
+            String key,
+            JobSummary summary,
+            String scheduler,
+            boolean cancelled,
+            boolean held,
+            boolean waiting,
+            boolean reread,
+            boolean retained) {
+        /** Whether its tasks are left in the store until someone asks for them. */
+        public boolean isArchived() {
+            return summary.ended() > 0 && !retained;
+        }
+    }
 
     /** @param tasks only those that have a row: one that never ran has none, and being skipped is worked out again */
     public record WholeJob(JobRow row, JobSpec spec, JobGraph graph, List<TaskRow> tasks, List<FileEntry> files) {}
@@ -112,7 +129,8 @@ public record Stored(
             @Nullable SavedState saved,
             String parent,
             @Nullable Batch batch,
-            FromScheduler.@Nullable Planned planned) {}
+            FromScheduler.@Nullable Planned planned,
+            JobRequest.@Nullable Revision revision) {}
 
     /**
      * Tasks that were added together; kept with the first of them.

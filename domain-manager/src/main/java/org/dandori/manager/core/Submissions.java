@@ -50,19 +50,35 @@ final class Submissions {
         }
         List<String> notes = check(user, spec, graph.tasks, Set.copyOf(submitted.reused()));
 
-        JobEntry job =
-                new JobEntry(world, Long.toString(world.nextJob++), submitted.key(), user, spec, graph, world.now);
+        JobEntry job = new JobEntry(world, Long.toString(world.nextJob), submitted.key(), user, spec, graph, world.now);
+        List<String> reused = submitted.reused();
+        boolean follows = spec.after().stream()
+                .map(world.jobs::summary)
+                .anyMatch(earlier -> earlier != null && earlier.ended() == 0);
+        if (world.overlaps.outdates(job, Set.copyOf(reused)) || (follows && !reused.isEmpty())) {
+            if (spec.knownOrigin().reading() != null) {
+                throw Refusals.conflict(
+                        "other jobs keep changing the files in " + Printable.line(spec.folder()) + "; submit again");
+            }
+            // The first release's command would not read the folder again.
+            reused = List.of();
+        }
+        job.reread = !spec.after().isEmpty();
+        world.nextJob++;
         world.outbox.domainChanged();
         world.outbox.add(new Change.AddJob(job.id, job.key, spec));
         job.catalog.record(submitted.files());
         world.jobs.open(job);
-        for (String id : submitted.reused()) {
+        world.overlaps.catchUp(job);
+        for (String id : reused) {
             TaskEntry task = Objects.requireNonNull(graph.byId.get(id));
             if (!task.state.ended()) {
                 task.reused = true;
                 world.tasks.end(job, task, State.DONE, "");
             }
         }
+        world.jobs.checkGate(job);
+        world.overlaps.explain(job).ifPresent(reason -> notes.add("job " + job.id + " " + reason));
         return new Submission.Submitted(job.id, notes);
     }
 

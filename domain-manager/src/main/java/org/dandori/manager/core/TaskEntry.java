@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.text.Printable;
@@ -13,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** One task. There may be millions, so its lists are shared and empty until needed. */
 final class TaskEntry {
     final int index;
-    final Task spec;
+    /** Only a retry changes it, and only in the files that it reads. */
+    Task spec;
+
+    boolean revised;
     List<TaskEntry> dependents = List.of();
 
     /** Dependencies that are not done. */
@@ -84,6 +88,14 @@ final class TaskEntry {
             dependents = new ArrayList<>(2);
         }
         dependents.add(task);
+    }
+
+    void revise(JobRequest.Revision revision) {
+        spec = spec.toBuilder()
+                .inputs(revision.inputs())
+                .found(revision.found())
+                .build();
+        revised = true;
     }
 
     boolean ready() {

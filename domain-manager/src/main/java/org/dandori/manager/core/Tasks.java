@@ -30,7 +30,7 @@ final class Tasks {
         settle(job, task, state, reason);
         world.outbox.save(job, task);
         if (state == State.DONE) {
-            job.catalog.done(task);
+            new TemporaryFiles(world, job).taskDone(task);
             for (TaskEntry dependent : task.dependents) {
                 if (--dependent.unmet == 0) {
                     refresh(job, dependent);
@@ -52,6 +52,7 @@ final class Tasks {
             world.holds.release(task.hold);
         }
         world.joins.taskEnded(task);
+        world.overlaps.changed();
         refresh(job, task);
     }
 

@@ -57,16 +57,7 @@ final class Verdicts {
 
     private static Ending naming(Run rank, Ending ending) {
         String who = "rank " + rank.rank + " on " + rank.node.name;
-        return new Ending(
-                ending.kind(),
-                ending.exit(),
-                ending.signal(),
-                ending.message().isEmpty() ? who + ENDED_FIRST : who + ": " + ending.message(),
-                ending.seconds(),
-                ending.cpuSeconds(),
-                ending.peakMemory(),
-                ending.outBytes(),
-                ending.errorBytes());
+        return ending.as(ending.kind(), ending.message().isEmpty() ? who + ENDED_FIRST : who + ": " + ending.message());
     }
 
     /** Fails a task that every node which might have run it has turned down. An old agent is waited for. */
@@ -162,7 +153,10 @@ final class Verdicts {
                     park(attempt, ending);
                 } else {
                     task.saved = null;
-                    failure = ++task.failures > task.spec.retries() ? Explanations.of(ending) + " on " + where : "";
+                    failure = ++task.failures > task.spec.retries()
+                            ? Explanations.of(ending) + " on " + where
+                                    + (ending.remark().isEmpty() ? "" : "; " + ending.remark())
+                            : "";
                 }
             }
             case STOPPED, SAVED -> park(attempt, ending);

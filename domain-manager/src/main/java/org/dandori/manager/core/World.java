@@ -53,6 +53,7 @@ final class World {
     final Joins joins = new Joins(this);
     final Rings rings = new Rings(this);
     final Watches watches = new Watches(this);
+    final Overlaps overlaps = new Overlaps(this);
     final Pins pins = new Pins(this);
 
     long newRunNumber() {

@@ -69,7 +69,7 @@ public final class Store implements AutoCloseable {
         List<Stored.WholeJob> active = new ArrayList<>();
         for (Stored.JobRow row :
                 database.records(Stored.JobRow.class, "SELECT body FROM jobs ORDER BY length(job), job")) {
-            if (row.summary().ended() > 0) {
+            if (row.isArchived()) {
                 ended.add(row);
             } else {
                 active.add(JobReader.read(database, row));
@@ -175,6 +175,8 @@ public final class Store implements AutoCloseable {
             putUser(put.user());
         } else if (change instanceof Change.AddJob add) {
             addJob(add);
+        } else if (change instanceof Change.PutSpec put) {
+            database.update("UPDATE submissions SET spec = ? WHERE job = ?", put.spec(), put.job());
         } else if (change instanceof Change.AppendTasks append) {
             database.update(
                     "INSERT INTO chunks SELECT draft, ?, ? FROM submissions WHERE job = ?",

@@ -33,6 +33,10 @@ final class MemoryStore {
                 added.put(add.job(), add);
                 tasks.put(add.job(), new TreeMap<>());
                 files.put(add.job(), new TreeMap<>());
+            } else if (change instanceof Change.PutSpec put) {
+                added.put(
+                        put.job(),
+                        new Change.AddJob(put.job(), added.get(put.job()).key(), put.spec()));
             } else if (change instanceof Change.AppendTasks append) {
                 tables.merge(
                         append.key(),
@@ -69,9 +73,9 @@ final class MemoryStore {
                 List.copyOf(users.values()),
                 List.copyOf(nodes.values()),
                 List.copyOf(usage.values()),
-                jobs.values().stream().filter(job -> job.summary().ended() > 0).toList(),
+                jobs.values().stream().filter(Stored.JobRow::isArchived).toList(),
                 jobs.keySet().stream()
-                        .filter(id -> jobs.get(id).summary().ended() == 0)
+                        .filter(id -> !jobs.get(id).isArchived())
                         .map(this::whole)
                         .toList(),
                 List.copyOf(pins));

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.dandori.internal.text.Globs;
@@ -69,6 +70,16 @@ public final class FilePaths {
     public static boolean anyCovers(Collection<String> declared, String path) {
         for (String each : declared) {
             if (covers(each, path)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the path is one of these files and folders, or lies in one. */
+    public static boolean liesIn(Set<String> places, String path) {
+        for (String part = path; !part.isEmpty() && !places.isEmpty(); part = parent(part)) {
+            if (places.contains(part)) {
                 return true;
             }
         }

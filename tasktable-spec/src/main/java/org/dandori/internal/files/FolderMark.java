@@ -72,14 +72,19 @@ public final class FolderMark {
         return isAt(folder, mark) || (sameHost && !mark.startsWith(BOOT + " ") && Files.isDirectory(folder));
     }
 
-    /** Whether two {@link #local} marks have one inode, as a folder has on every machine that mounts it. */
-    public static boolean mayBeOfOneFolder(String mark, String other) {
-        return mark.substring(mark.lastIndexOf(':') + 1).equals(other.substring(other.lastIndexOf(':') + 1));
-    }
-
     /** Whether the mark has no word, so that it proves nothing once its machine has started again. */
     public static boolean isLocal(String mark) {
         return mark.split(" ", -1).length == 2;
+    }
+    /** Whether two marks for one path may be of one folder, and not of one that was deleted and its successor. */
+    public static boolean mayMatch(String one, String other) {
+        return !one.isEmpty() && inode(one).equals(inode(other));
+    }
+
+    /** A shared disk has the same inodes on every machine, but not the same device. */
+    private static String inode(String mark) {
+        String[] parts = mark.split(" ", -1);
+        return parts.length < 2 ? mark : parts[1].substring(parts[1].indexOf(':') + 1);
     }
 
     private static String identity(Path folder) throws IOException {

@@ -9,9 +9,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.FileEntry;
@@ -55,7 +59,23 @@ public final class Homecoming {
             tasks.addAll(page.tasks());
             from = page.next();
         } while (from > 0);
-        return new FileRequest.Listing(page.folder(), page.mark(), page.host(), tasks, 0, page.settled());
+        return new FileRequest.Listing(
+                page.folder(), page.mark(), page.host(), tasks, 0, page.settled(), page.remarks());
+    }
+
+    /** Delivers what waits for those of the jobs whose folders this process sees, and returns the problems. */
+    public static List<String> deliverAll(Client client, Home home, List<FileRequest.Undelivered> jobs)
+            throws IOException {
+        List<String> problems = new ArrayList<>();
+        for (FileRequest.Undelivered each : jobs) {
+            if (FolderMark.isAt(Path.of(each.folder()), each.mark(), each.host().equals(Home.hostName()))) {
+                new Homecoming(client, each.job())
+                        .deliver(home, "")
+                        .problems()
+                        .forEach(problem -> problems.add("job " + each.job() + ": " + problem));
+            }
+        }
+        return problems;
     }
 
     /** Whether this process sees the job's own folder. */
@@ -124,13 +144,28 @@ public final class Homecoming {
     private List<FileEntry> write(Folder folder, List<FileRequest.Left> tasks, Report report) throws IOException {
         // A task that runs in place may write a path after this listing was made, and is then the later one.
         Map<String, String> stamps = new HashMap<>();
-        tasks.forEach(task -> task.files().forEach(file -> stamps.put(file.path(), folder.stamp(file.path()))));
+        Map<FileRequest.Left, String> obstacles = new IdentityHashMap<>();
+        Map<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();
+        for (FileRequest.Left task : tasks) {
+            try {
+                makeWay(folder, task, replacements);
+            } catch (IOException e) {
+                obstacles.put(task, Disk.explain(e));
+            }
+            task.files().forEach(file -> stamps.put(file.path(), folder.stamp(file.path())));
+        }
         List<FileEntry> arrived = new ArrayList<>();
         for (FileRequest.Left task : tasks) {
             List<FileEntry> missing = task.files().stream()
                     .filter(file -> !FilePaths.isSafe(file.path()) || !folder.holds(file))
                     .toList();
-            String problem = missing.isEmpty() ? "" : download(folder, missing, stamps);
+            Rights.Step takeOver = () -> {
+                for (FileRequest.Whole whole : task.replacing()) {
+                    Objects.requireNonNull(replacements.get(whole)).takeOver(whole);
+                }
+            };
+            String problem =
+                    obstacles.containsKey(task) ? obstacles.get(task) : download(folder, missing, stamps, takeOver);
             if (problem.isEmpty()) {
                 arrived.addAll(task.files());
                 missing.stream()
@@ -145,8 +180,41 @@ public final class Homecoming {
         return arrived;
     }
 
+    private static void makeWay(Folder folder, FileRequest.Left task, Map<FileRequest.Whole, Replacement> replacements)
+            throws IOException {
+        Set<FileEntry> coming = Set.copyOf(task.files());
+        for (FileRequest.Whole whole : task.replacing()) {
+            if (!FilePaths.isSafe(whole.output())
+                    || whole.files().stream().anyMatch(file -> !FilePaths.isSafe(file.path()))) {
+                throw new IOException(Printable.quote(whole.output()) + " does not lie in the job's folder");
+            }
+            Replacement replacement = new Replacement(folder.root(), whole.output(), whole.outputsOfTask());
+            replacement.makeWay(whole);
+            // A temporary file stays on its node, so an older one here would outlast the job.
+            Set<String> outdated = whole.files().stream()
+                    .filter(file -> !file.isHome()
+                            && !file.isFolder()
+                            && !coming.contains(file)
+                            && !folder.stamp(file.path()).isEmpty()
+                            && !folder.holds(file))
+                    .map(FileEntry::path)
+                    .collect(Collectors.toSet());
+            replacement.remove(outdated::contains);
+            replacements.put(whole, replacement);
+        }
+    }
+
     /** Returns what went wrong, if anything did that leaves the connection usable. */
-    private String download(Folder folder, List<FileEntry> files, Map<String, String> stamps) throws IOException {
+    private String download(Folder folder, List<FileEntry> files, Map<String, String> stamps, Rights.Step beforeCommit)
+            throws IOException {
+        if (files.isEmpty()) {
+            try {
+                beforeCommit.run();
+                return "";
+            } catch (IOException e) {
+                return Disk.explain(e);
+            }
+        }
         for (int tries = 1; ; tries++) {
             InputStream in;
             try {
@@ -162,6 +230,7 @@ public final class Homecoming {
                             file, out -> Digests.copy(in, Channels.newOutputStream(out), FileRequest.Content.of(file)));
                 }
                 in.transferTo(OutputStream.nullOutputStream());
+                beforeCommit.run();
                 publication.commit(path -> folder.stamp(path).equals(stamps.get(path)));
                 return "";
             } catch (RefusedException e) {

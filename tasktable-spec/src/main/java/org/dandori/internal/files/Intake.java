@@ -14,10 +14,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.JobSpec;
@@ -30,6 +30,7 @@ import org.dandori.internal.wire.Client;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** The submitter's part: what of a table must run, what it reads, and getting that to where the nodes can reach it. */
 public final class Intake {
@@ -39,18 +40,35 @@ public final class Intake {
     private final Folder folder;
     private final Declarations declared;
     private final Map<String, Origin.Program> programs;
-    private final Reuse reuse;
-    private final NavigableMap<String, FileEntry> files = new TreeMap<>();
-    private final Set<String> needed = new HashSet<>();
+    private final FolderReading reading;
+    private final NavigableMap<String, FileEntry> files;
+    private final long began = System.nanoTime();
+    private final Purpose purpose;
+
+    /**
+     * What the folder is read for.
+     *
+     * @param only globs of ids: just these tasks and what they depend on. Empty for all
+     * @param force run the chosen tasks even if they are up to date
+     * @param within the job whose task is submitting; else empty
+     * @param doubt why no task can be called up to date before its turn comes; empty if there is no such cause
+     * @param done for a retry: the tasks that stay done, by id. Else null
+     */
+    public record Purpose(
+            List<String> only,
+            boolean force,
+            String within,
+            String doubt,
+            @Nullable Set<String> done) {}
 
     /**
      * Reads the job's folder; the manager is not asked.
      *
-     * @param only globs of ids: just these tasks and what they depend on. Empty for all
-     * @param force run the chosen tasks even if they are up to date
      * @throws InputException if an input is missing or cannot be read
      */
-    public Intake(JobSpec asked, List<Task> table, List<String> only, boolean force) {
+    public Intake(JobSpec asked, List<Task> table, Purpose purpose) {
+        this.purpose = purpose;
+        List<String> only = purpose.only();
         Path root = Path.of(asked.folder());
         folder = new Folder(root, Rights.OWN);
         Map<String, DataFile> facts = new LinkedHashMap<>();
@@ -59,11 +77,11 @@ public final class Intake {
         try {
             declared = new Declarations(root, asked.env(), only.isEmpty() ? table : chosen(table, only, named));
             programs = declared.programs(folder);
-            reuse = new Reuse(
-                    folder, declared, new Origin(List.of(), programs), facts, task -> force && named.test(task));
-            if (tasks().size() < table.size()) {
+            Set<String> done = Objects.requireNonNullElse(purpose.done(), Set.of());
+            Map<String, DataFile> stated = Map.copyOf(facts);
+            if (declared.tasks().size() < table.size()) {
                 // The readers that were left out would have to make them again.
-                facts.replaceAll((path, file) -> new DataFile(file.size(), file.on(), false));
+                facts.replaceAll((path, file) -> new DataFile(file.size(), file.on(), false, file.keep()));
             }
             spec = new JobSpec(
                     asked.name(),
@@ -77,19 +95,33 @@ public final class Intake {
                     asked.waitForNodes(),
                     facts,
                     asked.host());
-            listFiles();
+            reading = new FolderReading(
+                    spec,
+                    stated,
+                    folder,
+                    declared,
+                    declared.tasks(),
+                    task -> purpose.force() && named.test(task) && !done.contains(task.id())
+                            ? Reuse.Verdict.run("it is forced")
+                            : null,
+                    purpose.doubt(),
+                    done);
         } catch (IOException e) {
             throw unreadable(e);
+        }
+        files = reading.files();
+        if (purpose.done() == null && !reading.missing().isEmpty()) {
+            throw new InputException(reading.missing());
         }
     }
 
     /** As they are to be submitted. */
     public List<Task> tasks() {
-        return declared.tasks();
+        return reading.tasks();
     }
 
     public Reuse.Verdict verdict(int task) {
-        return reuse.of(task);
+        return reading.verdict(task);
     }
 
     /** Why a task stays where the folder is shared, by id. */
@@ -121,67 +153,6 @@ public final class Intake {
         return table.stream().filter(task -> wanted.contains(task.id())).toList();
     }
 
-    private void listFiles() throws IOException {
-        spec.files().forEach((path, file) -> {
-            if (!file.on().isEmpty() && declared.writers().of(path).isEmpty()) {
-                files.put(path, new FileEntry(path, "", file.size(), 0644, file.on()));
-            }
-        });
-        NavigableMap<String, FileEntry> placed = new TreeMap<>(files);
-        Set<String> seen = new HashSet<>();
-        for (int i = 0; i < tasks().size(); i++) {
-            Task task = tasks().get(i);
-            Reuse.Verdict verdict = reuse.of(i);
-            Made made = verdict.made();
-            if (verdict.fate() == Reuse.Fate.MAYBE && made != null) {
-                String path = FilePaths.EXPECTED + FilePaths.keyOf(task.outputs());
-                files.put(path, new FileEntry(path, made.fingerprint(), 0, 0, List.of()));
-            }
-            for (String input : verdict.fate() == Reuse.Fate.REUSE ? List.<String>of() : task.inputs()) {
-                if (FilePaths.isInside(input) && seen.add(input)) {
-                    listInput(task, input, placed);
-                }
-            }
-        }
-        reuse.deleted().forEach(file -> files.putIfAbsent(file.path(), file));
-    }
-
-    private void listInput(Task task, String input, NavigableMap<String, FileEntry> placed) throws IOException {
-        List<FileEntry> found = folder.list(input);
-        for (FileEntry file : found) {
-            if (!isReplaced(file.path())) {
-                FileEntry known = placed.get(file.path());
-                files.put(
-                        file.path(),
-                        file.withHolders(known == null ? List.of() : known.holders())
-                                .alsoAt(FileEntry.HOME));
-                needed.add(file.path());
-            }
-        }
-
-        if (found.isEmpty()
-                && task.after().isEmpty()
-                && spec.after().isEmpty()
-                && !isPlaced(input, placed)
-                && declared.writers().within(input).isEmpty()) {
-            throw new InputException("task " + Printable.quote(task.id()) + ": the input " + Printable.quote(input)
-                    + (Globs.isGlob(input) ? " matches nothing in " : " is not in ") + Printable.line(spec.folder())
-                    + ", and no task outputs it");
-        }
-    }
-
-    private static boolean isPlaced(String input, NavigableMap<String, FileEntry> placed) {
-        return !FilePaths.select(placed, input).isEmpty() || FilePaths.anyCovers(placed.keySet(), input);
-    }
-
-    /** What an earlier run left at a path that is about to be written afresh is nobody's input. */
-    private boolean isReplaced(String path) {
-        List<Integer> writers = declared.writers().of(path);
-        return !writers.isEmpty()
-                && writers.stream().allMatch(writer -> reuse.of(writer).fate() == Reuse.Fate.RUN)
-                && !FilePaths.anyCovers(tasks().get(writers.get(0)).inputs(), path);
-    }
-
     /**
      * What goes with the tasks.
      *
@@ -204,13 +175,22 @@ public final class Intake {
      *
      * @param say hears what the user should know
      */
-    public Prepared prepare(Client client, Consumer<String> say) throws IOException {
+    public Prepared prepare(Client client, Home home, Consumer<String> say) throws IOException {
         String mark = FolderMark.local(folder.root());
         FileRequest.Sharing sharing = client.call(new FileRequest.Survey(spec.folder(), mark, false, 0, List.of()));
+        Origin.Reading read = null;
+        if (!staying().isEmpty()
+                || tasks().stream()
+                        .anyMatch(task ->
+                                !task.inputs().isEmpty() || !task.outputs().isEmpty() || maySpawn(task))) {
+            double before = sharing.now() - (System.nanoTime() - began) / 1e9;
+            read = new Origin.Reading(before, folder.root().toRealPath().toString(), purpose.force(), purpose.within());
+            // This job may have to wait for them, and the scheduler that would bring them may be gone.
+            Homecoming.deliverAll(client, home, sharing.undelivered()).forEach(say);
+        }
         if (!sharing.alone()) {
             mark = FolderMark.written(folder.root());
-            if (!staying().isEmpty()
-                    || tasks().stream().anyMatch(task -> !task.inputs().isEmpty() || maySpawn(task))) {
+            if (read != null) {
                 long bytes = files.values().stream().mapToLong(FileEntry::size).sum()
                         + spec.files().values().stream()
                                 .mapToLong(DataFile::size)
@@ -231,12 +211,12 @@ public final class Intake {
         List<FileEntry> uploaded = sharing.upload() ? upload(client, say) : List.of();
         List<String> reused = new ArrayList<>();
         for (int i = 0; i < tasks().size(); i++) {
-            if (reuse.of(i).fate() == Reuse.Fate.REUSE) {
+            if (verdict(i).fate() == Reuse.Fate.REUSE) {
                 reused.add(tasks().get(i).id());
             }
         }
         return new Prepared(
-                spec.withOrigin(mark, new Origin(sharing.nodes(), programs)),
+                spec.withOrigin(mark, new Origin(sharing.nodes(), programs, read)),
                 List.copyOf(files.values()),
                 reused,
                 uploaded);
@@ -266,7 +246,7 @@ public final class Intake {
         List<FileEntry> sent;
         try {
             sent = folder.summed(files.values().stream()
-                    .filter(file -> needed.contains(file.path())
+                    .filter(file -> reading.isNeeded(file)
                             && !file.isFolder()
                             && file.holders().size() == 1)
                     .toList());

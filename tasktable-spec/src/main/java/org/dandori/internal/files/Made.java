@@ -9,9 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.dandori.internal.names.CommandWords;
+import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Json;
 import org.dandori.table.Command;
@@ -24,60 +23,127 @@ import org.dandori.table.Task;
  * @param env the digest of the task's own variables
  * @param programs checksums of the programs outside the folder, by name
  * @param inputs checksums by path
+ * @param variables digests of the inherited variables that the task mentions, by name
+ * @param sideEffects checksums of the files that the command names and that it wrote without declaring them, such as a
+ *     log. They are no inputs while they stay as it left them
+ * @param children the tasks that it added to its job; it is up to date only while they are
  */
 public record Made(
-        String command, String env, Map<String, String> programs, Map<String, String> inputs, List<FileEntry> outputs) {
-    /** What the task would be made from now. It has no outputs yet. */
-    public static Made from(Task task, Origin origin, Collection<FileEntry> inputs) {
-        List<String> command = new ArrayList<>(List.of(task.dir(), task.shell(), task.setup(), "" + task.ranks()));
+        String command,
+        String env,
+        Map<String, String> programs,
+        Map<String, String> inputs,
+        List<FileEntry> outputs,
+        Map<String, String> variables,
+        Map<String, String> sideEffects,
+        List<Task> children) {
+    /** What the task would be made from now, by its own text and these files. It has no outputs yet. */
+    public static Made from(Task task, Collection<FileEntry> inputs) {
+        List<String> command = new ArrayList<>(
+                List.of(task.dir(), task.shell(), task.setup(), task.ranks() + (task.strict() ? " strict" : "")));
         command.addAll(
                 task.run() instanceof Command.Argv argv
                         ? argv.words()
                         : List.of("", ((Command.Shell) task.run()).text()));
-        Map<String, String> programs = new TreeMap<>();
-        for (CommandWords.Word word : CommandWords.of(task)) {
-            Origin.Program program = origin.programs().get(word.text());
-            if (word.use() == CommandWords.Use.PROGRAM && program != null) {
-                programs.put(word.text(), program.digest());
-            }
-        }
         Map<String, String> digests = new TreeMap<>();
         for (FileEntry input : inputs) {
-            if (!input.isFolder() && counts(task, input.path())) {
+            if (Reads.counts(task, input)) {
                 digests.put(input.path(), input.digest());
             }
         }
-        return new Made(Digests.of(String.join("\0", command)), digestOf(task.env()), programs, digests, List.of());
+        return new Made(
+                Digests.of(String.join("\0", command)),
+                digestOf(task.env()),
+                Map.of(),
+                digests,
+                List.of(),
+                Map.of(),
+                Map.of(),
+                List.of());
     }
 
-    /** A folder or glob that takes in the task's own outputs would otherwise change with every run. */
-    private static boolean counts(Task task, String path) {
-        return !FilePaths.isOwn(path)
-                && (!FilePaths.anyCovers(task.outputs(), path) || task.inputs().contains(path));
+    /**
+     * Adds what the task takes from its surroundings.
+     *
+     * @param environment the job's variables
+     * @param programSums checksums by name
+     */
+    public Made using(Named named, Map<String, String> environment, Map<String, String> programSums) {
+        Map<String, String> values = new TreeMap<>();
+        for (String name : named.variables()) {
+            String value = environment.get(name);
+            if (value != null) {
+                values.put(name, Digests.of(name + "=" + value));
+            }
+        }
+        return new Made(command, env, programSums, inputs, outputs, values, sideEffects, children);
+    }
+
+    public Made withOutputs(List<FileEntry> made) {
+        List<FileEntry> own = made.stream()
+                .filter(file -> !file.isForeign())
+                .map(file -> file.withHolders(List.of()))
+                .toList();
+        return new Made(command, env, programs, inputs, own, variables, sideEffects, children);
+    }
+
+    public Made withChildren(List<Task> added) {
+        return new Made(command, env, programs, inputs, outputs, variables, sideEffects, added);
+    }
+
+    public Made withSideEffects(Map<String, String> written) {
+        Map<String, String> read = new TreeMap<>(inputs);
+        read.keySet().removeAll(written.keySet());
+        return new Made(command, env, programs, read, outputs, variables, written, children);
+    }
+
+    /** Takes those of the inputs that lie as an earlier run left them for side effects. */
+    public Made knowing(Task task, Made earlier) {
+        Map<String, String> untouched = new TreeMap<>(earlier.sideEffects);
+        untouched
+                .entrySet()
+                .removeIf(file ->
+                        !file.getValue().equals(inputs.get(file.getKey())) || Reads.isDeclared(task, file.getKey()));
+        return withSideEffects(untouched);
     }
 
     public static String pathOf(Task task) {
         return FilePaths.MADE + FilePaths.keyOf(task.outputs());
     }
 
+    /** The entry of a job's list of files that holds the {@link #fingerprint} with which the task need not run. */
+    public static String expectationOf(Task task) {
+        return FilePaths.EXPECTED + FilePaths.keyOf(task.outputs());
+    }
+
     /** Empty also if the record is damaged: the task then runs again. */
     public static Optional<Made> read(Folder folder, Task task) {
-        try (InputStream in = Channels.newInputStream(folder.open(pathOf(task)))) {
+        return read(folder, task.outputs());
+    }
+
+    static Optional<Made> read(Folder folder, List<String> outputs) {
+        try (InputStream in = Channels.newInputStream(folder.open(FilePaths.MADE + FilePaths.keyOf(outputs)))) {
             return Optional.of(Json.read(in.readAllBytes(), Made.class));
         } catch (IOException none) {
             return Optional.empty();
         }
     }
 
-    public byte[] bytesWith(List<FileEntry> made) {
-        List<FileEntry> plain =
-                made.stream().map(file -> file.withHolders(List.of())).toList();
-        return Json.bytes(new Made(command, env, programs, inputs, plain));
+    /**
+     * Covers what may change between a job's submission and its task's start, and can be told on any node: the files
+     * read and made. The job's variables stay as they are, and its programs are compared by those who can see them.
+     */
+    public String fingerprint() {
+        Map<String, String> made = new TreeMap<>();
+        outputs.forEach(file -> made.put(file.path(), file.digest()));
+        return Digests.of(command + env + digestOf(inputs) + digestOf(made));
     }
 
-    /** Equal for two runs that had the same to go on. */
-    public String fingerprint() {
-        return Digests.of(command + env + digestOf(programs) + digestOf(inputs));
+    /** What lets a node pass the task over. There is none for a parent, whose children only the submitter can check. */
+    public Optional<FileEntry> expectation(Task task) {
+        return children.isEmpty()
+                ? Optional.of(new FileEntry(expectationOf(task), fingerprint(), 0, 0, List.of()))
+                : Optional.empty();
     }
 
     /** How the task itself differs from when this was recorded; empty if it does not. */
@@ -85,7 +151,11 @@ public record Made(
         if (!command.equals(now.command)) {
             return "its command changed";
         }
-        return env.equals(now.env) ? change("program", programs, now.programs) : "its env changed";
+        if (!env.equals(now.env)) {
+            return "its env changed";
+        }
+        String variable = change("variable", variables, now.variables);
+        return variable.isEmpty() ? change("program", programs, now.programs) : variable;
     }
 
     static String change(String what, Map<String, String> before, Map<String, String> now) {

@@ -7,17 +7,22 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.dandori.internal.names.NameReader;
+import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
@@ -33,11 +38,22 @@ public final class Reuse {
         REUSE
     }
 
-    /** @param made null for a task that runs */
+    /**
+     * @param made null for a task that runs
+     * @param outdated it was made from something that has changed since
+     */
     public record Verdict(
-            Fate fate, String reason, @Nullable Made made) {
+            Fate fate, String reason, @Nullable Made made, boolean outdated) {
+        Verdict(Fate fate, String reason, @Nullable Made made) {
+            this(fate, reason, made, false);
+        }
+
         static Verdict run(String reason) {
             return new Verdict(Fate.RUN, reason, null);
+        }
+
+        static Verdict changed(String change) {
+            return new Verdict(Fate.RUN, change, null, true);
         }
     }
 
@@ -46,25 +62,38 @@ public final class Reuse {
     private final Folder folder;
     private final List<Task> tasks;
     private final Writers writers;
-    private final Origin origin;
+    private final Map<String, String> environment;
     private final Map<String, DataFile> files;
-    private final Temporaries temporaries;
+    private final MarkedFiles temporaries;
+    private final NameReader childNames;
     private final Verdict[] verdicts;
     private final Map<String, Integer> indexes = new HashMap<>();
     private final Map<String, List<FileEntry>> summed = new HashMap<>();
     /** Temporary outputs of tasks that are up to date, as they were before they were deleted. */
     private final NavigableMap<String, FileEntry> deleted = new TreeMap<>();
 
-    /** @param forced the tasks that run whatever their records say */
-    public Reuse(
-            Folder folder, Declarations declared, Origin origin, Map<String, DataFile> files, Predicate<Task> forced)
+    /**
+     * @param named what each task names, by its place
+     * @param settled gives the verdict on a task whose record does not matter, and null for the others
+     * @param doubt why nothing can be called up to date before its turn comes; empty if there is no such cause
+     */
+    Reuse(
+            Folder folder,
+            List<Task> tasks,
+            Writers writers,
+            IntFunction<Named> named,
+            Map<String, String> environment,
+            Map<String, DataFile> files,
+            Function<Task, @Nullable Verdict> settled,
+            String doubt)
             throws IOException {
         this.folder = folder;
-        this.tasks = declared.tasks();
-        this.writers = declared.writers();
-        this.origin = origin;
+        this.tasks = tasks;
+        this.writers = writers;
+        this.environment = environment;
         this.files = files;
-        temporaries = new Temporaries(files);
+        temporaries = MarkedFiles.temporary(files);
+        childNames = new NameReader(folder.root(), environment);
         verdicts = new Verdict[tasks.size()];
         Arrays.fill(verdicts, NO_OUTPUTS);
         if (tasks.stream().allMatch(task -> task.outputs().isEmpty())) {
@@ -73,7 +102,9 @@ public final class Reuse {
         int[] order = dependenciesFirst();
         for (int task : order) {
             if (!tasks.get(task).outputs().isEmpty()) {
-                verdicts[task] = forced.test(tasks.get(task)) ? Verdict.run("it is forced") : judge(tasks.get(task));
+                Verdict given = settled.apply(tasks.get(task));
+                Verdict verdict = given != null ? given : judge(tasks.get(task), named.apply(task), new HashSet<>());
+                verdicts[task] = verdict.fate() == Fate.REUSE && !doubt.isEmpty() ? later(verdict, doubt) : verdict;
             }
             followDependencies(task);
         }
@@ -89,19 +120,37 @@ public final class Reuse {
         return verdicts[task];
     }
 
+    boolean isTemporary(FileEntry file) {
+        return temporaries.covers(file.path());
+    }
+
     /** The temporary files that reused tasks once made. */
     public Collection<FileEntry> deleted() {
         return deleted.values();
     }
 
-    private Verdict judge(Task task) throws IOException {
+    /** @param judged the records of the task's parents and their other children */
+    private Verdict judge(Task task, Named named, Set<String> judged) throws IOException {
         Made made = Made.read(folder, task).orElse(null);
         if (made == null) {
             return Verdict.run("there is no record of its outputs");
         }
-        String change = made.taskChange(Made.from(task, origin, List.of()));
+        if (!judged.add(Made.pathOf(task))) {
+            return Verdict.run("its outputs are written more than once");
+        }
+        if (!named.doubt().isEmpty()) {
+            return Verdict.run(named.doubt());
+        }
+        Map<String, String> programs = new TreeMap<>();
+        named.programs().forEach((name, path) -> programs.put(name, Reads.programSum(folder, path)));
+        String change = made.taskChange(Made.from(task, List.of()).using(named, environment, programs));
         if (!change.isEmpty()) {
             return Verdict.run(change);
+        }
+        for (String output : task.outputs()) {
+            if (new SetAside(folder.root(), output).isUnproven()) {
+                return Verdict.run("an attempt at " + Printable.quote(output) + " has not finished");
+            }
         }
         List<FileEntry> gone = new ArrayList<>();
         for (FileEntry output : made.outputs()) {
@@ -115,33 +164,83 @@ public final class Reuse {
             }
             gone.add(output);
         }
-        Verdict verdict = judgeInputs(task, made);
+        Verdict verdict = judgeInputs(task, named, made);
         if (verdict.fate() != Fate.RUN) {
             gone.forEach(output -> deleted.put(output.path(), output));
+            verdict = judgeChildren(verdict, made, judged);
+        }
+        if (verdict.fate() == Fate.RUN) {
+            gone.forEach(output -> deleted.remove(output.path()));
         }
         return verdict;
     }
 
-    private Verdict judgeInputs(Task task, Made made) throws IOException {
-        List<FileEntry> inputs = new ArrayList<>();
-        for (String input : task.inputs()) {
-            if (!summed.containsKey(input)) {
-                summed.put(input, folder.summed(folder.list(input)));
+    /** Only by running can a parent add its children again, so it runs unless they are all up to date. */
+    private Verdict judgeChildren(Verdict verdict, Made made, Set<String> judged) throws IOException {
+        for (Task child : made.children()) {
+            Verdict own = child.outputs().isEmpty() ? NO_OUTPUTS : judge(child, childNames.read(child), judged);
+            if (own.fate() != Fate.REUSE) {
+                return Verdict.run(
+                        "it adds the task " + Printable.quote(child.id()) + ", which must run: " + own.reason());
             }
-            inputs.addAll(summed.getOrDefault(input, List.of()));
+        }
+        return verdict.fate() == Fate.MAYBE ? later(verdict, verdict.reason()) : verdict;
+    }
+
+    /** A node can tell whether a task's own files have changed, but not whether its children's have. */
+    private static Verdict later(Verdict verdict, String reason) {
+        Made made = verdict.made();
+        return made == null || made.children().isEmpty()
+                ? new Verdict(Fate.MAYBE, reason, made)
+                : Verdict.run("it adds tasks, which may be out of date by its turn");
+    }
+
+    private List<FileEntry> summed(Task task, String name) throws IOException {
+        // Whether a folder outside is declared decides how it is summed.
+        String key = name.startsWith("/") && task.inputs().contains(name) ? name + "/" : name;
+        List<FileEntry> known = summed.get(key);
+        if (known == null) {
+            known = new ArrayList<>();
+            for (FileEntry file : folder.list(name)) {
+                known.add(Reads.summed(folder, task, name, file));
+            }
+            summed.put(key, known);
+        }
+        return known;
+    }
+
+    private Verdict judgeInputs(Task task, Named named, Made made) throws IOException {
+        List<FileEntry> inputs = new ArrayList<>();
+        for (String input : Reads.of(task, named.files())) {
+            try {
+                inputs.addAll(summed(task, input));
+            } catch (IOException e) {
+                if (task.inputs().contains(input)) {
+                    throw e;
+                }
+                return Verdict.run("it names what cannot be read: " + Printable.line(Disk.explain(e)));
+            }
             inputs.addAll(FilePaths.select(deleted, input));
         }
         Map<String, String> before = new TreeMap<>(made.inputs());
-        Map<String, String> now = new TreeMap<>(Made.from(task, origin, inputs).inputs());
+        Map<String, String> now =
+                new TreeMap<>(Made.from(task, inputs).knowing(task, made).inputs());
         List<String> elsewhere = before.keySet().stream()
                 .filter(path -> !now.containsKey(path) && isOnNodes(path))
                 .toList();
         elsewhere.forEach(before::remove);
+        Optional<String> remade = Stream.concat(before.keySet().stream(), now.keySet().stream())
+                .filter(this::isRemade)
+                .findFirst();
         before.keySet().removeIf(this::isRemade);
         now.keySet().removeIf(this::isRemade);
         String change = Made.change("input", before, now);
         if (!change.isEmpty()) {
-            return Verdict.run(change);
+            return Verdict.changed(change);
+        }
+        if (remade.isPresent()) {
+            return new Verdict(
+                    Fate.MAYBE, "it runs if " + Printable.quote(remade.get()) + " comes out different", made);
         }
         return elsewhere.isEmpty()
                 ? new Verdict(Fate.REUSE, "it is up to date", made)
@@ -172,10 +271,9 @@ public final class Reuse {
         }
         for (String id : tasks.get(task).after()) {
             if (verdicts[indexes.getOrDefault(id, task)].fate() != Fate.REUSE) {
-                verdicts[task] = new Verdict(
-                        Fate.MAYBE,
-                        "it comes after " + Printable.quote(id) + ", and runs if its inputs come out different",
-                        verdicts[task].made());
+                verdicts[task] = later(
+                        verdicts[task],
+                        "it comes after " + Printable.quote(id) + ", and runs if its inputs come out different");
                 return;
             }
         }

@@ -36,6 +36,19 @@ public final class Writers {
         return found;
     }
 
+    /** Those that declare exactly this output. */
+    public List<Integer> declaring(String output) {
+        return byOutput.getOrDefault(output, List.of());
+    }
+
+    /** The other outputs that lie in a declared folder, or match a declared glob. */
+    public List<String> nestedIn(String output) {
+        String prefix = globs.contains(output) ? Globs.literalPrefix(output) : output + "/";
+        return byOutput.subMap(prefix, prefix + Character.MAX_VALUE).keySet().stream()
+                .filter(other -> !other.equals(output) && FilePaths.covers(output, other))
+                .toList();
+    }
+
     /** Those that write any of what a declared file, folder or glob stands for. */
     public Set<Integer> within(String declared) {
         Set<Integer> found = new LinkedHashSet<>(of(declared));

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param seconds wall time of this run, without staging and frozen time
  * @param outBytes size of its standard output
  * @param errorBytes size of its standard error
+ * @param remark what else the user should know of its files, such as where a partial output went
  */
 public record Ending(
         Kind kind,
@@ -21,7 +22,30 @@ public record Ending(
         double cpuSeconds,
         long peakMemory,
         long outBytes,
-        long errorBytes) {
+        long errorBytes,
+        String remark) {
+    public Ending(
+            Kind kind,
+            @Nullable Integer exit,
+            @Nullable Integer signal,
+            String message,
+            double seconds,
+            double cpuSeconds,
+            long peakMemory,
+            long outBytes,
+            long errorBytes) {
+        this(kind, exit, signal, message, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, "");
+    }
+
+    /** The same run, judged otherwise. */
+    public Ending as(Kind other, String why) {
+        return new Ending(other, exit, signal, why, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, remark);
+    }
+
+    public Ending withRemark(String text) {
+        return new Ending(kind, exit, signal, message, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, text);
+    }
+
     public static Ending of(Kind kind, String message, double seconds) {
         return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0);
     }

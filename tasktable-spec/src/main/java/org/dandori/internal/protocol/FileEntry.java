@@ -20,12 +20,23 @@ public record FileEntry(String path, String digest, long size, int mode, List<St
 
     public static final int FOLDER = 0x4000;
 
+    /** In {@code mode}: it lies in an output folder, but the folder's task did not make it. */
+    private static final int FOREIGN = 0x10000;
+
     public FileEntry {
         holders = List.copyOf(holders);
     }
 
     public boolean isFolder() {
         return (mode & FOLDER) != 0;
+    }
+
+    public boolean isForeign() {
+        return (mode & FOREIGN) != 0;
+    }
+
+    public FileEntry asForeign() {
+        return new FileEntry(path, digest, size, mode | FOREIGN, holders);
     }
 
     public boolean isHome() {

@@ -47,8 +47,21 @@ public sealed interface FileRequest<R> extends Request<R> {
      * @param upload whether the inputs must be at the manager for every node to get them
      * @param placed those that were asked about, as their nodes list them
      * @param silent the nodes that did not answer in time
+     * @param undelivered the user's jobs in this folder, or in any for an empty one, whose outputs wait at the manager
+     * @param now the manager's clock; 0 from the first release
      */
-    record Sharing(boolean alone, List<String> nodes, boolean upload, List<FileEntry> placed, List<String> silent) {}
+    record Sharing(
+            boolean alone,
+            List<String> nodes,
+            boolean upload,
+            List<FileEntry> placed,
+            List<String> silent,
+            List<Undelivered> undelivered,
+            double now) {
+        public Sharing(boolean alone, List<String> nodes, boolean upload, List<FileEntry> placed, List<String> silent) {
+            this(alone, nodes, upload, placed, silent, List.of(), 0);
+        }
+    }
 
     /**
      * For a submitter who cannot mark the job's folder: which folder does this path mean?
@@ -63,6 +76,9 @@ public sealed interface FileRequest<R> extends Request<R> {
      * @param node whose folder it is; empty for the manager's
      */
     record Marked(String mark, String node) {}
+
+    /** A job whose outputs are to go to that folder on that machine. */
+    record Undelivered(String job, String folder, String mark, String host) {}
 
     /**
      * Answers with those of the contents that the manager lacks.
@@ -104,11 +120,36 @@ public sealed interface FileRequest<R> extends Request<R> {
     /**
      * @param next the {@code from} of the next page; 0 after the last
      * @param settled the job is done, and all its outputs are home
+     * @param remarks a few of the things that tasks which are done had to say about their files
      */
-    record Listing(String folder, String mark, String host, List<Left> tasks, int next, boolean settled) {}
+    record Listing(
+            String folder,
+            String mark,
+            String host,
+            List<Left> tasks,
+            int next,
+            boolean settled,
+            List<String> remarks) {}
 
-    /** What one task left. */
-    record Left(String task, List<FileEntry> files) {}
+    /**
+     * What one task left.
+     *
+     * @param replacing with {@link Kind#WAITING}: the outputs that take the place of earlier ones
+     */
+    record Left(String task, List<FileEntry> files, List<Whole> replacing) {
+        public Left(String task, List<FileEntry> files) {
+            this(task, files, List.of());
+        }
+    }
+
+    /**
+     * The whole value of one declared output.
+     *
+     * @param outputsOfTask all that its task declares
+     * @param updated its task read it, too
+     * @param files those that are home already or temporary included
+     */
+    record Whole(String output, List<String> outputsOfTask, boolean updated, List<FileEntry> files) {}
 
     /** These are now in the job's folder. */
     record Delivered(String job, List<FileEntry> files) implements FileRequest<Done> {}
@@ -119,8 +160,8 @@ public sealed interface FileRequest<R> extends Request<R> {
      */
     record Resolve(String job, List<String> inputs, boolean unfinished) implements FileRequest<Entries> {}
 
-    /** Some files. */
-    record Entries(List<FileEntry> files) {}
+    /** @param gone those of the files that have just been looked for in the job's folder, and are not there */
+    record Entries(List<FileEntry> files, List<String> gone) {}
 
     /**
      * From a node: where should it get these? Waits while a nearer copy is on its way.
@@ -147,7 +188,7 @@ public sealed interface FileRequest<R> extends Request<R> {
     /** @param seconds how long the transfer took; 0 if it failed */
     record Fetched(String job, String source, List<FileEntry> files, double seconds) implements FileRequest<Done> {}
 
-    /** From a node: it has put these into the job's folder. */
+    /** From a node that sees the job's folder: it has put these there. */
     record Placed(String job, List<FileEntry> files) implements FileRequest<Done> {}
 
     /** Zeros for a moment, to time the link to the manager. */

@@ -4,6 +4,7 @@ import java.util.List;
 import org.dandori.internal.wire.Done;
 import org.dandori.internal.wire.Request;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request about one job, for its owner or an admin. Where there is a {@code task}, it is an id or a glob, and empty
@@ -58,8 +59,28 @@ public sealed interface JobRequest<R> extends Request<R> {
      * Runs again what failed, was cancelled or was skipped.
      *
      * @param scheduler the one that takes the job from now on; empty to keep it
+     * @param afresh null from a caller that cannot see the job's folder
      */
-    record Retry(String job, String task, String scheduler) implements JobRequest<Done> {}
+    record Retry(
+            String job,
+            String task,
+            String scheduler,
+            @Nullable Afresh afresh) implements JobRequest<Done> {
+        public Retry(String job, String task, String scheduler) {
+            this(job, task, scheduler, null);
+        }
+    }
+
+    /**
+     * The job's folder as it is now, for the tasks that are not done.
+     *
+     * @param files as for a submission
+     * @param tasks those whose commands name other files than they did
+     */
+    record Afresh(String mark, Origin origin, List<FileEntry> files, List<Revision> tasks) {}
+
+    /** A task's {@code inputs} and {@code found} from now on. */
+    record Revision(String task, List<String> inputs, List<String> found) {}
 
     /** @param node empty to let the job's scheduler choose */
     record Move(String job, String task, String node) implements JobRequest<Done> {}

@@ -55,6 +55,7 @@ public sealed interface ToAgent {
      * @param peers every rank's place; empty for a task of one rank
      * @param saved the state to resume from
      * @param inputs the known files among its inputs and program
+     * @param files null for a task without files, and from a manager of the first release
      */
     record Start(
             long run,
@@ -67,7 +68,8 @@ public sealed interface ToAgent {
             int rank,
             List<Peer> peers,
             @Nullable SavedState saved,
-            List<FileEntry> inputs)
+            List<FileEntry> inputs,
+            @Nullable FilePlan files)
             implements ToAgent {
         /**
          * Asks whether the agent holds a run, in a way that every release understands. As a start of no job, it is
@@ -81,6 +83,21 @@ public sealed interface ToAgent {
 
         public boolean isProbe() {
             return job.isEmpty();
+        }
+
+        public Start(
+                long run,
+                String job,
+                Task task,
+                int attempt,
+                int cpus,
+                List<Integer> gpus,
+                long after,
+                int rank,
+                List<Peer> peers,
+                @Nullable SavedState saved,
+                List<FileEntry> inputs) {
+            this(run, job, task, attempt, cpus, gpus, after, rank, peers, saved, inputs, null);
         }
     }
 

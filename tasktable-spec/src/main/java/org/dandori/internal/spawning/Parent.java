@@ -17,6 +17,7 @@ import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.Handovers;
 import org.dandori.internal.files.Homecoming;
 import org.dandori.internal.files.Rights;
+import org.dandori.internal.files.SpawnNotes;
 import org.dandori.internal.files.Uploads;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.FileEntry;
@@ -86,6 +87,12 @@ public final class Parent implements Closeable {
                 brood.tasks(),
                 brood.inputs().stream().map(file -> file.withHolders(holders)).toList(),
                 retried && !staged ? brood.absentOutputs() : List.of());
+        new SpawnNotes(
+                        folder.root(),
+                        job(),
+                        environment.getOrDefault("DANDORI_TASK", ""),
+                        environment.getOrDefault("DANDORI_ATTEMPT", "1"))
+                .add(request.fingerprint(), brood.tasks());
         try {
             return line.exchange(client -> {
                 if (staged) {

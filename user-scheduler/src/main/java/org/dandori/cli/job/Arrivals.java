@@ -36,6 +36,7 @@ final class Arrivals {
             if (Homecoming.isHere(left)) {
                 Drafts.clear(Path.of(left.folder()));
             }
+            left.remarks().forEach(context::warn);
             List<String> paths = left.tasks().stream()
                     .flatMap(task -> task.files().stream())
                     .map(FileEntry::path)

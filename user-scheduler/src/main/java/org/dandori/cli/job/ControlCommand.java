@@ -20,7 +20,7 @@ public abstract class ControlCommand extends ReportingCommand {
     @Parameters(arity = "1..*", paramLabel = JobRef.LABEL, description = "TASK may be a pattern such as 'align-*'.")
     List<String> targets = new ArrayList<>();
 
-    abstract Done apply(Session session, JobRef ref) throws IOException, InterruptedException;
+    abstract Done apply(Context context, Session session, JobRef ref) throws IOException, InterruptedException;
 
     /** What happened to this many tasks, as a sentence's start. */
     abstract String happened(String tasks);
@@ -36,7 +36,7 @@ public abstract class ControlCommand extends ReportingCommand {
         try (Session session = context.connect()) {
             for (JobRef ref : refs) {
                 try {
-                    Done done = apply(session, ref);
+                    Done done = apply(context, session, ref);
                     outcomes.add(new Outcome(ref.job(), done.count(), done.notes()));
                     context.say(
                             done.count() == 0
@@ -63,7 +63,7 @@ public abstract class ControlCommand extends ReportingCommand {
             footer = {"dandori cancel 12", "dandori cancel '12/align-*' 13"})
     public static final class Cancel extends ControlCommand {
         @Override
-        Done apply(Session session, JobRef ref) throws IOException, InterruptedException {
+        Done apply(Context context, Session session, JobRef ref) throws IOException, InterruptedException {
             return session.call(new JobRequest.Cancel(ref.job(), ref.task()));
         }
 
@@ -86,7 +86,7 @@ public abstract class ControlCommand extends ReportingCommand {
             footer = "dandori suspend 12")
     public static final class Suspend extends ControlCommand {
         @Override
-        Done apply(Session session, JobRef ref) throws IOException, InterruptedException {
+        Done apply(Context context, Session session, JobRef ref) throws IOException, InterruptedException {
             return session.call(new JobRequest.Suspend(ref.job(), ref.task()));
         }
 
@@ -104,7 +104,7 @@ public abstract class ControlCommand extends ReportingCommand {
     @Command(description = "Let suspended jobs or tasks go on.", footer = "dandori resume 12")
     public static final class Resume extends ControlCommand {
         @Override
-        Done apply(Session session, JobRef ref) throws IOException, InterruptedException {
+        Done apply(Context context, Session session, JobRef ref) throws IOException, InterruptedException {
             session.wakeScheduler();
             return session.call(new JobRequest.Resume(ref.job(), ref.task()));
         }
@@ -123,15 +123,17 @@ public abstract class ControlCommand extends ReportingCommand {
     @Command(
             description = {
                 "Run again what failed, was skipped or was cancelled.",
-                "Tasks that are done stay done. It returns at once; 'dandori wait' follows the job."
+                "The job's files are read afresh, and tasks that are done stay done. It returns at once; 'dandori wait' follows the job."
             },
             footer = {"dandori retry 12 && dandori wait 12", "dandori retry 12/align-3"})
     public static final class Retry extends ControlCommand {
         @Override
-        Done apply(Session session, JobRef ref) throws IOException, InterruptedException {
+        Done apply(Context context, Session session, JobRef ref) throws IOException, InterruptedException {
             // An admin who retries another user's job leaves it with that user's scheduler.
             boolean own = ref.firstPage(session, List.of(), 0).summary().user().equals(session.user());
-            return session.call(new JobRequest.Retry(ref.job(), ref.task(), own ? session.wakeScheduler() : ""));
+            return own
+                    ? Rereader.retry(context, session, ref, session.wakeScheduler())
+                    : session.call(new JobRequest.Retry(ref.job(), ref.task(), ""));
         }
 
         @Override

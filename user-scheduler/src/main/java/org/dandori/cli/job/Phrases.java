@@ -3,6 +3,8 @@ package org.dandori.cli.job;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.cli.Words;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
@@ -59,10 +61,9 @@ public final class Phrases {
         } else if (exit != null && exit != 0) {
             how = "exit status " + exit;
         }
-        if (ending.message().isEmpty() || ending.message().contains(how)) {
-            return ending.message().isEmpty() ? how : ending.message();
-        }
-        return ending.message() + "; " + how;
+        return Stream.of(ending.message(), ending.message().contains(how) ? "" : how, ending.remark())
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("; "));
     }
 
     /** What there is to say of a task beyond its state. */

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class Submitter {
     private static final int TASKS_PER_MESSAGE = 4000;
 
+    private static final int MOST_READINGS = 3;
+
     private final Context context;
     private final LoadedTable loaded;
     private final JobOptions options;
@@ -41,8 +43,8 @@ final class Submitter {
     /** The same however often the submission is repeated, so that it makes one job. */
     private final String key;
 
-    private final Intake intake;
-    private final FolderSurvey folders;
+    private final boolean interactive;
+    private Intake intake;
     private Intake.@Nullable Prepared prepared;
     private List<Task> tasks = List.of();
 
@@ -62,14 +64,23 @@ final class Submitter {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         key = new UUID(random.nextLong(), random.nextLong()) + "-"
                 + ProcessHandle.current().pid();
-        intake = new Intake(spec(), loaded.table().tasks(), options.only, options.force);
-        List<Task> table = loaded.table().tasks();
-        folders = new FolderSurvey(table, intake.tasks(), given.typed() && (table.size() == 1 || options.shellLine));
+        interactive = given.typed() && (loaded.table().tasks().size() == 1 || options.shellLine);
+        intake = read(after.isEmpty() ? "" : "it runs if job " + String.join(" or ", after) + " changes its files");
+    }
+
+    private FolderSurvey folders() {
+        return new FolderSurvey(loaded.table().tasks(), intake.tasks(), interactive);
+    }
+
+    private Intake read(String doubt) {
+        String within = context.environment().getOrDefault("DANDORI_JOB", "");
+        return new Intake(
+                spec(), loaded.table().tasks(), new Intake.Purpose(options.only, options.force, within, doubt, null));
     }
 
     /** Shows what would run. */
     void rehearse(boolean json) throws IOException {
-        DryRun.print(context, intake, folders, json);
+        DryRun.print(context, intake, folders(), json);
     }
 
     /** The table as far as it is to run. */
@@ -87,10 +98,10 @@ final class Submitter {
             Consumer<String> say = options.quiet ? message -> {} : context::say;
             Intake.Prepared files = session.exchange(client -> {
                 uploadedOn = client;
-                return intake.prepare(client, say);
+                return intake.prepare(client, context.home(), say);
             });
             // A line that the shell puts in the background is quiet, but not by the user's choice.
-            tasks = session.exchange(client -> folders.settle(client, files, options.shellLine ? context::say : say));
+            tasks = session.exchange(client -> folders().settle(client, files, options.shellLine ? context::say : say));
             prepared = files;
         }
         return prepared;
@@ -101,18 +112,25 @@ final class Submitter {
         if (options.scheduler == null) {
             session.wakeScheduler();
         }
-        Intake.Prepared files = prepare(session);
-        try {
-            Submission.Submitted submitted = session.exchange(client -> send(client, files));
-            submitted.notes().forEach(context::warn);
-            return submitted.job();
-        } catch (RefusedException refused) {
-            String task = refused.refusal().task();
-            if (refused.code() == Refusal.Code.BAD_INPUT && !task.isEmpty()) {
-                throw new InputException(
-                        loaded.locationOf(task), refused.refusal().message());
+        for (int readings = 1; ; readings++) {
+            Intake.Prepared files = prepare(session);
+            try {
+                Submission.Submitted submitted = session.exchange(client -> send(client, files));
+                submitted.notes().forEach(context::warn);
+                return submitted.job();
+            } catch (RefusedException refused) {
+                String task = refused.refusal().task();
+                if (refused.code() == Refusal.Code.BAD_INPUT && !task.isEmpty()) {
+                    throw new InputException(
+                            loaded.locationOf(task), refused.refusal().message());
+                }
+                if (refused.code() != Refusal.Code.CONFLICT || readings == MOST_READINGS) {
+                    throw refused;
+                }
+                // Another job is at work on the same files, so what is up to date can be told only after it.
+                intake = read("another job uses its files");
+                prepared = null;
             }
-            throw refused;
         }
     }
 

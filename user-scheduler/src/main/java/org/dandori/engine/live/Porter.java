@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.dandori.internal.files.Homecoming;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.ToScheduler;
 import org.dandori.internal.wire.Client;
 import org.slf4j.Logger;
@@ -19,6 +19,9 @@ final class Porter {
     private static final Logger LOG = LoggerFactory.getLogger(Porter.class);
     private static final long REST_MILLIS = 100;
     private static final long REST_AFTER_FAULT_MILLIS = 10_000;
+
+    /** Stands for every job that has outputs waiting. */
+    private static final String ALL = "";
 
     private final Home home;
     private final Set<String> due = new LinkedHashSet<>();
@@ -31,10 +34,15 @@ final class Porter {
     void notice(ToScheduler.View view) {
         for (ToScheduler.JobDelta job : view.jobs()) {
             if (job.files().stream()
-                    .anyMatch(file -> !file.isHome() && file.holders().contains(FileEntry.MANAGER))) {
+                    .anyMatch(file -> !file.isHome() && !file.holders().isEmpty())) {
                 add(job.job());
             }
         }
+    }
+
+    /** Outputs may have been made while no scheduler was connected, and another job may be waiting for them. */
+    void catchUp() {
+        add(ALL);
     }
 
     synchronized boolean isBusy() {
@@ -63,9 +71,14 @@ final class Porter {
             boolean fine = true;
             try (Client client = Client.connect(home.domain().orElseThrow().from(home))) {
                 for (String job : jobs) {
-                    List<String> problems =
-                            new Homecoming(client, job).deliver(home, "").problems();
-                    problems.forEach(problem -> LOG.warn("job {}: {}", job, problem));
+                    List<String> problems = job.equals(ALL)
+                            ? Homecoming.deliverAll(
+                                    client,
+                                    home,
+                                    client.call(new FileRequest.Survey("", "", false, 0, List.of()))
+                                            .undelivered())
+                            : new Homecoming(client, job).deliver(home, "").problems();
+                    problems.forEach(problem -> LOG.warn("{}{}", job.equals(ALL) ? "" : "job " + job + ": ", problem));
                     fine &= problems.isEmpty();
                 }
             } catch (IOException | RuntimeException e) {

@@ -105,6 +105,7 @@ public final class UserScheduler implements AutoCloseable {
         try (Link link = connector.connect()) {
             Session current = new Session(link, new LiveSetup(home, history.history()), history, porter, isBusy());
             session = current;
+            porter.catchUp();
             current.run(home.schedulerName(), this::shouldEnd);
         } catch (RefusedException e) {
             LOG.warn("the manager turned the scheduler away: {}", e.getMessage());

@@ -1,0 +1,241 @@
+package org.dandori.files.node;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.internal.files.Disk;
+import org.dandori.internal.files.FilePaths;
+import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.Made;
+import org.dandori.internal.files.Reads;
+import org.dandori.internal.files.SpawnNotes;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.names.NameReader;
+import org.dandori.internal.names.Named;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.text.Printable;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** What one run's outputs are being made from: settled as it starts, and verified when it ends. */
+final class RunRecord {
+    /** Programs there come with the system, and each node runs its own. */
+    private static final Set<String> SYSTEM_FOLDERS = Set.of("/bin", "/sbin", "/usr/bin", "/usr/sbin");
+
+    private final JobHere job;
+    private final Task task;
+    private final Assignment run;
+
+    /** Where the inputs that were not brought lie. */
+    final Folder sources;
+
+    /** Those inputs, and the programs, as they were before they were read. */
+    private final Map<String, String> stamps = new HashMap<>();
+
+    private final Map<String, FileEntry> inputs = new TreeMap<>();
+    private @Nullable Made made;
+    private @Nullable SpawnNotes notes;
+    private String doubt = "";
+
+    RunRecord(JobHere job, Assignment run, Folder sources) {
+        this.job = job;
+        this.run = run;
+        this.sources = sources;
+        task = run.start().task();
+    }
+
+    /** What the task names, as the folder is now. */
+    Named names(Path folder) throws IOException {
+        return job.rights.call(() -> new NameReader(folder, run.job().spec().env()).read(task));
+    }
+
+    /** An input whose checksum the manager gave. */
+    void add(FileEntry input) {
+        inputs.put(input.path(), input);
+    }
+
+    /** Reads inputs where they lie, unless they are known already. */
+    void read(String name, List<FileEntry> files) throws IOException {
+        for (FileEntry file : files) {
+            if (!inputs.containsKey(file.path()) && Reads.counts(task, file)) {
+                watch(file.path());
+                try {
+                    add(Reads.summed(sources, task, name, file));
+                } catch (IOException e) {
+                    unreadable(name, e);
+                }
+            }
+        }
+    }
+
+    /** What a name stands for where it lies. */
+    List<FileEntry> list(String name) throws IOException {
+        try {
+            return sources.list(name);
+        } catch (IOException e) {
+            unreadable(name, e);
+            return List.of();
+        }
+    }
+
+    /** A word that only looks like a file must not fail the task. */
+    private void unreadable(String name, IOException fault) throws IOException {
+        if (task.inputs().contains(name)) {
+            throw fault;
+        }
+        doubt = "it names what cannot be read: " + Printable.line(Disk.explain(fault));
+    }
+
+    /** The file must stay as it is now. */
+    void watch(String path) {
+        if (!FilePaths.anyCovers(task.outputs(), path)) {
+            stamps.put(path, sources.stamp(path));
+        }
+    }
+
+    /** Whether these earlier outputs were made from the inputs as they are now, and by the same programs. */
+    boolean matches(String expected, List<FileEntry> outputs, Named named) {
+        return doubt.isEmpty()
+                && named.doubt().isEmpty()
+                && recipe().withOutputs(outputs).fingerprint().equals(expected)
+                && named.programs().entrySet().stream()
+                        .allMatch(program -> isAsSubmitted(program.getKey(), program.getValue()));
+    }
+
+    private boolean isAsSubmitted(String name, String path) {
+        Origin.Program submitted = job.origin.programs().get(name);
+        return submitted == null
+                || !submitted.path().equals(path)
+                || submitted.digest().equals(programSum(name, path));
+    }
+
+    private Made recipe() {
+        Made now = Made.from(task, inputs.values());
+        return job.shares
+                ? Made.read(job.home, task)
+                        .map(earlier -> now.knowing(task, earlier))
+                        .orElse(now)
+                : now;
+    }
+
+    /** The submitter compares a record with its own programs, so a node's own build of one goes by the submitter's. */
+    private String programSum(String name, String path) {
+        Origin.Program submitted = job.origin.programs().get(name);
+        boolean same = run.job().spec().host().equals(Home.hostName())
+                || (job.shares && !SYSTEM_FOLDERS.contains(FilePaths.parent(path)));
+        return same || submitted == null || submitted.digest().isEmpty()
+                ? Reads.programSum(sources, path)
+                : submitted.digest();
+    }
+
+    /**
+     * The task is about to run there.
+     *
+     * @param resumed what it had saved, if it goes on from that
+     */
+    void begin(Path folder, Named named, @Nullable SavedFiles resumed) {
+        Map<String, String> programs = new TreeMap<>();
+        named.programs().forEach((name, path) -> {
+            watch(path);
+            programs.put(name, programSum(name, path));
+        });
+        Made now = recipe().using(named, run.job().spec().env(), programs);
+        doubt = doubt.isEmpty() ? named.doubt() : doubt;
+        if (resumed != null) {
+            Made before = resumed.record();
+            if (before == null || !before.fingerprint().equals(now.fingerprint())) {
+                doubt = "its inputs may have changed while it was saved";
+            } else {
+                now = now.withChildren(before.children());
+            }
+        }
+        made = now;
+        SpawnNotes added = new SpawnNotes(
+                folder,
+                run.start().job(),
+                task.id(),
+                Integer.toString(run.start().attempt()));
+        try {
+            job.rights.run(added::expect);
+            notes = added;
+        } catch (IOException readOnly) {
+            doubt = "its record cannot be written: " + Printable.line(Disk.explain(readOnly));
+        }
+    }
+
+    /** The record so far, without outputs; empty if there is cause to doubt it. */
+    Optional<Made> verify() {
+        Made begun = made;
+        SpawnNotes added = notes;
+        if (begun == null || added == null || !doubt.isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            Set<String> sideEffects = job.shares
+                    ? Made.read(job.home, task)
+                            .map(earlier -> earlier.sideEffects().keySet())
+                            .orElse(Set.of())
+                    : Set.of();
+            for (Map.Entry<String, String> input : stamps.entrySet()) {
+                String path = input.getKey();
+                boolean own = sideEffects.contains(path)
+                        && !task.inputs().stream()
+                                .anyMatch(name -> !task.found().contains(name) && FilePaths.covers(name, path));
+                if (!own && !sources.stamp(path).equals(input.getValue())) {
+                    // A task that consumes its input, as gzip does, needs no warning.
+                    doubt = sources.stamp(path).isEmpty() ? "" : Printable.quote(path) + " changed while it ran";
+                    made = null;
+                    return Optional.empty();
+                }
+            }
+            return Optional.of(
+                    begun.withChildren(Stream.concat(begun.children().stream(), job.rights.call(added::read).stream())
+                            .toList()));
+        } catch (IOException e) {
+            doubt = "the tasks that it added are not known: " + Printable.line(Disk.explain(e));
+            return Optional.empty();
+        }
+    }
+
+    /** Adds the files in the job's folder that the command names, and that the run has written without declaring them. */
+    Made withSideEffects(Made verified) throws IOException {
+        Map<String, String> written = new TreeMap<>(verified.sideEffects());
+        for (String name : names(job.home.root()).files()) {
+            for (FileEntry file : Reads.required(task).contains(name) ? List.<FileEntry>of() : list(name)) {
+                String before = stamps.get(file.path());
+                // What appears in a folder or under a glob is as likely to be someone else's, and an input.
+                boolean own = before == null
+                        ? file.path().equals(name) && !inputs.containsKey(name)
+                        : !before.equals(sources.stamp(file.path()));
+                if (own && Reads.counts(task, file)) {
+                    written.put(file.path(), sources.summed(file).digest());
+                }
+            }
+        }
+        return verified.withSideEffects(written);
+    }
+
+    /** For the user, after {@link #verify}; empty if there is nothing to say. */
+    String remark() {
+        return doubt.isEmpty() ? "" : doubt + ", so it will not be reused";
+    }
+
+    void close() {
+        SpawnNotes added = notes;
+        try {
+            if (added != null) {
+                job.rights.run(added::clear);
+            }
+        } catch (IOException litter) {
+            // Only an attempt with the same numbers would ever read them, and then have more children to check.
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package org.dandori.manager.core;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.dandori.internal.files.FolderMark;
+import org.dandori.internal.files.Made;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.protocol.State;
+
+/** What other jobs have made, of the files that one job uses, which its submitter cannot have seen in the folder. */
+final class NewerOutputs {
+    private final JobEntry job;
+
+    /** Oldest first. */
+    private final List<Maker> makers = new ArrayList<>();
+
+    private record Maker(JobEntry job, TaskEntry task, double ended) {}
+
+    NewerOutputs(JobEntry job, List<JobEntry> others) {
+        this.job = job;
+        Origin.Reading reading = job.spec.knownOrigin().reading();
+        double read = reading == null ? job.submitted : reading.at();
+        Map<String, Maker> latest = new LinkedHashMap<>();
+        for (JobEntry other : others) {
+            Set<JobPaths.Use> uses = Collections.newSetFromMap(new IdentityHashMap<>());
+            List<JobPaths.Use> met = new ArrayList<>();
+            for (JobPaths.Side side : List.of(job.paths.writes(), job.paths.reads())) {
+                side.meet(other.paths.writes(), (own, theirs) -> {
+                    if (uses.add(theirs)) {
+                        met.add(theirs);
+                    }
+                });
+            }
+            for (JobPaths.Use use : met) {
+                for (TaskEntry task : use.tasks()) {
+                    double ended = task.state != State.DONE || task.reused || task.attempts.isEmpty()
+                            ? 0
+                            : task.attempts.get(task.attempts.size() - 1).end();
+                    boolean away = other.catalog.isUndelivered(task)
+                            && (!job.paths.folder().equals(other.paths.folder())
+                                    || FolderMark.mayMatch(job.spec.folderMark(), other.spec.folderMark()));
+                    if (ended > 0 && (away || Math.max(ended, other.catalog.deliveredAt(task)) > read)) {
+                        latest.merge(
+                                other.paths.absolute(use.declared()),
+                                new Maker(other, task, ended),
+                                (one, next) -> one.ended() > next.ended() ? one : next);
+                    }
+                }
+            }
+        }
+        latest.values().stream()
+                .distinct()
+                .sorted(Comparator.comparingDouble(Maker::ended))
+                .forEach(makers::add);
+    }
+
+    boolean exist() {
+        return !makers.isEmpty();
+    }
+
+    /** Enters them in the job's catalogue, unless one of its own tasks has written them since. */
+    void adopt() {
+        for (Maker maker : makers) {
+            job.reread = true;
+            // Contents are kept apart by user.
+            if (maker.job().user.equals(job.user)) {
+                maker.task().spec.outputs().forEach(output -> adopt(maker, output));
+                adoptExpectation(maker);
+            }
+        }
+    }
+
+    private void adopt(Maker maker, String output) {
+        JobPaths theirs = maker.job().paths;
+        Optional<String> own = job.paths.relative(theirs.absolute(output));
+        if (own.isPresent()
+                && job.catalog
+                        .makersOf(own.get())
+                        .anyMatch(task -> !task.live.isEmpty()
+                                || task.attempts.stream()
+                                        .anyMatch(attempt ->
+                                                task.state == State.DONE && attempt.end() >= maker.ended()))) {
+            return;
+        }
+        List<FileEntry> value = new ArrayList<>();
+        for (FileEntry file : maker.job().catalog.select(List.of(output))) {
+            // A file that was deleted as temporary is of use only to a job that can make it again.
+            job.paths
+                    .relative(theirs.absolute(file.path()))
+                    .filter(path -> !file.holders().isEmpty()
+                            || (job.catalog.temporary.covers(path)
+                                    && job.catalog.makersOf(path).findAny().isPresent()))
+                    .ifPresent(path -> value.add(file.withPath(path)));
+        }
+        job.catalog.replace(own.map(path -> job.catalog.select(List.of(path))).orElse(List.of()), value);
+    }
+
+    /** The same task of an overlapping run need not run twice. Its node checks all but the variables and programs. */
+    private void adoptExpectation(Maker maker) {
+        JobSpec theirs = maker.job().spec;
+        Origin.Reading reading = job.spec.knownOrigin().reading();
+        FileEntry expected = maker.job().catalog.get(Made.expectationOf(maker.task().spec));
+        if (expected != null
+                && reading != null
+                && !reading.forced()
+                && theirs.folder().equals(job.spec.folder())
+                && theirs.env().equals(job.spec.env())
+                && theirs.knownOrigin().programs().equals(job.spec.knownOrigin().programs())) {
+            job.catalog.record(List.of(expected));
+        }
+    }
+}
