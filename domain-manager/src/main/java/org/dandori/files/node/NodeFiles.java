@@ -90,6 +90,7 @@ public final class NodeFiles implements Extension {
         boolean ready = false;
         try {
             place = choose(job, run);
+            place.requireFinishedInputs();
             place.prepare();
             ready = true;
             if (task.migrate() == Migrate.CHECKPOINT || task.migrate() == Migrate.SNAPSHOT) {

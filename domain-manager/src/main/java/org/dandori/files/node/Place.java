@@ -19,12 +19,14 @@ import org.dandori.files.ContentStore;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
+import org.dandori.internal.files.Reads;
 import org.dandori.internal.files.SetAside;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FilePlan;
 import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.RefusedException;
@@ -71,6 +73,19 @@ abstract class Place implements Workspace {
     abstract void prepare() throws IOException, RunException, InterruptedException;
 
     abstract List<FileEntry> gather() throws IOException, RunException, InterruptedException;
+
+    /** Another job had these open at submission. It has been waited for since, unless its attempt is dead. */
+    final void requireFinishedInputs() throws IOException, RunException {
+        Origin.Reading reading = job.origin.reading();
+        for (String output : reading == null ? List.<String>of() : reading.unproven()) {
+            if (Reads.of(task).stream().anyMatch(name -> Reads.overlap(name, output))) {
+                SetAside aside = new SetAside(job.home.root(), output);
+                if (job.shares ? job.rights.call(aside::isUnproven) : !plan.reread()) {
+                    throw new RunException(Ending.Kind.FAILED, aside.complaint());
+                }
+            }
+        }
+    }
 
     /** Decides whether the task need run, once {@link #record} has all its inputs. */
     final void decide(Named named) throws IOException, RunException, InterruptedException {

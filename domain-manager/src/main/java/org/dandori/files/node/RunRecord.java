@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.internal.files.Disk;
@@ -147,7 +148,10 @@ final class RunRecord {
             watch(path);
             programs.put(name, programSum(name, path));
         });
-        Made now = recipe().using(named, run.job().spec().env(), programs);
+        // Its children may be others this time, and what they made before is then an input like any other.
+        Made now = Made.from(task, inputs.values())
+                .withSideEffects(recipe().sideEffects())
+                .using(named, run.job().spec().env(), programs);
         doubt = doubt.isEmpty() ? named.doubt() : doubt;
         if (resumed != null) {
             Made before = resumed.record();
@@ -179,6 +183,10 @@ final class RunRecord {
             return Optional.empty();
         }
         try {
+            Made whole =
+                    begun.withChildren(Stream.concat(begun.children().stream(), job.rights.call(added::read).stream())
+                            .toList());
+            Predicate<String> ofChildren = whole.madeByChildren(task);
             Set<String> sideEffects = job.shares
                     ? Made.read(job.home, task)
                             .map(earlier -> earlier.sideEffects().keySet())
@@ -186,9 +194,7 @@ final class RunRecord {
                     : Set.of();
             for (Map.Entry<String, String> input : stamps.entrySet()) {
                 String path = input.getKey();
-                boolean own = sideEffects.contains(path)
-                        && !task.inputs().stream()
-                                .anyMatch(name -> !task.found().contains(name) && FilePaths.covers(name, path));
+                boolean own = ofChildren.test(path) || (sideEffects.contains(path) && !Reads.isDeclared(task, path));
                 if (!own && !sources.stamp(path).equals(input.getValue())) {
                     // A task that consumes its input, as gzip does, needs no warning.
                     doubt = sources.stamp(path).isEmpty() ? "" : Printable.quote(path) + " changed while it ran";
@@ -196,9 +202,7 @@ final class RunRecord {
                     return Optional.empty();
                 }
             }
-            return Optional.of(
-                    begun.withChildren(Stream.concat(begun.children().stream(), job.rights.call(added::read).stream())
-                            .toList()));
+            return Optional.of(whole.withoutInputs(ofChildren));
         } catch (IOException e) {
             doubt = "the tasks that it added are not known: " + Printable.line(Disk.explain(e));
             return Optional.empty();

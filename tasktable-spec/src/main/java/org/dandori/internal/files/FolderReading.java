@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -35,6 +36,8 @@ final class FolderReading {
     private final NavigableMap<String, FileEntry> files = new TreeMap<>();
     private final Set<String> needed = new HashSet<>();
     private final Map<String, Predicate<String>> replaced = new HashMap<>();
+    private final List<String> open;
+    private final Set<String> unproven = new TreeSet<>();
     private String missing = "";
 
     /**
@@ -42,6 +45,7 @@ final class FolderReading {
      * @param table the tasks as {@code declared} has completed them
      * @param settled as for {@link Reuse}, and so is {@code doubt}
      * @param done tasks of which nothing need be listed, by id
+     * @param outside false for a job that a task submits, which may hand on outputs that it has not finished with
      */
     FolderReading(
             JobSpec spec,
@@ -51,8 +55,14 @@ final class FolderReading {
             List<Task> table,
             Function<Task, Reuse.@Nullable Verdict> settled,
             String doubt,
-            Set<String> done)
+            Set<String> done,
+            boolean outside)
             throws IOException {
+        open = outside
+                ? SetAside.unproven(folder.root()).stream()
+                        .filter(output -> declared.writers().within(output).isEmpty())
+                        .toList()
+                : List.of();
         this.spec = spec;
         this.folder = folder;
         writers = declared.writers();
@@ -93,6 +103,11 @@ final class FolderReading {
     /** Whether a task that may run reads the file. */
     boolean isNeeded(FileEntry file) {
         return needed.contains(file.path());
+    }
+
+    /** What the tasks read of the outputs that another job's attempts have open. */
+    List<String> unproven() {
+        return List.copyOf(unproven);
     }
 
     /** Names the first input that is missing and that nothing could make; empty if there is none. */
@@ -172,8 +187,14 @@ final class FolderReading {
 
     /** Says whether the name stands for anything, or will. */
     private boolean list(String name, NavigableMap<String, FileEntry> placed, Set<String> done) throws IOException {
+        List<String> unfinished =
+                open.stream().filter(output -> Reads.overlap(name, output)).toList();
+        unproven.addAll(unfinished);
         List<FileEntry> found = folder.list(name);
         for (FileEntry file : found) {
+            if (FilePaths.anyCovers(unfinished, file.path())) {
+                continue;
+            }
             List<Integer> makers = writers.of(file.path());
             FileEntry known = placed.get(file.path());
             FileEntry entry = file.withHolders(known == null ? List.of() : known.holders())
@@ -192,6 +213,7 @@ final class FolderReading {
             needed.add(file.path());
         }
         return !found.isEmpty()
+                || !unfinished.isEmpty()
                 || !FilePaths.select(placed, name).isEmpty()
                 || FilePaths.anyCovers(placed.keySet(), name)
                 || !writers.within(name).isEmpty();

@@ -1,7 +1,9 @@
 package org.dandori.internal.files;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -105,7 +107,8 @@ public final class Intake {
                             ? Reuse.Verdict.run("it is forced")
                             : null,
                     purpose.doubt(),
-                    done);
+                    done,
+                    purpose.within().isEmpty());
         } catch (IOException e) {
             throw unreadable(e);
         }
@@ -184,7 +187,12 @@ public final class Intake {
                         .anyMatch(task ->
                                 !task.inputs().isEmpty() || !task.outputs().isEmpty() || maySpawn(task))) {
             double before = sharing.now() - (System.nanoTime() - began) / 1e9;
-            read = new Origin.Reading(before, folder.root().toRealPath().toString(), purpose.force(), purpose.within());
+            read = new Origin.Reading(
+                    before,
+                    folder.root().toRealPath().toString(),
+                    purpose.force(),
+                    purpose.within(),
+                    reading.unproven());
             // This job may have to wait for them, and the scheduler that would bring them may be gone.
             Homecoming.deliverAll(client, home, sharing.undelivered()).forEach(say);
         }
@@ -229,6 +237,11 @@ public final class Intake {
         } catch (IOException e) {
             throw unreadable(e);
         }
+    }
+
+    /** Whether a refusal of this class's came of a file that went away or shrank while it was being read. */
+    public static boolean isPassing(InputException refusal) {
+        return refusal.getCause() instanceof NoSuchFileException || refusal.getCause() instanceof EOFException;
     }
 
     private static InputException unreadable(IOException e) {

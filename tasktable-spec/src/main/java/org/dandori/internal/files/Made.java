@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.text.Printable;
@@ -91,6 +94,19 @@ public record Made(
         return new Made(command, env, programs, inputs, outputs, variables, sideEffects, added);
     }
 
+    /** Whether one of the tasks that it added makes the file. A parent names such files, but they are not its inputs. */
+    public Predicate<String> madeByChildren(Task task) {
+        Set<String> made =
+                children.stream().flatMap(child -> child.outputs().stream()).collect(Collectors.toSet());
+        return path -> FilePaths.liesIn(made, path) && !Reads.isDeclared(task, path);
+    }
+
+    public Made withoutInputs(Predicate<String> unread) {
+        Map<String, String> read = new TreeMap<>(inputs);
+        read.keySet().removeIf(unread);
+        return new Made(command, env, programs, read, outputs, variables, sideEffects, children);
+    }
+
     public Made withSideEffects(Map<String, String> written) {
         Map<String, String> read = new TreeMap<>(inputs);
         read.keySet().removeAll(written.keySet());
@@ -104,7 +120,7 @@ public record Made(
                 .entrySet()
                 .removeIf(file ->
                         !file.getValue().equals(inputs.get(file.getKey())) || Reads.isDeclared(task, file.getKey()));
-        return withSideEffects(untouched);
+        return withSideEffects(untouched).withoutInputs(earlier.madeByChildren(task));
     }
 
     public static String pathOf(Task task) {

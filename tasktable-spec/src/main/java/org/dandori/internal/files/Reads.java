@@ -42,7 +42,7 @@ public final class Reads {
         return task.inputs().stream().filter(input -> !optional.contains(input)).toList();
     }
 
-    static boolean isDeclared(Task task, String path) {
+    public static boolean isDeclared(Task task, String path) {
         return FilePaths.anyCovers(required(task), path);
     }
 
@@ -59,6 +59,11 @@ public final class Reads {
             }
         }
         return false;
+    }
+
+    /** Whether one file, folder or glob takes in the other. */
+    public static boolean overlap(String one, String other) {
+        return FilePaths.covers(one, other) || FilePaths.covers(other, one);
     }
 
     /** Whether the task's result may depend on the file. */

@@ -19,6 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.files.OutputTree.Shelf;
+import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Json;
 import org.dandori.table.Task;
 
@@ -43,6 +44,7 @@ public final class SetAside {
      * @param awaited the ranks that have not ended, which may be running in folders of their own
      */
     record OutputJournal(
+            String output,
             String attempt,
             List<String> moved,
             Map<String, String> foreign,
@@ -52,7 +54,7 @@ public final class SetAside {
             int awaited,
             boolean failed) {
         OutputJournal with(String owner, int nowRunning, int nowAwaited, boolean nowFailed) {
-            return new OutputJournal(owner, moved, foreign, exempt, known, nowRunning, nowAwaited, nowFailed);
+            return new OutputJournal(output, owner, moved, foreign, exempt, known, nowRunning, nowAwaited, nowFailed);
         }
 
         boolean isUnproven() {
@@ -84,6 +86,24 @@ public final class SetAside {
     public SetAside(Path root, String output) {
         tree = new OutputTree(root, output);
         journal = root.resolve(JOURNALS + tree.key);
+    }
+
+    /** The outputs in a job's folder that attempts are writing, or were when they died. */
+    static List<String> unproven(Path root) throws IOException {
+        Path journals = root.resolve(JOURNALS);
+        return (Files.isDirectory(journals) ? Disk.children(journals) : List.<Path>of())
+                .stream()
+                        .flatMap(journal -> read(journal).stream())
+                        .filter(OutputJournal::isUnproven)
+                        .map(OutputJournal::output)
+                        .toList();
+    }
+
+    /** Why a task that reads the output cannot start. */
+    public String complaint() {
+        return "it reads " + Printable.quote(tree.output)
+                + ", and the attempt that was writing it has not finished; make it again, or delete " + JOURNALS
+                + tree.key + " to take it as it is";
     }
 
     public String output() {
@@ -157,7 +177,7 @@ public final class SetAside {
         }
         Set<String> tops = Set.copyOf(moved);
         foreign.keySet().removeIf(path -> FilePaths.liesIn(tops, path));
-        return new OutputJournal(attempt, moved, foreign, exempt, known, 1, task.ranks(), false);
+        return new OutputJournal(tree.output, attempt, moved, foreign, exempt, known, 1, task.ranks(), false);
     }
 
     private boolean isLink() {
@@ -320,6 +340,10 @@ public final class SetAside {
     }
 
     private Optional<OutputJournal> read() {
+        return read(journal);
+    }
+
+    private static Optional<OutputJournal> read(Path journal) {
         try {
             return Files.exists(journal)
                     ? Optional.of(Json.read(Files.readAllBytes(journal), OutputJournal.class))
@@ -336,7 +360,7 @@ public final class SetAside {
 
     private <T> T inTurn(Rights.Action<T> work) throws IOException {
         int turn = Math.floorMod(tree.key.hashCode(), TURNS.length);
-        Path lock = tree.root.resolve(JOURNALS + "lock-" + turn);
+        Path lock = tree.root.resolve(FilePaths.OWN + "/locks/" + turn);
         if (!Files.isDirectory(lock.resolveSibling(""))) {
             Files.createDirectories(lock.resolveSibling(""));
         }

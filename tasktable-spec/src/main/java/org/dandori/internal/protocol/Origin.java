@@ -31,6 +31,7 @@ public record Origin(
      * @param realFolder the job's folder with its links resolved
      * @param forced some tasks are to run even if they are up to date
      * @param within the job whose task submitted this one, and may be waiting for it; else empty
+     * @param unproven files that the job reads and does not make, which another job's attempt had open
      */
-    public record Reading(double at, String realFolder, boolean forced, String within) {}
+    public record Reading(double at, String realFolder, boolean forced, String within, List<String> unproven) {}
 }

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class Submitter {
     private static final int TASKS_PER_MESSAGE = 4000;
 
-    private static final int MOST_READINGS = 3;
+    private static final int MOST_READINGS = 5;
+    private static final String OVERTAKEN = "another job uses its files";
 
     private final Context context;
     private final LoadedTable loaded;
@@ -72,10 +73,21 @@ final class Submitter {
         return new FolderSurvey(loaded.table().tasks(), intake.tasks(), interactive);
     }
 
+    /** Another job may move files while they are being read. */
     private Intake read(String doubt) {
         String within = context.environment().getOrDefault("DANDORI_JOB", "");
-        return new Intake(
-                spec(), loaded.table().tasks(), new Intake.Purpose(options.only, options.force, within, doubt, null));
+        for (int readings = 1; ; readings++) {
+            try {
+                return new Intake(
+                        spec(),
+                        loaded.table().tasks(),
+                        new Intake.Purpose(options.only, options.force, within, doubt, null));
+            } catch (InputException e) {
+                if (readings == MOST_READINGS || !Intake.isPassing(e)) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Shows what would run. */
@@ -93,18 +105,32 @@ final class Submitter {
 
     /** Sends the inputs where they must go. That may take long, and leaves no job behind if it is interrupted. */
     Intake.Prepared prepare(Session session) throws IOException, InterruptedException {
-        if (prepared == null) {
-            Drafts.clear(loaded.folder());
-            Consumer<String> say = options.quiet ? message -> {} : context::say;
-            Intake.Prepared files = session.exchange(client -> {
-                uploadedOn = client;
-                return intake.prepare(client, context.home(), say);
-            });
-            // A line that the shell puts in the background is quiet, but not by the user's choice.
-            tasks = session.exchange(client -> folders().settle(client, files, options.shellLine ? context::say : say));
-            prepared = files;
+        for (int readings = 1; prepared == null; readings++) {
+            try {
+                prepared = upload(session);
+            } catch (InputException | RefusedException e) {
+                boolean passing = e instanceof InputException fault
+                        ? Intake.isPassing(fault)
+                        : ((RefusedException) e).code() == Refusal.Code.CONFLICT;
+                if (!passing || readings == MOST_READINGS) {
+                    throw e;
+                }
+                intake = read(OVERTAKEN);
+            }
         }
         return prepared;
+    }
+
+    private Intake.Prepared upload(Session session) throws IOException, InterruptedException {
+        Drafts.clear(loaded.folder());
+        Consumer<String> say = options.quiet ? message -> {} : context::say;
+        Intake.Prepared files = session.exchange(client -> {
+            uploadedOn = client;
+            return intake.prepare(client, context.home(), say);
+        });
+        // A line that the shell puts in the background is quiet, but not by the user's choice.
+        tasks = session.exchange(client -> folders().settle(client, files, options.shellLine ? context::say : say));
+        return files;
     }
 
     /** Returns the job's id. Calling it again gives the same job. */
@@ -128,7 +154,7 @@ final class Submitter {
                     throw refused;
                 }
                 // Another job is at work on the same files, so what is up to date can be told only after it.
-                intake = read("another job uses its files");
+                intake = read(OVERTAKEN);
                 prepared = null;
             }
         }

@@ -1,0 +1,321 @@
+package org.dandori.hosts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.dandori.cli.Account;
+import org.dandori.cli.Lab;
+import org.dandori.cli.Result;
+import org.dandori.internal.files.SetAside;
+import org.dandori.table.Task;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each story is told in place, in a private folder beside the job's, and on a node that lacks the job's folder. */
+@Tag("system")
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class VerifiedResultsTest {
+    private static final String PLACE = "requires: {node: near}";
+    private static final String PRIVATE = "requires: {node: near}, folder: private";
+    private static final String AWAY = "requires: {node: far}";
+
+    private Lab lab;
+    private Account user;
+    private Path signals;
+    private Path folder;
+    private String where;
+    private int stories;
+
+    @BeforeAll
+    void startDomain(@TempDir Path root) throws IOException {
+        lab = new Lab(root);
+        user = lab.admin();
+        signals = Files.createDirectory(root.resolve("signals"));
+        lab.startManager();
+        lab.startNode("near", "--cpus", "4", "--speed", "1");
+        lab.account("node-far")
+                .spawnUnder(
+                        List.of(
+                                "unshare",
+                                "-m",
+                                "sh",
+                                "-c",
+                                "mount -t tmpfs none \"$0\" && cd / && exec \"$@\"",
+                                lab.work().toString()),
+                        "agent",
+                        "--join",
+                        user.run("node", "invite").succeeded().line(),
+                        "--name",
+                        "far",
+                        "--dedicated",
+                        "--cpus",
+                        "4",
+                        "--speed",
+                        "1");
+        lab.awaitNodes("near", "far");
+    }
+
+    @AfterAll
+    void stopDomain() throws IOException {
+        lab.close();
+    }
+
+    private void begin(String placement) throws IOException {
+        where = placement;
+        folder = Files.createDirectory(lab.work().resolve("story-" + ++stories));
+    }
+
+    private void write(String name, String text) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
+        Files.writeString(folder.resolve(name), text);
+    }
+
+    /** A path that every node sees. Tasks know it as {@code @name}. */
+    private Path signal(String name) {
+        return signals.resolve(stories + "-" + name);
+    }
+
+    private String table(String name, String text) throws IOException {
+        // By a variable, so that the signals are no inputs.
+        write(name, "defaults: {" + where + "}\n" + text.replace("@", "$(echo " + signal("") + ")"));
+        return folder.resolve(name).toString();
+    }
+
+    private Result run(String text) throws IOException {
+        return user.run("run", table("t.yaml", text), "--json");
+    }
+
+    /** The tasks that were not reused. */
+    private List<String> ran(Result result) {
+        List<String> ids = new ArrayList<>();
+        result.succeeded().json().get("tasks").forEach(task -> {
+            if (!task.get("reused").asBoolean()) {
+                ids.add(task.get("id").asText());
+            }
+        });
+        return ids;
+    }
+
+    private void await(String name) {
+        Lab.until(() -> assertThat(signal(name)).exists());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void reuseCoversTheFilesAndVariablesThatACommandNames(String placement) throws IOException {
+        begin(placement);
+        write("a.txt", "one\n");
+        String table = table("t.yaml", "tasks: [{id: a, run: 'echo $CUTOFF $(cat a.txt) > out', outputs: [out]}]");
+        assertThat(ran(user.with("CUTOFF", "5").run("run", table, "--json"))).containsExactly("a");
+        assertThat(ran(user.with("CUTOFF", "5").with("OTHER", "1").run("run", table, "--json")))
+                .isEmpty();
+        user.with("CUTOFF", "9").run("run", table).succeeded();
+        write("a.txt", "two\n");
+        user.with("CUTOFF", "9").run("run", table).succeeded();
+        assertThat(folder.resolve("out")).hasContent("9 two");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void reuseIsDecidedAfterThePredecessors(String placement) throws IOException {
+        begin(placement);
+        write("in", "hi\n");
+        String table = """
+                tasks:
+                - {id: clean, run: '%s', requires: {node: near}, folder: shared}
+                - {id: build, run: cp in out/x, inputs: [in], outputs: [out/x], after: clean}
+                """;
+        run(table.formatted("true")).succeeded();
+        assertThat(ran(run(table.formatted("true")))).containsExactly("clean");
+        assertThat(ran(run(table.formatted("rm -r out")))).containsExactly("clean", "build");
+        assertThat(folder.resolve("out/x")).hasContent("hi");
+        run(table.formatted("echo edited > in")).succeeded();
+        assertThat(folder.resolve("out/x")).hasContent("edited");
+        assertThat(run(table.formatted("rm in")).exited(1).err()).contains("the input 'in' is not in the job's folder");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void aJobSeesWhatTheJobBeforeItMade(String placement) throws IOException {
+        begin(placement);
+        String first = table(
+                "a.yaml",
+                "tasks: [{run: 'until test -e @go; do sleep 0.05; done; cp src mid', inputs: [src], outputs: [mid]}]");
+        String second = table("b.yaml", "tasks: [{run: cp mid out, outputs: [out]}]");
+        for (String value : List.of("1", "2")) {
+            write("src", value);
+            Files.deleteIfExists(signal("go"));
+            String job = user.submit("--after", user.submit(first), second);
+            Files.createFile(signal("go"));
+            user.run("wait", job).succeeded();
+            assertThat(folder.resolve("out")).hasContent(value);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void anOutputIsWhatThisAttemptMade(String placement) throws IOException {
+        begin(placement);
+        String table = "tasks: [{id: a, run: '%s', outputs: [o], retries: %d}]";
+        run(table.formatted("echo v1 > o", 0)).succeeded();
+        assertThat(run(table.formatted("echo v2 > typo", 0)).exited(1).err())
+                .contains("did not make the declared output 'o'");
+        Result failed = run(table.formatted("echo half > o; exit 3", 0)).exited(1);
+        assertThat(folder.resolve("o")).hasContent("v1");
+        String partial = placement.equals(PLACE) ? ".dandori/failed/o" : "o.partial";
+        assertThat(failed.err()).contains("exit status 3", "'" + partial + "'", "keep: true");
+        user.run("fetch", failed.json().get("id").asText()).succeeded();
+        assertThat(folder.resolve(partial)).hasContent("half");
+
+        String resuming = "echo $DANDORI_ATTEMPT >> o; test $DANDORI_ATTEMPT = 2";
+        run(table.formatted(resuming, 1)).succeeded();
+        assertThat(folder.resolve("o")).hasContent("2");
+        run("files: {o: {keep: true}}\n"
+                        + table.formatted(resuming + " # kept", 1).replace("'echo", "'true; echo"))
+                .succeeded();
+        assertThat(folder.resolve("o")).hasContent("2\n1\n2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void aFolderOutputIsOneValueAndTheUsersFilesStay(String placement) throws IOException {
+        begin(placement);
+        String table = """
+                tasks:
+                - {id: split, run: 'mkdir -p parts; split -l1 in parts/', inputs: [in], outputs: [parts]}
+                - {id: join, run: 'cat parts/* > out', inputs: [parts], outputs: [out]}
+                - {id: here, run: 'cat parts/a* > here', inputs: ['parts/a*'], outputs: [here], requires: {node: near}, folder: shared}
+                """;
+        write("in", "1\n2\n3\n");
+        run(table).succeeded();
+        write("parts/zz-notes", "mine\n");
+        write("in", "9\n");
+        run(table).succeeded();
+        assertThat(folder.resolve("out")).hasContent("9\nmine");
+        assertThat(folder.resolve("here")).hasContent("9");
+        assertThat(folder.resolve("parts").toFile().list()).containsExactlyInAnyOrder("aa", "zz-notes");
+        assertThat(ran(run(table))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void anOverlappingRunWaitsAndTakesTheOthersResult(String placement) throws IOException {
+        begin(placement);
+        String table = table("t.yaml", """
+                files: {counts: {temporary: true}}
+                tasks:
+                - {id: 'c-{i}', each: {i: [1, 2]}, run: 'echo {i} > counts/{i}', outputs: ['counts/{i}']}
+                - {id: merge, inputs: [counts], outputs: [total], run: 'touch @in; until test -e @go; do sleep 0.05; done; cat counts/* > total'}
+                """);
+        String first = user.submit(table);
+        await("in");
+        String second = user.submit(table);
+        assertThat(user.run("why", second).succeeded().out()).contains("waits for job " + first);
+        Files.createFile(signal("go"));
+        assertThat(ran(user.run("wait", second, "--json"))).doesNotContain("merge");
+        assertThat(folder.resolve("total")).hasContent("1\n2");
+        Lab.until(() -> assertThat(folder.resolve("counts/1")).doesNotExist());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void anInputThatChangesAndChangesBackLeavesNoRecord(String placement) throws IOException {
+        begin(placement);
+        write("in", "old");
+        String table = table(
+                "t.yaml",
+                "tasks: [{id: a, run: 'touch @in; until test -e @go; do sleep 0.05; done; cp in out', inputs: [in], outputs: [out]}]");
+        String job = user.submit(table);
+        await("in");
+        write("in", "new");
+        Files.createFile(signal("go"));
+        Result done = user.run("wait", job).succeeded();
+        assertThat(done.err().contains("'in' changed while it ran")).isEqualTo(!placement.equals(AWAY));
+        write("in", "old");
+        user.run("run", table).succeeded();
+        assertThat(folder.resolve("out")).hasContent("old");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void retryReadsTheFolderAfresh(String placement) throws IOException {
+        begin(placement);
+        write("s.sh", "exit 1\n");
+        String job = run("tasks: [{id: a, run: sh s.sh, outputs: [out]}]")
+                .exited(1)
+                .json()
+                .get("id")
+                .asText();
+        write("s.sh", ". ./lib.sh\necho $WORD > out\n");
+        write("lib.sh", "WORD=mended\n");
+        user.run("retry", job).succeeded();
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("out")).hasContent("mended");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, AWAY})
+    void aParentIsMadeOnlyWhenItsChildrenAre(String placement) throws IOException {
+        begin(placement);
+        String table = """
+                tasks:
+                - id: p
+                  outputs: [plan]
+                  run: echo plan > plan; dandori spawn --inputs plan --outputs res -- "test -e \\$(echo @mended) && cp plan res"
+                """;
+        run(table).exited(1);
+        Files.createFile(signal("mended"));
+        assertThat(ran(run(table))).containsExactly("p", "p.1");
+        assertThat(ran(run(table))).isEmpty();
+        Files.delete(folder.resolve("res"));
+        run(table).succeeded();
+        assertThat(folder.resolve("res")).hasContent("plan");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void whatADeadAttemptLeftIsNobodysInput(String placement) throws IOException {
+        begin(placement);
+        Task maker = Task.builder("maker", new org.dandori.table.Command.Shell(":"))
+                .outputs(List.of("data/mid"))
+                .build();
+        new SetAside(folder, "data/mid").begin("on a node that is gone", maker, List.of(), false);
+        write("data/mid", "half");
+        write("data/other", "whole");
+        assertThat(run("tasks: [{run: 'cat data/* > out', inputs: [data], outputs: [out]}]")
+                        .exited(1)
+                        .err())
+                .contains("'data/mid'", "has not finished");
+    }
+
+    @Test
+    void aLogThatTheCommandNamesDoesNotMakeItRunAgain() throws IOException {
+        begin(PLACE);
+        write("in", "1");
+        String table = "tasks: [{id: a, run: 'date +%N | tee run.log; cp in out', outputs: [out]}]";
+        for (String value : List.of("1", "2")) {
+            write("in", value);
+            assertThat(ran(run(table))).containsExactly("a");
+            assertThat(ran(run(table))).isEmpty();
+        }
+    }
+
+    @Test
+    void tasksThatDeclareOneFolderLeaveEachOthersFilesAlone() throws IOException {
+        begin(PLACE);
+        String table = "tasks: [{each: {i: {range: 1-6}}, run: 'mkdir -p all; echo {i} > all/{i}', outputs: [all]}]";
+        run(table).succeeded();
+        run(table).succeeded();
+        assertThat(folder.resolve("all").toFile().list()).hasSize(6);
+    }
+}
