@@ -41,7 +41,10 @@ public final class SpawnNotes {
     public List<Task> read() throws IOException {
         List<Task> tasks = new ArrayList<>();
         for (Path note : Disk.children(folder)) {
-            tasks.addAll(Json.read(Files.readAllBytes(note), SpawnNote.class).tasks());
+            if (Files.isRegularFile(note)) {
+                tasks.addAll(
+                        Json.read(Files.readAllBytes(note), SpawnNote.class).tasks());
+            }
         }
         return tasks;
     }
