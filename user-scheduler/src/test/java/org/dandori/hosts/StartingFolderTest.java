@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
@@ -100,6 +101,50 @@ class StartingFolderTest {
         assertThat(lab.work().resolve("spawned")).isDirectory();
         assertThat(user.run("why", result.json().get("id").asText() + "/stuck").out())
                 .contains("is not shared", "folder: shared");
+    }
+
+    @Test
+    void aDagsNewFilesComeBackFromANodeWithoutTheFolder() throws IOException {
+        lab.write("dag/in/seed", "seed\n");
+        lab.write("dag/a.sh", "cat seed > \"it's new\"; echo $DANDORI_NODE; rm -f seed");
+        lab.write("dag/b.sh", "cat \"it's new\" a.out > sum; echo try $1 >&2; [ $1 = 1 ]");
+        lab.write("dag/w.dag", """
+                JOB A {
+                executable = a.sh
+                transfer_input_files = in/seed
+                output = logs/a.out
+                }
+                JOB B {
+                executable = b.sh
+                arguments = $(RETRY)
+                transfer_input_files = it's new, logs/a.out
+                transfer_output_files = sum
+                error = b.err
+                }
+                JOB C {
+                executable = /bin/sh
+                arguments = "-c 'cat sum; echo broken >&2; exit 3'"
+                transfer_input_files = sum
+                transfer_output_files = never
+                output = c.out
+                error = c.err
+                }
+                RETRY B 1
+                PARENT A CHILD B
+                PARENT B CHILD C
+                """);
+        user.run("node", "pause", "near").succeeded();
+        Result result;
+        try {
+            result = user.run("run", "dag/w.dag").exited(1);
+        } finally {
+            user.run("node", "resume", "near").succeeded();
+        }
+        assertThat(Stream.of("it's new", "logs/a.out", "sum", "b.err", "c.out", "c.err", "in/seed"))
+                .as(result.err())
+                .extracting(name -> lab.read("dag/" + name))
+                .containsExactly("seed\n", "fast\n", "seed\nfast\n", "try 1\n", "seed\nfast\n", "broken\n", "seed\n");
+        assertThat(result.err()).doesNotContain("not declared");
     }
 
     @Test

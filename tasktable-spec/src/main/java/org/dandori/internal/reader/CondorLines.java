@@ -3,9 +3,12 @@ package org.dandori.internal.reader;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
+import org.dandori.internal.text.Printable;
 
 /** What DAG files and submit files have in common: comments, continued lines and the quoting of arguments. */
 final class CondorLines {
@@ -66,6 +69,19 @@ final class CondorLines {
             lines.add(new Line(text, where));
         }
         joined.setLength(0);
+    }
+
+    static Map<String, String> assignments(List<String> items) {
+        Map<String, String> assignments = new HashMap<>();
+        for (String item : items) {
+            int equals = item.indexOf('=');
+            if (equals > 0 && !item.substring(0, equals).isBlank()) {
+                assignments.put(item.substring(0, equals).strip(), item.substring(equals + 1));
+            } else if (!item.isBlank()) {
+                throw new InputException(Printable.quote(item) + " is not NAME=VALUE");
+            }
+        }
+        return assignments;
     }
 
     static boolean isQuoted(String text) {

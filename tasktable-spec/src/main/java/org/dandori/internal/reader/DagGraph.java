@@ -156,6 +156,7 @@ final class DagGraph {
         name(name, new Ends(List.of(node), List.of(node), line));
         own.put(name, node);
         all.add(node);
+        node.number = all.size();
         if (keyword(line).equals("FINAL")) {
             draft.warn(line.where(), "FINAL runs last, but only if every other node succeeds");
             finals.add(node);

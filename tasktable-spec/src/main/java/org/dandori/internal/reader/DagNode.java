@@ -37,6 +37,9 @@ final class DagNode {
     @Nullable
     Line post;
 
+    /** Its place in the DAG, from 1. */
+    int number;
+
     int preSkip = -1;
     int retries;
     double priority;

@@ -2,14 +2,17 @@ package org.dandori.internal.reader;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.dandori.internal.reader.CondorLines.Line;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Command;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
 
 /** Reads an HTCondor DAGMan file and its submit files as a task table. Nothing in them is run. */
@@ -26,8 +29,10 @@ final class DagTable {
     private final Draft draft;
     private final DagFiles files;
     private final Map<String, String> environment;
+    private final ClusterNumbers clusters;
 
-    private DagTable(Draft draft, DagFiles files, Map<String, String> environment) {
+    private DagTable(Draft draft, DagFiles files, Map<String, String> environment, ClusterNumbers clusters) {
+        this.clusters = clusters;
         this.draft = draft;
         this.files = files;
         this.environment = environment;
@@ -35,7 +40,8 @@ final class DagTable {
 
     static Draft read(Source source, Draft draft, Map<String, String> environment) {
         DagFiles files = new DagFiles(draft, source);
-        new DagTable(draft, files, environment).add(DagGraph.read(source, draft, files));
+        List<DagNode> nodes = DagGraph.read(source, draft, files);
+        new DagTable(draft, files, environment, ClusterNumbers.of(environment, nodes.size())).add(nodes);
         return draft;
     }
 
@@ -44,13 +50,17 @@ final class DagTable {
         Map<DagNode, Stages> stages = new HashMap<>();
         long count = 0;
         for (DagNode node : nodes) {
-            Stages made = stages(node, stages.size() + 1);
+            Stages made = stages(node);
             stages.put(node, made);
             count += made.stages().stream().mapToLong(List::size).sum();
             if (count > Limits.TASKS) {
                 throw Limits.exceeded(node.line.where(), "too many tasks", Limits.TASKS);
             }
         }
+        Set<String> undeclared = withCommonOutputs(stages.values().stream()
+                .flatMap(made -> made.stages().stream())
+                .flatMap(List::stream)
+                .toList());
         long dependencies = 0;
         for (DagNode node : nodes) {
             List<Task> before = node.parents.stream()
@@ -63,12 +73,13 @@ final class DagTable {
                 List<String> after = List.copyOf(before.stream().map(Task::id).toList());
                 for (Task task : stage) {
                     draft.add(
-                            task.toBuilder()
-                                    .after(after)
-                                    .order(task.order() - node.priority)
-                                    .retries((int) Math.min(
-                                            Integer.MAX_VALUE, (task.retries() + 1L) * (node.retries + 1L) - 1))
-                                    .build(),
+                            (undeclared.contains(task.id()) ? SubmitProcess.undeclared(task) : task)
+                                    .toBuilder()
+                                            .after(after)
+                                            .order(task.order() - node.priority)
+                                            .retries((int) Math.min(
+                                                    Integer.MAX_VALUE, (task.retries() + 1L) * (node.retries + 1L) - 1))
+                                            .build(),
                             node.line.where());
                 }
                 before = stage;
@@ -76,28 +87,27 @@ final class DagTable {
         }
     }
 
-    private Stages stages(DagNode node, int cluster) {
+    private Stages stages(DagNode node) {
         if (node.done) {
             return new Stages(List.of(List.of(inFolder(node, node.name, NOTHING))));
         }
-        List<Task> processes = node.noop ? List.of() : processes(node, cluster);
+        List<Task> processes = node.noop ? List.of() : processes(node);
         if (processes.size() <= 1) {
             Task only = processes.isEmpty() ? inFolder(node, node.name, NOTHING) : processes.get(0);
-            return new Stages(List.of(List.of(withScripts(node, only, cluster))));
+            return new Stages(List.of(List.of(withScripts(node, only))));
         }
         List<List<Task>> stages = new ArrayList<>(List.of(processes));
         String several = Printable.quote(node.name) + " has several processes, so ";
         if (node.pre != null) {
-            stages.add(
-                    0, List.of(inFolder(node, node.name + ".PRE", new Command.Shell(script(node, node.pre, cluster)))));
+            stages.add(0, List.of(inFolder(node, node.name + ".PRE", new Command.Shell(script(node, node.pre)))));
             if (node.preSkip >= 0) {
                 draft.warn(node.pre.where(), several + "its PRE_SKIP is not honoured");
             }
         }
         if (node.post != null) {
             draft.warn(node.post.where(), several + "its POST script runs only if they all succeed");
-            stages.add(List.of(inFolder(
-                    node, node.name + ".POST", new Command.Shell("code=0; " + script(node, node.post, cluster)))));
+            stages.add(List.of(
+                    inFolder(node, node.name + ".POST", new Command.Shell("code=0; " + script(node, node.post)))));
         }
         if (node.retries > 0) {
             draft.warn(node.line.where(), several + "RETRY reruns only those that fail");
@@ -105,7 +115,7 @@ final class DagTable {
         return new Stages(stages);
     }
 
-    private List<Task> processes(DagNode node, int cluster) {
+    private List<Task> processes(DagNode node) {
         if (node.isDag) {
             if (!node.followsWork()) {
                 files.lines(node.folder.resolve(node.file), node.line);
@@ -113,19 +123,18 @@ final class DagTable {
             draft.warn(
                     node.line.where(),
                     "the DAG " + Printable.quote(node.file) + " is read when its turn comes; check it by itself");
-            return List.of(spawning(node, List.of("INCLUDE " + node.file)));
+            return List.of(spawning(node, clusters.forDagOf(node), List.of("INCLUDE " + node.file)));
         }
         List<Line> lines = node.inline != null ? node.inline : files.lines(node.folder.resolve(node.file), node.line);
-        return new SubmitDescription(node, cluster, draft, environment)
+        return new SubmitDescription(node, clusters.of(node), draft, environment)
                 .processes(lines)
-                .orElseGet(() -> List.of(spawning(node, alone(node, cluster))));
+                .orElseGet(() -> List.of(spawning(node, clusters.forAlone(node), alone(node))));
     }
 
     /** A DAG of this node alone. */
-    private static List<String> alone(DagNode node, int cluster) {
+    private static List<String> alone(DagNode node) {
         List<String> dag = new ArrayList<>();
         dag.add("JOB " + node.name + " " + node.file);
-        dag.add("VARS " + node.name + " cluster=\"" + cluster + "\"");
         for (DagNode.Variable variable : node.variables) {
             String value = variable.setting().text().replace("\\", "\\\\").replace("\"", "\\\"");
             dag.add("VARS " + node.name + (variable.appended() ? " APPEND " : " ")
@@ -135,23 +144,46 @@ final class DagTable {
     }
 
     /** A task that reads the DAG when it runs, and runs it as part of the same job. */
-    private Task spawning(DagNode node, List<String> dag) {
-        return inFolder(
-                node,
-                node.name,
-                new Command.Shell("printf '%s\\n' " + ShellWords.join(dag) + " | dandori spawn --wait -"));
-    }
-
-    private Task inFolder(DagNode node, String id, Command run) {
-        return Task.builder(id, run)
-                .kind(Programs.name(run))
-                .dir(node.folder.toString())
-                .requires(SubmitProcess.sharedFolder(draft.folder()))
+    private Task spawning(DagNode node, String numbering, List<String> dag) {
+        Command run =
+                new Command.Shell(numbering + "; printf '%s\\n' " + ShellWords.join(dag) + " | dandori spawn --wait -");
+        return inFolder(node, node.name, run).toBuilder()
+                .kind("dandori")
+                .env(SubmitEnvironment.namedUnder(draft.folder().resolve(node.folder), node.file, environment))
                 .build();
     }
 
+    private static Task inFolder(DagNode node, String id, Command run) {
+        return Task.builder(id, run)
+                .kind(Programs.name(run))
+                .dir(node.folder.toString())
+                .folder(run.equals(NOTHING) ? FolderUse.ANY : FolderUse.SHARED)
+                .build();
+    }
+
+    /** HTCondor lets several jobs fill one folder or overwrite one file, whereas a declared output is one task's. */
+    private static Set<String> withCommonOutputs(List<Task> tasks) {
+        Map<String, String> writers = new HashMap<>();
+        Set<String> ids = new HashSet<>();
+        tasks.forEach(task -> task.outputs().forEach(output -> writers.putIfAbsent(output, task.id())));
+        for (Task task : tasks) {
+            for (String output : task.outputs()) {
+                for (String path = output;
+                        !path.isEmpty();
+                        path = path.substring(0, Math.max(0, path.lastIndexOf('/')))) {
+                    String other = writers.get(path);
+                    if (other != null && !other.equals(task.id())) {
+                        ids.add(other);
+                        ids.add(task.id());
+                    }
+                }
+            }
+        }
+        return ids;
+    }
+
     /** One task for the whole node, so that the POST script decides its result and a retry reruns all of it. */
-    private Task withScripts(DagNode node, Task process, int cluster) {
+    private Task withScripts(DagNode node, Task process) {
         Task.Builder task = process.toBuilder().id(node.name);
         if (node.pre == null && node.post == null) {
             return task.build();
@@ -159,24 +191,21 @@ final class DagTable {
         List<String> lines = new ArrayList<>();
         if (node.pre != null) {
             String skip = node.preSkip < 0 ? "" : "[ $code != " + node.preSkip + " ] || exit 0; ";
-            lines.add(script(node, node.pre, cluster) + " || { code=$?; " + skip + "exit $code; }");
+            lines.add(script(node, node.pre) + " || { code=$?; " + skip + "exit $code; }");
         }
-        lines.add("( "
-                + (process.run() instanceof Command.Argv argv
-                        ? ShellWords.join(argv.words())
-                        : ((Command.Shell) process.run()).text())
-                + " )");
+        lines.add("( " + SubmitProcess.text(SubmitProcess.undeclared(process).run()) + " )");
         if (node.post != null) {
-            lines.add("code=$?; " + script(node, node.post, cluster));
+            lines.add("code=$?; " + script(node, node.post));
         }
         // Scripts read and write files that nothing declares.
         return task.run(new Command.Shell(String.join("\n", lines)))
                 .outputs(List.of())
-                .requires(SubmitProcess.sharedFolder(draft.folder()))
+                .inputs(node.pre == null ? process.inputs() : List.of())
+                .folder(FolderUse.SHARED)
                 .build();
     }
 
-    private String script(DagNode node, Line script, int cluster) {
+    private String script(DagNode node, Line script) {
         List<String> words = new ArrayList<>();
         for (String word : script.words()) {
             words.add(
@@ -186,13 +215,13 @@ final class DagTable {
                         case "$MAX_RETRIES" -> Integer.toString(node.retries);
                         case "$RETURN" -> "\"${code:--1}\"";
                         case "$PRE_SCRIPT_RETURN" -> node.pre == null ? "-1" : "0";
-                        case "$JOBID" -> cluster + ".0";
-                        case "$CLUSTERID" -> Integer.toString(cluster);
+                        case "$JOBID" -> AttemptText.word(clusters.of(node) + ".0");
+                        case "$CLUSTERID" -> AttemptText.word(clusters.of(node));
                         default -> {
                             if (word.matches("\\$[A-Z_]+")) {
                                 draft.warn(script.where(), word + " is not honoured: the script gets it as typed");
                             }
-                            yield ShellWords.quote(words.isEmpty() ? SubmitProcess.local(word) : word);
+                            yield ShellWords.quote(words.isEmpty() ? SubmitPaths.local(word) : word);
                         }
                     });
         }

@@ -29,7 +29,7 @@ final class SubmitDescription {
     private final Set<String> used = new HashSet<>();
     private final List<Task> processes = new ArrayList<>();
 
-    SubmitDescription(DagNode node, int cluster, Draft draft, Map<String, String> environment) {
+    SubmitDescription(DagNode node, String cluster, Draft draft, Map<String, String> environment) {
         this.node = node;
         this.draft = draft;
         this.environment = environment;
@@ -37,9 +37,9 @@ final class SubmitDescription {
                         "job", node.name,
                         "node_name", node.name,
                         "dag_node_name", node.name,
-                        "cluster", Integer.toString(cluster),
+                        "cluster", cluster,
                         "clusterid", "$(cluster)",
-                        "retry", SubmitMacros.RETRY)
+                        "retry", AttemptText.RETRY)
                 .forEach((name, text) -> define(new Setting(name, text, node.line.where(), null)));
         used.addAll(settings.keySet());
     }
@@ -117,7 +117,7 @@ final class SubmitDescription {
         SubmitQueue queue;
         try {
             queue = SubmitQueue.parse(
-                    macros(Map.of()).expand(line.after(1), line.where()),
+                    AttemptText.atFirstAttempt(macros(Map.of()).expand(line.after(1), line.where())),
                     draft.folder().resolve(node.folder));
         } catch (InputException e) {
             throw e.at(line.where(), "queue");
@@ -160,7 +160,7 @@ final class SubmitDescription {
                         "" + row,
                         "itemindex",
                         "" + row));
-                processes.add(new SubmitProcess(macros(own), draft.folder(), node.folder)
+                processes.add(new SubmitProcess(macros(own), draft, node.folder, environment)
                         .task(node.name + "." + process, line.where()));
             }
         }

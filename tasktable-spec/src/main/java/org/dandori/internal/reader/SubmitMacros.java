@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of one HTCondor process. Every setting is also a macro, and names ignore letter case. */
 final class SubmitMacros {
-    /** Stands for {@code $(RETRY)}, which is known only when the task runs. No file can hold it. */
-    static final String RETRY = "\0";
-
     private static final Pattern REFERENCE = Pattern.compile("\\$(\\$|[A-Z_]++[a-z]*+|)\\(([^()]*+)\\)");
 
     /** {@code earlier} is what the name meant before, for a setting that extends itself. */
@@ -79,6 +76,10 @@ final class SubmitMacros {
             warn(key, "is an expression, which is not evaluated; the task runs without it");
             return Optional.empty();
         });
+    }
+
+    boolean flag(String key, boolean otherwise) {
+        return text(key).map(text -> text.matches("(?i)t|true|y|yes|1")).orElse(otherwise);
     }
 
     void warn(String key, String warning) {

@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.dandori.table.Command;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -148,6 +150,139 @@ class DagTableTest {
                 1);
     }
 
+    private Task only(String description) throws IOException {
+        return read("JOB A {\n" + description + "\n}").table().tasks().get(0);
+    }
+
+    @Test
+    void aJobThatAsksForTransferLeavesTheFolderAlone() throws IOException, InterruptedException {
+        for (String name : List.of("kept", "edited", "renamed", "deleted", "notes", "d/flat", "whole/in")) {
+            write(name, name + "\n");
+        }
+        write("job.sh", """
+                ls | xargs; echo more >> edited; mv renamed 'new name'; rm -f deleted notes
+                mkdir spare; echo > spare/x; echo > .hidden; touch -t 199001010000 ancient; echo oops >&2; exit 3""");
+        Task task = only("""
+                executable = job.sh
+                error = logs/err
+                transfer_input_files = kept, edited, renamed, deleted, d/, %s/whole""".formatted(folder));
+        assertThat(task.folder()).isEqualTo(FolderUse.ANY);
+        assertThat(task.inputs()).containsExactly("kept", "edited", "renamed", "deleted", "d", "whole", "job.sh");
+        assertThat(Tables.run(task, folder, 3)).isEqualTo("deleted edited flat job.sh kept renamed whole\n");
+        assertThat(folder.toFile().list())
+                .containsExactlyInAnyOrder(
+                        "t.dag",
+                        "job.sh",
+                        "kept",
+                        "edited",
+                        "renamed",
+                        "deleted",
+                        "notes",
+                        "d",
+                        "whole",
+                        "new name",
+                        ".hidden",
+                        "ancient",
+                        "logs");
+        assertThat(folder.resolve("edited")).hasContent("edited\nmore");
+        assertThat(folder.resolve("logs/err")).hasContent("oops");
+        assertThat(folder.resolve("job.sh").toFile().canExecute()).isFalse();
+    }
+
+    @Test
+    void whatIsAskedDecidesWhereAJobRuns() throws IOException, InterruptedException {
+        write("where", "test -e t.dag && echo folder || echo scratch");
+        write("here", "#!/bin/sh\ntest -e t.dag && echo folder || echo scratch");
+        Map<String, String> places = Map.of(
+                "executable = where", "folder",
+                "executable = where\nshould_transfer_files = IF_NEEDED", "folder",
+                "executable = here\nshould_transfer_files = NO\ntransfer_input_files = gone", "folder",
+                "executable = here\nshould_transfer_files = YES\nuniverse = local", "folder",
+                "executable = where\nshould_transfer_files = yes", "scratch",
+                "executable = where\nwhen_to_transfer_output = ON_EXIT", "scratch",
+                "executable = here\ntransfer_executable = false\ntransfer_output_files = \"\"", "scratch");
+        for (Map.Entry<String, String> place : places.entrySet()) {
+            assertThat(Tables.run(only(place.getKey()), folder, 0))
+                    .as(place.getKey())
+                    .isEqualTo(place.getValue() + "\n");
+        }
+    }
+
+    @Test
+    void relativePathsMayBePreserved() throws IOException, InterruptedException {
+        write("a/x", "1");
+        write("b/x", "2");
+        write("go", "mkdir out; cat a/x b/x > out/sum");
+        Task task = only("""
+                executable = go
+                preserve_relative_paths = true
+                transfer_input_files = a/x, b/x
+                transfer_output_files = out/sum""");
+        Tables.run(task, folder, 0);
+        assertThat(task.outputs()).containsExactly("out/sum");
+        assertThat(folder.resolve("out/sum")).hasContent("12");
+    }
+
+    @Test
+    void jobsThatFillOneFolderDoNotDeclareIt() throws IOException {
+        assertThat(read("JOB A {\nexecutable = go\ntransfer_output_files = results\nqueue 2\n}")
+                        .table()
+                        .tasks())
+                .hasSize(2)
+                .allMatch(task -> task.outputs().isEmpty());
+    }
+
+    @Test
+    void clustersDifferAcrossSubDagsAndRetries() throws IOException, InterruptedException {
+        write("echo.sub", "executable = /bin/echo\narguments = $(Cluster)\nqueue");
+        write("inner.dag", "JOB I echo.sub\nJOB J echo.sub\nRETRY J 1");
+        List<String> clusters = new ArrayList<>();
+        String dag = "JOB A echo.sub\nRETRY A 3\nSUBDAG EXTERNAL S inner.dag\nSUBDAG EXTERNAL T inner.dag\nRETRY T 1";
+        for (Task outer : read(dag).table().tasks()) {
+            for (Task task : outer.id().equals("A") ? List.of(outer) : spawnedBy(outer)) {
+                for (int attempt = 1; attempt <= (outer.id().equals("S") && task.retries() == 0 ? 1 : 2); attempt++) {
+                    String text = "DANDORI_ATTEMPT=" + attempt + "; " + SubmitProcess.text(task.run());
+                    clusters.add(Tables.run(
+                                    task.toBuilder()
+                                            .run(new Command.Shell(text))
+                                            .build(),
+                                    folder,
+                                    0)
+                            .strip());
+                }
+            }
+        }
+        assertThat(clusters).containsExactly("1", "101", "102", "202", "10202", "103", "10103", "203", "10203");
+    }
+
+    @Test
+    void getenvPassesWhatItNamesAlsoToASubDag() throws IOException {
+        write("in/a.sub", "executable = go\ngetenv = lab_token, AWS_*, !AWS_PASS\nenvironment = AWS_KEY=own\nqueue");
+        write("in/inner.dag", "JOB I a.sub");
+        write("t.dag", "JOB A a.sub DIR in\nSUBDAG EXTERNAL S inner.dag DIR in");
+        Map<String, String> environment = Map.of("LAB_TOKEN", "t", "AWS_KEY", "k", "AWS_PASS", "p", "OTHER_TOKEN", "o");
+        assertThat(new TableReader(folder, environment)
+                        .read(Path.of("t.dag"))
+                        .table()
+                        .tasks())
+                .extracting(Task::env)
+                .containsExactly(Map.of("LAB_TOKEN", "t", "AWS_KEY", "own"), Map.of("LAB_TOKEN", "t", "AWS_KEY", "k"));
+    }
+
+    /** What the task would hand to {@code dandori spawn}, read as that would read it. */
+    private List<Task> spawnedBy(Task task) throws IOException, InterruptedException {
+        String command = ((Command.Shell) task.run()).text();
+        assertThat(command).endsWith("| dandori spawn --wait -");
+        Command printing =
+                new Command.Shell(command.replaceAll("\\|.*", "; printf '\\\\0%s' \"\\$DANDORI_DAG_CLUSTERS\""));
+        String[] printed =
+                Tables.run(task.toBuilder().run(printing).build(), folder, 0).split("\0", -1);
+        return new TableReader(folder, Map.of("DANDORI_DAG_CLUSTERS", printed[1]))
+                .read(new ByteArrayInputStream(printed[0].getBytes(StandardCharsets.UTF_8)))
+                .table()
+                .tasks();
+    }
+
     @Test
     void rowsThatAParentWritesAreReadLater() throws IOException, InterruptedException {
         write("b.sub", "executable = go\narguments = $(x) $(y) $(v) $(Cluster)\nqueue x,y from rows");
@@ -155,21 +290,8 @@ class DagTableTest {
                 .table()
                 .tasks()
                 .get(1);
-        String command = ((Command.Shell) later.run()).text();
-        assertThat(command).endsWith("| dandori spawn --wait -");
         write("rows", "1, 2\n");
-        String dag = Tables.run(
-                later.toBuilder()
-                        .run(new Command.Shell(command.replaceAll("\\|.*", "")))
-                        .build(),
-                folder,
-                0);
-        assertThat(new TableReader(folder, Map.of())
-                        .read(new ByteArrayInputStream(dag.getBytes(StandardCharsets.UTF_8)))
-                        .table()
-                        .tasks())
-                .extracting(Task::run)
-                .containsExactly(argv("./go", "1", "2", "it's", "2"));
+        assertThat(spawnedBy(later)).extracting(Task::run).containsExactly(argv("./go", "1", "2", "it's", "2"));
     }
 
     @Test
