@@ -2,6 +2,7 @@
 tasktable: 1
 name: kmeans
 policy: adaptive
+defaults: {strict: true}
 
 tasks:
   - id: compile

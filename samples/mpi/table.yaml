@@ -1,6 +1,7 @@
 # An unmodified Open MPI program, on whichever nodes have room for its ranks.
 tasktable: 1
 name: heat
+defaults: {strict: true}
 
 tasks:
   - id: compile

@@ -1,5 +1,6 @@
 # Every task says what it reads and writes, so the nodes need share no folder, and no task needs `after`.
 name: wordcount
+defaults: {strict: true}
 files:
   counts: {temporary: true}
 tasks:

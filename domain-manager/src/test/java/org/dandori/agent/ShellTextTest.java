@@ -98,7 +98,10 @@ class ShellTextTest {
     }
 
     @Test
-    void aNodeWithoutTheShellIsPassedOver() {
+    void aNodeWithoutTheShellOrCondaIsPassedOver() {
+        assertThat(end(shell("true").setup("conda activate x").env(Map.of("PATH", "/nowhere")))
+                        .kind())
+                .isEqualTo(Ending.Kind.UNFIT_ALIKE);
         assertThat(end(shell("true").shell("/no/bin/bash").strict(true)).kind()).isEqualTo(Ending.Kind.UNFIT_ALIKE);
     }
 

@@ -42,6 +42,7 @@ public final class Dispatcher {
     }
 
     private static int dispatch(Context context, List<String> typed) throws IOException, InterruptedException {
+        ProcessBytes.requireUtf8(typed);
         List<String> arguments = spellOut(typed);
         Optional<Commands.Entry> found = Commands.find(arguments);
         if (found.isEmpty()) {

@@ -11,9 +11,6 @@ public final class Main {
     }
 
     static int run(Context context, String... arguments) {
-        return Dispatcher.guard(context, () -> {
-            ProcessBytes.requireUtf8(List.of(arguments));
-            return Dispatcher.execute(context, List.of(arguments));
-        });
+        return Dispatcher.execute(context, ProcessBytes.arguments(List.of(arguments)));
     }
 }

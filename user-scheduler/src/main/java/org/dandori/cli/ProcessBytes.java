@@ -14,22 +14,38 @@ import org.dandori.internal.text.Utf8;
  * This process's arguments, variables and folder as they were given. Java alters the bytes that are not UTF-8, so where
  * it may have, the kernel is asked.
  */
-final class ProcessBytes {
+public final class ProcessBytes {
     private ProcessBytes() {}
 
-    /** Refuses an argument that Java has altered, since a task would get another word or file than was typed. */
-    static void requireUtf8(List<String> arguments) {
-        for (int i = 0; i < arguments.size(); i++) {
-            if (Utf8.mayBeAltered(arguments.get(i))) {
-                List<String> all = read("cmdline");
-                int place = all.size() - arguments.size() + i;
-                String typed = place < 0 ? arguments.get(i) : all.get(place);
-                if (!typed.equals(arguments.get(i)) || place < 0) {
-                    throw new InputException("the argument " + Printable.quote(typed) + " is not UTF-8; rename such a"
-                            + " file (convmv does that), or pass such a value in a variable");
-                }
+    static List<String> arguments(List<String> decoded) {
+        boolean altered = false;
+        for (String argument : decoded) {
+            altered |= Utf8.mayBeAltered(argument);
+        }
+        List<String> all = altered ? read("cmdline") : List.of();
+        return all.size() > decoded.size() ? all.subList(all.size() - decoded.size(), all.size()) : decoded;
+    }
+
+    /** Refuses a word that Java could only pass on altered, so that a task would get another than was typed. */
+    public static void requireUtf8(List<String> words) {
+        for (String word : words) {
+            if (Utf8.hasStrayBytes(word)) {
+                throw new InputException(Printable.quote(word)
+                        + " is not UTF-8; rename such a file (convmv does that), or pass such a value in a variable");
             }
         }
+    }
+
+    /** Gives a child these variables. Java keeps the bytes only of those that the child inherits untouched. */
+    public static void setEnvironment(ProcessBuilder child, Map<String, String> variables) {
+        Map<String, String> inherited = environment();
+        child.environment().keySet().retainAll(variables.keySet());
+        variables.forEach((name, value) -> {
+            if (!value.equals(inherited.get(name))) {
+                requireUtf8(List.of(name + "=" + value));
+                child.environment().put(name, value);
+            }
+        });
     }
 
     static Map<String, String> environment() {

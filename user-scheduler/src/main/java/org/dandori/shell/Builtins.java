@@ -1,7 +1,6 @@
 package org.dandori.shell;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -21,6 +20,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
+import org.dandori.internal.text.Utf8;
 
 /** The commands that act on the shell itself. */
 final class Builtins {
@@ -146,7 +146,7 @@ final class Builtins {
         if (Files.isDirectory(file)) {
             throw new InputException(Printable.quote(arguments.get(0)) + " is a folder, not a script");
         }
-        String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+        String text = Utf8.decode(Files.readAllBytes(file));
         List<String> outer = shell.surroundings.arguments;
         shell.surroundings.arguments = arguments.size() > 1 ? arguments.subList(1, arguments.size()) : outer;
         try {

@@ -1,11 +1,11 @@
 package org.dandori.shell;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.cli.Context;
 import org.dandori.cli.Subcommand;
+import org.dandori.internal.text.Utf8;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,7 +46,7 @@ public final class ShellCommand extends Subcommand {
             return shell.script(commands, "-c");
         }
         return words.isEmpty()
-                ? shell.script(new String(context.in().readAllBytes(), StandardCharsets.UTF_8), "standard input")
+                ? shell.script(Utf8.decode(context.in().readAllBytes()), "standard input")
                 : shell.builtins.source(context, words);
     }
 }

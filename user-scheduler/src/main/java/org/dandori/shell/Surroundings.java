@@ -3,7 +3,6 @@ package org.dandori.shell;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,8 +16,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.dandori.cli.Context;
+import org.dandori.cli.ProcessBytes;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Utf8;
 import org.jspecify.annotations.Nullable;
 
 /** The shell's folder and variables, and this machine's own shell, which expands words and runs {@code !} commands. */
@@ -130,7 +131,7 @@ final class Surroundings {
         Process process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         try (InputStream printed = process.getInputStream()) {
             process.getOutputStream().close();
-            String[] words = new String(printed.readAllBytes(), StandardCharsets.UTF_8).split("\0", -1);
+            String[] words = Utf8.decode(printed.readAllBytes()).split("\0", -1);
             if (process.waitFor() != 0) {
                 throw new InputException("the words could not be expanded");
             }
@@ -146,8 +147,8 @@ final class Surroundings {
         command.addAll(options);
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
-        builder.environment().clear();
-        builder.environment().putAll(variables);
+        ProcessBytes.requireUtf8(command);
+        ProcessBytes.setEnvironment(builder, variables);
         builder.environment().put("PWD", folder.toString());
         return builder;
     }

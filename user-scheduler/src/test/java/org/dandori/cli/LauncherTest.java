@@ -51,6 +51,14 @@ class LauncherTest {
     }
 
     @Test
+    void tasksGetTheSubmittersUmaskAndSoftLimits() throws Exception {
+        assertThat(shell("""
+        ./dandori run -- true
+        umask 027; ulimit -S -s 4096; ulimit -S -n 900
+        ./dandori run -- 'umask; ulimit -s; ulimit -n'""")).isEqualTo("0027\n4096\n900\n");
+    }
+
+    @Test
     void aBrokenSourceIsReportedAndTheRunningDomainKeepsItsJars() throws Exception {
         String said = shell("""
                 ./dandori run -- true

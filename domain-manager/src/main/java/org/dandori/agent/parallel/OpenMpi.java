@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.process.Account;
+import org.dandori.internal.command.Shells;
 import org.dandori.internal.files.Disk;
 import org.dandori.internal.names.CommandWords;
 import org.dandori.internal.protocol.TaskVariables;
@@ -41,7 +42,6 @@ final class OpenMpi {
     private static final String EXCHANGE = "DANDORI_RANK_FOLDER";
     private static final Set<String> LAUNCHERS =
             Set.of("mpirun", "mpiexec", "orterun", "mpirun.openmpi", "mpiexec.openmpi");
-    private static final Set<String> POSIX_SHELLS = Set.of("sh", "ash", "bash", "dash", "ksh", "mksh", "zsh");
 
     private static final Pattern SHELL_LINE = Pattern.compile("#!.*[/ ](ba|da|k|z)?sh\\b");
     private static final int LONGEST_SCRIPT = 256 * 1024;
@@ -160,7 +160,7 @@ final class OpenMpi {
                     .run(new Command.Argv(List.of("/bin/sh", serve)))
                     .build();
         }
-        if (task.setup().isBlank() || !POSIX_SHELLS.contains(new File(task.shell()).getName())) {
+        if (task.setup().isBlank() || !Shells.isPosix(task.shell())) {
             return task;
         }
         String text = task.run() instanceof Command.Argv exact

@@ -376,6 +376,13 @@ final class Execution {
                 throw new RunException(Kind.UNFIT_ALIKE, problem);
             }
         }
+        for (String manager : ShellText.MANAGER_NAMES) {
+            if (notRun
+                    && task.setup().contains(manager + " activate")
+                    && log.lastErrors().lines().anyMatch(line -> complainsOf(line, manager))) {
+                throw new RunException(Kind.UNFIT_ALIKE, "the setup's " + manager + " is not on the PATH");
+            }
+        }
     }
 
     private static boolean complainsOf(String line, String program) {

@@ -1,5 +1,6 @@
 package org.dandori.agent.run;
 
+import java.util.List;
 import org.dandori.internal.command.Outline;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.text.ShellWords;
@@ -13,6 +14,8 @@ import org.dandori.table.Task;
  */
 final class ShellText {
     static final int CHECKPOINTED = 85;
+
+    static final List<String> MANAGER_NAMES = List.of("conda", "mamba", "micromamba");
 
     /** Without this, SIGTERM would end the shell at once, and with it the program that is still saving. */
     private static final String AWAIT_CHECKPOINT = "trap '[ $? = 85 ] && exit 85; exit 143' TERM; ";

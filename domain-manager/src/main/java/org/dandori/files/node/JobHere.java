@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Folder;
 import org.dandori.internal.files.FolderChoice;
@@ -50,7 +51,8 @@ final class JobHere {
         JobSpec spec = job.spec();
         owner = new FileOrder.Owner(job.job(), job.user(), job.account(), spec.folder(), spec.folderMark());
         rights = rightsOf(run.account());
-        home = new Folder(Path.of(spec.folder()), rights);
+        home = new Folder(Path.of(spec.folder()), rights)
+                .withUmask(ProcessSettings.in(spec.env()).umask());
         origin = spec.knownOrigin();
         files = spec.files();
 

@@ -1,8 +1,6 @@
 package org.dandori.files.node;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -195,10 +193,7 @@ abstract class Place implements Workspace {
     final void makeOutputFolders(Folder folder) throws IOException {
         folder.rights().run(() -> {
             for (String output : task.outputs()) {
-                Path parent = folder.root().resolve(output).resolveSibling("");
-                if (!Files.isDirectory(parent)) {
-                    Files.createDirectories(parent);
-                }
+                folder.makeFolders(folder.root().resolve(output).resolveSibling(""));
             }
         });
     }

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.text.FileNames;
 import org.dandori.internal.text.Globs;
@@ -36,9 +38,12 @@ public final class Folder {
     private static final Object[] READING =
             Stream.generate(Object::new).limit(256).toArray();
 
+    private static final int SET_GROUP_ID = 02000;
+
     private final Path root;
     private final Rights rights;
     private final Path sums;
+    private final int umask;
 
     public Folder(Path root, Rights rights) {
         this(root, rights, root.resolve(FilePaths.OWN).resolve("sums"));
@@ -46,9 +51,45 @@ public final class Folder {
 
     /** @param sums where the checksums of large files are remembered */
     public Folder(Path root, Rights rights, Path sums) {
+        this(root, rights, sums, ProcessSettings.NO_UMASK);
+    }
+
+    private Folder(Path root, Rights rights, Path sums, int umask) {
+        this.umask = umask;
         this.root = root;
         this.rights = rights;
         this.sums = sums;
+    }
+
+    /** The same folder, in which {@link #makeFolders} follows the submitter's umask and not this process's. */
+    public Folder withUmask(int submitters) {
+        return new Folder(root, rights, sums, submitters);
+    }
+
+    /** Makes a folder and those on the way to it. The caller must be acting with this folder's {@link #rights}. */
+    public void makeFolders(Path place) throws IOException {
+        Path parent = place.getParent();
+        if (Files.isDirectory(place) || parent == null) {
+            return;
+        }
+        makeFolders(parent);
+        try {
+            Files.createDirectory(place);
+        } catch (FileAlreadyExistsException raced) {
+            if (Files.isDirectory(place)) {
+                return;
+            }
+            throw raced;
+        }
+        if (umask != ProcessSettings.NO_UMASK) {
+            // The set-group-id bit that a shared folder hands down must stay.
+            int inherited = (Integer) Files.getAttribute(place, "unix:mode") & SET_GROUP_ID;
+            try {
+                Files.setAttribute(place, "unix:mode", inherited | (Disk.PERMISSIONS & ~umask));
+            } catch (FileSystemException withoutModes) {
+                // Some file systems have no modes to set.
+            }
+        }
     }
 
     public Path root() {

@@ -95,9 +95,7 @@ public final class Publication implements Closeable {
         if (Files.isDirectory(place, LinkOption.NOFOLLOW_LINKS)) {
             throw new FileSystemException(place.toString(), null, "a folder is in the way");
         }
-        if (!Files.isDirectory(place.resolveSibling(""))) {
-            Files.createDirectories(place.resolveSibling(""));
-        }
+        folder.makeFolders(place.resolveSibling(""));
         Path draft = durable ? listed.beside(path) : Disk.beside(place);
         drafts.put(path, draft);
         return draft;

@@ -19,6 +19,8 @@ import org.dandori.table.Task;
 /** Gives a task the shell that its text needs. It is settled here, so that an agent of any release runs it rightly. */
 final class ShellChoice {
     private final Path folder;
+    private final Map<String, Boolean> bashWhenRun = new HashMap<>();
+    private final Map<String, Boolean> bashWhenSourced = new HashMap<>();
     private final ExportedFunctions functions;
     private final Map<String, Map<String, String>> functionsByScript = new HashMap<>();
 
@@ -47,7 +49,42 @@ final class ShellChoice {
         boolean needsBash = !called.isEmpty()
                 || BashSyntax.isIn(setup)
                 || (task.run() instanceof Command.Shell && BashSyntax.isIn(run));
+        if (!given && !needsBash && hasBashScript(task, run, setup)) {
+            return withShell(asText(task), Shells.BASH);
+        }
         return needsBash && !given ? withShell(chosen, Shells.BASH) : chosen;
+    }
+
+    /** The shell itself reads a file that is sourced, and a program that has no {@code #!} line. */
+    private boolean hasBashScript(Task task, Outline run, Outline setup) {
+        for (Outline part : List.of(setup, run)) {
+            for (List<Outline.Word> command : part.commands()) {
+                String program = command.get(0).text();
+                boolean sourced = program.equals(".") && command.size() > 1;
+                if (sourced || program.indexOf('/') >= 0) {
+                    String script =
+                            Scripts.fromJobFolder(task, sourced ? command.get(1).text() : program);
+                    if ((sourced ? bashWhenSourced : bashWhenRun)
+                            .computeIfAbsent(script, path -> needsBash(path, sourced))) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean needsBash(String script, boolean sourced) {
+        String text = Scripts.read(folder, script);
+        return (sourced || !text.startsWith("#!")) && BashSyntax.isIn(Outline.of(text));
+    }
+
+    private static Task asText(Task task) {
+        return task.run() instanceof Command.Argv exact
+                ? task.toBuilder()
+                        .run(new Command.Shell(ShellWords.join(exact.words())))
+                        .build()
+                : task;
     }
 
     private static Task withShell(Task task, String shell) {
@@ -57,12 +94,11 @@ final class ShellChoice {
     /** As the task's own variables, the definitions count for reuse, and travel even where a name looks secret. */
     private Task withFunctions(Task task, Map<String, String> definitions) {
         definitions.putAll(task.env());
-        Task.Builder changed = task.toBuilder().env(definitions);
-        if (task.run() instanceof Command.Argv exact
-                && functions.has(exact.words().get(0))) {
-            changed.run(new Command.Shell(ShellWords.join(exact.words())));
-        }
-        return changed.build();
+        Task changed = task.toBuilder().env(definitions).build();
+        return task.run() instanceof Command.Argv exact
+                        && functions.has(exact.words().get(0))
+                ? asText(changed)
+                : changed;
     }
 
     private Map<String, String> calledBy(Task task, Outline run, Outline setup) {

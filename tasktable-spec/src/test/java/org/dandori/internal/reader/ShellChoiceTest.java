@@ -109,6 +109,19 @@ class ShellChoiceTest {
     }
 
     @Test
+    void aScriptThatTheShellItselfReadsCounts() throws IOException {
+        Files.writeString(folder.resolve("bare"), "work &> log\n");
+        Files.writeString(folder.resolve("headed"), "#!/bin/bash\nwork &> log\n");
+        List<Task> tasks = new TableReader(folder, Map.of())
+                .parse("[{run: [./bare, a]}, {run: ./headed}, {run: a, setup: . ./headed}]", "t.yaml")
+                .table()
+                .tasks();
+
+        assertThat(tasks).extracting(Task::shell).containsExactly("/bin/bash", "/bin/sh", "/bin/bash");
+        assertThat(tasks.get(0).run()).isEqualTo(new Command.Shell("./bare a"));
+    }
+
+    @Test
     void exportedFunctionsGoWithTheTasksThatCallThem() throws IOException {
         Map<String, String> functions = Map.of("BASH_FUNC_work%%", "() { step $1\n}", "BASH_FUNC_step%%", "() { :\n}");
         Files.writeString(folder.resolve("job.sh"), "#!/bin/bash\nstep 1\n");
