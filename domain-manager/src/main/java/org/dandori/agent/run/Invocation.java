@@ -9,8 +9,8 @@ import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.Programs;
 import org.dandori.internal.command.ProcessSettings;
+import org.dandori.internal.command.ReplacedVariables;
 import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.protocol.ToAgent;
 
 /** The variables that a task's process gets. */
@@ -29,7 +29,7 @@ final class Invocation {
             identify(variables, account.name(), account.home());
         }
         String cpus = Integer.toString(start.cpus());
-        for (String name : TaskVariables.THREAD_COUNTS) {
+        for (String name : ReplacedVariables.THREAD_COUNTS) {
             variables.put(name, cpus);
         }
         for (Map.Entry<String, String> own : start.task().env().entrySet()) {
@@ -46,7 +46,7 @@ final class Invocation {
                     "the node has " + node.gpus().size() + " GPUs, fewer than it was thought to");
         }
         variables.put(
-                TaskVariables.GPUS,
+                ReplacedVariables.GPUS,
                 String.join(",", start.gpus().stream().map(node.gpus()::get).toList()));
         variables.put("PWD", folder.toString());
         variables.put("DANDORI_JOB", start.job());

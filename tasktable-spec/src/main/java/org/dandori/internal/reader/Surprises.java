@@ -7,9 +7,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.dandori.internal.command.Outline;
 import org.dandori.internal.command.Outline.Trait;
+import org.dandori.internal.command.ReplacedVariables;
 import org.dandori.internal.command.Scripts;
 import org.dandori.internal.command.Shells;
-import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
@@ -30,10 +30,10 @@ final class Surprises {
         this.draft = draft;
         // Inside a task these are Dandori's own values.
         if (!environment.containsKey("DANDORI_TASK")) {
-            for (String name : TaskVariables.THREAD_COUNTS) {
+            for (String name : ReplacedVariables.THREAD_COUNTS) {
                 inherit(environment, name);
             }
-            inherit(environment, TaskVariables.GPUS);
+            inherit(environment, ReplacedVariables.GPUS);
         }
     }
 
@@ -120,7 +120,7 @@ final class Surprises {
 
     private void variables(Task task, Location where) {
         for (String name : task.env().keySet()) {
-            if (TaskVariables.ALWAYS_SET.contains(name)) {
+            if (ReplacedVariables.ALWAYS_SET.contains(name)) {
                 draft.warnOnce(
                         name,
                         where,
@@ -134,7 +134,7 @@ final class Surprises {
                 continue;
             }
             String yours = "your " + name + "=" + Printable.shorten(value, 40) + " will be replaced";
-            if (name.equals(TaskVariables.GPUS)) {
+            if (name.equals(ReplacedVariables.GPUS)) {
                 draft.warnOnce(name, where, yours + ", as Dandori sets it for each task" + advice(name));
             } else if (task.exclusive() || !value.equals(Integer.toString(task.cpus()))) {
                 draft.warnOnce(
@@ -147,7 +147,7 @@ final class Surprises {
 
     private static String advice(String variable) {
         return switch (variable) {
-            case TaskVariables.GPUS -> "; ask for devices with 'gpus'";
+            case ReplacedVariables.GPUS -> "; ask for devices with 'gpus'";
             case "PWD" -> "; choose the folder with 'dir'";
             default -> "";
         };
