@@ -17,9 +17,9 @@ class SnakemakeTest {
             rule count:
                 input: "{book}.book"
                 output: "{book}.count"
-                threads: 2
+                threads: 16
                 resources: mem_mb=500
-                shell: "echo $(wc -w <{input}) $DANDORI_CPUS >{output}"
+                shell: "echo $(wc -w <{input}) $DANDORI_CPUS $LAB_KEY >{output}"
 
             rule total:
                 input: expand("{book}.count", book=["a", "b"])
@@ -46,8 +46,8 @@ class SnakemakeTest {
             lab.write("a.book", "one two three\n");
             lab.write("b.book", "four five\n");
 
-            admin.spawn("snakemake").finish().succeeded();
-            assertThat(lab.read("total.txt")).isEqualTo("3 2\n2 2\n");
+            admin.with("LAB_KEY", "k").spawn("snakemake").finish().succeeded();
+            assertThat(lab.read("total.txt")).isEqualTo("3 4 k\n2 4 k\n");
             assertThat(admin.run("jobs", "--all").succeeded().out()).contains("count", "total");
 
             assertThat(admin.spawn("snakemake", "never.txt").finish().exited(1).err())

@@ -1,14 +1,11 @@
 package org.dandori.cli.snakemake;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Map;
 import org.dandori.cli.Context;
 import org.dandori.cli.Dispatcher;
 import org.dandori.cli.Exit;
@@ -24,7 +21,8 @@ import picocli.CommandLine.Parameters;
         description = "What Snakemake calls to submit a job's script, ask how the job is doing, or cancel jobs.",
         footer = "dandori snakemake-hook status 12")
 public final class HookCommand extends Subcommand {
-    private static final Pattern PROPERTIES = Pattern.compile("^# properties = (.*)$", Pattern.MULTILINE);
+    /** The variable that tells a hook the size of the largest node. */
+    static final String MOST_CPUS = "DANDORI_SNAKEMAKE_CPUS";
 
     @Parameters(paramLabel = "WORD", description = "submit SCRIPT, status JOB or cancel JOB...")
     List<String> words = new ArrayList<>();
@@ -41,39 +39,20 @@ public final class HookCommand extends Subcommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         return switch (words.size() < 2 ? "" : words.get(0)) {
-            case "submit" -> Dispatcher.execute(context, submission(context.resolve(words.get(words.size() - 1))));
+            case "submit" -> submit(context, context.resolve(words.get(words.size() - 1)));
             case "status" -> status(context, words.get(1));
             case "cancel" -> cancel(context, words.subList(1, words.size()));
             default -> throw new InputException("give submit SCRIPT, status JOB or cancel JOB...");
         };
     }
 
-    private static List<String> submission(Path script) throws IOException {
-        Matcher line = PROPERTIES.matcher(Files.readString(script));
-        JsonNode job = new ObjectMapper().readTree(line.find() ? line.group(1) : "{}");
-        String rule = job.path("rule").asText(job.path("groupid").asText("snakemake"));
-        List<String> command = new ArrayList<>(List.of(
-                "submit",
-                "--quiet",
-                "--name=" + rule,
-                "--kind=" + rule,
-                "--cpus=" + Math.max(1, job.path("threads").asInt(1))));
-        JsonNode resources = job.path("resources");
-        add(command, "--memory=", resources.path("mem_mb").asLong(), "M");
-        add(
-                command,
-                "--gpus=",
-                resources.path("gpus").asLong(resources.path("gpu").asLong()),
-                "");
-        add(command, "--timeout=", resources.path("runtime").asLong(), "m");
-        command.addAll(List.of("--", "/bin/sh", script.toString()));
-        return command;
-    }
-
-    private static void add(List<String> command, String option, long amount, String unit) {
-        if (amount > 0) {
-            command.add(option + amount + unit);
-        }
+    private static int submit(Context context, Path script) throws IOException {
+        String cpus = context.environment().getOrDefault(MOST_CPUS, "");
+        Map<String, String> environment = new HashMap<>(context.environment());
+        environment.remove(MOST_CPUS);
+        return Dispatcher.execute(
+                context.withEnvironment(environment),
+                new JobScript(script).submission(environment, cpus.matches("\\d{1,9}") ? Integer.parseInt(cpus) : 0));
     }
 
     private static int status(Context context, String job) throws InterruptedException {

@@ -14,9 +14,12 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Signals;
 import org.dandori.cli.Subcommand;
+import org.dandori.internal.files.FolderMark;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.protocol.NodeStatus;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.startup.ThisProgram;
 import picocli.CommandLine.Command;
@@ -30,8 +33,6 @@ import picocli.CommandLine.Parameters;
         },
         footer = {"dandori snakemake", "dandori snakemake --keep-going -j 50 results/all.txt"})
 public final class SnakemakeCommand extends Subcommand {
-    private static final String MOST_JOBS = "500";
-
     @Parameters(paramLabel = "ARGUMENT", description = "For snakemake.")
     List<String> arguments = new ArrayList<>();
 
@@ -46,24 +47,17 @@ public final class SnakemakeCommand extends Subcommand {
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
+        int mostCpus;
         try (Session session = context.connect()) {
             session.welcome();
+            mostCpus = mostCpus(context.folder(), session);
         }
+        List<String> options = SnakemakeOptions.merged(arguments, context.folder(), context.environment(), mostCpus);
         Path hooks = Files.createTempDirectory("dandori-snakemake");
         Path submitted = Files.createFile(hooks.resolve("jobs"));
         List<Path> made = new ArrayList<>(List.of(submitted));
         try {
-            // Without the first, Snakemake gives every job a guess of 1000 MB, which a node would enforce.
-            List<String> command = new ArrayList<>(List.of(
-                    "/bin/sh",
-                    "-c",
-                    "exec snakemake \"$@\"",
-                    "dandori",
-                    "--default-resources",
-                    "mem_mb=0",
-                    "disk_mb=0",
-                    "--jobs",
-                    MOST_JOBS));
+            List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "exec snakemake \"$@\"", "dandori"));
             for (String action : List.of("submit", "status", "cancel")) {
                 Path hook = hooks.resolve(action);
                 made.add(hook);
@@ -74,12 +68,13 @@ public final class SnakemakeCommand extends Subcommand {
                                 ? List.of("--cluster", hook.toString())
                                 : List.of("--cluster-" + action, hook.toString()));
             }
-            command.addAll(arguments);
+            command.addAll(options);
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(context.folder().toFile())
                     .inheritIO();
             builder.environment().clear();
             builder.environment().putAll(context.environment());
+            builder.environment().put(HookCommand.MOST_CPUS, Integer.toString(mostCpus));
             // Ctrl-C reaches Snakemake from the terminal, and it needs the hooks to cancel its jobs.
             context.signals().listen();
             Process snakemake = builder.start();
@@ -94,6 +89,21 @@ public final class SnakemakeCommand extends Subcommand {
             }
             Files.deleteIfExists(hooks);
         }
+    }
+
+    /** Of the nodes that see the folder, as only they run its jobs; of all, if none does yet. */
+    private static int mostCpus(Path folder, Session session) throws IOException, InterruptedException {
+        List<NodeStatus> nodes = session.call(new DomainRequest.ListNodes()).nodes();
+        List<String> sharing = nodes.size() < 2
+                ? List.of()
+                : session.call(new FileRequest.Survey(
+                                folder.toString(), FolderMark.written(folder), true, 0, List.of()))
+                        .nodes();
+        return nodes.stream()
+                .filter(node -> sharing.isEmpty() || sharing.contains(node.name()))
+                .mapToInt(node -> node.inventory().cpus())
+                .max()
+                .orElse(0);
     }
 
     private static String script(Context context, String action, Path submitted) {
