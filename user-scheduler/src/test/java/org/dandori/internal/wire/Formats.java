@@ -88,6 +88,10 @@ final class Formats {
         all.put("file of an enlisted machine", named("MachineRegister.Entry"));
         all.put("file of a Slurm pool", named("Pool"));
         all.put("file of a task's record in .dandori", named("Made"));
+        all.put("file of an attempt with open outputs", named("OpenOutputs.OpenAttempt"));
+        all.put("file of an output folder's contents in .dandori", named("OutputTree.OutputContents"));
+        all.put("file of an output that is set aside in .dandori", named("SetAside.OutputJournal"));
+        all.put("file of a task's children in .dandori", named("SpawnNotes.SpawnNote"));
         all.put("file of the recorded domain", RecordedDomain.class);
         all.put("file of a login", Credential.class);
         all.put("file of a domain's settings", named("DomainSettings"));
