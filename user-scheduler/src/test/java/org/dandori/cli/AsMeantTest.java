@@ -124,7 +124,7 @@ class AsMeantTest {
     @Test
     void outputsAndTheirFoldersFollowTheUmask() throws IOException {
         Account sharing = me.with(ProcessSettings.VARIABLE, "umask=0007");
-        for (String folder : List.of("shared")) {
+        for (String folder : List.of("shared", "private")) {
             String output = folder + "/deep/file";
             sharing.run("run", "--folder", folder, "--outputs", output, "--", "touch", output)
                     .succeeded();

@@ -7,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.MarkedFiles;
 import org.dandori.internal.protocol.FileEntry;
@@ -55,6 +56,7 @@ final class FileListings {
             }
         }
         boolean settled = job.state() == State.DONE && !catalog.hasUndelivered();
+        int umask = ProcessSettings.in(job.spec.env()).umask();
         return new FileRequest.Listing(
                 job.spec.folder(),
                 job.spec.folderMark(),
@@ -62,7 +64,8 @@ final class FileListings {
                 page,
                 indexes.hasNext() ? indexes.next() : 0,
                 settled,
-                List.copyOf(catalog.remarks));
+                List.copyOf(catalog.remarks),
+                umask == ProcessSettings.NO_UMASK ? null : umask);
     }
 
     private List<FileRequest.Whole> replacing(TaskEntry task) {

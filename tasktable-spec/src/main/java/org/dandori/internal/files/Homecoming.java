@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.FileEntry;
@@ -60,7 +61,7 @@ public final class Homecoming {
             from = page.next();
         } while (from > 0);
         return new FileRequest.Listing(
-                page.folder(), page.mark(), page.host(), tasks, 0, page.settled(), page.remarks());
+                page.folder(), page.mark(), page.host(), tasks, 0, page.settled(), page.remarks(), page.umask());
     }
 
     /** Delivers what waits for those of the jobs whose folders this process sees, and returns the problems. */
@@ -98,7 +99,8 @@ public final class Homecoming {
                             + "` gets them there, or here with --into");
             return report;
         }
-        Folder folder = new Folder(Path.of(first.folder()), Rights.OWN);
+        Folder folder = new Folder(Path.of(first.folder()), Rights.OWN)
+                .withUmask(Objects.requireNonNullElse(first.umask(), ProcessSettings.NO_UMASK));
         ProcessLock turn = awaitTurn(home);
         try (turn) {
             int from = 0;
@@ -144,8 +146,8 @@ public final class Homecoming {
     private List<FileEntry> write(Folder folder, List<FileRequest.Left> tasks, Report report) throws IOException {
         // A task that runs in place may write a path after this listing was made, and is then the later one.
         Map<String, String> stamps = new HashMap<>();
-        Map<FileRequest.Left, String> obstacles = new IdentityHashMap<>();
-        Map<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();
+        IdentityHashMap<FileRequest.Left, String> obstacles = new IdentityHashMap<>();
+        IdentityHashMap<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();
         for (FileRequest.Left task : tasks) {
             try {
                 makeWay(folder, task, replacements);
@@ -180,7 +182,8 @@ public final class Homecoming {
         return arrived;
     }
 
-    private static void makeWay(Folder folder, FileRequest.Left task, Map<FileRequest.Whole, Replacement> replacements)
+    private static void makeWay(
+            Folder folder, FileRequest.Left task, IdentityHashMap<FileRequest.Whole, Replacement> replacements)
             throws IOException {
         Set<FileEntry> coming = Set.copyOf(task.files());
         for (FileRequest.Whole whole : task.replacing()) {

@@ -121,6 +121,7 @@ public sealed interface FileRequest<R> extends Request<R> {
      * @param next the {@code from} of the next page; 0 after the last
      * @param settled the job is done, and all its outputs are home
      * @param remarks a few of the things that tasks which are done had to say about their files
+     * @param umask the submitter's; null where it is not known
      */
     record Listing(
             String folder,
@@ -129,7 +130,8 @@ public sealed interface FileRequest<R> extends Request<R> {
             List<Left> tasks,
             int next,
             boolean settled,
-            List<String> remarks) {}
+            List<String> remarks,
+            @Nullable Integer umask) {}
 
     /**
      * What one task left.

@@ -11,6 +11,7 @@ import java.util.Set;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
+import org.dandori.cli.ProcessBytes;
 import org.dandori.cli.Session;
 import org.dandori.cli.Signals;
 import org.dandori.cli.Subcommand;
@@ -72,8 +73,7 @@ public final class SnakemakeCommand extends Subcommand {
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(context.folder().toFile())
                     .inheritIO();
-            builder.environment().clear();
-            builder.environment().putAll(context.environment());
+            ProcessBytes.setEnvironment(builder, context.environment());
             builder.environment().put(HookCommand.MOST_CPUS, Integer.toString(mostCpus));
             // Ctrl-C reaches Snakemake from the terminal, and it needs the hooks to cancel its jobs.
             context.signals().listen();
