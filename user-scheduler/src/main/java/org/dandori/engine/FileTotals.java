@@ -1,7 +1,6 @@
 package org.dandori.engine;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -9,18 +8,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathMap;
+import org.dandori.internal.text.PatternSearch;
 
 /** Turns the manager's news of single files into what policies ask about: the names in tasks' inputs and outputs. */
 final class FileTotals {
     private final List<String> sharing;
-    private final NavigableMap<String, FileEntry> files = new TreeMap<>();
+    private final NavigableMap<String, FileEntry> files = new PathMap<>();
     private final Set<String> names = new HashSet<>();
-    private final Map<String, List<String>> globsByPrefix = new HashMap<>();
+    private final PatternSearch globs = new PatternSearch();
     private final Set<String> changed = new LinkedHashSet<>();
 
     /** @param sharing the nodes that see the job's folder */
@@ -31,11 +31,8 @@ final class FileTotals {
     void declare(List<String> declared) {
         for (String name : declared) {
             if (names.add(name)) {
-                if (Globs.isGlob(name) || name.equals(".")) {
-                    globsByPrefix
-                            .computeIfAbsent(
-                                    name.equals(".") ? "" : Globs.literalPrefix(name), unused -> new ArrayList<>())
-                            .add(name);
+                if (Globs.isGlob(name)) {
+                    globs.add(name);
                 }
                 if (!files.isEmpty()) {
                     changed.add(name);
@@ -53,8 +50,9 @@ final class FileTotals {
                 changed.add(above);
             }
         }
-        for (int length = 0; length <= path.length() && !globsByPrefix.isEmpty(); length++) {
-            changed.addAll(globsByPrefix.getOrDefault(path.substring(0, length), List.of()));
+        changed.addAll(globs.covering(path));
+        if (names.contains(".")) {
+            changed.add(".");
         }
     }
 

@@ -1,6 +1,5 @@
 package org.dandori.agent.parallel;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -12,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dandori.agent.extension.Assignment;
@@ -20,7 +18,7 @@ import org.dandori.agent.extension.Host;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.files.Disk;
-import org.dandori.internal.names.CommandWords;
+import org.dandori.internal.names.NameReader;
 import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -43,9 +41,6 @@ final class OpenMpi {
     private static final Set<String> LAUNCHERS =
             Set.of("mpirun", "mpiexec", "orterun", "mpirun.openmpi", "mpiexec.openmpi");
 
-    private static final Pattern SHELL_LINE = Pattern.compile("#!.*[/ ](ba|da|k|z)?sh\\b");
-    private static final int LONGEST_SCRIPT = 256 * 1024;
-
     /** Networks of containers and virtual machines, which have the same addresses on every machine. */
     private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
 
@@ -59,35 +54,9 @@ final class OpenMpi {
 
     /** Whether the command, or a script that it runs, calls mpirun. Every rank has both, and so decides alike. */
     private static boolean callsMpirun(Assignment run, Path folder) {
-        List<CommandWords.Word> words = CommandWords.of(run.start().task());
-        return hasLauncher(words)
-                || words.stream()
-                        .filter(word -> word.use() == CommandWords.Use.SCRIPT
-                                || (word.use() == CommandWords.Use.PROGRAM
-                                        && word.text().contains("/")))
-                        .map(word -> run.asUser(() -> shellScript(folder.resolve(word.path()))))
-                        .filter(text -> !text.isBlank())
-                        .anyMatch(text -> hasLauncher(CommandWords.of(
-                                Task.builder("script", new Command.Shell(text)).build())));
-    }
-
-    private static boolean hasLauncher(List<CommandWords.Word> words) {
-        return words.stream()
-                .anyMatch(word ->
-                        word.use() == CommandWords.Use.PROGRAM && LAUNCHERS.contains(new File(word.text()).getName()));
-    }
-
-    /** Empty for anything else. */
-    private static String shellScript(Path file) {
-        try {
-            if (!Files.isRegularFile(file) || Files.size(file) > LONGEST_SCRIPT) {
-                return "";
-            }
-            String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-            return file.toString().endsWith(".sh") || SHELL_LINE.matcher(text).lookingAt() ? text : "";
-        } catch (IOException unreadable) {
-            return "";
-        }
+        NameReader reader = new NameReader(folder, run.job().spec().env());
+        return run.asUser(() -> reader.find(run.start().task())).called().stream()
+                .anyMatch(LAUNCHERS::contains);
     }
 
     void prepare(Assignment run, List<String> addresses, Map<String, String> variables) throws IOException {

@@ -19,7 +19,7 @@ import org.dandori.internal.files.FolderMark;
 import org.dandori.internal.files.MarkedFiles;
 import org.dandori.internal.files.Rights;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.names.CommandWords;
+import org.dandori.internal.names.NameReader;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileOrder;
 import org.dandori.internal.protocol.JobSpec;
@@ -44,6 +44,7 @@ final class JobHere {
     final MarkedFiles kept;
     final boolean shares;
     private final Map<String, DataFile> files;
+    private final Map<String, String> environment;
     private final Map<String, String> missingPrograms = new HashMap<>();
 
     JobHere(Assignment run) {
@@ -61,7 +62,8 @@ final class JobHere {
         temporaries = MarkedFiles.temporary(spec.files());
         kept = MarkedFiles.kept(spec.files());
 
-        String path = spec.env().getOrDefault("PATH", "");
+        environment = spec.env();
+        String path = environment.getOrDefault("PATH", "");
         origin.programs().forEach((name, program) -> {
             if (!run.asUser(() -> has(name, Path.of(program.path()), path))) {
                 missingPrograms.put(name, program.path());
@@ -104,13 +106,12 @@ final class JobHere {
 
     /** Turns down a task that would run another program here than at its submitter's, or would miss its files. */
     void requireFit(Task task) throws RunException {
-        if (!missingPrograms.isEmpty()) {
-            boolean ownPath = !task.setup().isEmpty() || task.env().containsKey("PATH");
-            for (CommandWords.Word word : CommandWords.of(task)) {
-                String path = missingPrograms.get(word.text());
-                if (path != null && word.use() == CommandWords.Use.PROGRAM && !ownPath) {
+        if (!missingPrograms.isEmpty() && task.setup().isEmpty()) {
+            for (String word : NameReader.programWords(task, environment)) {
+                String path = missingPrograms.get(word);
+                if (path != null) {
                     throw new RunException(
-                            Needs.of(task).program().equals(word.text()) ? Ending.Kind.UNFIT_ALIKE : Ending.Kind.UNFIT,
+                            Needs.of(task).program().equals(word) ? Ending.Kind.UNFIT_ALIKE : Ending.Kind.UNFIT,
                             "the submitter's program " + Printable.line(path) + " is missing");
                 }
             }

@@ -23,6 +23,7 @@ import org.dandori.internal.protocol.FileOrder;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.State;
+import org.dandori.internal.text.PathMap;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class Catalog {
 
     private final World world;
     private final JobEntry job;
-    private final NavigableMap<String, FileEntry> files = new TreeMap<>();
+    private final NavigableMap<String, FileEntry> files = new PathMap<>();
     final MarkedFiles temporary;
     final MarkedFiles kept;
     private final Writers writers = new Writers();

@@ -6,12 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Reads;
 import org.dandori.internal.protocol.Origin;
 import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathMap;
+import org.dandori.internal.text.PatternSearch;
 
 /** The paths that one job's tasks write and read, spelt so that they compare with those of a job in another folder. */
 final class JobPaths {
@@ -25,10 +26,12 @@ final class JobPaths {
 
     /** The writing or the reading side of a job. */
     static final class Side {
-        private final NavigableMap<String, Use> byPath = new TreeMap<>();
+        private final NavigableMap<String, Use> byPath = new PathMap<>();
 
         /** By pattern, in which the folder's own name is plain text. */
         private final Map<String, Use> globs = new LinkedHashMap<>();
+
+        private final PatternSearch patterns = new PatternSearch();
 
         /** Tells of each pair of uses that have a file in common. It costs what the smaller side and the globs do. */
         void meet(Side other, BiConsumer<Use, Use> pair) {
@@ -54,7 +57,7 @@ final class JobPaths {
         }
 
         private boolean covers(String path) {
-            return !around(path).isEmpty() || FilePaths.anyCovers(globs.keySet(), path);
+            return !around(path).isEmpty() || !patterns.covering(path).isEmpty();
         }
     }
 
@@ -122,7 +125,10 @@ final class JobPaths {
         Use use = side.byPath.computeIfAbsent(absolute(path), unused -> new Use(path, new ArrayList<>(1)));
         use.tasks().add(task);
         if (Globs.isGlob(path)) {
-            side.globs.put(within(Globs.escape(folder()), path), use);
+            String pattern = within(Globs.escape(folder()), path);
+            if (side.globs.put(pattern, use) == null) {
+                side.patterns.add(pattern);
+            }
         }
     }
 }

@@ -2,12 +2,15 @@ package org.dandori.internal.files;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathMap;
 import org.dandori.internal.text.PathText;
 import org.dandori.internal.text.Printable;
 
@@ -27,6 +30,8 @@ public final class FilePaths {
 
     /** Starts an entry of {@code requires.paths} that keeps a task where the folder is shared; the cause follows. */
     public static final String STAYS = "folder:";
+
+    private static final int FEW = 32;
 
     private FilePaths() {}
 
@@ -100,14 +105,28 @@ public final class FilePaths {
         }
         found.addAll(byPath.subMap(declared + "/", declared + "0").values());
         if (found.isEmpty() && (declared.equals(".") || Globs.isGlob(declared))) {
-            String prefix = declared.equals(".") ? "" : Globs.literalPrefix(declared);
-            byPath.subMap(prefix, prefix + Character.MAX_VALUE).forEach((path, value) -> {
+            for (String path : candidates(byPath, declared)) {
                 if (!isOwn(path) && covers(declared, path)) {
-                    found.add(value);
+                    found.add(Objects.requireNonNull(byPath.get(path)));
                 }
-            });
+            }
         }
         return found;
+    }
+
+    /** Paths in order, among which are all that the pattern stands for. */
+    static Collection<String> candidates(NavigableMap<String, ?> byPath, String pattern) {
+        String prefix = pattern.equals(".") ? "" : Globs.literalPrefix(pattern);
+        Set<String> starting =
+                byPath.subMap(prefix, prefix + Character.MAX_VALUE).keySet();
+        if (!(byPath instanceof PathMap<?> indexed) || pattern.equals(".")) {
+            return starting;
+        }
+        Iterator<String> each = starting.iterator();
+        for (int i = 0; i < FEW && each.hasNext(); i++) {
+            each.next();
+        }
+        return each.hasNext() ? indexed.candidates(pattern) : starting;
     }
 
     /** Names a task's record by its outputs, so that renaming or moving the task in its table changes nothing. */

@@ -23,8 +23,10 @@ import java.util.stream.Stream;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.text.FileNames;
+import org.dandori.internal.text.GlobCache;
 import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.Printable;
+import org.jspecify.annotations.Nullable;
 
 /** A job's folder, or a private one that stands for it: what lies there, and its checksums. Any thread may use it. */
 public final class Folder {
@@ -44,6 +46,7 @@ public final class Folder {
     private final Rights rights;
     private final Path sums;
     private final int umask;
+    private final @Nullable GlobCache globs;
 
     public Folder(Path root, Rights rights) {
         this(root, rights, root.resolve(FilePaths.OWN).resolve("sums"));
@@ -59,6 +62,20 @@ public final class Folder {
         this.root = root;
         this.rights = rights;
         this.sums = sums;
+        globs = null;
+    }
+
+    private Folder(Folder live) {
+        root = live.root;
+        rights = live.rights;
+        sums = live.sums;
+        umask = live.umask;
+        globs = new GlobCache(root);
+    }
+
+    /** For one pass over many names: what patterns match is taken from the first listing of each folder. */
+    public Folder cached() {
+        return new Folder(this);
     }
 
     /** The same folder, in which {@link #makeFolders} follows the submitter's umask and not this process's. */
@@ -106,7 +123,7 @@ public final class Folder {
             List<FileEntry> found = new ArrayList<>();
             add(declared, found, new ArrayDeque<>());
             if (found.isEmpty() && Globs.isGlob(declared)) {
-                for (String match : Globs.expand(root, declared)) {
+                for (String match : globs == null ? Globs.expand(root, declared) : globs.expand(declared)) {
                     if (!FilePaths.isOwn(match)) {
                         add(match, found, new ArrayDeque<>());
                     }

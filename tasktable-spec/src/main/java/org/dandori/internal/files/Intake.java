@@ -72,7 +72,7 @@ public final class Intake {
         this.purpose = purpose;
         List<String> only = purpose.only();
         Path root = Path.of(asked.folder());
-        folder = new Folder(root, Rights.OWN);
+        folder = new Folder(root, Rights.OWN).cached();
         Map<String, DataFile> facts = new LinkedHashMap<>();
         asked.files().forEach((path, file) -> facts.put(FilePaths.normalize(asked.folder(), path), file));
         Predicate<Task> named = task -> only.isEmpty() || only.stream().anyMatch(glob -> isNamed(task, glob));

@@ -1,18 +1,17 @@
 package org.dandori.internal.files;
 
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.NavigableMap;
 import java.util.function.Predicate;
-import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathMap;
+import org.dandori.internal.text.PathSet;
 import org.dandori.table.DataFile;
 
 /** The files, folders and globs that a table calls {@code temporary}, or those that it says to {@code keep}. */
 public final class MarkedFiles {
-    private final Set<String> names = new HashSet<>();
-    private final List<String> globs = new ArrayList<>();
+    private final NavigableMap<String, String> names = new PathMap<>();
+    private final PathSet marked = new PathSet(List.of());
 
     public static MarkedFiles temporary(Map<String, DataFile> files) {
         return new MarkedFiles(files, DataFile::temporary);
@@ -24,16 +23,14 @@ public final class MarkedFiles {
 
     /** The marked names that lie in an output folder or match an output glob. */
     public List<String> within(String output) {
-        return names.stream().filter(name -> FilePaths.covers(output, name)).toList();
+        return FilePaths.select(names, output);
     }
 
-    private MarkedFiles(Map<String, DataFile> files, Predicate<DataFile> marked) {
+    private MarkedFiles(Map<String, DataFile> files, Predicate<DataFile> isMarked) {
         files.forEach((path, file) -> {
-            if (marked.test(file)) {
-                names.add(path);
-                if (Globs.isGlob(path)) {
-                    globs.add(path);
-                }
+            if (isMarked.test(file)) {
+                names.put(path, path);
+                marked.add(path);
             }
         });
     }
@@ -43,14 +40,6 @@ public final class MarkedFiles {
     }
 
     public boolean covers(String path) {
-        if (isEmpty() || FilePaths.isOwn(path)) {
-            return false;
-        }
-        for (String part = path; !part.isEmpty(); part = FilePaths.parent(part)) {
-            if (names.contains(part)) {
-                return true;
-            }
-        }
-        return FilePaths.anyCovers(globs, path);
+        return !FilePaths.isOwn(path) && marked.covers(path);
     }
 }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.text.PathMap;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
@@ -70,7 +71,7 @@ public final class Reuse {
     private final Map<String, Integer> indexes = new HashMap<>();
     private final Map<String, List<FileEntry>> summed = new HashMap<>();
     /** Temporary outputs of tasks that are up to date, as they were before they were deleted. */
-    private final NavigableMap<String, FileEntry> deleted = new TreeMap<>();
+    private final NavigableMap<String, FileEntry> deleted = new PathMap<>();
 
     /**
      * @param named what each task names, by its place

@@ -1,23 +1,26 @@
 package org.dandori.internal.files;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathMap;
+import org.dandori.internal.text.PatternSearch;
 
 /** Which of a job's tasks write a path, by their places in the table. */
 public final class Writers {
-    private final NavigableMap<String, List<Integer>> byOutput = new TreeMap<>();
+    private final NavigableMap<String, List<Integer>> byOutput = new PathMap<>();
     private final Set<String> globs = new LinkedHashSet<>();
+    private final PatternSearch patterns = new PatternSearch();
 
     public void add(int task, List<String> outputs) {
         for (String output : outputs) {
             byOutput.computeIfAbsent(output, unused -> new ArrayList<>(1)).add(task);
-            if (output.indexOf('*') >= 0 && Globs.isGlob(output)) {
-                globs.add(output);
+            if (output.indexOf('*') >= 0 && Globs.isGlob(output) && globs.add(output)) {
+                patterns.add(output);
             }
         }
     }
@@ -29,9 +32,7 @@ public final class Writers {
             found.addAll(byOutput.getOrDefault(part, List.of()));
         }
         if (found.isEmpty()) {
-            globs.stream()
-                    .filter(glob -> FilePaths.covers(glob, path))
-                    .forEach(glob -> found.addAll(byOutput.getOrDefault(glob, List.of())));
+            patterns.covering(path).forEach(glob -> found.addAll(byOutput.getOrDefault(glob, List.of())));
         }
         return found;
     }
@@ -43,8 +44,10 @@ public final class Writers {
 
     /** The other outputs that lie in a declared folder, or match a declared glob. */
     public List<String> nestedIn(String output) {
-        String prefix = globs.contains(output) ? Globs.literalPrefix(output) : output + "/";
-        return byOutput.subMap(prefix, prefix + Character.MAX_VALUE).keySet().stream()
+        Collection<String> near = globs.contains(output)
+                ? FilePaths.candidates(byOutput, output)
+                : byOutput.subMap(output + "/", output + "0").keySet();
+        return near.stream()
                 .filter(other -> !other.equals(output) && FilePaths.covers(output, other))
                 .toList();
     }

@@ -1,91 +1,167 @@
 package org.dandori.internal.names;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.PathText;
+import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 
-/** Finds what tasks name. One reader serves one look at the folder, on one thread. */
+/**
+ * Finds what tasks name, without running them. One reader serves one look at the folder, on one thread: it opens each
+ * script and lists each folder once.
+ */
 public final class NameReader {
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)");
+    /** A named folder with more in it is not checksummed. */
+    private static final int MOST_INSIDE = 200_000;
 
-    private final Path folder;
+    private static final int MOST_OUTSIDE = 20_000;
+
+    private final FolderView view;
+    private final Scripts scripts;
     private final Map<String, String> environment;
 
     public NameReader(Path folder, Map<String, String> jobEnvironment) {
-        this.folder = folder;
-        environment = jobEnvironment;
+        this(new FolderView(folder), jobEnvironment);
+    }
+
+    private NameReader(FolderView view, Map<String, String> environment) {
+        this.view = view;
+        this.environment = environment;
+        scripts = new Scripts(view);
+    }
+
+    /** The disk as this reader has seen it. */
+    public FolderView view() {
+        return view;
     }
 
     public Named read(Task task) {
-        Set<String> files = new TreeSet<>();
-        candidates(task).stream().filter(this::exists).forEach(files::add);
-        Map<String, String> programs = new TreeMap<>();
-        String searchPath = task.env().getOrDefault("PATH", environment.getOrDefault("PATH", ""));
-        for (CommandWords.Word word : CommandWords.of(task)) {
-            if (word.use() == CommandWords.Use.PROGRAM && word.text().indexOf('\0') < 0) {
-                Stream.of(searchPath.split(":", -1))
-                        .map(entry -> folder.resolve(entry).resolve(word.text()).normalize())
-                        .filter(path -> Files.isRegularFile(path) && !path.startsWith(folder))
-                        .findFirst()
-                        .ifPresent(path -> programs.put(word.text(), path.toString()));
-            }
-        }
-        return new Named(List.copyOf(files), variables(task), programs, "");
+        return named(task, find(task));
     }
 
-    /** What a script adds, by its path as {@link Named#files} gives it. */
-    public Mentions mentionsOf(String script) {
-        try {
-            return new Mentions(variablesIn(Files.readString(folder.resolve(script))), Map.of());
-        } catch (IOException notText) {
-            return Mentions.NONE;
+    /** Every path that the task names, with what it does to it. */
+    public Findings find(Task task) {
+        Reading reading = new Reading(
+                view, scripts, !task.outputs().isEmpty() || !task.inputs().isEmpty());
+        Scope scope = new Scope(environment, task.env(), Marks.FOLDER);
+        if (!task.dir().isEmpty()) {
+            scope.enter(task.dir());
         }
+        if (reading.exact) {
+            scope.set("DANDORI_TASK", List.of(task.id()));
+            task.env().forEach((name, value) -> Arguments.variable(name, value, Reference.Use.GUESSED, reading, scope));
+        }
+        ShellWalk walk = new ShellWalk(reading, scope);
+        walk.text(task.setup());
+        Call call = new Call(reading, scope, Printed::unknown);
+        if (task.run() instanceof Command.Argv argv) {
+            call.run(argv.words());
+        } else if (task.run() instanceof Command.Shell shell) {
+            Language language = Language.ofProgram(Marks.nameOf(task.shell()));
+            if (language == null || language == Language.SHELL) {
+                walk.text(shell.text());
+            } else {
+                call.run(List.of(task.shell(), language == Language.PYTHON ? "-c" : "-e", shell.text()));
+            }
+        }
+        if (reading.exact && !reading.findings.scripts.isEmpty()) {
+            nameValuesOfVariables(reading, scope);
+        }
+        return reading.findings;
+    }
+
+    /** A script that takes a path from a variable, as with {@code open(os.environ["DATA"])}, names that file. */
+    private void nameValuesOfVariables(Reading reading, Scope scope) {
+        for (String script : List.copyOf(reading.findings.scripts)) {
+            if (scripts.isSource(script)) {
+                scripts.variablesOf(script).stream()
+                        .map(scope::value)
+                        .filter(value -> view.isFile(reading.pathOf(value, scope)))
+                        .forEach(value -> reading.name(value, Reference.Use.GUESSED, scope));
+            }
+        }
+    }
+
+    /** Those of the findings that exist and count. */
+    public Named named(Task task, Findings findings) {
+        Relevance relevance = new Relevance(task, findings);
+        Set<String> files = new TreeSet<>();
+        String doubt = findings.doubt;
+        for (Reference reference : findings.references) {
+            if (relevance.searchesAll(reference)) {
+                doubt = "it looks through the whole folder, and declares no inputs";
+            } else if (relevance.counts(reference) && isThere(reference, relevance)) {
+                String path = PathText.isInside(reference.path()) ? reference.path() : view.absolute(reference.path());
+                if (isWithinReach(reference)) {
+                    files.add(path);
+                } else if (reference.use() != Reference.Use.GUESSED) {
+                    doubt = "it names " + Printable.quote(path) + ", which is too large to checksum or cannot be read";
+                }
+            }
+        }
+        Set<String> variables = variablesOf(task, findings);
+        findings.scripts.forEach(script -> variables.addAll(scripts.variablesOf(script)));
+        return new Named(
+                List.copyOf(files),
+                List.copyOf(variables),
+                Collections.unmodifiableMap(new TreeMap<>(findings.programs)),
+                doubt);
+    }
+
+    /** Whether it stands for a file or folder that is not the task's own output. */
+    public boolean isThere(Reference reference, Relevance relevance) {
+        List<String> matches = view.matches(reference);
+        return view.isUnlistable(reference.path())
+                || matches.stream()
+                        .anyMatch(match -> !relevance.isOutput(match)
+                                && (view.isFile(match)
+                                        || (view.isFolder(match) && !view.holdsFolder(view.absolute(match)))));
+    }
+
+    /** Whether all that it stands for can be read and checksummed. */
+    public boolean isWithinReach(Reference reference) {
+        int most = PathText.isInside(reference.path()) ? MOST_INSIDE : MOST_OUTSIDE;
+        List<String> matches = view.matches(reference);
+        return !view.isUnlistable(reference.path())
+                && matches.size() < most
+                && matches.stream()
+                        .allMatch(
+                                match -> view.isFolder(match) ? view.isListable(match, most) : view.isReadable(match));
     }
 
     /** The relative paths and patterns that would be among the task's files if they existed. No disk is asked. */
     public static List<String> candidates(Task task) {
-        return CommandWords.of(task).stream()
-                .filter(word -> word.use() != CommandWords.Use.OVERWRITTEN && word.use() != CommandWords.Use.APPENDED)
-                .filter(word -> word.text().indexOf('\0') < 0)
-                .map(word -> PathText.normalize("/", word.path().startsWith("/") ? "." : word.path()))
-                .filter(path -> !path.equals(".") && PathText.isInside(path))
-                .filter(path -> task.outputs().stream().noneMatch(output -> PathText.covers(output, path)))
+        Findings findings = blindly(task, Map.of());
+        Relevance relevance = new Relevance(task, findings);
+        return findings.references.stream()
+                .filter(reference -> relevance.counts(reference) && PathText.isInside(reference.path()))
+                .map(Reference::path)
                 .distinct()
                 .sorted()
                 .toList();
     }
 
-    /** The inherited variables that the task's own text mentions. No disk is asked. */
-    public static List<String> variables(Task task) {
-        return variablesIn(task.setup() + "\n" + (task.run() instanceof Command.Shell shell ? shell.text() : ""));
+    /** The words of the task's own text that it may run through the job's {@code PATH}. No disk is asked. */
+    public static Set<String> programWords(Task task, Map<String, String> jobEnvironment) {
+        return blindly(task, jobEnvironment).started.keySet();
     }
 
-    private static List<String> variablesIn(String text) {
-        return VARIABLE.matcher(text)
-                .results()
-                .map(match -> match.group(1))
-                .filter(name -> !name.startsWith("DANDORI_"))
-                .distinct()
-                .sorted()
-                .toList();
+    private static Findings blindly(Task task, Map<String, String> environment) {
+        return new NameReader(FolderView.blind(), environment).find(task);
     }
 
-    private boolean exists(String path) {
-        try {
-            return !Globs.expand(folder, path).isEmpty();
-        } catch (IOException unreadable) {
-            return false;
-        }
+    private static Set<String> variablesOf(Task task, Findings findings) {
+        Set<String> variables = Variables.in(task.setup() + "\n"
+                + (task.run() instanceof Command.Argv argv
+                        ? String.join(" ", argv.words())
+                        : ((Command.Shell) task.run()).text()));
+        variables.addAll(findings.variables);
+        return variables;
     }
 }

@@ -6,9 +6,10 @@ import java.util.Comparator;
 import java.util.List;
 import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.NameSearch;
 import org.jspecify.annotations.Nullable;
 
-/** Narrows a pattern down to the names that start or end as it does, so that no pattern scans a whole table. */
+/** Narrows a pattern down to the names that share its start, end or middle, so that no pattern scans a whole table. */
 final class NameIndex {
     private static final Comparator<String> BACKWARDS = (a, b) -> {
         int shared = Math.min(a.length(), b.length());
@@ -23,12 +24,14 @@ final class NameIndex {
     private static final int FEW = 16;
 
     private final Collection<String> names;
+    private final NameSearch anywhere;
     private String @Nullable [] byStart;
     private String @Nullable [] byEnd;
     private long tries;
 
     NameIndex(Collection<String> names) {
         this.names = names;
+        anywhere = new NameSearch(names);
     }
 
     List<String> startingWith(String prefix) {
@@ -49,6 +52,10 @@ final class NameIndex {
             }
             List<String> ending = between(byEnd, suffix, Character.MAX_VALUE + suffix, BACKWARDS);
             found = ending.size() < found.size() ? ending : found;
+        }
+        if (found.size() > FEW) {
+            Collection<String> sharing = anywhere.candidates(pattern);
+            found = sharing.size() < found.size() ? sharing.stream().sorted().toList() : found;
         }
         tries += found.size();
         if (tries > Limits.PATTERN_TRIES) {

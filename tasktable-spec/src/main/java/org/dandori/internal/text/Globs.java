@@ -163,7 +163,7 @@ public final class Globs {
         }
     }
 
-    private static List<Path> entries(Path folder) throws IOException {
+    static List<Path> entries(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.toList();
         } catch (UncheckedIOException e) {
@@ -171,7 +171,7 @@ public final class Globs {
         }
     }
 
-    private static boolean matchesFile(String part, String name) {
+    static boolean matchesFile(String part, String name) {
         return (!name.startsWith(".") || part.startsWith(".")) && matches(part, name);
     }
 
@@ -198,7 +198,7 @@ public final class Globs {
         return inside != negated ? end + 1 : -1;
     }
 
-    private static int classEnd(String pattern, int open) {
+    static int classEnd(String pattern, int open) {
         boolean negated = open + 1 < pattern.length() && isNegation(pattern.charAt(open + 1));
         return pattern.indexOf(']', open + (negated ? 3 : 2));
     }

@@ -1,6 +1,7 @@
 package org.dandori.internal.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.dandori.table.Command;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -104,6 +106,109 @@ class DeclarationsTest {
                 task("b", "cat *.out").after(List.of("a")));
         assertThat(declared.tasks()).map(Task::inputs).containsExactly(List.of("job.py", "tool"), List.of("a.out"));
         assertThat(declared.staying()).isEmpty();
+    }
+
+    private static Task.Builder making(String id, String command) {
+        return task(id, command).outputs(List.of(id + ".out"));
+    }
+
+    private void write(String name, String text) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
+        Files.writeString(folder.resolve(name), text);
+        Disk.setMode(folder.resolve(name), 0755);
+    }
+
+    @Test
+    void aTaskWithOutputsIsGivenWhatItNames() throws IOException {
+        write("main.py", "import job");
+        Declarations declared = declare(
+                making("a", "cd sub && cat inner.txt ../d*.txt > ../a.out"),
+                making("b", "python3 main.py data.txt sub").inputs(List.of("hello")),
+                task("c", "python3 main.py"));
+
+        assertThat(declared.tasks())
+                .map(Task::found)
+                .containsExactly(
+                        List.of("sub/inner.txt", "d*.txt"),
+                        List.of("main.py", "job.py", "data.txt", "sub"),
+                        List.of("main.py", "job.py"));
+        assertThat(declared.tasks().get(1).inputs()).startsWith("hello").hasSize(5);
+        assertThat(declared.named(1).files()).containsExactly("data.txt", "job.py", "main.py", "sub");
+        assertThat(declared.staying()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "date >> data.txt",
+                "sed -i.bak s/a/b/ data.txt",
+                "perl -pi -e s/a/b/ data.txt",
+                "gzip data.txt",
+                "mv data.txt t.out",
+                "rm -f *.txt",
+                "sh change.sh",
+                "samtools view a.bam chr1",
+                "ls > t.out"
+            })
+    void whatACopyCannotStandForKeepsATaskWithOutputsBack(String command) throws IOException {
+        write("change.sh", "rm data.txt");
+        write("a.bam", "");
+        write("a.bam.bai", "");
+        assertThat(declare(making("t", command)).staying()).containsOnlyKeys("t");
+    }
+
+    @Test
+    void namingAnEarlierOutputImpliesAfterButNeverACycle() throws IOException {
+        Declarations declared = declare(
+                making("a", "cat c.out b.out > a.out").after(List.of("c")).inputs(List.of("hello")),
+                making("b", "cat a.out > b.out"),
+                making("c", "cat a.out b.out > c.out"),
+                making("d", "cat *.out > d.out"));
+
+        assertThat(declared.tasks())
+                .map(Task::after)
+                .containsExactly(List.of("c"), List.of("a"), List.of(), List.of("a", "b", "c"));
+        assertThat(declared.tasks())
+                .map(Task::found)
+                .containsExactly(List.of("c.out"), List.of("a.out"), List.of(), List.of("*.out"));
+    }
+
+    @Test
+    void anEnvironmentInTheFolderIsNeverCopied() throws IOException {
+        write(".venv/pyvenv.cfg", "");
+        write(".venv/bin/python", "\0");
+        write(".venv/bin/activate", "");
+        write("script", "#!" + folder + "/.venv/bin/python\n");
+        Declarations declared = declare(
+                making("direct", ".venv/bin/python job.py"),
+                task("timed", "timeout 5 .venv/bin/python job.py").folder(FolderUse.ANY),
+                task("line", "./script"),
+                task("setup", "python job.py").setup("source .venv/bin/activate"),
+                task("path", "python job.py").env(Map.of("PATH", ".venv/bin:/bin")),
+                task("maker", "python3 -m venv fresh"),
+                task("user", "fresh/bin/python job.py").after(List.of("maker")),
+                task("own", "python3 -m venv v && v/bin/python job.py"));
+
+        assertThat(declared.staying()).containsOnlyKeys("direct", "timed", "line", "setup", "path", "maker", "user");
+        assertThat(declared.tasks()).flatMap(Task::inputs).containsOnly("job.py", "script");
+        assertThatThrownBy(() -> declare(task("t", ".venv/bin/python job.py").folder(FolderUse.PRIVATE)))
+                .hasMessageContaining("works only where it lies");
+    }
+
+    @Test
+    void aNodeMustHaveWhatIsNamedOutside(@TempDir Path far) throws IOException {
+        write(far + "/env/pyvenv.cfg", "");
+        write(far + "/env/bin/python", "\0");
+        write(far + "/ref.fa", "");
+        write(far + "/tools/sort", "\0");
+        Declarations declared = declare(
+                task("a", "python job.py").setup(". " + far + "/env/bin/activate"),
+                making("b", "cat " + far + "/ref.fa " + far + "/absent"),
+                making("c", "PATH=" + far + "/tools:$PATH sort"));
+
+        assertThat(declared.tasks())
+                .map(task -> task.requires().paths())
+                .containsExactly(List.of(far + "/env"), List.of(far + "/ref.fa"), List.of(far + "/tools/sort"));
     }
 
     @Test

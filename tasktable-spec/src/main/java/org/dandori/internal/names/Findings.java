@@ -1,0 +1,58 @@
+package org.dandori.internal.names;
+
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** All that reading a task or a script turned up, before anyone asks which of the paths exist. */
+public final class Findings {
+    final Set<Reference> references = new LinkedHashSet<>();
+    /** Those outside the job's folder, by the word that names them. */
+    final Map<String, String> programs = new LinkedHashMap<>();
+    /** The words of the task's own text that it runs, with the paths of the programs that they start. */
+    final Map<String, String> started = new LinkedHashMap<>();
+
+    final Set<String> chosenPrograms = new LinkedHashSet<>();
+    final Set<String> called = new LinkedHashSet<>();
+    final Set<String> scripts = new LinkedHashSet<>();
+    /** Those of exported functions; the others are read off the texts when they are wanted. */
+    final Set<String> variables = new LinkedHashSet<>();
+
+    String doubt = "";
+
+    /** In the order of the text. */
+    public Collection<Reference> references() {
+        return references;
+    }
+
+    /**
+     * The words that the task's own text runs, each with the program outside the folder that it starts: for a script
+     * in the folder its interpreter. The path is empty if there is none.
+     */
+    public Map<String, String> started() {
+        return started;
+    }
+
+    /** The paths of the programs outside the folder that only the task's own {@code PATH} leads to. */
+    public Set<String> chosenPrograms() {
+        return chosenPrograms;
+    }
+
+    /** The names of the programs that the task or its scripts call, whether or not they were found. */
+    public Set<String> called() {
+        return called;
+    }
+
+    void addProgram(String word, String path) {
+        if (!path.equals(programs.getOrDefault(word, path))) {
+            programs.put(path, path);
+        }
+        programs.putIfAbsent(word, path);
+    }
+
+    void doubt(String clause) {
+        doubt = doubt.isEmpty() ? clause : doubt;
+    }
+}

@@ -1,0 +1,176 @@
+package org.dandori.internal.names;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.dandori.internal.names.Reference.Use;
+import org.dandori.internal.text.PathText;
+
+/** Follows a program that is not shell text to the code that it loads and the files that its strings name. */
+final class Imports {
+    private static final int MOST_FILES = 2000;
+    private static final int MOST_SEARCHED = 50_000;
+    private static final Pattern FILE_NAME =
+            Pattern.compile("[^\\n{}%<>|:]*[^\\s{}%<>|:.]\\.[A-Za-z]\\w{0,9}|\\./[\\w./-]+");
+    private static final Pattern OPENS = Pattern.compile("\\b(?:open|read[\\w.]*|scan|source|load\\w*|run_path)\\($");
+    private static final Pattern STARTS_PROGRAM =
+            Pattern.compile("\\b(?:system2?|[pP]open|subprocess\\.\\w+|check_call|check_output)\\(\\[?f?$");
+    /** The code with its strings emptied loads something that is not just a string. */
+    private static final Pattern COMPUTED_R = Pattern.compile(
+            "\\b(?:source|sourceCpp)\\((?!\\s*(?:file *= *)?(?:\"\"\\s*[,)]|(?:file\\.path|here|here::here)\\([\", ]*\\)))|\\bload_all\\(|apply\\(.*\\bsource\\b");
+
+    private final Language language;
+    private final Reading reading;
+    private final Scope scope;
+    private final PythonModules modules;
+    private final Set<String> seen = new HashSet<>();
+    private final Deque<String> waiting = new ArrayDeque<>();
+
+    /** @param interpreter its absolute spelling; empty if it is not known */
+    Imports(Language language, String interpreter, Reading reading, Scope scope) {
+        this.language = language;
+        this.reading = reading;
+        this.scope = scope;
+        modules = new PythonModules(interpreter, reading, scope, this::load);
+    }
+
+    /** @param script its absolute spelling */
+    void ofScript(String script) {
+        String path = reading.pathOf(script, scope);
+        seen.add(path);
+        waiting.add(script);
+        reading.scripts.within(path, reading, () -> {
+            start(PathText.parent(script));
+            String real = reading.view.real(path);
+            if (language == Language.PYTHON
+                    && !real.equals(reading.view.real(PathText.parent(reading.view.absolute(path))) + "/"
+                            + Marks.nameOf(path))) {
+                // Python looks beside the file that a link leads to.
+                modules.addRoot(PathText.parent(real));
+            }
+        });
+        drain();
+    }
+
+    void ofText(String text) {
+        start(scope.dir);
+        read(SourceText.of(text.replace(Marks.GLOB, "")), scope.dir, Set.of());
+        drain();
+    }
+
+    private void start(String home) {
+        if (language == Language.PYTHON) {
+            modules.start(home);
+        } else if (language == Language.R) {
+            load(scope.absolute(".Rprofile"));
+            reading.name(".Renviron", Use.CODE, scope);
+        }
+    }
+
+    private void drain() {
+        while (!waiting.isEmpty()) {
+            String script = waiting.remove();
+            String path = reading.pathOf(script, scope);
+            reading.scripts.within(
+                    path,
+                    reading,
+                    () -> read(
+                            reading.scripts.sourceOf(path),
+                            PathText.parent(script),
+                            reading.scripts.variablesOf(path)));
+        }
+    }
+
+    /** Takes a file as code of this program. */
+    private void load(String script) {
+        String path = reading.pathOf(script, scope);
+        if (path.endsWith("renv/activate.R")) {
+            Environments.noteRenv(PathText.parent(script), reading, scope);
+        } else if (!seen.contains(path) && reading.view.isFile(path)) {
+            seen.add(path);
+            reading.name(script, Use.CODE, scope);
+            if (seen.size() > MOST_FILES) {
+                reading.doubt("it imports too many files to follow");
+            } else {
+                waiting.add(script);
+            }
+        }
+    }
+
+    /** @param home the folder that the text lies in */
+    private void read(SourceText source, String home, Set<String> variables) {
+        for (SourceText.Literal literal : source.literals()) {
+            if (STARTS_PROGRAM.matcher(literal.before()).find()) {
+                new ShellWalk(reading, scope.copy()).text(literal.text().replaceAll("\\{[^}]*}|%s", Marks.UNKNOWN));
+            } else if (!literal.written() && literal.text().length() < 256) {
+                string(literal, home);
+            }
+        }
+        if (language == Language.PYTHON && modules.read(source, home, variables)) {
+            loadAllBelow(home);
+            loadAllBelow(scope.dir);
+        } else if (language == Language.R && COMPUTED_R.matcher(source.code()).find()) {
+            loadAllBelow(home);
+            loadAllBelow(scope.dir);
+        }
+    }
+
+    private void string(SourceText.Literal literal, String home) {
+        String text = literal.text();
+        boolean opened = OPENS.matcher(literal.before()).find();
+        if (!opened && !FILE_NAME.matcher(text).matches()) {
+            return;
+        }
+        if (Arguments.isPatternOfFiles(text)) {
+            reading.name(text.replace("*", Marks.GLOB + "*"), Use.GUESSED, scope);
+            return;
+        }
+        String besideScript = home + "/" + text;
+        for (String file : reading.view.isFile(reading.pathOf(besideScript, scope))
+                ? List.of(text, besideScript)
+                : List.of(text)) {
+            String path = reading.pathOf(file, scope);
+            Language written = Language.ofFile(path);
+            if (reading.view.isFile(path)
+                    && (written == language
+                            || (language == Language.R && literal.before().endsWith("source(")))) {
+                load(scope.absolute(file));
+            } else if (written != null || (text.startsWith("./") && reading.view.isProgram(path))) {
+                reading.name(file, reading.view.isFile(path) ? Use.CODE : Use.GUESSED, scope);
+                if (written != null) {
+                    reading.scripts.run(written, "", file, Scope.UNKNOWN, reading, scope);
+                } else {
+                    reading.scripts.execute(scope.absolute(file), Scope.UNKNOWN, reading, scope);
+                }
+            } else if (!reading.view.isFolder(path)) {
+                // Text that stands in the command is as good as one of its words.
+                reading.name(file, reading.open.isEmpty() ? Use.READ : Use.GUESSED, scope);
+            }
+        }
+    }
+
+    /** Where the name of what is loaded is computed, any file of the language may be meant. */
+    private void loadAllBelow(String folder) {
+        String top = reading.pathOf(folder, scope);
+        if (top.isEmpty() || !PathText.isInside(top) || !seen.add(top)) {
+            return;
+        }
+        Optional<List<String>> files = reading.view.below(top, MOST_SEARCHED, this::mayHoldCode);
+        if (files.isEmpty()) {
+            reading.doubt("it loads code by a computed name");
+        }
+        files.orElse(List.of()).stream()
+                .filter(file -> Language.ofFile(file) == language)
+                .sorted()
+                .forEach(file -> load(Marks.FOLDER + "/" + file));
+    }
+
+    private boolean mayHoldCode(String folder) {
+        String name = Marks.nameOf(folder);
+        return !name.startsWith(".") && !name.equals("renv") && !Environments.isRoot(folder, reading.view);
+    }
+}

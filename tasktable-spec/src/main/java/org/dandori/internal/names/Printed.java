@@ -1,0 +1,69 @@
+package org.dandori.internal.names;
+
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What the few commands print that scripts build paths with. Of any other it is unknown. */
+final class Printed {
+    private static final int LONGEST_LIST = 1 << 17;
+
+    private Printed() {}
+
+    /** Input that stands in the text itself, as a here-document does. */
+    record Inline(String text) implements Supplier<String> {
+        @Override
+        public String get() {
+            return text;
+        }
+    }
+
+    static String unknown() {
+        return Marks.UNKNOWN;
+    }
+
+    static String by(List<String> words, Scope scope, Reading reading) {
+        List<String> operands =
+                words.stream().skip(1).filter(word -> !word.startsWith("-")).toList();
+        if (words.isEmpty() || operands.isEmpty()) {
+            return words.contains("pwd") ? scope.dir : Marks.UNKNOWN;
+        }
+        String first = operands.get(0).replaceAll("(?<=.)/+$", "");
+        return switch (Marks.nameOf(words.get(0))) {
+            case "echo" -> String.join(" ", operands);
+            case "printf" ->
+                first.matches("%s(\\\\[n0])?")
+                        ? String.join("\n", operands.subList(1, operands.size()))
+                        : Marks.UNKNOWN;
+            case "ls" ->
+                operands.stream().allMatch(word -> word.contains(Marks.GLOB))
+                        ? String.join("\n", operands)
+                        : Marks.UNKNOWN;
+            case "cat" -> contents(operands, scope, reading);
+            case "dirname" -> parentOf(first);
+            case "basename" ->
+                operands.size() > 1
+                        ? ValueEdits.apply("%" + operands.get(1), Marks.nameOf(first))
+                        : Marks.nameOf(first);
+            case "realpath", "readlink" -> scope.absolute(first);
+            case "which" -> first;
+            case "command" -> words.contains("-v") ? first : Marks.UNKNOWN;
+            case "mktemp" -> "/dev/null";
+            default -> Marks.UNKNOWN;
+        };
+    }
+
+    private static String parentOf(String path) {
+        if (path.equals(Marks.FOLDER) || path.endsWith("/.") || path.endsWith("/..")) {
+            return path + "/..";
+        }
+        int slash = path.lastIndexOf('/');
+        return slash >= 0 ? path.substring(0, Math.max(1, slash)) : Marks.isKnown(path) ? "." : Marks.UNKNOWN;
+    }
+
+    /** Of one small file, such as a list of samples. */
+    static String contents(List<String> files, Scope scope, Reading reading) {
+        String path = files.size() == 1 ? reading.pathOf(files.get(0), scope) : "";
+        String text = reading.exact && !reading.isOwn(path) ? reading.view.text(path, LONGEST_LIST) : "";
+        return text.isEmpty() || text.length() > LONGEST_LIST / 2 ? Marks.UNKNOWN : text;
+    }
+}

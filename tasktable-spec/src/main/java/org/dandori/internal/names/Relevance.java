@@ -1,0 +1,74 @@
+package org.dandori.internal.names;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.dandori.internal.names.Reference.Use;
+import org.dandori.internal.text.Globs;
+import org.dandori.internal.text.PathSet;
+import org.dandori.internal.text.PathText;
+import org.dandori.table.Task;
+
+/** Tells which of the paths that a task names its result can depend on. No disk is asked. */
+public final class Relevance {
+    private static final List<String> NEVER = List.of("/dev", "/proc", "/sys", "/run", ".dandori");
+    private static final Set<String> SCRATCH = Vocabulary.of("/ /tmp /var/tmp /scratch .. /* /tmp/*");
+
+    private final List<String> inputList;
+    private final List<String> outputList;
+    private final PathSet inputs;
+    private final PathSet outputs;
+    private final Set<String> redirected = new HashSet<>();
+
+    public Relevance(Task task, Findings findings) {
+        inputList = new ArrayList<>(task.inputs());
+        inputList.removeAll(new HashSet<>(task.found()));
+        outputList = task.outputs();
+        inputs = new PathSet(inputList);
+        outputs = new PathSet(outputList);
+        for (Reference reference : findings.references) {
+            if (reference.use() == Use.REDIRECTED) {
+                redirected.add(reference.path());
+            }
+        }
+    }
+
+    public boolean counts(Reference reference) {
+        String path = reference.path();
+        if (!reference.use().reads() || path.equals(".") || SCRATCH.contains(path) || isOutput(path) || isNever(path)) {
+            return false;
+        }
+        if (reference.glob()) {
+            // A table that declares one of the files has said which is meant.
+            return reference.use() != Use.GUESSED
+                    || inputList.stream().noneMatch(input -> Globs.matchesPath(path, input));
+        }
+        if (inputs.leadsTo(path) && reference.use() != Use.SEARCHED) {
+            return false;
+        }
+        // A folder of outputs is named so that they go there, unless they get there by redirection.
+        return !outputs.leadsTo(path)
+                || reference.use() == Use.SEARCHED
+                || outputList.stream()
+                        .allMatch(output -> !PathText.isUnder(path, output) || redirected.contains(output));
+    }
+
+    public boolean isOutput(String path) {
+        return outputs.covers(path);
+    }
+
+    /** Whether the task looks through the whole of the job's folder, and does not say for what. */
+    boolean searchesAll(Reference reference) {
+        return reference.use() == Use.SEARCHED && reference.path().equals(".") && inputList.isEmpty();
+    }
+
+    private static boolean isNever(String path) {
+        for (String folder : NEVER) {
+            if (PathText.isUnder(folder, path)) {
+                return true;
+            }
+        }
+        return path.contains("__pycache__");
+    }
+}

@@ -1,0 +1,268 @@
+package org.dandori.internal.names;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.dandori.table.Command;
+import org.dandori.table.Task;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NameReaderTest {
+    @TempDir
+    Path top;
+
+    private Path folder;
+    private final Map<String, String> environment = new HashMap<>();
+
+    @BeforeEach
+    void fill() throws IOException {
+        folder = top.resolve("job");
+        environment.putAll(Map.of("PATH", top + "/bin:/usr/bin:/bin", "HOME", top.toString(), "DATA", "d"));
+        write("a.txt", "b.txt\n");
+        for (String name : List.of("b.txt", "d/x.csv", "out", "res/old", "idx.1.bt2", "../far.txt")) {
+            write(name, "");
+        }
+    }
+
+    private void write(String name, String text) throws IOException {
+        Path file = folder.resolve(name).normalize();
+        Files.createDirectories(file.resolveSibling(""));
+        Files.writeString(file, text);
+        assertThat(file.toFile().setExecutable(text.startsWith("#!"))).isTrue();
+    }
+
+    private static Task.Builder task(String command) {
+        return Task.builder("t", new Command.Shell(command)).outputs(List.of("out", "res/new"));
+    }
+
+    private Named read(String command) {
+        return read(task(command));
+    }
+
+    private Named read(Task.Builder task) {
+        return new NameReader(folder, environment).read(task.build());
+    }
+
+    private void assertFiles(String command, String expected) {
+        Named named = read(command.replace("\\n", "\n"));
+        assertThat(String.join(" ", named.files()).replace(top.toString(), "TOP"))
+                .as(command)
+                .isEqualTo(expected);
+        assertThat(named.doubt()).isEmpty();
+    }
+
+    /** Each line is a command, an arrow, and the files. */
+    private void assertAll(String lines) {
+        lines.lines().map(line -> line.split(" *=> *", -1)).forEach(sides -> assertFiles(sides[0], sides[1]));
+    }
+
+    @Test
+    void findsFilesHoweverTheCommandSpellsThem() {
+        assertAll("""
+                gzip -c a.txt > out => a.txt
+                tool <a.txt 2>&1 --in=b.txt => a.txt b.txt
+                tool -ia.txt @b.txt => a.txt b.txt
+                tool a.txt,b.txt => a.txt b.txt
+                cat {a,b}.txt => a.txt b.txt
+                cat *.txt d => *.txt d
+                cat $DATA/x.csv ~/far.txt => TOP/far.txt d/x.csv
+                cat ../far.txt "$PWD/a.txt" => TOP/far.txt a.txt
+                f=a.csv; cat "${f%.csv}.txt" ${NONE:-b.txt} => a.txt b.txt
+                for f in a b; do cat $f.txt; done => a.txt b.txt
+                if x; then f=a; else f=b; fi; cat $f.txt => a.txt b.txt
+                case $X in a|b) cat a.txt;; *) cat b.txt;; esac => a.txt b.txt
+                show() { cat "$1.txt"; }; show a => a.txt
+                all=(a.txt b.txt); cat "${all[@]}" => a.txt b.txt
+                echo "n $(wc -l < a.txt) `cat b.txt`" => a.txt b.txt
+                diff <(sort a.txt) b.txt => a.txt b.txt
+                bash -euo pipefail -c 'cat "$1"' sh a.txt => a.txt
+                sh <<'END'\\ncat a.txt\\nEND\\ncat b.txt => a.txt b.txt
+                cat <<END\\nit's b.txt\\n$(cat d/x.csv)\\nEND => d/x.csv
+                (cd d && cat x.csv); cat a.txt => a.txt d/x.csv
+                xargs cat < a.txt => a.txt b.txt
+                echo b.txt | xargs -n 1 cat => b.txt
+                while read -r f; do cat "$f"; done < a.txt => a.txt b.txt
+                cat d/$(pick).csv => d/*.csv
+                awk 'BEGIN { getline x < "a.txt" }' => a.txt
+                python3 -c "print(open('a.txt').read())" => a.txt
+                tool 'd/*.csv' => d/*.csv
+                bowtie2 -x idx -U a.txt => a.txt idx.1.bt2
+                [[ -s a.txt ]] && echo yes => a.txt
+                find res -type f => res
+                [ -n "$X" ] && date > a.txt; cat a.txt => a.txt
+                mkdir -p d && tool d => d
+                """);
+    }
+
+    @Test
+    void leavesOutWhatCannotChangeTheResult() {
+        assertAll("""
+                echo a.txt # b.txt =>
+                cat out > a.txt; cat a.txt; date >> b.txt =>
+                date | tee -a a.txt; rm -f b.txt =>
+                tool --dir res --tmp /tmp / /dev/null /proc/cpuinfo ~ . =>
+                mkdir -p d; cd d =>
+                grep '.*' absent; expr 2 '*' 3; echo $((2 * 3)) =>
+                """);
+    }
+
+    @Test
+    void followsPython() throws IOException {
+        write(
+                "app/main.py",
+                "#!/usr/bin/env python3\nimport os, util as u  # import no\nfrom pkg import (\n  sub,\n)\n");
+        write(
+                "app/util.py",
+                "import sys\nsys.path.append(os.path.join(HERE, '..', 'lib'))\ndef f():\n    import late\n");
+        write("app/no.py", "");
+        write("app/pkg/__init__.py", "");
+        write("app/pkg/sub.py", "from . import deep\nLOG = 'a.txt'\nopen(LOG, 'a')\nopen('b.txt')\n");
+        write("app/pkg/deep.py", "from .sub import LOG\n");
+        write("lib/late.py", "");
+        String all = "app/main.py app/pkg/__init__.py app/pkg/deep.py app/pkg/sub.py app/util.py b.txt lib/late.py";
+        for (String start : List.of(
+                "python3 -u app/main.py",
+                "app/main.py",
+                "timeout -s KILL 5 env A=1 app/main.py",
+                "seq 2 | xargs -I {} python3 app/main.py {}",
+                "PYTHONPATH=app python3 -m main",
+                "PYTHONPATH=app python3 -c 'import main'",
+                "PYTHONPATH=app python3 - <<END\nimport main\nEND",
+                "some-launcher --n 2 app/main.py")) {
+            assertFiles(start, all);
+        }
+    }
+
+    @Test
+    void followsRAndShell() throws IOException {
+        write("fit.R", "source('r/one.R')\nx <- read.csv(\"d/x.csv\")\nwrite.csv(x, \"a.txt\")\n");
+        write("r/one.R", "source(file.path(\"r\", \"two.R\"))\n");
+        write("r/two.R", "");
+        write("r/unused.R", "");
+        write(
+                "s/run.sh",
+                "#!/bin/bash\nHERE=$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\n. \"$HERE/lib.sh\"\ngo $1\n");
+        write("s/lib.sh", "go() {\n  cat \"$1.txt\"\n  sh \"$(dirname \"$0\")/last.sh\"\n}\n");
+        write("s/last.sh", "sh s/last.sh\n");
+        write("log.sh", "echo ran >> \"$1\"\n");
+        assertAll("""
+                Rscript --vanilla fit.R => d/x.csv fit.R r/one.R r/two.R
+                R -q -f r/one.R => r/one.R r/two.R
+                R --no-save < r/one.R => r/one.R r/two.R
+                Rscript -e 'source("r/one.R")' => r/one.R r/two.R
+                s/run.sh b => b.txt s/last.sh s/lib.sh s/run.sh
+                PATH=s:$PATH run.sh a => a.txt s/last.sh s/lib.sh s/run.sh
+                sh log.sh a.txt => log.sh
+                """);
+    }
+
+    @Test
+    void aComputedNameWidensTheFilesOrRaisesADoubt() throws IOException {
+        write("main.py", "import importlib, sys\nimportlib.import_module('plugins.' + sys.argv[1])\n");
+        write("plugins/one.py", "");
+        assertFiles("python3 main.py one", "main.py plugins/one.py");
+        assertThat(read(". \"$(pick)\"").doubt()).contains("computed name");
+        assertThat(read("find . -name '*.txt' > out").doubt()).contains("whole folder");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
+            echo "$CUT" $DANDORI_NODE $TMPDIR
+            echo ${CUT:-1}
+            echo $((CUT + 1))
+            printenv CUT
+            awk 'BEGIN { print ENVIRON["CUT"] }'
+            perl -e 'print $ENV{CUT}'
+            python3 -c "import os; os.environ.get('CUT')"
+            Rscript -e 'Sys.getenv("CUT")'
+            PATH=bin:$PATH python3 main.py
+            """)
+    void findsVariables(String command) throws IOException {
+        write("main.py", "import util\n");
+        write("util.py", "from os import getenv\nprint(getenv(\"CUT\", 1))\n");
+        assertThat(read(command).variables()).contains("CUT").doesNotContain("DANDORI_NODE", "TMPDIR", "PATH");
+    }
+
+    @Test
+    void anExportedFunctionCountsWithWhatItNames() {
+        environment.put("BASH_FUNC_work%%", "() {  cat a.txt;\n echo $CUT\n}");
+        Named named = read("work");
+        assertThat(named.variables()).containsExactly("BASH_FUNC_work%%", "CUT");
+        assertThat(named.files()).containsExactly("a.txt");
+    }
+
+    @Test
+    void findsTheProgramThatReallyRuns() throws IOException {
+        write("../bin/tool", "#!/bin/sh\n");
+        write("../other/tool", "#!/bin/sh\n");
+        write("wrapped", "#!/usr/bin/env tool\n");
+        for (String command : List.of(
+                "nice -n 5 timeout 1m tool", "mpirun --mca a b -np 2 tool", "./wrapped", "find d -exec tool {} +")) {
+            assertThat(read(command).programs()).as(command).containsEntry("tool", top + "/bin/tool");
+        }
+        String other = top + "/other";
+        for (Task.Builder task : List.of(
+                task("PATH=" + other + " tool"),
+                task("env PATH=" + other + ":$PATH tool"),
+                task("tool").setup("export PATH=~/other:$PATH"),
+                task("tool").env(Map.of("PATH", other)))) {
+            assertThat(read(task).programs()).containsEntry("tool", other + "/tool");
+        }
+    }
+
+    @Test
+    void anEnvironmentBringsItsInterpreterAndItsPackages() throws IOException {
+        write("../envs/bio/conda-meta/history", "");
+        write("../envs/bio/bin/python", "#!/bin/sh\n");
+        write("../envs/bio/lib/python3.9/site-packages/p-1.dist-info/RECORD", "");
+        environment.put("CONDA_EXE", top + "/bin/conda");
+        Named named = read(task("python -c 'import p'").setup("conda activate bio"));
+        assertThat(named.programs()).containsEntry("python", top + "/envs/bio/bin/python");
+        assertThat(named.files())
+                .containsExactly(
+                        top + "/envs/bio/conda-meta/history",
+                        top + "/envs/bio/lib/python*/site-packages/*.dist-info/RECORD");
+    }
+
+    @Test
+    void candidatesNeedNoDisk() {
+        assertThat(NameReader.candidates(
+                        task("./tool later.txt in/*.fq /etc/passwd > out").build()))
+                .containsExactly("in/*.fq", "later.txt", "tool");
+    }
+
+    @Test
+    void noTextIsRefused() throws IOException {
+        String[] pieces =
+                ("' \" ` \\ $ $( ${ $(( ) )) } { ( < << <<< > >> & | ; ;; # * [ ] = ~ , .. / - -c -m % : @ \n \0 \1 \2 \3 é"
+                                + " 1 f x= () if then fi for in do done while read case esac function cd . source eval sh python3 R"
+                                + " env xargs shift conda run activate import from s.sh s.py a.txt dirname cat set -- export")
+                        .split(" ", -1);
+        Random random = new Random(1);
+        for (int round = 0; round < Integer.getInteger("dandori.rounds", 500); round++) {
+            StringBuilder text = new StringBuilder();
+            for (int i = random.nextInt(14); i >= 0; i--) {
+                text.append(pieces[random.nextInt(pieces.length)]).append(random.nextBoolean() ? " " : "");
+            }
+            write("s.sh", text.toString());
+            write("s.py", text.toString());
+            assertThat(catchThrowable(() -> read("sh s.sh; python3 s.py; " + text)))
+                    .as("%s", text)
+                    .isNull();
+        }
+        for (String opener : List.of("(", "{ ", "$(", "${a:-", "f() ", "if ", "eval ", "env ", "x=$x$x; ", "{a,b}")) {
+            assertThat(read("cat a.txt; x=1; " + opener.repeat(1000)).files()).contains("a.txt");
+        }
+    }
+}
