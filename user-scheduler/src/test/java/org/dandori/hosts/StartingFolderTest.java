@@ -148,6 +148,33 @@ class StartingFolderTest {
     }
 
     @Test
+    void aFileThatADagNodeRewritesInPlaceIsNotReplacedByItsParentsLateOne() throws IOException {
+        lab.write("late/w.dag", """
+                JOB A {
+                executable = /bin/sh
+                arguments = "-c 'echo early $DANDORI_NODE > x'"
+                transfer_output_files = x
+                }
+                JOB B {
+                executable = /bin/sh
+                arguments = "-c 'echo late $DANDORI_NODE > x'"
+                should_transfer_files = YES
+                transfer_input_files = w.dag
+                }
+                PARENT A CHILD B
+                """);
+        JsonNode table = user.run("check", "--json", "late/w.dag").succeeded().json();
+        table.withObject("/tasks/0/requires").put("node", "fast");
+        table.withObject("/tasks/1/requires").put("node", "near");
+        lab.write("late/w.json", table.toString());
+        // With no scheduler, nothing comes home until the job has ended.
+        String job = user.submit("--scheduler", "", "late/w.json");
+        user.awaitJob(job, "done");
+        user.run("wait", job).succeeded();
+        assertThat(lab.read("late/x")).isEqualTo("late near\n");
+    }
+
+    @Test
     void aJobFromHttpRunsOnlyWhereItsFolderIs() throws IOException {
         JsonNode answer = submitOverHttp(lab.work().toString(), """
                 {"id": "a", "run": "cat data.txt > http.out", "inputs": ["data.txt"], "outputs": ["http.out"]},

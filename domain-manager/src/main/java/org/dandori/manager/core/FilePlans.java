@@ -11,6 +11,7 @@ import org.dandori.internal.files.Reads;
 import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FilePlan;
 import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,8 @@ final class FilePlans {
 
     private static boolean readsUndeclared(Task task) {
         return !task.after().isEmpty()
-                && task.requires().paths().stream().anyMatch(path -> path.startsWith(FilePaths.STAYS));
+                && (task.env().containsKey(TaskVariables.UNDECLARED)
+                        || task.requires().paths().stream().anyMatch(path -> path.startsWith(FilePaths.STAYS)));
     }
 
     /** @param inputs from {@link #inputsOf} */

@@ -14,6 +14,12 @@ public final class TaskVariables {
     /** Set where the folder is a private one. */
     public static final String STAGED = "DANDORI_STAGED";
 
+    /**
+     * Among a task's own: it writes files whose names are not known before it ends. What earlier tasks made elsewhere
+     * must reach the job's folder before it starts there, or that would arrive later and replace its work.
+     */
+    public static final String UNDECLARED = "DANDORI_UNDECLARED";
+
     public static final String RANK = "DANDORI_RANK";
     public static final String RANKS = "DANDORI_RANKS";
     public static final String PEERS = "DANDORI_PEERS";

@@ -193,13 +193,13 @@ final class DagTable {
             String skip = node.preSkip < 0 ? "" : "[ $code != " + node.preSkip + " ] || exit 0; ";
             lines.add(script(node, node.pre) + " || { code=$?; " + skip + "exit $code; }");
         }
-        lines.add("( " + SubmitProcess.text(SubmitProcess.undeclared(process).run()) + " )");
+        lines.add("( " + SubmitProcess.text(process.run()) + " )");
         if (node.post != null) {
             lines.add("code=$?; " + script(node, node.post));
         }
         // Scripts read and write files that nothing declares.
-        return task.run(new Command.Shell(String.join("\n", lines)))
-                .outputs(List.of())
+        return SubmitProcess.undeclared(task.build()).toBuilder()
+                .run(new Command.Shell(String.join("\n", lines)))
                 .inputs(node.pre == null ? process.inputs() : List.of())
                 .folder(FolderUse.SHARED)
                 .build();

@@ -11,7 +11,8 @@ import java.util.List;
  * from which its results are moved to the task's folder. Being plain text, it runs on agents of every release.
  */
 final class ScratchScript {
-    private static final String UNDECLARED = "dandori_undeclared=1\n";
+    /** Set for a task that does not declare the files that come back. The manager knows it by this name too. */
+    static final String UNDECLARED = "DANDORI_UNDECLARED";
 
     /** In a private folder the scratch folder is on the same disk, and goes with it. */
     static final String MAKE_BOX = """
@@ -48,7 +49,7 @@ final class ScratchScript {
      * and outputs of a child that does nothing, by which they reach the job's folder and its later tasks.
      */
     private static final String SEND_ON = """
-            if [ -s "$box/back" ] && [ "$code${dandori_undeclared-}" != 0 ]; then
+            if [ -s "$box/back" ] && [ "$code${DANDORI_UNDECLARED-}" != 0 ]; then
               names=$(sed "s/'/''/g; s/.*/ '&',/" "$box/back")
               printf '[{run: ["true"], work: 0, kind: returned-files, inputs: [%s], outputs: [%s]}]' "$names" "$names" |
                 dandori spawn --wait - || [ $code != 0 ] || code=1
@@ -91,12 +92,6 @@ final class ScratchScript {
         return String.join("\n", script.lines);
     }
 
-    /** The script for a task that does not declare the files that come back. Its first line, a comment, stays first. */
-    static String undeclared(String script) {
-        int second = script.indexOf('\n') + 1;
-        return script.substring(0, second) + UNDECLARED + script.substring(second);
-    }
-
     static String inScratch(String path) {
         return path.startsWith("/") ? word(path) : "\"$box/job\"/" + word(path);
     }
@@ -123,7 +118,7 @@ final class ScratchScript {
 
     private void giveBack(FileTransfer transfer, String start) {
         // What a failed attempt leaves of declared outputs must not replace an earlier result.
-        String onFailureToo = transfer.onSuccessOnly() ? "" : " || [ -n \"${dandori_undeclared-}\" ]";
+        String onFailureToo = transfer.onSuccessOnly() ? "" : " || [ -n \"${DANDORI_UNDECLARED-}\" ]";
         lines.add("lost=; if [ $code = 0 ]" + onFailureToo + "; then start=" + word(local(start)));
         for (FileTransfer.Copy copy : transfer.returned()) {
             String from = inScratch(copy.from());

@@ -54,12 +54,12 @@ final class SubmitProcess {
 
     /** The task of a process, which returns the same files but does not declare them. It is never reused. */
     static Task undeclared(Task task) {
-        return task.outputs().isEmpty()
-                ? task
-                : task.toBuilder()
-                        .outputs(List.of())
-                        .run(new Command.Shell(ScratchScript.undeclared(text(task.run()))))
-                        .build();
+        if (task.outputs().isEmpty()) {
+            return task;
+        }
+        Map<String, String> variables = new TreeMap<>(task.env());
+        variables.put(ScratchScript.UNDECLARED, "1");
+        return task.toBuilder().outputs(List.of()).env(variables).build();
     }
 
     static String text(Command run) {
@@ -72,6 +72,7 @@ final class SubmitProcess {
             macros.warn("getenv", "withholds nothing: every task gets your environment, less secrets");
         }
         Map<String, String> variables = new TreeMap<>(SubmitEnvironment.named(list, environment));
+        variables.putAll(task.env());
         StringBuilder exports = new StringBuilder();
         macros.read("environment", SubmitProcess::variables).orElse(Map.of()).forEach((name, value) -> {
             if (AttemptText.varies(name + value)) {

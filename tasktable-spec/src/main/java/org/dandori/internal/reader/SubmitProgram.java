@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.dandori.internal.text.Printable;
@@ -78,6 +79,9 @@ final class SubmitProgram {
                 .folder(transfer.wanted() && canLeave() ? FolderUse.ANY : FolderUse.SHARED)
                 .inputs(inTable(read().filter(file -> !AttemptText.varies(file))))
                 .outputs(declaresOutputs() ? inTable(results()) : List.of());
+        if (transfer.wanted() && !declaresOutputs()) {
+            task.env(Map.of(ScratchScript.UNDECLARED, "1"));
+        }
         if (transfer.wanted() && executable.startsWith("/") && !AttemptText.varies(executable)) {
             task.requires(new Requirements(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(executable)));
         }
@@ -169,7 +173,7 @@ final class SubmitProgram {
                         (program + " " + AttemptText.words(arguments)).strip(),
                         redirections(),
                         written().toList());
-        return new Command.Shell(declaresOutputs() ? script : ScratchScript.undeclared(script));
+        return new Command.Shell(script);
     }
 
     private static String absolute(String path) {
