@@ -37,6 +37,21 @@ final class Outlook {
         return new Outlook(job).finish();
     }
 
+    /** Without that, the job ends only after someone has added or resumed a node. */
+    static boolean everyTaskHasANode(JobView job) {
+        // Tasks come in long runs of their like, so the node that took the last is nearly always the answer.
+        Node last = null;
+        for (TaskView task : job.tasks()) {
+            if (task.waits() && (last == null || !task.canUse(last))) {
+                last = job.nodes().stream().filter(task::canUse).findFirst().orElse(null);
+                if (last == null) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
     private double finish() {
         gatherCpus();
         List<TaskView> waiting = job.tasks().stream().filter(TaskView::waits).toList();

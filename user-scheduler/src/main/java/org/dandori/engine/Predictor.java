@@ -98,11 +98,11 @@ final class Predictor {
                                 entry.task(), entry.nodes().get(0), origin + entry.start(), origin + entry.finish()))
                         .toList();
         unsent = null;
+        double told = Double.isFinite(finish) && Outlook.everyTaskHasANode(job) ? origin + finish : 0;
         int from = 0;
         do {
             int to = Math.min(planned.size(), from + CHUNK);
-            out.add(new FromScheduler.Prediction(
-                    job.id(), Double.isFinite(finish) ? origin + finish : 0, planned.subList(from, to)));
+            out.add(new FromScheduler.Prediction(job.id(), told, planned.subList(from, to)));
             from = to;
         } while (from < planned.size());
     }

@@ -20,6 +20,7 @@ final class Agents {
     private static final int FAULTS_BEFORE_REST = 3;
     private static final double FIRST_REST = 30;
     private static final double LONGEST_REST = 900;
+    private static final double SAVE_HEARD_EVERY = 60;
 
     private final World world;
     private final Map<Long, Event.AgentConnected> unregistered = new HashMap<>();
@@ -44,6 +45,7 @@ final class Agents {
         NodeEntry node = sessions.remove(session);
         if (node != null) {
             node.session = -1;
+            world.outbox.save(node);
             if (trustsConnections) {
                 renew(node);
             }
@@ -70,7 +72,7 @@ final class Agents {
             }
             return;
         }
-        node.lastHeard = world.now;
+        noteHeard(node);
         if (message instanceof FromAgent.Exited exit) {
             exited(node, exit);
         } else if (message instanceof FromAgent.Heartbeat heartbeat) {
@@ -91,6 +93,14 @@ final class Agents {
             world.rings.nodeChanged();
             world.evictions.review(node);
         }
+    }
+
+    private void noteHeard(NodeEntry node) {
+        if (Math.floor(world.now / SAVE_HEARD_EVERY) > Math.floor(node.lastHeard / SAVE_HEARD_EVERY)) {
+            world.outbox.save(node);
+        }
+        node.lastHeard = world.now;
+        node.silentSince = world.now;
     }
 
     /** Null if the run has ended, or is another node's. */
@@ -168,6 +178,8 @@ final class Agents {
         node.session = connection.session();
         node.leaving = "";
         sessions.put(node.session, node);
+        noteHeard(node);
+        node.sampledAt = world.now;
         renew(node);
         register.exits().forEach(exit -> exited(node, exit));
         if (!sameLife) {
@@ -230,6 +242,10 @@ final class Agents {
     private void sampled(NodeEntry node, Sample sample) {
         Sample before = node.sample;
         boolean yielded = node.yielding();
+        if (yielded) {
+            world.shares.yielded(node, world.now - node.sampledAt);
+        }
+        node.sampledAt = world.now;
         node.sample = node.bandwidth > 0 ? sample.withBandwidth(node.bandwidth) : sample;
         if (node.yielding() && !yielded) {
             world.evictions.ownerCame(node);
@@ -252,7 +268,7 @@ final class Agents {
     }
 
     private void renew(NodeEntry node) {
-        node.lastHeard = world.now;
+        node.silentSince = world.now;
         // An agent that has not heard of a shorter lease still runs on the longer one.
         node.leaseEnd = Math.max(node.leaseEnd, world.now + world.lease);
         if (!node.watched) {
@@ -265,17 +281,17 @@ final class Agents {
         if (!node.watched) {
             return;
         }
-        double silent = node.lastHeard + patience();
+        double silent = node.silentSince + patience();
         double due = node.up() || silent > world.now ? silent : Math.min(givenUpAt(node), world.now + patience());
         world.timers.at(due, () -> {
-            if (node.up() && !trustsConnections && world.now >= node.lastHeard + patience()) {
-                close(node, "the agent has been silent for " + Durations.format(world.now - node.lastHeard));
+            if (node.up() && !trustsConnections && world.now >= node.silentSince + patience()) {
+                close(node, "the agent has been silent for " + Durations.format(world.now - node.silentSince));
             }
             if (node.up() || world.now < givenUpAt(node)) {
                 watch(node);
             } else {
                 node.watched = false;
-                loseRuns(node, "nothing was heard from the node for " + Durations.format(world.now - node.lastHeard));
+                loseRuns(node, "nothing was heard from the node for " + Durations.format(world.now - node.silentSince));
                 // Tasks that were waiting for it to return may now have no node left.
                 world.room.wakeAll();
             }

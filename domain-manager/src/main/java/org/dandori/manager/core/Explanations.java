@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -28,13 +29,32 @@ final class Explanations {
     private static final int MOST_TASKS = 20;
     private static final int MOST_NAMES = 4;
     private static final int MOST_LINES = 12;
+    private static final int MOST_COUNTED = 500;
 
     private final World world;
     private final JobEntry job;
 
+    /** Leaves out what costs a pass over all nodes' room or a whole queue. */
+    private final boolean brief;
+
     Explanations(World world, JobEntry job) {
+        this(world, job, false);
+    }
+
+    private Explanations(World world, JobEntry job, boolean brief) {
         this.world = world;
         this.job = job;
+        this.brief = brief;
+    }
+
+    static JobRequest.Reasons briefly(World world, JobEntry job, List<String> ids) {
+        Explanations explanations = new Explanations(world, job, true);
+        return new JobRequest.Reasons(ids.stream()
+                .limit(JobRequest.MOST_REASONS)
+                .map(job.graph.byId::get)
+                .filter(Objects::nonNull)
+                .map(explanations::reason)
+                .toList());
     }
 
     static String of(Ending ending) {
@@ -164,7 +184,7 @@ final class Explanations {
                         + (!attempt.eviction().isEmpty() ? attempt.eviction() : ending == null ? "ended" : of(ending)));
             }
         }
-        return new JobRequest.Reason(task.spec.id(), task.state, reason, details);
+        return new JobRequest.Reason(task.spec.id(), task.state, reason, brief ? List.of() : details);
     }
 
     private static String ended(TaskEntry task) {
@@ -254,7 +274,7 @@ final class Explanations {
             return "the job runs " + Amount.plural(job.occupied, "task") + " already, and its limit is -j "
                     + job.spec.maxRunning();
         }
-        details.addAll(obstacles(task));
+        details.addAll(brief ? List.of() : obstacles(task));
         List<NodeEntry> accepting = world.nodes.values().stream()
                 .filter(node -> node.accepts(job.user))
                 .collect(Collectors.toCollection(ArrayList::new));
@@ -303,9 +323,15 @@ final class Explanations {
                             + Amount.plural(world.room.freeNodes().size(), "node")
                             + " with a free CPU)";
         }
-        int before = bucket.tasks.headSet(task).size();
+        int before = brief
+                ? (int) bucket.tasks.headSet(task).stream()
+                        .limit(MOST_COUNTED + 1)
+                        .count()
+                : bucket.tasks.headSet(task).size();
+        String ahead =
+                brief && before > MOST_COUNTED ? "more than " + MOST_COUNTED + " tasks" : Amount.plural(before, "task");
         return "waits for room on " + of(bucket.shape.target())
-                + (before == 0 ? "" : ", after " + Amount.plural(before, "task") + " of its job");
+                + (before == 0 ? "" : ", after " + ahead + " of its job");
     }
 
     private List<String> obstacles(TaskEntry task) {

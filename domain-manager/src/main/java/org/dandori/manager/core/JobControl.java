@@ -120,6 +120,7 @@ final class JobControl {
         job.bars.clear();
         world.schedulers.withdraw(job);
         job.reread = true;
+        job.noteRetry(world.now);
         Optional.ofNullable(retry.afresh()).ifPresent(afresh -> reread(job, afresh));
         world.jobs.open(job);
         world.jobs.checkGate(job);

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One job whose tasks are in memory. */
 final class JobEntry {
+    private static final int RETRIES_KEPT = 50;
+
     final String id;
     final String key;
     final UserEntry user;
@@ -40,6 +42,7 @@ final class JobEntry {
     double started;
     double ended;
     double idleSeconds;
+    List<JobSummary.Retried> retries = List.of();
     boolean cancelled;
     boolean held;
 
@@ -201,9 +204,21 @@ final class JobEntry {
                 workDone,
                 lostSeconds,
                 quotaSeconds,
-                // A prediction covers the tasks that there are, and a job that has added some may add any number.
-                offspring.isEmpty() ? predictedFinish : 0,
-                lease != null);
+                isPredictable() ? predictedFinish : 0,
+                lease != null,
+                retries);
+    }
+
+    /** Nobody knows when a job that stands still will go on, or how many more tasks its tasks will add. */
+    private boolean isPredictable() {
+        return count(State.RUNNING) > 0 && count(State.SUSPENDED) == 0 && !held && offspring.isEmpty();
+    }
+
+    void noteRetry(double now) {
+        retries = Stream.concat(
+                        retries.stream().skip(Math.max(0, retries.size() + 1 - RETRIES_KEPT)),
+                        Stream.of(new JobSummary.Retried(ended > 0 ? ended : now, now)))
+                .toList();
     }
 
     /** The task of that id, or else those that match it as a glob; all for empty text. */

@@ -153,6 +153,9 @@ final class JobQueries {
                 world.active.size(),
                 world.active.stream().mapToInt(job -> job.count(State.RUNNING)).sum(),
                 world.active.stream().mapToInt(job -> job.count(State.WAITING)).sum(),
+                world.active.stream()
+                        .mapToInt(job -> job.count(State.SUSPENDED))
+                        .sum(),
                 world.starts,
                 world.lease,
                 world.history,

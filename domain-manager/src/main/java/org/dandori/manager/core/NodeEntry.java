@@ -43,7 +43,13 @@ final class NodeEntry {
     /** Bytes a second to the manager, as the moving of files has shown; 0 if it has not. */
     double bandwidth;
 
+    /** 0 if unknown. */
     double lastHeard;
+
+    /** As {@link #lastHeard}, but counted afresh after the manager's own restart or sleep. */
+    double silentSince;
+
+    double sampledAt;
     double leaseEnd;
     boolean watched;
     boolean removed;
@@ -147,7 +153,9 @@ final class NodeEntry {
     /** Why it takes no tasks; empty if it does. */
     String whyClosed(double now) {
         if (!up()) {
-            return "down; last heard " + Durations.format(Math.max(0, now - lastHeard)) + " ago";
+            return lastHeard == 0
+                    ? "down; not heard from since the manager started"
+                    : "down; last heard " + Durations.format(Math.max(0, now - lastHeard)) + " ago";
         }
         if (admission == Admission.PAUSED) {
             return pausedUntil > 0

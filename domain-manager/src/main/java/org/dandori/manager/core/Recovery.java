@@ -82,6 +82,7 @@ final class Recovery {
         job.started = summary.started();
         job.ended = summary.ended();
         job.idleSeconds = summary.idleSeconds();
+        job.retries = summary.retries();
         job.lostSeconds = summary.lostSeconds();
         job.quotaSeconds = summary.quotaSeconds();
         job.scheduler = whole.row().scheduler();
@@ -188,6 +189,7 @@ final class Recovery {
         node.labelSetting = row.labels();
         node.speedSetting = row.speed();
         node.rules = row.rules();
+        node.lastHeard = row.lastHeard();
         world.nodes.put(node.name, node);
         new NodeAdmin(world).endPauseInTime(node);
     }

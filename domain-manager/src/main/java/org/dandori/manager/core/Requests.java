@@ -88,6 +88,8 @@ final class Requests {
             reply(ticket, job.offspring.outputs(runOf(caller).attempt.task, list));
         } else if (request instanceof JobRequest.Why why) {
             reply(ticket, new Explanations(world, job).explain(why.task()));
+        } else if (request instanceof JobRequest.GetReasons reasons) {
+            reply(ticket, Explanations.briefly(world, job, reasons.tasks()));
         } else {
             reply(ticket, change(job, request, caller.equals(new Caller.OfUser(job.user.name()))));
         }
@@ -138,7 +140,7 @@ final class Requests {
             user(caller);
             return users.list();
         } else if (request instanceof DomainRequest.GetUsage usage) {
-            return users.usage(user(caller), usage.seconds());
+            return users.usage(user(caller), usage);
         } else if (request instanceof DomainRequest.GetOverview) {
             user(caller);
             return queries.overview();

@@ -21,7 +21,8 @@ final class Rows {
                 node.groupSetting,
                 node.labelSetting,
                 node.speedSetting,
-                node.rules);
+                node.rules,
+                node.lastHeard);
     }
 
     static Stored.JobRow of(JobEntry job) {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.dandori.internal.protocol.OwnerTime;
 
 /** Keeps count of what each user has used, recently for fairness and by the hour for the record. */
 final class Shares {
@@ -47,6 +48,36 @@ final class Shares {
         if (seconds >= SAVED_AT_ONCE) {
             save();
         }
+    }
+
+    /** The node's owner has had it for so many more seconds. */
+    void yielded(NodeEntry node, double seconds) {
+        UserEntry inviter = world.users.get(node.inviter);
+        if (inviter != null) {
+            takenBack(inviter, new OwnerTime(node.inventory.cpus() * seconds, 0, 0));
+        }
+        for (Run run : node.runs) {
+            if (run.attempt.frozen) {
+                double frozen = Math.min(seconds, world.now - run.attempt.frozenSince());
+                takenBack(run.user(), new OwnerTime(0, run.amount.cpus() * frozen, 0));
+            }
+        }
+    }
+
+    void takenBack(UserEntry user, OwnerTime more) {
+        accrue(user);
+        Stored.UsageRow old = rowOf(user, (long) (world.now / HOUR));
+        put(
+                user,
+                new Stored.UsageRow(
+                        old.user(),
+                        old.hour(),
+                        old.cpuSeconds(),
+                        old.weightedSeconds(),
+                        old.gpuSeconds(),
+                        old.attempts(),
+                        world.now,
+                        old.ownerTime().plus(more)));
     }
 
     /** Counts what the runs that outlived the last manager have used since it last saved, until their lease ran out. */
@@ -124,9 +155,9 @@ final class Shares {
     }
 
     private void add(UserEntry user, long hour, Amount held, double weightedCpus, double seconds, int attempts) {
-        Stored.UsageRow old = user.usage.getOrDefault(hour, new Stored.UsageRow(user.name(), hour, 0, 0, 0, 0, 0));
-        user.usage.put(
-                hour,
+        Stored.UsageRow old = rowOf(user, hour);
+        put(
+                user,
                 new Stored.UsageRow(
                         user.name(),
                         hour,
@@ -134,8 +165,17 @@ final class Shares {
                         old.weightedSeconds() + weightedCpus * seconds,
                         old.gpuSeconds() + held.gpus() * seconds,
                         old.attempts() + attempts,
-                        world.now));
+                        world.now,
+                        old.owners()));
+    }
+
+    private static Stored.UsageRow rowOf(UserEntry user, long hour) {
+        return user.usage.getOrDefault(hour, new Stored.UsageRow(user.name(), hour, 0, 0, 0, 0, 0, null));
+    }
+
+    private void put(UserEntry user, Stored.UsageRow row) {
+        user.usage.put(row.hour(), row);
         saveSoon();
-        unsaved.computeIfAbsent(user, key -> new TreeSet<>()).add(hour);
+        unsaved.computeIfAbsent(user, key -> new TreeSet<>()).add(row.hour());
     }
 }

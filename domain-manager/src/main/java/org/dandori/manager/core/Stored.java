@@ -2,6 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.dandori.internal.protocol.Admission;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
@@ -12,6 +13,7 @@ import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.protocol.OwnerTime;
 import org.dandori.internal.protocol.SavedState;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.UserProfile;
@@ -52,6 +54,7 @@ public record Stored(
      * @param speed the admin's setting; 0 for none
      * @param letFinish a drain leaves running tasks alone
      * @param pausedUntil 0 for no end
+     * @param lastHeard up to a minute behind while its agent is connected; 0 if unknown
      */
     public record NodeRow(
             String name,
@@ -64,11 +67,13 @@ public record Stored(
             @Nullable String group,
             List<String> labels,
             double speed,
-            OwnerRules rules) {}
+            OwnerRules rules,
+            double lastHeard) {}
 
     /**
      * @param hour whole hours since 1970
      * @param written when it last changed, by when all of the user's earlier use had been counted
+     * @param owners null if they took nothing back
      */
     public record UsageRow(
             String user,
@@ -77,7 +82,12 @@ public record Stored(
             double weightedSeconds,
             double gpuSeconds,
             long attempts,
-            double written) {}
+            double written,
+            @Nullable OwnerTime owners) {
+        public OwnerTime ownerTime() {
+            return Objects.requireNonNullElse(owners, OwnerTime.NONE);
+        }
+    }
 
     /**
      * @param summary its counts are exact only once the job has ended

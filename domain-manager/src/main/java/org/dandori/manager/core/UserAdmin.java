@@ -3,9 +3,12 @@ package org.dandori.manager.core;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.OwnerTime;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.UserProfile;
 import org.dandori.internal.text.Printable;
@@ -94,11 +97,16 @@ final class UserAdmin {
                         user.jobs.stream()
                                 .mapToInt(job -> job.count(State.WAITING))
                                 .sum(),
+                        user.jobs.stream()
+                                .mapToInt(job -> job.count(State.SUSPENDED))
+                                .sum(),
                         total > 1e-3 ? user.recent / total : 0))
                 .toList());
     }
 
-    DomainRequest.Usage usage(UserEntry asker, double seconds) {
+    DomainRequest.Usage usage(UserEntry asker, DomainRequest.GetUsage request) {
+        double seconds = request.seconds();
+        Map<Long, DomainRequest.HourUsage> byHour = new TreeMap<>();
         long firstHour = seconds > 0 ? (long) ((world.now - seconds) / 3600) : Long.MIN_VALUE;
         List<DomainRequest.UserUsage> all = new ArrayList<>();
         for (UserEntry user : asker.profile.admin() ? world.users.values() : List.of(asker)) {
@@ -112,10 +120,21 @@ final class UserAdmin {
                                 .mapToDouble(Stored.UsageRow::weightedSeconds)
                                 .sum(),
                         hours.stream().mapToDouble(Stored.UsageRow::gpuSeconds).sum(),
-                        hours.stream().mapToLong(Stored.UsageRow::attempts).sum()));
+                        hours.stream().mapToLong(Stored.UsageRow::attempts).sum(),
+                        hours.stream().map(Stored.UsageRow::ownerTime).reduce(OwnerTime.NONE, OwnerTime::plus)));
+            }
+            if (request.hourly()) {
+                hours.forEach(row -> byHour.merge(
+                        row.hour(),
+                        new DomainRequest.HourUsage(
+                                row.hour() * 3600.0,
+                                row.cpuSeconds(),
+                                row.gpuSeconds(),
+                                row.ownerTime().yielded()),
+                        DomainRequest.HourUsage::plus));
             }
         }
-        return new DomainRequest.Usage(all);
+        return new DomainRequest.Usage(all, List.copyOf(byHour.values()), world.now);
     }
 
     private void checkNew(String name) {

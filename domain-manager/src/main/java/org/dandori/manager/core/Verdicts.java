@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.OwnerTime;
 import org.dandori.internal.protocol.State;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
@@ -206,6 +207,11 @@ final class Verdicts {
         if (seconds > 0) {
             attempt.job.lostSeconds += seconds * spec.cpus() * spec.ranks();
             world.outbox.save(attempt.job);
+            if (attempt.placements.stream()
+                    .map(place -> world.nodes.get(place.node()))
+                    .anyMatch(node -> node != null && node.up() && node.yielding())) {
+                world.shares.takenBack(attempt.job.user, new OwnerTime(0, 0, seconds * spec.cpus() * spec.ranks()));
+            }
         }
     }
 }

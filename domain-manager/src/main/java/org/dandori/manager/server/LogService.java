@@ -111,7 +111,7 @@ final class LogService implements Service {
 
     private Routes.Streamed<Logs.LogStart> read(Call call, Logs.ReadLog log) throws IOException {
         call.requireJob(log.job());
-        if (log.offset() < 0 || log.lastLines() < 0 || log.lastBytes() < 0) {
+        if (log.offset() < 0 || log.lastLines() < 0 || log.lastBytes() < 0 || log.length() < 0) {
             throw new RefusedException(Code.BAD_INPUT, "a place in a log cannot be negative");
         }
         long size = part(log, 0, 0).size();
@@ -121,7 +121,7 @@ final class LogService implements Service {
             if (log.follow()) {
                 follow(log, start, out);
             } else {
-                copy(log, start, size, out);
+                copy(log, start, log.length() > 0 && log.length() < size - start ? start + log.length() : size, out);
             }
         });
     }

@@ -40,6 +40,7 @@ final class Metrics {
         gauge("jobs.active", "Jobs that have not ended", overview.activeJobs());
         gauge("tasks", "Tasks by state", overview.runningTasks(), "state", "running");
         gauge("tasks", "Tasks by state", overview.waitingTasks(), "state", "waiting");
+        gauge("tasks", "Tasks by state", overview.suspendedTasks(), "state", "suspended");
         counter("starts", "Runs started since the manager did", overview.starts());
     }
 

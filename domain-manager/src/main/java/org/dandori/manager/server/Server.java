@@ -181,6 +181,7 @@ final class Server implements ManagerContext, Connections.Handler {
                 overview.activeJobs(),
                 overview.runningTasks(),
                 overview.waitingTasks(),
+                overview.suspendedTasks(),
                 overview.starts(),
                 overview.lease(),
                 overview.history(),

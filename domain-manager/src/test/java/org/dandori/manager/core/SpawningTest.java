@@ -69,7 +69,7 @@ class SpawningTest {
         rig.node("n", 2).attachScheduler("ada");
         String job = rig.submitToScheduler("ada", task("main", 5).build());
         rig.run(1).claim(job, Claim.start("main", Target.ANY, 0));
-        rig.predict(job, 2000);
+        rig.run(0.1).predict(job, 2000);
         assertThat(rig.job(job).predictedFinish()).isEqualTo(2000);
 
         spawn("main", "x", task("1", 50).build());

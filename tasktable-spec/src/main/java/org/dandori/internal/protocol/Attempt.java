@@ -28,6 +28,18 @@ public record Attempt(
         return placements.stream().map(Placement::node).toList();
     }
 
+    /** How long it has run, without the time it spent frozen and, once it has ended, without staging. */
+    public double seconds(double now) {
+        return ending != null ? ending.seconds() : Math.max(0, now - start - pausedSeconds(now));
+    }
+
+    public double pausedSeconds(double now) {
+        double until = end > 0 ? end : now;
+        return pauses.stream()
+                .mapToDouble(pause -> (pause.end() > 0 ? pause.end() : until) - pause.start())
+                .sum();
+    }
+
     /** @param run names its logs */
     public record Placement(String node, long run) {}
 

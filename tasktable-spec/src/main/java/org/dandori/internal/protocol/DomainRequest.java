@@ -89,20 +89,50 @@ public sealed interface DomainRequest<R> extends Request<R> {
     record Users(List<UserStatus> users) {}
 
     /** @param share their part of everyone's recent use, from 0 to 1 */
-    record UserStatus(UserProfile profile, int cpus, long memory, int gpus, int running, int waiting, double share) {}
+    record UserStatus(
+            UserProfile profile,
+            int cpus,
+            long memory,
+            int gpus,
+            int running,
+            int waiting,
+            int suspended,
+            double share) {}
 
     /**
      * Any user: their own use, or everyone's for an admin.
      *
      * @param seconds how far back, rounded up to the hour; 0 for all time
+     * @param hourly with the sum of each hour in which there was any
      */
-    record GetUsage(double seconds) implements DomainRequest<Usage> {}
+    record GetUsage(double seconds, boolean hourly) implements DomainRequest<Usage> {
+        public GetUsage(double seconds) {
+            this(seconds, false);
+        }
+    }
 
-    /** By name. */
-    record Usage(List<UserUsage> users) {}
+    /** Users by name, and hours oldest first. */
+    record Usage(List<UserUsage> users, List<HourUsage> hours, double now) {}
 
-    /** @param weightedSeconds CPU-seconds, each times its node's speed */
-    record UserUsage(String user, double cpuSeconds, double weightedSeconds, double gpuSeconds, long attempts) {}
+    /** @param yielded as in {@link OwnerTime} */
+    record HourUsage(double start, double cpuSeconds, double gpuSeconds, double yielded) {
+        public HourUsage plus(HourUsage more) {
+            return new HourUsage(
+                    start, cpuSeconds + more.cpuSeconds, gpuSeconds + more.gpuSeconds, yielded + more.yielded);
+        }
+    }
+
+    /**
+     * @param weightedSeconds CPU-seconds, each times its node's speed
+     * @param owners null from a manager of the first release
+     */
+    record UserUsage(
+            String user,
+            double cpuSeconds,
+            double weightedSeconds,
+            double gpuSeconds,
+            long attempts,
+            @Nullable OwnerTime owners) {}
 
     /** Any user. */
     record GetOverview() implements DomainRequest<Overview> {}
@@ -120,6 +150,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
             int activeJobs,
             int runningTasks,
             int waitingTasks,
+            int suspendedTasks,
             long starts,
             double lease,
             double history,

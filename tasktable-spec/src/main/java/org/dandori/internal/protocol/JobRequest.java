@@ -131,6 +131,19 @@ public sealed interface JobRequest<R> extends Request<R> {
     /** Explains a task, or the job by a few tasks that stand for the rest. */
     record Why(String job, String task) implements JobRequest<Explanation> {}
 
+    /**
+     * One sentence for each of some tasks, without details.
+     *
+     * @param tasks ids, of which the first {@link #MOST_REASONS} are answered
+     */
+    record GetReasons(String job, List<String> tasks) implements JobRequest<Reasons> {}
+
+    /** The most tasks in one {@link GetReasons}. */
+    int MOST_REASONS = 200;
+
+    /** In the order asked, less ids that the job does not have. */
+    record Reasons(List<Reason> tasks) {}
+
     /** Sentences with numbers, ready to print. */
     record Explanation(String job, State state, String summary, List<Reason> tasks) {}
 

@@ -1,5 +1,7 @@
 package org.dandori.internal.protocol;
 
+import java.util.List;
+
 /**
  * A job in a few numbers.
  *
@@ -14,8 +16,10 @@ package org.dandori.internal.protocol;
  * @param workDone of those that have ended
  * @param lostSeconds CPU-seconds of attempts that were evicted or lost with nothing saved
  * @param quotaSeconds how long it has had ready tasks that its user's quota held back
- * @param predictedFinish what its scheduler last said; 0 if nothing, and once a task has added tasks
+ * @param predictedFinish what its scheduler last said; 0 if nothing, while no task runs or any is suspended, and
+ *     once a task has added tasks
  * @param scheduled whether a scheduler holds it now
+ * @param retries the latest, oldest first
  */
 public record JobSummary(
         String id,
@@ -36,7 +40,16 @@ public record JobSummary(
         double lostSeconds,
         double quotaSeconds,
         double predictedFinish,
-        boolean scheduled) {
+        boolean scheduled,
+        List<Retried> retries) {
+
+    /**
+     * One use of {@code retry}.
+     *
+     * @param since when the job had ended; the same as {@code at} if it had not
+     */
+    public record Retried(double since, double at) {}
+
     /** @param reused those of {@code done} that did not have to run */
     public record Counts(
             int waiting, int running, int suspended, int done, int failed, int skipped, int cancelled, int reused) {

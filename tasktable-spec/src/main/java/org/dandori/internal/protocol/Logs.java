@@ -26,6 +26,7 @@ public final class Logs {
      * @param lastLines only so many lines from the end; 0 for all
      * @param lastBytes only so many bytes from the end; 0 for all
      * @param follow go on until the run has ended
+     * @param length without {@code follow}, at most so many bytes; 0 for no limit
      */
     public record ReadLog(
             String job,
@@ -35,8 +36,21 @@ public final class Logs {
             long offset,
             int lastLines,
             long lastBytes,
-            boolean follow)
-            implements Request.Download<LogStart> {}
+            boolean follow,
+            long length)
+            implements Request.Download<LogStart> {
+        public ReadLog(
+                String job,
+                String node,
+                long run,
+                Stream stream,
+                long offset,
+                int lastLines,
+                long lastBytes,
+                boolean follow) {
+            this(job, node, run, stream, offset, lastLines, lastBytes, follow, 0);
+        }
+    }
 
     /** @param offset where in the log the stream begins */
     public record LogStart(long offset, long size) {}

@@ -74,7 +74,10 @@ public final class DomainStatusCommand extends ReportingCommand {
                 context,
                 "Work",
                 Words.count(overview.activeJobs(), "job") + "; " + Words.count(overview.runningTasks(), "task")
-                        + " running, " + Words.number(overview.waitingTasks()) + " waiting");
+                        + " running, " + Words.number(overview.waitingTasks()) + " waiting"
+                        + (overview.suspendedTasks() == 0
+                                ? ""
+                                : ", " + Words.number(overview.suspendedTasks()) + " suspended"));
         Fields.print(context, "Lease", Durations.format(overview.lease()));
         Fields.print(context, "History", "ended jobs are kept for " + Durations.format(overview.history()));
         Fields.print(

@@ -15,6 +15,7 @@ import org.dandori.cli.TextTable;
 import org.dandori.cli.Values;
 import org.dandori.cli.Words;
 import org.dandori.internal.protocol.DomainRequest;
+import org.dandori.internal.protocol.OwnerTime;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ import picocli.CommandLine.Option;
 @Command(
         description = {
             "Show how much you have used or, to an admin, everyone.",
-            "WEIGHTED is CPU time multiplied by each node's speed, which is what shares are counted in."
+            "WEIGHTED is CPU time multiplied by each node's speed, which is what shares are counted in.",
+            "TAKEN BACK is CPU time that tasks stood frozen for a machine's owner, or lost to one."
         },
         footer = {"dandori usage", "dandori usage --since 7d", "dandori usage --since 2026-01-01"})
 public final class UsageCommand extends ReportingCommand {
@@ -51,7 +53,8 @@ public final class UsageCommand extends ReportingCommand {
         double total = users.stream()
                 .mapToDouble(DomainRequest.UserUsage::weightedSeconds)
                 .sum();
-        TextTable table = new TextTable("USER", ">ATTEMPTS", ">CPU TIME", ">WEIGHTED", ">GPU TIME?", ">SHARE?");
+        TextTable table =
+                new TextTable("USER", ">ATTEMPTS", ">CPU TIME", ">WEIGHTED", ">GPU TIME?", ">TAKEN BACK?", ">SHARE?");
         for (DomainRequest.UserUsage user : users) {
             table.row(
                     user.user(),
@@ -59,10 +62,16 @@ public final class UsageCommand extends ReportingCommand {
                     Durations.format(user.cpuSeconds()),
                     Durations.format(user.weightedSeconds()),
                     user.gpuSeconds() == 0 ? "" : Durations.format(user.gpuSeconds()),
+                    takenBack(user.owners()),
                     users.size() > 1 && total > 0 ? Math.round(100 * user.weightedSeconds() / total) + "%" : "");
         }
         table.print(context);
         return Exit.DONE;
+    }
+
+    private static String takenBack(@Nullable OwnerTime owners) {
+        double seconds = owners == null ? 0 : owners.frozen() + owners.lost();
+        return seconds == 0 ? "" : Durations.format(seconds);
     }
 
     private static double secondsBack(String typed) {

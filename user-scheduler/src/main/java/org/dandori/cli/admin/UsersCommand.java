@@ -41,6 +41,7 @@ public final class UsersCommand extends ReportingCommand {
                 ">MEMORY?",
                 ">GPUS?",
                 ">RUNNING",
+                ">SUSPENDED?",
                 ">WAITING",
                 ">SHARE");
         for (DomainRequest.UserStatus user : users) {
@@ -57,6 +58,7 @@ public final class UsersCommand extends ReportingCommand {
                             : Sizes.format(user.memory()) + limit(maxMemory == null ? null : Sizes.format(maxMemory)),
                     user.gpus() == 0 && profile.maxGpus() == null ? "" : user.gpus() + limit(profile.maxGpus()),
                     Words.number(user.running()),
+                    user.suspended() == 0 ? "" : Words.number(user.suspended()),
                     Words.number(user.waiting()),
                     Math.round(user.share() * 100) + "%");
         }
@@ -81,6 +83,7 @@ public final class UsersCommand extends ReportingCommand {
             int gpus,
             int running,
             int waiting,
+            int suspended,
             double share) {
         static UserJson of(DomainRequest.UserStatus user) {
             UserProfile profile = user.profile();
@@ -97,6 +100,7 @@ public final class UsersCommand extends ReportingCommand {
                     user.gpus(),
                     user.running(),
                     user.waiting(),
+                    user.suspended(),
                     user.share());
         }
     }

@@ -94,17 +94,6 @@ public final class Phrases {
         return last == null || task.state() == State.WAITING ? List.of() : last.nodes();
     }
 
-    public static double seconds(Attempt attempt, double now) {
-        Ending ending = attempt.ending();
-        if (ending != null) {
-            return ending.seconds();
-        }
-        double frozen = attempt.pauses().stream()
-                .mapToDouble(pause -> (pause.end() > 0 ? pause.end() : now) - pause.start())
-                .sum();
-        return Math.max(0, now - attempt.start() - frozen);
-    }
-
     private static void add(List<String> parts, int number, String state) {
         if (number > 0) {
             parts.add(Words.number(number) + " " + state);

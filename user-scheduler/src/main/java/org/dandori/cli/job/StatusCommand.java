@@ -116,7 +116,7 @@ public final class StatusCommand extends ReportingCommand {
                     task.id(),
                     task.state().word(),
                     Words.some(Phrases.nodes(task).stream().distinct().toList(), 3),
-                    last == null ? "" : Durations.format(Phrases.seconds(last, now)),
+                    last == null ? "" : Durations.format(last.seconds(now)),
                     task.attemptCount() > 1 ? task.attemptCount() : "",
                     Phrases.note(task));
         }

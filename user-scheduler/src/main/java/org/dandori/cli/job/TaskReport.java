@@ -63,7 +63,7 @@ final class TaskReport {
                     attempt.number(),
                     Words.some(attempt.nodes().stream().distinct().toList(), 3),
                     Words.ago(now - attempt.start()),
-                    Durations.format(Phrases.seconds(attempt, now)),
+                    Durations.format(attempt.seconds(now)),
                     ending == null || ending.cpuSeconds() == 0 ? "" : Durations.format(ending.cpuSeconds()),
                     ending == null || ending.peakMemory() == 0 ? "" : Sizes.format(ending.peakMemory()),
                     (attempt.copy() ? "second copy, " : "") + result(attempt, status.state()));

@@ -2,6 +2,7 @@ package org.dandori.cli.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.State;
 import org.junit.jupiter.api.Test;
@@ -11,7 +12,7 @@ class PhrasesTest {
     private static JobSummary retried(State state, double ended) {
         JobSummary.Counts counts = new JobSummary.Counts(0, 0, 0, 1, 0, 0, 0, 0);
         return new JobSummary(
-                "1", "ada", "", state, "/", "", "", "", 1000, 1001, ended, 600, counts, 1, 1, 0, 0, 0, true);
+                "1", "ada", "", state, "/", "", "", "", 1000, 1001, ended, 600, counts, 1, 1, 0, 0, 0, true, List.of());
     }
 
     @Test
