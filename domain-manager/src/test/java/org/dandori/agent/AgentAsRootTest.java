@@ -18,6 +18,7 @@ import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Helpers;
 import org.dandori.agent.process.Needed;
 import org.dandori.agent.saving.Criu;
+import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.protocol.Accept;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.Ending.Kind;
@@ -89,6 +90,20 @@ class AgentAsRootTest {
                         PERSON + " users",
                         "CapEff:\t0000000000000000",
                         " a 'b' ${HOME} \\n|" + PERSON + "||" + manager.folder + "|");
+    }
+
+    @Test
+    void anotherAccountsTaskGetsItsLongTextUmaskAndLimits() throws IOException {
+        manager.startAgent(ACCOUNTS);
+        String text = ": a step\n".repeat(20_000) + "umask; ulimit -n";
+        for (String files : List.of("1000", "50")) {
+            manager.jobEnvironment.put(ProcessSettings.VARIABLE, "umask=0007 n=" + files);
+            manager.job(files, "bob", PERSON);
+            long run = manager.start(files, shell(text), 0, null, List.of());
+
+            assertThat(manager.exit(run).ending().kind()).isEqualTo(Kind.DONE);
+            assertThat(manager.log(files, run, Stream.OUT).lines()).containsExactly("0007", files);
+        }
     }
 
     @Test

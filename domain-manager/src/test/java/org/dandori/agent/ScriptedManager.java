@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,6 +56,8 @@ final class ScriptedManager implements AutoCloseable {
     volatile boolean acknowledging = true;
     volatile long epoch = 1;
     volatile OwnerRules rules = new OwnerRules(0.0, 0L, false, 0.0, 0.0, "");
+    final Map<String, String> jobEnvironment =
+            new HashMap<>(Map.of("PATH", "/usr/bin:/bin", "FROM_SUBMITTER", "yes", "OMP_NUM_THREADS", "64"));
     Map<String, String> agentEnvironment = Map.of();
 
     private final Path socket;
@@ -160,10 +163,8 @@ final class ScriptedManager implements AutoCloseable {
     }
 
     void job(String id, String user, String account) {
-        Map<String, String> environment =
-                Map.of("PATH", "/usr/bin:/bin", "FROM_SUBMITTER", "yes", "OMP_NUM_THREADS", "64");
         JobSpec spec =
-                new JobSpec("job", folder.toString(), "", environment, "", "", 0, List.of(), false, Map.of(), "");
+                new JobSpec("job", folder.toString(), "", jobEnvironment, "", "", 0, List.of(), false, Map.of(), "");
         send(new ToAgent.JobContext(id, user, account, spec));
     }
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.dandori.internal.command.ProcessSettings;
+import org.dandori.internal.text.FileNames;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -138,5 +139,20 @@ class AsMeantTest {
     private static String modeOf(String path) throws IOException {
         return PosixFilePermissions.toString(
                 Files.getPosixFilePermissions(lab.work().resolve(path)));
+    }
+
+    @Test
+    void aNameThatIsNotUtf8FailsAnOutputFolderAndTheEarlierResultIsPutBack() throws IOException {
+        me.run("run", "--outputs", "made", "--", "mkdir made && echo first > made/a")
+                .succeeded();
+        lab.write("made/mine", "notes");
+        Result failed = me.run("run", "--outputs", "made", "--", "echo second > made/a && touch made/$'gr\\xf6sse'")
+                .exited(1);
+
+        assertThat(failed.err()).contains("gr\\xf6sse");
+        assertThat(lab.read("made/a")).isEqualTo("first\n");
+        assertThat(lab.work().resolve("made").toFile().list()).containsExactlyInAnyOrder("a", "mine");
+        assertThat(lab.work().resolve(".dandori/failed/made").resolve(FileNames.decode("gr%F6sse")))
+                .exists();
     }
 }

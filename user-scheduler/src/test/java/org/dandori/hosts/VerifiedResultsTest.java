@@ -318,4 +318,15 @@ class VerifiedResultsTest {
         run(table).succeeded();
         assertThat(folder.resolve("all").toFile().list()).hasSize(6);
     }
+
+    @Test
+    void standardInputReachesANodeWithoutTheFolder() {
+        String[] sort = {"run", "--stdin", "--requires", "node=far", "--", "sort"};
+
+        assertThat(user.pipe("b\na\n", sort).succeeded().out()).isEqualTo("a\nb\n");
+        assertThat(user.pipe("c\n", "run", "--stdin", "--requires", "node=far", "--setup", "true", "--", "cat | cat")
+                        .succeeded()
+                        .out())
+                .isEqualTo("c\n");
+    }
 }

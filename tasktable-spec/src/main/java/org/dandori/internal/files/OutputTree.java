@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -89,7 +90,9 @@ final class OutputTree {
     }
 
     void list(Collection<String> made) throws IOException {
-        if (made.equals(Set.of(output)) && Files.isRegularFile(root.resolve(output), LinkOption.NOFOLLOW_LINKS)) {
+        if (made.size() == 1
+                && made.contains(output)
+                && Files.isRegularFile(root.resolve(output), LinkOption.NOFOLLOW_LINKS)) {
             Files.deleteIfExists(root.resolve(LISTS + key));
         } else {
             Disk.replace(
@@ -118,7 +121,7 @@ final class OutputTree {
     }
 
     private void scan(String path, boolean follow, Map<String, String> found) throws IOException {
-        Path place = root.resolve(path);
+        Path place = place(path);
         BasicFileAttributes facts;
         try {
             facts = follow
@@ -133,7 +136,7 @@ final class OutputTree {
         }
         found.put(path, FOLDER);
         for (Path child : Files.isReadable(place) ? Disk.children(place) : List.<Path>of()) {
-            String name = FileNames.of(child);
+            String name = FileNames.exact(place.relativize(child));
             if (!name.equals(FilePaths.OWN) && !name.startsWith(FilePaths.OWN + "-")) {
                 scan(path.equals(".") ? name : path + "/" + name, false, found);
             }
@@ -158,7 +161,7 @@ final class OutputTree {
 
     /** Moves what lies at a path to a shelf, and says where it is then. */
     String shelve(Shelf shelf, String path) throws IOException {
-        return shelve(root.resolve(path), shelf, path);
+        return shelve(place(path), shelf, path);
     }
 
     /** @param path where it belongs, or belonged */
@@ -175,7 +178,7 @@ final class OutputTree {
             Files.createDirectories(to.resolveSibling(""));
             move(from, to);
         }
-        return (to.startsWith(root) ? root.relativize(to) : to).toString();
+        return FileNames.exact(to.startsWith(root) ? root.relativize(to) : to);
     }
 
     /** Where a path lies on a shelf, if it does. */
@@ -223,16 +226,22 @@ final class OutputTree {
                 : root.resolve(FilePaths.OWN).resolve(shelf.word());
         String inside = FilePaths.isSafe(path)
                 ? path
-                : "outside/" + root.resolve(path).normalize().toString().substring(1);
+                : "outside" + FileNames.exact(place(path).normalize());
         return base.resolve(
                         Globs.isGlob(output) && shelf != Shelf.ASIDE && !path.equals(output) && FilePaths.isSafe(output)
                                 ? output
                                 : "")
-                .resolve(inside);
+                .resolve(FileNames.fromExact(inside));
     }
 
     private Path beside(Shelf shelf, String path) {
-        Path place = root.resolve(path);
-        return place.resolveSibling(FilePaths.OWN + "-" + shelf.word() + "-" + place.getFileName());
+        Path place = place(path);
+        String name = FileNames.exact(Objects.requireNonNullElse(place.getFileName(), place));
+        return place.resolveSibling(FileNames.fromExact(FilePaths.OWN + "-" + shelf.word() + "-" + name));
+    }
+
+    /** A name that is not UTF-8 fails its attempt, and must then be cleared away like the rest of what that wrote. */
+    private Path place(String path) {
+        return root.resolve(FileNames.fromExact(path));
     }
 }

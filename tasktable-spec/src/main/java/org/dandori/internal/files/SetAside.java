@@ -19,7 +19,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.files.OutputTree.Shelf;
+import org.dandori.internal.text.FileNames;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Utf8;
 import org.dandori.internal.wire.Json;
 import org.dandori.table.Task;
 
@@ -158,6 +160,11 @@ public final class SetAside {
         Optional<Set<String>> listed = tree.listed();
         NavigableMap<String, String> present =
                 tree.scan(!listed.orElse(Set.of()).contains(tree.output) || !isLink());
+        for (String path : present.keySet()) {
+            if (Utf8.hasStrayBytes(path)) {
+                throw new FileNames.NotUtf8Exception(FileNames.fromExact(path));
+            }
+        }
         Set<String> earlier =
                 new HashSet<>(present.isEmpty() ? Set.of() : listed.orElseGet(() -> tree.recorded(task.outputs())));
         boolean plain = Files.isRegularFile(tree.root.resolve(tree.output), LinkOption.NOFOLLOW_LINKS);

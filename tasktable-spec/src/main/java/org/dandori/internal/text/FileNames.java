@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.StringJoiner;
 
 /**
@@ -19,7 +20,7 @@ public final class FileNames {
     public static final class NotUtf8Exception extends FileSystemException {
         private static final long serialVersionUID = 1;
 
-        NotUtf8Exception(Path path) {
+        public NotUtf8Exception(Path path) {
             super(shown(path), null, "this name is not UTF-8; rename it (convmv does that) or pack it into an archive");
         }
     }
@@ -40,6 +41,14 @@ public final class FileNames {
 
     /** For a message: each stray byte is spelt as {@code \xf6}. */
     public static String shown(Path path) {
+        return Printable.line(exact(path));
+    }
+
+    /** The path as {@link Utf8#decode} keeps it. Only {@link #fromExact} makes a path of that again. */
+    public static String exact(Path path) {
+        if (isUtf8(path)) {
+            return path.toString();
+        }
         String encoded = encode(path);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         int at = 0;
@@ -48,7 +57,15 @@ public final class FileNames {
             bytes.write(escaped ? Integer.parseInt(encoded, at + 1, at + 3, 16) : encoded.charAt(at));
             at += escaped ? 3 : 1;
         }
-        return Printable.line(Utf8.decode(bytes.toByteArray()));
+        return Utf8.decode(bytes.toByteArray());
+    }
+
+    public static Path fromExact(String text) {
+        if (!Utf8.hasStrayBytes(text)) {
+            return Path.of(text);
+        }
+        return decode(
+                HexFormat.of().withPrefix("%").formatHex(Utf8.encode(text)).replace("%2f", "/"));
     }
 
     /** The path's very bytes, escaped as in a URI, which is the only form in which Java gives or takes them. */

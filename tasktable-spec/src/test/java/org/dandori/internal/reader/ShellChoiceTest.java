@@ -8,6 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.dandori.internal.command.BashSyntax;
+import org.dandori.internal.command.Outline;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -136,5 +140,41 @@ class ShellChoiceTest {
         assertThat(tasks.get(0).run()).isEqualTo(new Command.Shell("work 'a b'"));
         assertThat(tasks.get(0).env()).isEqualTo(functions);
         assertThat(tasks.get(1).env()).containsOnlyKeys("BASH_FUNC_step%%");
+    }
+
+    @Test
+    void malformedTextIsLeftForTheShellToReport() {
+        List<String> parts = List.of(
+                "$(",
+                "${",
+                "$((",
+                "((",
+                "(",
+                ")",
+                "`",
+                "'",
+                "\"",
+                "$'",
+                "\\",
+                "<<",
+                "<(",
+                ";;",
+                "\n",
+                " ",
+                "case a in ",
+                "a",
+                "=",
+                "{",
+                "}",
+                "#",
+                ">&");
+        Random random = new Random(1);
+        for (int i = 0; i < 20_000; i++) {
+            String text = random.ints(8, 0, parts.size()).mapToObj(parts::get).collect(Collectors.joining());
+            assertThat(BashSyntax.isIn(Outline.of("source a\n" + text)))
+                    .as(text)
+                    .isTrue();
+        }
+        assertThat(BashSyntax.isIn(Outline.of("$(".repeat(50_000)))).isFalse();
     }
 }
