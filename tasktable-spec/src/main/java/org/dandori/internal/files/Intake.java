@@ -77,7 +77,10 @@ public final class Intake {
         asked.files().forEach((path, file) -> facts.put(FilePaths.normalize(asked.folder(), path), file));
         Predicate<Task> named = task -> only.isEmpty() || only.stream().anyMatch(glob -> isNamed(task, glob));
         try {
-            declared = new Declarations(root, asked.env(), only.isEmpty() ? table : chosen(table, only, named));
+            Declarations whole = new Declarations(root, asked.env(), table);
+            declared = only.isEmpty()
+                    ? whole
+                    : new Declarations(root, asked.env(), chosen(table, whole.tasks(), only, named));
             programs = declared.programs(folder);
             Set<String> done = Objects.requireNonNullElse(purpose.done(), Set.of());
             Map<String, DataFile> stated = Map.copyOf(facts);
@@ -136,9 +139,10 @@ public final class Intake {
         return task.id().equals(glob) || Globs.matches(glob, task.id());
     }
 
-    private static List<Task> chosen(List<Task> table, List<String> only, Predicate<Task> named) {
+    /** @param completed the same tasks, which also come after those whose outputs they name */
+    private static List<Task> chosen(List<Task> table, List<Task> completed, List<String> only, Predicate<Task> named) {
         Map<String, Task> byId = new HashMap<>();
-        table.forEach(task -> byId.put(task.id(), task));
+        completed.forEach(task -> byId.put(task.id(), task));
         for (String glob : only) {
             if (table.stream().noneMatch(task -> isNamed(task, glob))) {
                 throw new InputException("--only " + Printable.quote(glob) + " matches no task; the first is "
@@ -146,7 +150,7 @@ public final class Intake {
             }
         }
         Set<String> wanted = new HashSet<>();
-        Deque<Task> open = table.stream().filter(named).collect(Collectors.toCollection(ArrayDeque::new));
+        Deque<Task> open = completed.stream().filter(named).collect(Collectors.toCollection(ArrayDeque::new));
         while (!open.isEmpty()) {
             Task task = open.remove();
             if (wanted.add(task.id())) {

@@ -147,7 +147,7 @@ public final class FolderView {
             String text = new String(in.readNBytes(mostBytes), StandardCharsets.UTF_8);
             return text.lastIndexOf('\0', 255) >= 0
                     ? ""
-                    : text.replace("\r\n", "\n").replace("\uFEFF", "");
+                    : text.replace("\r\n", "\n").replace('\r', '\n').replace("\uFEFF", "");
         } catch (IOException unreadable) {
             return "";
         }

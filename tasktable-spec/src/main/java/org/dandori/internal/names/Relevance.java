@@ -8,6 +8,7 @@ import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.text.Globs;
 import org.dandori.internal.text.PathSet;
 import org.dandori.internal.text.PathText;
+import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
 
 /** Tells which of the paths that a task names its result can depend on. No disk is asked. */
@@ -19,12 +20,16 @@ public final class Relevance {
     private final List<String> outputList;
     private final PathSet inputs;
     private final PathSet outputs;
+    /** Its scripts expect a folder with its inputs and no other data, as those written for HTCondor do. */
+    private final boolean listsItsData;
+
     private final Set<String> redirected = new HashSet<>();
 
     public Relevance(Task task, Findings findings) {
         inputList = new ArrayList<>(task.inputs());
         inputList.removeAll(new HashSet<>(task.found()));
         outputList = task.outputs();
+        listsItsData = task.folder() == FolderUse.PRIVATE && !inputList.isEmpty();
         inputs = new PathSet(inputList);
         outputs = new PathSet(outputList);
         for (Reference reference : findings.references) {
@@ -37,6 +42,9 @@ public final class Relevance {
     public boolean counts(Reference reference) {
         String path = reference.path();
         if (!reference.use().reads() || path.equals(".") || SCRATCH.contains(path) || isOutput(path) || isNever(path)) {
+            return false;
+        }
+        if (listsItsData && reference.inScript() && reference.use() != Use.CODE && PathText.isInside(path)) {
             return false;
         }
         if (reference.glob()) {

@@ -31,7 +31,7 @@ final class Brood {
     /**
      * @param after tasks of the job that all of these come after
      */
-    Brood(LoadedTable loaded, List<String> after, Folder folder, String searchPath) {
+    Brood(LoadedTable loaded, List<String> after, Folder folder, Map<String, String> environment) {
         this.folder = folder;
         if (loaded.table().policy() != null) {
             throw new InputException("added tasks follow their job's policy; take 'policy' out of their table");
@@ -45,7 +45,7 @@ final class Brood {
             String base = (own.startsWith(root) ? root.relativize(own) : own).toString();
             declared = new Declarations(
                     folder.root(),
-                    Map.of("PATH", searchPath),
+                    environment,
                     loaded.table().tasks().stream()
                             .map(task -> moved(task, base, after))
                             .toList());

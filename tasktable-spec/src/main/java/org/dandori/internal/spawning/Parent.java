@@ -65,7 +65,7 @@ public final class Parent implements Closeable {
      * @param after tasks that the job has already, which all of these come after
      */
     public List<String> spawn(LoadedTable loaded, List<String> after) throws IOException, InterruptedException {
-        Brood brood = new Brood(loaded, after, folder, environment.getOrDefault("PATH", ""));
+        Brood brood = new Brood(loaded, after, folder, environment);
         if (staged) {
             brood.staying().entrySet().stream()
                     .findFirst()

@@ -158,6 +158,14 @@ class DeclarationsTest {
     }
 
     @Test
+    void aPrivateTaskThatListsItsDataIsGivenOnlyCodeBesides() throws IOException {
+        write("all.sh", "cat *.txt; python3 job.py");
+        Declarations declared =
+                declare(making("t", "sh all.sh").inputs(List.of("data.txt")).folder(FolderUse.PRIVATE));
+        assertThat(declared.tasks().get(0).found()).containsExactly("all.sh", "job.py");
+    }
+
+    @Test
     void namingAnEarlierOutputImpliesAfterButNeverACycle() throws IOException {
         Declarations declared = declare(
                 making("a", "cat c.out b.out > a.out").after(List.of("c")).inputs(List.of("hello")),
