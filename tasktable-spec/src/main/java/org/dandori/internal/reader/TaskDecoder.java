@@ -28,8 +28,11 @@ final class TaskDecoder {
 
     private final JsonParser in;
     private final Pool pool;
+    private final boolean skipsUnknown;
 
-    TaskDecoder(JsonParser in, Pool pool) {
+    /** @param skipsUnknown a task's unknown fields and requirements are left out, and are no error */
+    TaskDecoder(JsonParser in, Pool pool, boolean skipsUnknown) {
+        this.skipsUnknown = skipsUnknown;
         this.in = in;
         this.pool = pool;
     }
@@ -104,7 +107,12 @@ final class TaskDecoder {
                 case "strict" -> task.strict(in.getBooleanValue());
                 case "folder" -> task.folder(FolderUse.valueOf(text().toUpperCase(Locale.ROOT)));
                 case "found" -> task.found(list());
-                default -> throw unknownField();
+                default -> {
+                    if (!skipsUnknown) {
+                        throw unknownField();
+                    }
+                    in.skipChildren();
+                }
             }
         }
         if (!hasCommand) {
@@ -144,7 +152,7 @@ final class TaskDecoder {
                 take(parts, "node"),
                 take(parts, "labels"),
                 take(parts, "paths"));
-        if (!parts.isEmpty()) {
+        if (!parts.isEmpty() && !skipsUnknown) {
             throw new IllegalArgumentException("unknown requirement " + Printable.quote("" + parts.keySet()));
         }
         return pool.share(requires);

@@ -10,6 +10,12 @@ import org.dandori.table.TaskTable;
 /** The form in which tasks travel and are stored: the table's own field names, defaults left out, bytes and seconds as numbers. Equal values read by one instance share their memory. */
 public final class TaskStreams {
     private final Pool pool = new Pool();
+    private final boolean skipsUnknown;
+
+    /** @param skipsUnknown for a reader that will neither run nor keep the tasks, and so can do without a later release's fields */
+    public TaskStreams(boolean skipsUnknown) {
+        this.skipsUnknown = skipsUnknown;
+    }
 
     public static boolean handles(Class<?> type) {
         return type == Task.class || type == TaskTable.class || type == Command.class;
@@ -27,7 +33,7 @@ public final class TaskStreams {
     }
 
     public Object read(JsonParser in, Class<?> type) throws IOException {
-        TaskDecoder decoder = new TaskDecoder(in, pool);
+        TaskDecoder decoder = new TaskDecoder(in, pool, skipsUnknown);
         if (type == Task.class) {
             return decoder.task();
         }

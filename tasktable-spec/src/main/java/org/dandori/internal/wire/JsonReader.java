@@ -21,6 +21,7 @@ final class JsonReader {
     private final JsonParser in;
     private @Nullable TaskStreams tasks;
     private boolean strict;
+    private boolean onlooker;
 
     JsonReader(JsonParser in) {
         this.in = in;
@@ -29,6 +30,11 @@ final class JsonReader {
     JsonReader strict() {
         strict = true;
         return this;
+    }
+
+    /** Whether tasks are only looked at, so that their unknown fields can be left out. */
+    void onlooker(boolean value) {
+        onlooker = value;
     }
 
     /** Steps into a wrapper object and gives its one key. */
@@ -73,7 +79,7 @@ final class JsonReader {
 
     private Object tasks(Shape shape) throws IOException {
         if (tasks == null) {
-            tasks = new TaskStreams();
+            tasks = new TaskStreams(onlooker);
         }
         return tasks.read(in, shape.raw);
     }

@@ -31,6 +31,9 @@ public final class Link implements Closeable {
     private Batch batch = new Batch();
     private @Nullable Welcome welcome;
 
+    /** This end is a command or a scheduler, which would otherwise stall on a task that it cannot read. */
+    boolean onlooker;
+
     /** Puts what is sent into an older peer's terms. */
     private volatile @Nullable UnaryOperator<Object> adapter;
 
@@ -59,6 +62,7 @@ public final class Link implements Closeable {
             link.flush();
             Welcome welcome = link.receive(Welcome.class);
             link.welcome = welcome;
+            link.onlooker = role != Role.AGENT;
             if (!welcome.abilities().containsAll(Ability.OF_THIS_BUILD)) {
                 link.adapter = part -> Additions.forManager(part, welcome.abilities());
             }
@@ -161,6 +165,7 @@ public final class Link implements Closeable {
     /** The next message, of the type that {@code types} gives for its name. */
     public Object receive(Function<String, @Nullable Type> types) throws IOException {
         return inlet.line(reader -> {
+            reader.onlooker(onlooker);
             String name = reader.unwrap();
             Type type = types.apply(name);
             if (type == null && name.equals(REFUSAL)) {

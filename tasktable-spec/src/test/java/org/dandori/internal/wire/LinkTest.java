@@ -12,8 +12,12 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.dandori.table.Command;
+import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,6 +87,21 @@ class LinkTest {
                 .hasMessageContaining("disk gone");
         near.close();
         assertThatThrownBy(() -> far.receiveBytes().readAllBytes()).isInstanceOf(EOFException.class);
+    }
+
+    record Show(Task task) {}
+
+    @WireName("show")
+    record LaterShow(Map<String, List<String>> task) {}
+
+    @Test
+    void onlyAnOnlookerTakesATaskWithAFieldOfALaterRelease() throws IOException {
+        LaterShow later = new LaterShow(Map.of("run", List.of("true"), "teleport", List.of("far")));
+        sending(later, later).join();
+
+        assertThatThrownBy(() -> far.receive(Show.class)).hasMessageContaining("teleport");
+        far.onlooker = true;
+        assertThat(far.receive(Show.class).task().run()).isEqualTo(new Command.Argv(List.of("true")));
     }
 
     @Test
