@@ -53,6 +53,13 @@
       <version>12.1.15</version>
     </dependency>
     <dependency>
+      <!-- Preact with htm, which the dashboard's pages are built on. Pages.java names this version too. -->
+      <groupId>org.mvnpm</groupId>
+      <artifactId>htm</artifactId>
+      <version>3.1.1</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>1.18.0</version>

@@ -5,32 +5,56 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.NodeStatus;
+import org.dandori.internal.protocol.TaskLists;
 
-/** Draws jobs, keeping the few that are being looked at. Any thread may use it. */
+/** Draws jobs and lists their tasks, keeping the few that are being looked at. Any thread may use it. */
 public final class Charting {
     private static final int JOBS_KEPT = 6;
 
     private final Map<String, Timeline> kept = new LinkedHashMap<>();
 
     public Charts.Chart chart(Asker manager, Charts.GetChart request) {
-        // Refused here, before someone else's job is even looked up.
-        manager.ask(new JobRequest.GetStatus(request.job(), "", List.of(), 0, 0));
-        Timeline timeline = timeline(request.job());
-        synchronized (timeline) {
-            JobRequest.Progress news = timeline.refresh(manager);
+        return with(manager, request.job(), timeline -> {
+            JobRequest.Progress news = timeline.refresh(manager, true);
             List<NodeStatus> nodes = manager.ask(new DomainRequest.ListNodes()).nodes();
             return new Layout(timeline, news.summary(), news.now(), nodes)
                     .chart(request.firstNode(), request.nodeCount());
-        }
+        });
+    }
+
+    public TaskLists.Listing tasks(Asker manager, TaskLists.ListTasks request) {
+        return browse(manager, request.job(), tasks -> tasks.page(request));
+    }
+
+    public TaskLists.TaskDetail task(Asker manager, TaskLists.GetTask request) {
+        return browse(manager, request.job(), tasks -> tasks.detail(request.task()));
     }
 
     public Charts.Report report(Asker manager, String job) throws IOException {
         Charts.Chart chart = chart(manager, new Charts.GetChart(job, 0, 0));
         return new Charts.Report(Pages.report(chart), chart.bound());
+    }
+
+    private <R> R browse(Asker manager, String job, Function<TaskBrowser, R> question) {
+        return with(
+                manager,
+                job,
+                timeline -> question.apply(new TaskBrowser(
+                        manager, job, timeline, timeline.refresh(manager, false).now())));
+    }
+
+    private <R> R with(Asker manager, String job, Function<Timeline, R> work) {
+        // Refused here, before someone else's job is even looked up.
+        manager.ask(new JobRequest.GetStatus(job, "", List.of(), 0, 0));
+        Timeline timeline = timeline(job);
+        synchronized (timeline) {
+            return work.apply(timeline);
+        }
     }
 
     /** Lets go of every job; they are read again when next asked for. */

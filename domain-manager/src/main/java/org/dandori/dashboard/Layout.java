@@ -12,12 +12,10 @@ import java.util.PriorityQueue;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.Attempt;
 import org.dandori.internal.protocol.Charts;
-import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.NodeStatus;
 import org.dandori.internal.protocol.TaskStatus;
 import org.dandori.internal.text.Numbers;
-import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
 /** Lays a job's attempts out in rows and lanes, summing up whatever would be too small or too many to see. */
@@ -33,7 +31,9 @@ final class Layout {
     private final Map<String, NodeStatus> known = new HashMap<>();
     private final Map<String, List<Piece>> actual = new HashMap<>();
     private final Map<String, List<Piece>> planned = new HashMap<>();
-    private final Bounds bounds;
+    private final double now;
+    private final JobClock clock;
+    private final CriticalPath path;
 
     private final List<Charts.Row> rows = new ArrayList<>();
     private final List<Charts.Bar> bars = new ArrayList<>();
@@ -46,14 +46,15 @@ final class Layout {
     Layout(Timeline job, JobSummary summary, double now, List<NodeStatus> nodes) {
         this.job = job;
         this.summary = summary;
-        length = Math.max(1e-3, (summary.ended() > 0 ? summary.ended() : now) - summary.submitted());
+        this.now = now;
+        clock = new JobClock(summary, job.tasks);
+        length = Math.max(1e-3, clock.at(summary.ended() > 0 ? summary.ended() : now));
         nodes.forEach(node -> known.put(node.name(), node));
-        bounds = new Bounds(job, summary, now);
-        double zero = summary.submitted();
+        path = CriticalPath.of(job, now);
         for (TaskStatus task : job.tasks) {
             for (Attempt attempt : task.attempts()) {
                 Piece piece = new Piece(
-                        task, attempt, attempt.start() - zero, attempt.end() > 0 ? attempt.end() - zero : length);
+                        task, attempt, clock.at(attempt.start()), attempt.end() > 0 ? clock.at(attempt.end()) : length);
                 attempt.placements()
                         .forEach(place -> actual.computeIfAbsent(place.node(), node -> new ArrayList<>())
                                 .add(piece));
@@ -61,17 +62,13 @@ final class Layout {
             if (!task.plannedNode().isEmpty()
                     && (!task.attempts().isEmpty() || !task.state().ended())) {
                 planned.computeIfAbsent(task.plannedNode(), node -> new ArrayList<>())
-                        .add(new Piece(
-                                task,
-                                null,
-                                Math.max(0, task.plannedStart() - zero),
-                                Math.max(0, task.plannedFinish() - zero)));
+                        .add(new Piece(task, null, clock.at(task.plannedStart()), clock.at(task.plannedFinish())));
             }
         }
     }
 
     Charts.Chart chart(int firstNode, int nodeCount) {
-        Charts.Bound bound = bounds.find();
+        Charts.Bound bound = new Bounds(job, summary, clock, now).find(path.seconds());
         List<String> all = Stream.concat(actual.keySet().stream(), planned.keySet().stream())
                 .distinct()
                 .sorted(Comparator.comparing(this::group)
@@ -93,7 +90,7 @@ final class Layout {
         }
         double horizon = Math.max(
                 length, plans.stream().mapToDouble(Charts.Plan::end).max().orElse(0));
-        return new Charts.Chart(summary, length, horizon, rows, bars, plans, moves(), bound);
+        return new Charts.Chart(summary, length, horizon, rows, bars, plans, moves(), bound, clock.gaps(), now);
     }
 
     private void draw(List<String> nodes, List<List<List<Piece>>> lanes, int first) {
@@ -144,8 +141,8 @@ final class Layout {
         Charts.Bar open = null;
         for (Piece piece : pieces) {
             Attempt attempt = Objects.requireNonNull(piece.attempt());
-            String state = state(attempt);
-            boolean critical = bounds.critical.get(piece.task().index())
+            String state = AttemptLabels.state(piece.task(), attempt);
+            boolean critical = path.tasks().get(piece.task().index())
                     && attempt.equals(piece.task().lastAttempt());
             boolean small = piece.end() - piece.start() < grain;
             if (small && open != null && open.state().equals(state) && piece.start() - open.end() < grain) {
@@ -159,14 +156,15 @@ final class Layout {
                         open.count() + 1,
                         false,
                         "",
-                        List.of());
+                        List.of(),
+                        open.attempt(),
+                        open.seconds() + attempt.seconds(now));
                 bars.set(bars.size() - 1, open);
                 continue;
             }
             List<Attempt.Pause> pauses = attempt.pauses().stream()
                     .map(pause -> new Attempt.Pause(
-                            pause.start() - summary.submitted(),
-                            pause.end() > 0 ? pause.end() - summary.submitted() : length))
+                            clock.at(pause.start()), pause.end() > 0 ? clock.at(pause.end()) : piece.end()))
                     .toList();
             barOfAttempt.put(attempt, bars.size());
             bars.add(new Charts.Bar(
@@ -178,8 +176,10 @@ final class Layout {
                     piece.task().id(),
                     1,
                     critical,
-                    note(attempt),
-                    pauses));
+                    AttemptLabels.note(attempt),
+                    pauses,
+                    attempt.number(),
+                    attempt.seconds(now)));
             open = small ? bars.get(bars.size() - 1) : null;
         }
     }
@@ -230,17 +230,12 @@ final class Layout {
     private List<Charts.Move> moves() {
         List<Charts.Move> moves = new ArrayList<>();
         for (TaskStatus task : job.tasks) {
-            for (int next = 1; next < task.attempts().size(); next++) {
-                Attempt earlier = task.attempts().get(next - 1);
-                Attempt later = task.attempts().get(next);
-                Integer from = barOfAttempt.get(earlier);
-                Integer to = barOfAttempt.get(later);
-                if (from != null
-                        && to != null
-                        && !earlier.copy()
-                        && !later.copy()
-                        && !state(earlier).equals("failed")) {
-                    moves.add(new Charts.Move(from, to));
+            for (Attempt attempt : task.attempts()) {
+                Integer from = barOfAttempt.get(attempt);
+                if (from != null) {
+                    AttemptLabels.movedTo(task, attempt)
+                            .map(barOfAttempt::get)
+                            .ifPresent(to -> moves.add(new Charts.Move(from, to)));
                 }
             }
         }
@@ -265,27 +260,6 @@ final class Layout {
             byEnd.add(lane);
         }
         return lanes;
-    }
-
-    private static String state(Attempt attempt) {
-        Ending ending = attempt.ending();
-        if (ending == null) {
-            return "running";
-        }
-        if (ending.kind().succeeded()) {
-            return "done";
-        }
-        return ending.kind() == Ending.Kind.SAVED
-                ? "moved"
-                : ending.kind() == Ending.Kind.FAILED && attempt.eviction().isEmpty() ? "failed" : "lost";
-    }
-
-    private static String note(Attempt attempt) {
-        Ending ending = attempt.ending();
-        if (!attempt.eviction().isEmpty() || ending == null) {
-            return attempt.copy() && attempt.eviction().isEmpty() ? "a second copy" : attempt.eviction();
-        }
-        return Printable.shorten(ending.message(), 200);
     }
 
     private String group(String node) {

@@ -1,10 +1,15 @@
 package org.dandori.dashboard;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.TaskStatus;
@@ -34,9 +39,10 @@ final class Timeline {
         this.job = job;
     }
 
-    JobRequest.Progress refresh(Asker manager) {
+    /** @param withPlans whether they must be fresh too */
+    JobRequest.Progress refresh(Asker manager, boolean withPlans) {
         // Plans change without a trace in the job's news, and a small job is cheap to read whole.
-        boolean whole = tasks.size() <= JobRequest.PAGE;
+        boolean whole = tasks.isEmpty() || (withPlans && tasks.size() <= JobRequest.PAGE);
         JobRequest.Progress news;
         do {
             news = manager.ask(new JobRequest.Watch(job, cursor, whole ? List.of() : List.of(State.values()), 0));
@@ -78,6 +84,28 @@ final class Timeline {
             }
         }
         return news;
+    }
+
+    Optional<TaskStatus> find(String id) {
+        return Optional.ofNullable(places.get(id)).map(tasks::get);
+    }
+
+    /** How many unfinished tasks need this one, directly or through others. */
+    int dependentsOf(int index) {
+        Map<Integer, List<Integer>> dependents = new HashMap<>();
+        for (TaskStatus task : tasks) {
+            for (int dependency :
+                    task.state().ended() ? NONE : rows.get(task.index()).after()) {
+                dependents.computeIfAbsent(dependency, key -> new ArrayList<>()).add(task.index());
+            }
+        }
+        Set<Integer> reached = new HashSet<>();
+        for (Deque<Integer> next = new ArrayDeque<>(List.of(index)); !next.isEmpty(); ) {
+            dependents.getOrDefault(next.remove(), List.of()).stream()
+                    .filter(reached::add)
+                    .forEach(next::add);
+        }
+        return reached.size();
     }
 
     /** -1 for a task of the table itself. */

@@ -1,87 +1,86 @@
 package org.dandori.manager.server;
 
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import org.dandori.dashboard.LoginBook;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.Logs;
+import org.dandori.internal.protocol.TaskLists;
+import org.dandori.internal.protocol.UserForm;
 import org.dandori.internal.wire.BrowserDoor;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Request;
-import org.dandori.internal.wire.Secrets;
-import org.dandori.manager.core.Caller;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The tokens in dashboard links. A link ends up in a browser's history, so it expires and can make no other. */
-final class BrowserLogins {
-    private static final double SECONDS = 12 * 3600;
-    private static final int MOST_PER_USER = 20;
-
+/** Makes dashboard links, keeps their port open, and says what a browser may ask. It can make no other login. */
+final class BrowserLogins implements Service {
+    private static final Logger LOG = LoggerFactory.getLogger(BrowserLogins.class);
+    private static final String FILE = "dashboard-logins.json";
     private static final Set<Class<?>> ALLOWED = Set.of(
             DomainRequest.GetOverview.class,
             DomainRequest.ListNodes.class,
             DomainRequest.ListUsers.class,
             DomainRequest.ListJobs.class,
+            DomainRequest.GetUsage.class,
             DomainRequest.DrainNode.class,
             DomainRequest.ResumeNode.class,
             DomainRequest.SetUser.class,
+            UserForm.EditUser.class,
             JobRequest.GetStatus.class,
             JobRequest.Why.class,
             JobRequest.Cancel.class,
+            JobRequest.Retry.class,
             Logs.ReadLog.class,
-            Charts.GetChart.class);
+            Charts.GetChart.class,
+            TaskLists.ListTasks.class,
+            TaskLists.GetTask.class);
 
-    private final Server server;
-    private final Map<String, Login> byHash = new LinkedHashMap<>();
+    final LoginBook book;
+    private final Endpoint manager;
     private @Nullable BrowserDoor door;
 
-    private record Login(String user, double expires) {}
-
-    BrowserLogins(Server server) {
-        this.server = server;
+    /** The logins lie outside what is backed up, so that a restore brings back none that has ended. */
+    BrowserLogins(Home home) {
+        book = new LoginBook(home.local(Manager.FOLDER).resolve(FILE), SteadyClock::wallSeconds);
+        manager = Endpoint.unix(home.socket(Manager.FOLDER));
     }
 
     static boolean allows(Request<?> request) {
         boolean grantsRights = request instanceof DomainRequest.SetUser set
                 && (set.create() || set.admin() != null || set.account() != null);
-        return ALLOWED.contains(request.getClass()) && !grantsRights;
+        boolean changesWhatRuns = request instanceof JobRequest.Retry retry
+                && (retry.afresh() != null || !retry.scheduler().isEmpty());
+        return ALLOWED.contains(request.getClass()) && !grantsRights && !changesWhatRuns;
     }
 
-    synchronized Charts.Login open(Call call, Charts.OpenDashboard request) throws IOException {
-        List<String> theirs = byHash.keySet().stream()
-                .filter(hash -> Objects.requireNonNull(byHash.get(hash)).user().equals(call.name()))
-                .toList();
-        if (theirs.size() >= MOST_PER_USER) {
-            byHash.remove(theirs.get(0));
+    @Override
+    public synchronized void install(ManagerContext unused, Routes routes) {
+        routes.add(Charts.OpenDashboard.class, Access.USERS, this::open);
+        try {
+            book.load();
+            door = book.port() == 0 ? null : new BrowserDoor(manager, book.port());
+        } catch (IOException e) {
+            LOG.warn("Earlier links to the dashboard no longer work: {}", e.getMessage());
         }
-        String token = Secrets.fresh();
-        byHash.put(Secrets.hash(token), new Login(call.name(), SteadyClock.wallSeconds() + SECONDS));
+    }
+
+    private synchronized Charts.Login open(Call call, Charts.OpenDashboard request) throws IOException {
         if (!request.door() || !call.local()) {
-            return new Charts.Login(token, SECONDS, 0);
+            return book.add(call.name(), request.seconds(), 0);
         }
         if (door == null) {
-            door = new BrowserDoor(Endpoint.unix(server.home().socket(Manager.FOLDER)), 0);
+            door = BrowserDoor.preferring(manager, book.port());
         }
-        return new Charts.Login(token, SECONDS, door.port());
+        return book.add(call.name(), request.seconds(), door.port());
     }
 
-    synchronized Optional<Caller> identify(String token) {
-        return Optional.ofNullable(byHash.get(Secrets.hash(token)))
-                .filter(login -> login.expires() > SteadyClock.wallSeconds())
-                .map(login -> new Caller.OfUser(login.user()));
-    }
-
-    synchronized void revoke(String user) {
-        byHash.values().removeIf(login -> login.user().equals(user));
-    }
-
-    synchronized void close() throws IOException {
+    @Override
+    public synchronized void close() throws IOException {
         if (door != null) {
             door.close();
         }

@@ -2,10 +2,13 @@ package org.dandori.manager.server;
 
 import org.dandori.dashboard.Asker;
 import org.dandori.dashboard.Charting;
+import org.dandori.dashboard.UserEditor;
 import org.dandori.internal.protocol.Charts;
+import org.dandori.internal.protocol.TaskLists;
+import org.dandori.internal.protocol.UserForm;
 import org.dandori.internal.wire.Request;
 
-/** The routes for charts and reports. */
+/** The routes for charts, reports, lists of tasks and forms. */
 final class ChartService implements Service {
     private final Charting charting = new Charting();
 
@@ -16,6 +19,11 @@ final class ChartService implements Service {
                 Charts.GetReport.class,
                 Access.USERS,
                 (call, request) -> charting.report(as(manager, call), request.job()));
+        routes.add(
+                TaskLists.ListTasks.class, Access.USERS, (call, request) -> charting.tasks(as(manager, call), request));
+        routes.add(TaskLists.GetTask.class, Access.USERS, (call, request) -> charting.task(as(manager, call), request));
+        routes.add(
+                UserForm.EditUser.class, Access.ADMINS, (call, request) -> UserEditor.save(as(manager, call), request));
     }
 
     @Override

@@ -11,10 +11,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.dandori.dashboard.LoginBook;
 import org.dandori.dashboard.Pages;
 import org.dandori.internal.protocol.Logs;
 import org.dandori.internal.protocol.Submission;
@@ -81,7 +82,8 @@ final class HttpApi {
     private void addRoutes(RoutesConfig routes) {
         routes.before(http -> http.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff"));
         routes.get("/", http -> page(http, "index.html"));
-        routes.get("/web/{name}", http -> page(http, http.pathParam("name")));
+        routes.get("/web/<name>", http -> page(http, http.pathParam("name")));
+        routes.post("/logout", http -> server.browsers.book.logOut(token(http)));
         routes.get(ROOT, http -> authenticated(http, call -> index(http, call)));
         routes.post(ROOT + "/{name}", http -> authenticated(http, call -> serve(http, call)));
         routes.get(
@@ -104,15 +106,7 @@ final class HttpApi {
     }
 
     private void authenticated(Context http, Work work) throws IOException {
-        String header = Objects.requireNonNullElse(http.header("Authorization"), "");
-        if (!header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-            throw new RefusedException(
-                    Code.UNAUTHENTICATED, "send 'Authorization: Bearer TOKEN'; 'dandori token' makes one");
-        }
-        String token = header.substring(BEARER.length()).strip();
-        Optional<Caller> browser = server.browsers.identify(token);
-        http.attribute(FROM_DASHBOARD, browser.isPresent());
-        Caller caller = browser.orElseGet(() -> server.gate.identify(token).caller());
+        Caller caller = identify(http);
         Call call = new Call(server, caller, false);
         try {
             if (inProgress.merge(caller, 1, Integer::sum) > MOST_PER_CALLER) {
@@ -125,6 +119,30 @@ final class HttpApi {
             inProgress.computeIfPresent(caller, (key, count) -> count == 1 ? null : count - 1);
             call.end();
         }
+    }
+
+    private Caller identify(Context http) {
+        String token = token(http);
+        LoginBook.Holder browser = server.browsers.book.find(token).orElse(null);
+        http.attribute(FROM_DASHBOARD, browser != null);
+        if (browser == null) {
+            return server.gate.identify(token).caller();
+        }
+        if (browser.standing() != LoginBook.Standing.VALID) {
+            http.header("Dandori-Login", browser.standing().name().toLowerCase(Locale.ROOT));
+            throw new RefusedException(
+                    Code.UNAUTHENTICATED, "this dashboard login has ended; 'dandori dashboard' makes a new one");
+        }
+        return new Caller.OfUser(browser.user());
+    }
+
+    private static String token(Context http) {
+        String header = Objects.requireNonNullElse(http.header("Authorization"), "");
+        if (!header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+            throw new RefusedException(
+                    Code.UNAUTHENTICATED, "send 'Authorization: Bearer TOKEN'; 'dandori token' makes one");
+        }
+        return header.substring(BEARER.length()).strip();
     }
 
     private void index(Context http, Call call) {

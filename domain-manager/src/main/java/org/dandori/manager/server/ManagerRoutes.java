@@ -81,9 +81,9 @@ final class ManagerRoutes {
                 kind, name, call.name(), seconds, uses, server.listeners.forInvites(), server.listeners.remote());
     }
 
-    private Revoked revoke(String user) {
+    private Revoked revoke(String user) throws IOException {
         String spared = Secrets.hash(server.founderToken);
-        server.browsers.revoke(user);
+        server.browsers.book.revoke(user);
         Revoked revoked = server.store.keys().revokeUser(user, spared);
         server.connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(user))
                 && !admitted.hash().equals(spared));

@@ -17,7 +17,6 @@ import java.util.function.LongFunction;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
-import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.ToAgent;
@@ -49,7 +48,7 @@ final class Server implements ManagerContext, Connections.Handler {
     final Listeners listeners;
     final String founderToken;
     final Routes routes = new Routes();
-    final BrowserLogins browsers = new BrowserLogins(this);
+    final BrowserLogins browsers;
     /** Gives the fault, or empty text. */
     final CompletableFuture<String> stopWanted = new CompletableFuture<>();
 
@@ -67,6 +66,7 @@ final class Server implements ManagerContext, Connections.Handler {
         this.founderToken = founderToken;
         folder = options.home().local(Manager.FOLDER);
         disk = new Disk(folder);
+        browsers = new BrowserLogins(options.home());
         core = new CoreLoop(store, disk, identity.founder(), this::observe);
         gate = new Gate(store.keys(), identity, core);
         sessions = new Sessions(core);
@@ -94,7 +94,7 @@ final class Server implements ManagerContext, Connections.Handler {
         List<Service> all = new ArrayList<>(options.services());
         all.add(new LogService(this));
         all.add(new ChartService());
-        routes.add(Charts.OpenDashboard.class, Access.USERS, browsers::open);
+        all.add(browsers);
         for (Service service : all) {
             service.install(this, routes);
             services.add(service);
@@ -163,7 +163,7 @@ final class Server implements ManagerContext, Connections.Handler {
         } else if (effect instanceof Effect.NodeRemoved removed) {
             connections.cut(admitted -> admitted.welcome().node().equals(removed.node()));
         } else if (effect instanceof Effect.UserRemoved removed) {
-            browsers.revoke(removed.user());
+            Chores.attempt(() -> browsers.book.revoke(removed.user()));
             connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(removed.user())));
         }
         chores.soon(() -> services.forEach(service -> Chores.attempt(() -> service.on(effect))));
@@ -289,7 +289,7 @@ final class Server implements ManagerContext, Connections.Handler {
 
     void close() {
         Chores.attempt(listeners::close);
-        Chores.attempt(browsers::close);
+
         chores.close();
         services.forEach(service -> Chores.attempt(service::close));
         connections.close();

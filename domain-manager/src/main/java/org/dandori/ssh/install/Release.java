@@ -28,7 +28,7 @@ public final class Release implements AutoCloseable {
     }
 
     private static final Pattern MANAGER_ONLY = Pattern.compile(
-            "(sqlite-jdbc|jetty-|javalin|kotlin-|annotations-|jakarta\\.|asm-|micrometer-|prometheus-|HdrHistogram|jsch-).*");
+            "(sqlite-jdbc|jetty-|javalin|htm-|kotlin-|annotations-|jakarta\\.|asm-|micrometer-|prometheus-|HdrHistogram|jsch-).*");
     private static final String MODULES = "java.base,java.logging,java.management,java.naming,java.net.http,java.sql,"
             + "jdk.crypto.ec,jdk.management,jdk.net,jdk.unsupported,jdk.zipfs";
 

@@ -14,6 +14,8 @@ import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.wire.Request;
 import org.junit.jupiter.api.Test;
 
@@ -22,15 +24,15 @@ class ChartsTest {
     private final Rig rig = new Rig();
     private final Charting charting = new Charting();
 
+    private final Asker ada = new Asker() {
+        @Override
+        public <R> R ask(Request<R> request) {
+            return rig.ask("ada", request);
+        }
+    };
+
     private Charts.Chart chart(String job, int firstNode, int nodeCount) {
-        return charting.chart(
-                new Asker() {
-                    @Override
-                    public <R> R ask(Request<R> request) {
-                        return rig.ask("ada", request);
-                    }
-                },
-                new Charts.GetChart(job, firstNode, nodeCount));
+        return charting.chart(ada, new Charts.GetChart(job, firstNode, nodeCount));
     }
 
     private String cause(String job) {
@@ -47,6 +49,83 @@ class ChartsTest {
         rig.run(20);
         assertThat(chart(job, 0, 0).bound().parts())
                 .containsExactly(new Charts.Part("critical path", 6), new Charts.Part("interruptions", 1));
+    }
+
+    @Test
+    void aRetryAfterTheEndFollowsTheLongTaskAndLeavesNoGapOrMove() {
+        rig.node("n", 2).endings = (node, task) -> Ending.exited(task.id().equals("bad") ? 1 : 0, task.work());
+        String job = rig.submit("ada", task("bad", 1).build(), task("long", 14).build());
+        rig.run(100).endings = (node, task) -> Ending.exited(0, task.work());
+        rig.ask("ada", new JobRequest.Retry(job, "", ""));
+        rig.run(20).restartManager();
+
+        Charts.Chart chart = chart(job, 0, 0);
+        assertThat(chart.bound().parts()).containsExactly(new Charts.Part("critical path", 15, "running"));
+        assertThat(chart.bound().criticalPath()).isEqualTo(14);
+        assertThat(chart.length()).isEqualTo(15);
+        assertThat(chart.retries()).containsExactly(new Charts.Gap(14, 86));
+        assertThat(chart.moves()).isEmpty();
+    }
+
+    @Test
+    void aRetryWhileTheJobGoesOnIsItsOwnPart() {
+        rig.node("n", 2).endings = (node, task) -> Ending.exited(task.id().equals("bad") ? 1 : 0, task.work());
+        String job = rig.submit("ada", task("bad", 6).build(), task("long", 14).build());
+        rig.run(10).endings = (node, task) -> Ending.exited(0, task.work());
+
+        rig.ask("ada", new JobRequest.Retry(job, "bad", ""));
+        rig.run(20);
+        assertThat(chart(job, 0, 0).bound().parts())
+                .containsExactly(
+                        new Charts.Part("critical path", 6),
+                        new Charts.Part("interruptions", 6),
+                        new Charts.Part("wait for a retry", 4));
+    }
+
+    @Test
+    void aMissingProgramIsNeitherLostNorAMoveAndEarnsNoAdvice() {
+        rig.node("n", 1).node("m", 1).endings = (node, task) -> Ending.of(Ending.Kind.UNFIT, "no such program", 1);
+        String job = rig.submit("ada", many("t", 9, 1));
+        rig.run(60);
+        Charts.Chart chart = chart(job, 0, 0);
+        assertThat(chart.bars()).extracting(Charts.Bar::state).containsOnly("unfit");
+        assertThat(chart.moves()).isEmpty();
+        assertThat(chart.bound().sentence())
+                .startsWith("9 of its 9 tasks failed.")
+                .doesNotContain("help");
+    }
+
+    @Test
+    void tasksAreSearchedSortedAndPagedWithTheirReasons() {
+        String job = rig.node("n", 1)
+                .submit(
+                        "ada",
+                        task("t-10", 3).build(),
+                        task("t-9", 100).after(List.of("t-10")).build(),
+                        task("T-100", 1).after(List.of("t-9")).build(),
+                        task("last", 1).after(List.of("T-100")).build());
+        rig.run(5);
+        assertThat(ids(job, "t-", TaskLists.Order.ID, false, 0)).containsExactly("T-100", "t-9");
+        assertThat(ids(job, "t-", TaskLists.Order.ID, false, 99))
+                .as("the last page")
+                .containsExactly("t-10");
+        assertThat(ids(job, "*t", TaskLists.Order.TABLE, false, 0)).containsExactly("last");
+        assertThat(ids(job, "", TaskLists.Order.TIME, true, 0)).containsExactly("t-10", "t-9");
+        assertThat(charting.tasks(ada, new TaskLists.ListTasks(job, "", List.of(State.WAITING), null, false, 1, 5))
+                        .rows())
+                .containsExactly(new TaskLists.TaskRow(
+                        "last", State.WAITING, List.of(), null, 0, "waits for 1 task: 'T-100' (waiting)"));
+        assertThat(charting.task(ada, new TaskLists.GetTask(job, "t-9")).dependents())
+                .isEqualTo(2);
+    }
+
+    private List<String> ids(String job, String search, TaskLists.Order order, boolean descending, int from) {
+        return charting
+                .tasks(ada, new TaskLists.ListTasks(job, search, List.of(), order, descending, from, 2))
+                .rows()
+                .stream()
+                .map(TaskLists.TaskRow::id)
+                .toList();
     }
 
     @Test

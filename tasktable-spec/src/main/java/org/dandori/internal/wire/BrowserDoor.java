@@ -2,10 +2,12 @@ package org.dandori.internal.wire;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -14,6 +16,16 @@ import java.util.concurrent.Semaphore;
  */
 public final class BrowserDoor implements Closeable {
     private static final int MOST_CONNECTIONS = 64;
+    private static final int LONGEST_REQUEST = 16 * 1024;
+    private static final byte[] UNREACHABLE = """
+    HTTP/1.1 502 Bad Gateway\r
+    Content-Type: text/plain\r
+    Cache-Control: no-store\r
+    Refresh: 3\r
+    Connection: close\r
+    \r
+    Dandori's manager cannot be reached. This page opens as soon as it is back.
+    """.getBytes(StandardCharsets.UTF_8);
 
     private final Endpoint manager;
     private final ServerSocketChannel server;
@@ -30,6 +42,15 @@ public final class BrowserDoor implements Closeable {
             throw e;
         }
         start(this::accept);
+    }
+
+    /** On that port if it is free, so that bookmarks keep working, and otherwise on any. */
+    public static BrowserDoor preferring(Endpoint manager, int port) throws IOException {
+        try {
+            return new BrowserDoor(manager, port);
+        } catch (BindException taken) {
+            return new BrowserDoor(manager, 0);
+        }
     }
 
     public int port() {
@@ -61,7 +82,7 @@ public final class BrowserDoor implements Closeable {
             byte[] first = new byte[1];
             // GET or POST: the line protocol stays as private as the manager made it.
             if (browser.read(first, 0, 1) == 1 && (first[0] == 'G' || first[0] == 'P')) {
-                try (Transport far = Dialer.dial(manager)) {
+                try (Transport far = dial(browser)) {
                     far.write(first, 0, 1);
                     start(() -> far.pumpTo(browser));
                     browser.pumpTo(far);
@@ -71,6 +92,18 @@ public final class BrowserDoor implements Closeable {
             // The page shows that the manager is away, and asks again.
         } finally {
             places.release();
+        }
+    }
+
+    /** Tells the browser when it is the manager that is away, and not this door. */
+    private Transport dial(Transport browser) throws IOException {
+        try {
+            return Dialer.dial(manager);
+        } catch (IOException e) {
+            // Closing with the request unread would reset the connection, and lose the answer.
+            browser.read(new byte[LONGEST_REQUEST], 0, LONGEST_REQUEST);
+            browser.write(UNREACHABLE, 0, UNREACHABLE.length);
+            throw e;
         }
     }
 

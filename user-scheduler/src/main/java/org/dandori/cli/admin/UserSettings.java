@@ -4,14 +4,12 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.dandori.cli.Values;
 import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.text.Numbers;
-import org.dandori.internal.text.Sizes;
+import org.dandori.internal.protocol.UserForm;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that {@code user add} and {@code user set} share. */
 final class UserSettings {
-    private static final int NO_LIMIT = -1;
 
     @Option(names = "--priority", paramLabel = "N", description = "A larger one wins, and preempts. Default: 0.")
     @Nullable
@@ -51,16 +49,8 @@ final class UserSettings {
                 account,
                 admin,
                 priority,
-                Values.optional("--max-cpus", maxCpus, UserSettings::count),
-                Values.optional("--max-memory", maxMemory, typed -> isNone(typed) ? NO_LIMIT : Sizes.parse(typed)),
-                Values.optional("--max-gpus", maxGpus, UserSettings::count));
-    }
-
-    private static int count(String typed) {
-        return isNone(typed) ? NO_LIMIT : Numbers.parseWhole(typed, 0);
-    }
-
-    private static boolean isNone(String typed) {
-        return typed.equalsIgnoreCase("none") || typed.equalsIgnoreCase("unlimited");
+                Values.optional("--max-cpus", maxCpus, UserForm::count),
+                Values.optional("--max-memory", maxMemory, UserForm::size),
+                Values.optional("--max-gpus", maxGpus, UserForm::count));
     }
 }

@@ -2,6 +2,7 @@ package org.dandori.cli.job;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,6 +11,7 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
+import org.dandori.internal.files.Disk;
 import org.dandori.internal.protocol.Charts;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
@@ -49,7 +51,8 @@ public final class ReportCommand extends ReportingCommand {
             try {
                 Files.writeString(context.resolve(name), report.html());
             } catch (IOException e) {
-                throw new InputException("cannot write " + Printable.quote(name) + " (" + e + ")", e);
+                throw new InputException(
+                        "cannot write " + Printable.quote(name) + ": " + whyNot(context.resolve(name), e), e);
             }
             Charts.Bound bound = report.bound();
             if (json) {
@@ -71,11 +74,22 @@ public final class ReportCommand extends ReportingCommand {
             } else {
                 context.out().println(Printable.line(bound.sentence()));
                 bound.parts()
-                        .forEach(part ->
-                                context.out().printf("  %-14s %s%n", part.cause(), Durations.format(part.seconds())));
+                        .forEach(part -> context.out()
+                                .printf(
+                                        "  %-16s %s%n",
+                                        part.label().isEmpty() ? part.cause() : part.label(),
+                                        Durations.format(part.seconds())));
                 context.out().println("Chart: " + Printable.line(name));
             }
         }
         return Exit.DONE;
+    }
+
+    private static String whyNot(Path file, IOException failure) {
+        Path folder = file.toAbsolutePath().resolveSibling("");
+        if (!Files.isDirectory(folder)) {
+            return "there is no folder " + Printable.line(folder.toString());
+        }
+        return Files.isDirectory(file) ? "it is a folder; name a file in it" : Disk.explain(failure);
     }
 }

@@ -98,6 +98,8 @@ final class Formats {
         all.put("file of a domain's successor", named("Builds.Successor"));
         all.put("file of SSH options", named("OtherMachines.SshOptions"));
         all.put("file of the default policy", named("PolicyChoice.Preference"));
+        all.put("file of the dashboard's logins", named("LoginBook.Kept"));
+        all.put("file of the dashboard's port", named("DashboardCommand.LastPort"));
         all.put("file of learned times", History.Saved.class);
     }
 
