@@ -13,7 +13,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.dandori.table.Command;
@@ -92,11 +91,13 @@ class LinkTest {
     record Show(Task task) {}
 
     @WireName("show")
-    record LaterShow(Map<String, List<String>> task) {}
+    record LaterShow(LaterTask task) {}
+
+    record LaterTask(String id, List<String> teleport, List<String> run) {}
 
     @Test
     void onlyAnOnlookerTakesATaskWithAFieldOfALaterRelease() throws IOException {
-        LaterShow later = new LaterShow(Map.of("run", List.of("true"), "teleport", List.of("far")));
+        LaterShow later = new LaterShow(new LaterTask("a", List.of("far"), List.of("true")));
         sending(later, later).join();
 
         assertThatThrownBy(() -> far.receive(Show.class)).hasMessageContaining("teleport");
