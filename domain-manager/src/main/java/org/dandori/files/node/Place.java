@@ -144,7 +144,7 @@ abstract class Place implements Workspace {
         for (FileEntry file : job.temporaries.isEmpty() ? List.<FileEntry>of() : known.values()) {
             if (file.isHome()
                     && !file.isForeign()
-                    && !file.digest().isEmpty()
+                    && !file.isFolder()
                     && job.temporaries.covers(file.path())
                     && !job.home.exists(file.path())) {
                 gone.add(file);

@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 import org.dandori.internal.files.FilePaths;
 import org.dandori.internal.files.Made;
 import org.dandori.internal.files.MarkedFiles;
-import org.dandori.internal.files.Reads;
 import org.dandori.internal.files.Writers;
 import org.dandori.internal.protocol.Ending;
 import org.dandori.internal.protocol.FileEntry;
@@ -157,6 +156,12 @@ final class Catalog {
         return away.contains(task.index);
     }
 
+    /** Another job has made these. Those that stand for outputs of this one are now its own to bring home too. */
+    void adopt(List<FileEntry> old, List<FileEntry> entries) {
+        replace(old, entries);
+        entries.stream().filter(this::waits).forEach(file -> away.addAll(writersOf(file.path())));
+    }
+
     /** Its outputs and its record, which comes last so that it never vouches for what is not there yet. */
     List<FileEntry> madeBy(TaskEntry task) {
         if (task.state != State.DONE || task.spec.outputs().isEmpty()) {
@@ -292,6 +297,14 @@ final class Catalog {
             record(List.of(known.withDigest("")));
             return "";
         }
+        if (makers.isEmpty() && known.holders().contains(FileEntry.MANAGER)) {
+            return "the input " + Printable.quote(known.path())
+                    + " is no longer at the manager, and no node that is up has it"
+                    + (known.isHome()
+                            ? "; the job's owner can send it again, with `dandori retry " + job.id + "` on "
+                                    + Printable.line(job.spec.host())
+                            : "");
+        }
         if (makers.size() > 1
                 && makers.stream()
                         .anyMatch(index ->
@@ -347,40 +360,6 @@ final class Catalog {
                 record(List.of(foreign ? file.asForeign() : file));
             }
         }
-    }
-
-    /**
-     * The submitter has read the job's folder again.
-     *
-     * @param tasks those that it was read for
-     */
-    void reread(List<TaskEntry> tasks, List<FileEntry> found) {
-        List<String> names = tasks.stream()
-                .flatMap(task -> Reads.of(task.spec).stream())
-                .distinct()
-                .toList();
-        List<FileEntry> old = new ArrayList<>(select(names));
-        tasks.stream().filter(task -> !task.spec.outputs().isEmpty()).forEach(task -> {
-            old.addAll(select(task.spec.outputs()));
-            drop(Made.expectationOf(task.spec));
-        });
-        // What lies elsewhere is newer than the folder's, and a temporary file that is gone can be made again.
-        old.removeIf(file -> !file.isHome() || temporary.covers(file.path()));
-        List<FileEntry> entries = new ArrayList<>();
-        for (FileEntry file : found) {
-            FileEntry known = files.get(file.path());
-            if (known != null
-                    && known.digest().equals(file.digest())
-                    && !known.lacksDigest()
-                    && known.mode() == file.mode()) {
-                entries.add(file.holders().stream().reduce(known, FileEntry::alsoAt, (one, other) -> other));
-            } else if (known == null
-                    || known.isHome()
-                    || makersOf(file.path()).noneMatch(maker -> maker.state == State.DONE)) {
-                entries.add(file);
-            }
-        }
-        replace(old, entries);
     }
 
     /** A holder has got these contents. */

@@ -138,11 +138,12 @@ final class JobControl {
                 world.outbox.save(job, task);
             }
         }
-        job.catalog.reread(
-                job.graph.tasks.stream()
-                        .filter(task -> task.state != State.DONE && task.live.isEmpty())
-                        .toList(),
-                afresh.files());
+        new Rereading(job, afresh.origin())
+                .apply(
+                        job.graph.tasks.stream()
+                                .filter(task -> task.state != State.DONE && task.live.isEmpty())
+                                .toList(),
+                        afresh.files());
         world.jobs.setOrigin(job, afresh.mark(), afresh.origin());
     }
 

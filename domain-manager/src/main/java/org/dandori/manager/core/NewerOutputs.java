@@ -93,15 +93,25 @@ final class NewerOutputs {
         }
         List<FileEntry> value = new ArrayList<>();
         for (FileEntry file : maker.job().catalog.select(List.of(output))) {
-            // A file that was deleted as temporary is of use only to a job that can make it again.
             job.paths
                     .relative(theirs.absolute(file.path()))
-                    .filter(path -> !file.holders().isEmpty()
-                            || (job.catalog.temporary.covers(path)
-                                    && job.catalog.makersOf(path).findAny().isPresent()))
+                    .filter(path -> isOfUse(file, path))
                     .ifPresent(path -> value.add(file.withPath(path)));
         }
-        job.catalog.replace(own.map(path -> job.catalog.select(List.of(path))).orElse(List.of()), value);
+        job.catalog.adopt(own.map(path -> job.catalog.select(List.of(path))).orElse(List.of()), value);
+    }
+
+    /**
+     * A file that was temporary there is deleted, or lies on a node and is never brought home. It can stand for this job's
+     * output only if it is temporary here too.
+     */
+    private boolean isOfUse(FileEntry file, String path) {
+        if (job.catalog.makersOf(path).findAny().isEmpty()) {
+            return !file.holders().isEmpty();
+        }
+        return job.catalog.temporary.covers(path)
+                || file.isHome()
+                || file.holders().contains(FileEntry.MANAGER);
     }
 
     /** The same task of an overlapping run need not run twice. Its node checks all but the variables and programs. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.dandori.internal.files.FolderMark;
+import org.dandori.internal.files.MarkedFiles;
 import org.dandori.internal.protocol.FileRequest;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.Origin;
@@ -282,10 +283,21 @@ final class Overlaps {
         return reading == null ? "" : reading.within();
     }
 
+    /** A temporary file may be the only copy. If it is lost, its task reads the same inputs and writes it again. */
+    private static boolean mayRunAgain(JobEntry job, TaskEntry task) {
+        MarkedFiles temporary = job.catalog.temporary;
+        return job.ended == 0
+                && task.state == State.DONE
+                && !temporary.isEmpty()
+                && task.spec.outputs().stream()
+                        .anyMatch(output -> temporary.covers(output)
+                                || !temporary.within(output).isEmpty());
+    }
+
     private boolean stands(JobEntry job, Clash clash) {
         JobEntry other = clash.other();
         TaskEntry task = clash.task();
-        if (task.state.ended()) {
+        if (task.state.ended() && !mayRunAgain(other, task)) {
             // An output that arrived later would overwrite this job's, or be missed by a task that runs in place.
             return clash.writes()
                     && (clash.rewritten() || !job.spec.knownOrigin().sharing().isEmpty())

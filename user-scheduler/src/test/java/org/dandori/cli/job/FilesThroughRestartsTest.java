@@ -103,6 +103,16 @@ class FilesThroughRestartsTest {
             user.run("wait", kept).succeeded();
             assertThat(lab.read("out-kept")).isEqualTo("kept");
             assertThat(user.task(kept, "make").get("attemptCount").asInt()).isEqualTo(1);
+
+            // One in the job's folder is made again if it vanishes, even for a reader that would not miss it.
+            user.pipe("""
+                    files: {mid: {temporary: true}}
+                    tasks:
+                      - {id: make, run: printf whole > mid, outputs: [mid]}
+                      - {id: lose, run: "rm m?d", after: [make], inputs: [in]}
+                      - {id: use, run: "cat mid > out; true", inputs: [mid], outputs: [out], after: [lose]}
+                    """, "run", "-").succeeded();
+            assertThat(lab.read("out")).isEqualTo("whole");
         }
     }
 }

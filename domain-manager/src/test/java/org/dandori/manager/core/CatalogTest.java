@@ -1,0 +1,107 @@
+package org.dandori.manager.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.dandori.manager.core.Rig.task;
+
+import java.util.List;
+import java.util.Map;
+import org.dandori.internal.files.Digests;
+import org.dandori.internal.files.Made;
+import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.FromAgent;
+import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.ToAgent;
+import org.dandori.table.DataFile;
+import org.dandori.table.Task;
+import org.junit.jupiter.api.Test;
+
+/** What a job's tasks are told of its files, where other jobs, retries and lost copies come between. */
+class CatalogTest {
+    private static final String MARK = "boot 1:2";
+    private static final Map<String, DataFile> TEMPORARY = Map.of("out", new DataFile(0, List.of(), true));
+    private static final Ending DONE = Ending.exited(0, 1);
+
+    private final Rig rig = new Rig().node("n1", 8);
+
+    private Origin origin() {
+        return new Origin(List.of(), Map.of(), new Origin.Reading(rig.now, "/lab", false, "", List.of()));
+    }
+
+    private String submit(Map<String, DataFile> files, Task... tasks) {
+        return rig.submit(
+                "ada",
+                new JobSpec("job", "/lab", MARK, Map.of(), "", "", 0, List.of(), false, files, "desk", origin()),
+                List.of(tasks));
+    }
+
+    private static Task maker(String id) {
+        return task(id, 1000).outputs(List.of("out")).build();
+    }
+
+    private static Task reader() {
+        return task("read", 1000).inputs(List.of("out")).after(List.of("make")).build();
+    }
+
+    private static FileEntry file(String path, String... holders) {
+        return new FileEntry(path, Digests.of(path), 1, 0644, List.of(holders));
+    }
+
+    private ToAgent.Start lastStart(String task) {
+        return rig.runsOf(task).get(rig.runsOf(task).size() - 1).start();
+    }
+
+    private void end(String task, Ending ending, FileEntry... files) {
+        rig.run(1).say("n1", new FromAgent.Exited(lastStart(task).run(), ending, null, List.of(files)));
+        rig.run(1);
+    }
+
+    @Test
+    void theInputsOfATemporaryFileStayAsTheyAreWhileItMayHaveToBeMadeAgain() {
+        submit(TEMPORARY, maker("make").toBuilder().inputs(List.of("in")).build(), reader());
+        end("make", DONE, file("out", "n1"));
+        submit(Map.of(), task("rewrite", 1).outputs(List.of("in")).build());
+        assertThat(rig.run(10).runsOf("rewrite")).isEmpty();
+
+        end("read", DONE);
+        assertThat(rig.runsOf("rewrite")).hasSize(1);
+    }
+
+    @Test
+    void anotherJobsTemporaryFileDoesNotStandForAnOutputThatMustComeHome() {
+        submit(TEMPORARY, maker("make"));
+        submit(Map.of(), maker("keep"));
+        end(
+                "make",
+                DONE,
+                file("out", "n1"),
+                new FileEntry(Made.expectationOf(maker("make")), Digests.of("same"), 0, 0, List.of()));
+        assertThat(lastStart("keep").files().earlier()).isEmpty();
+    }
+
+    @Test
+    void aRetryDoesNotMixWhatIsLeftInTheFolderIntoAnOutputThatIsOnItsWay() {
+        String job = submit(Map.of(), maker("make"), reader());
+        end("make", DONE, file("out/new", "n1", FileEntry.MANAGER));
+        end("read", Ending.exited(1, 1));
+        List<FileEntry> found = List.of(file("out/old", FileEntry.HOME, FileEntry.MANAGER));
+        rig.ask("ada", new JobRequest.Retry(job, "", "", new JobRequest.Afresh(MARK, origin(), found, List.of())));
+        assertThat(rig.run(1).runsOf("read")).hasSize(2);
+        assertThat(lastStart("read").inputs()).extracting(FileEntry::path).containsExactly("out/new");
+    }
+
+    @Test
+    void anInputThatTheManagerNoLongerHasFailsItsReaderByName() {
+        String job = submit(Map.of(), task("read", 1000).inputs(List.of("in")).build());
+        FileEntry input = file("in", FileEntry.HOME, FileEntry.MANAGER);
+        rig.tell(new Event.FilesFound(job, List.of(input)));
+        Ending lost = Ending.of(Ending.Kind.INPUT_LOST, "", 0);
+        end("read", lost, input);
+        end("read", lost, input.withDigest(""));
+        assertThat(rig.job(job).state()).isEqualTo(State.FAILED);
+        assertThat(rig.why(job, "read")).contains("'in' is no longer at the manager", "`dandori retry 1` on desk");
+    }
+}
