@@ -10,7 +10,9 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.dandori.internal.protocol.DomainRequest;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.JobRequest;
 import org.dandori.internal.protocol.OwnerRules;
 import org.dandori.internal.protocol.Submission;
 import org.dandori.internal.protocol.ToAgent;
@@ -35,7 +37,11 @@ final class FaultSimulation {
     long crashes;
     long events;
 
+    /** Null unless the jobs have files. */
+    ModelFiles files;
+
     private final Bug bug;
+    private boolean withFiles;
     private final Timers timers = new Timers();
     private final Map<Long, Wire> wires = new HashMap<>();
     private final Map<Long, Event.Asked> questions = new HashMap<>();
@@ -57,7 +63,13 @@ final class FaultSimulation {
         /** The core forgets one of a task's dependencies. */
         FORGET_DEPENDENCY,
         /** The core waits for ever on a start that the agent has dropped. */
-        NO_START_DEADLINE
+        NO_START_DEADLINE,
+        /** Pins are left out of the commit. */
+        PINS_NOT_STORED,
+        /** A job starts although another uses its files. */
+        OVERLAPS_IGNORED,
+        /** An output folder keeps the files of earlier attempts. */
+        ATTEMPTS_MERGED
     }
 
     /** A connection. It keeps order, as TCP does; what is in it when it breaks is lost. */
@@ -116,6 +128,11 @@ final class FaultSimulation {
         crashRate = List.of(0.0, 0.002, 0.02, 0.1).get(random.nextInt(4));
     }
 
+    FaultSimulation withFiles() {
+        withFiles = true;
+        return this;
+    }
+
     void run() {
         domain = new Domain(Stored.EMPTY, "ada", now);
         ask(new DomainRequest.SetDomain(LEASE, null));
@@ -135,12 +152,13 @@ final class FaultSimulation {
             agents.add(new ModelAgent(this, "node" + index, inventory));
         }
         Mischief.USERS.forEach(user -> schedulers.add(new ModelScheduler(this, user)));
+        files = withFiles ? new ModelFiles(this) : null;
         agents.forEach(ModelAgent::live);
         schedulers.forEach(ModelScheduler::live);
         Mischief mischief = new Mischief(this);
         for (int count = 2 + random.nextInt(5); count > 0; count--) {
             double time = random.nextDouble(STORM - 10);
-            after(time, mischief::submit);
+            after(time, files == null ? mischief::submit : files.user::editAndSubmit);
             // Short tasks are over in a moment, so some faults are aimed at just after a submission.
             after(time + random.nextDouble(0.8), mischief::strike);
         }
@@ -152,11 +170,45 @@ final class FaultSimulation {
         calm = true;
         runUntil(() -> now > asleepUntil);
         mischief.relent();
-        runUntil(() -> now > start + LONGEST
+        rest(start + LONGEST);
+        if (files != null) {
+            String last = runWholeWorkflow();
+            files.invariants.checkFolder(last);
+            files.invariants.checkRest(last, runWholeWorkflow());
+        }
+    }
+
+    private void rest(double latest) {
+        runUntil(() -> now > latest
                 || (!due
                         && domain.world().active.isEmpty()
-                        && agents.stream().allMatch(agent -> agent.processes.isEmpty())));
+                        && agents.stream().allMatch(agent -> agent.processes.isEmpty())
+                        && (files == null
+                                || (files.user.isIdle() && agents.stream().allMatch(ModelAgent::isConnected)))));
         invariants.checkRest(domain.world());
+    }
+
+    /** Returns the job's id. */
+    private String runWholeWorkflow() {
+        files.user.submit(files.user.workflow(), List.of(), false);
+        rest(now + LONGEST);
+        // What is still on its way to the nodes arrives.
+        double arrived = now + 2;
+        runUntil(() -> now > arrived);
+        return Long.toString(world().nextJob - 1);
+    }
+
+    boolean isAwake() {
+        return now >= asleepUntil;
+    }
+
+    /** Has the core commit, as a look at it does. */
+    void wake() {
+        due = true;
+    }
+
+    long newTicket() {
+        return ++serial;
     }
 
     World world() {
@@ -177,10 +229,19 @@ final class FaultSimulation {
         return wire;
     }
 
-    void ask(Request<?> request) {
-        Event.Asked asked = new Event.Asked(++serial, new Caller.OfUser("ada"), request);
+    long ask(Request<?> request) {
+        return ask(new Caller.OfUser("ada"), request);
+    }
+
+    /** Returns the ticket. */
+    long ask(Caller caller, Request<?> request) {
+        if (files != null && request instanceof JobRequest.Retry retry) {
+            files.invariants.retried.add(retry.job());
+        }
+        Event.Asked asked = new Event.Asked(++serial, caller, request);
         questions.put(asked.ticket(), asked);
         tell(asked);
+        return asked.ticket();
     }
 
     void tell(Event event) {
@@ -189,8 +250,17 @@ final class FaultSimulation {
         }
         events++;
         due = true;
+        Map<JobEntry, List<FileEntry>> before = new HashMap<>();
+        if (bug == Bug.ATTEMPTS_MERGED) {
+            world().active.forEach(job -> before.put(job, job.catalog.select(List.of("."))));
+        }
         domain.handle(now, event);
-        if (bug == Bug.NO_LEASE) {
+        before.forEach((job, entries) -> job.catalog.record(entries.stream()
+                .filter(file -> job.catalog.get(file.path()) == null)
+                .toList()));
+        if (bug == Bug.OVERLAPS_IGNORED) {
+            List.copyOf(world().active).forEach(job -> world().jobs.checkGate(job, false));
+        } else if (bug == Bug.NO_LEASE) {
             world().nodes.values().forEach(node -> node.leaseEnd = 0);
         } else if (bug == Bug.NO_START_DEADLINE) {
             world().runs.values().forEach(run -> run.startDeadline = Double.POSITIVE_INFINITY);
@@ -245,10 +315,19 @@ final class FaultSimulation {
         if (!crash || random.nextBoolean()) {
             store.commit(outcome.changes());
             invariants.committed(outcome.changes());
+            if (bug == Bug.PINS_NOT_STORED) {
+                store.pins.clear();
+            }
+            if (files != null) {
+                files.invariants.committed(outcome.changes());
+            }
         }
         if (crash) {
             restart();
         } else if (bug != Bug.REPLY_BEFORE_COMMIT) {
+            if (files != null) {
+                files.carryOut(outcome.effects());
+            }
             outcome.effects().forEach(this::carryOut);
         }
     }
@@ -259,6 +338,9 @@ final class FaultSimulation {
         wires.clear();
         domain = new Domain(store.read(), "ada", now);
         invariants.restarted(domain);
+        if (files != null) {
+            files.crashed();
+        }
         due = true;
     }
 

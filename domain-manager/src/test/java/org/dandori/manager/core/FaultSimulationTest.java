@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,14 +17,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultSimulationTest {
     @Test
     void everyRuleHoldsThroughEveryFault() {
-        String[] range = System.getProperty("dandori.seeds", "1-400").split("-", -1);
+        runSeeds("1-400", seed -> new FaultSimulation(seed, FaultSimulation.Bug.NONE));
+    }
+
+    static void runSeeds(String usual, LongFunction<FaultSimulation> maker) {
+        String[] range = System.getProperty("dandori.seeds", usual).split("-", -1);
         Map<String, List<Long>> failures = new TreeMap<>();
         Throwable first = null;
         long events = 0;
         long crashes = 0;
         long jobs = 0;
         for (long seed = Long.parseLong(range[0]); seed <= Long.parseLong(range[range.length - 1]); seed++) {
-            FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
+            FaultSimulation simulation = maker.apply(seed);
             try {
                 simulation.run();
             } catch (AssertionError | RuntimeException e) {
@@ -53,16 +58,16 @@ class FaultSimulationTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(names = {"REPLY_BEFORE_COMMIT", "NO_LEASE", "FORGET_DEPENDENCY", "NO_START_DEADLINE"})
     void aPlantedBugIsCaught(FaultSimulation.Bug bug) {
         String rule = switch (bug) {
             case REPLY_BEFORE_COMMIT -> "an accepted job was lost";
             case NO_LEASE -> "two attempts of a task run at once";
             case FORGET_DEPENDENCY -> "a task started before its dependency was done";
             case NO_START_DEADLINE -> "a job never ended";
-            case NONE -> throw new IllegalArgumentException();
+            default -> throw new IllegalArgumentException();
         };
-        assertThat(IntStream.rangeClosed(1, 400).anyMatch(seed -> breaks(seed, bug, rule)))
+        assertThat(IntStream.rangeClosed(1, 400).anyMatch(seed -> breaks(new FaultSimulation(seed, bug), rule)))
                 .as(rule)
                 .isTrue();
     }
@@ -77,9 +82,9 @@ class FaultSimulationTest {
         assertThat(other.store.jobs).isEqualTo(one.store.jobs);
     }
 
-    private static boolean breaks(int seed, FaultSimulation.Bug bug, String rule) {
+    static boolean breaks(FaultSimulation simulation, String rule) {
         try {
-            new FaultSimulation(seed, bug).run();
+            simulation.run();
             return false;
         } catch (AssertionError e) {
             return e.getMessage().startsWith(rule);

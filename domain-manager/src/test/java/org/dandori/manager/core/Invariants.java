@@ -11,6 +11,7 @@ import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.JobSummary;
 import org.dandori.internal.protocol.State;
 import org.dandori.internal.protocol.ToAgent;
+import org.dandori.table.Task;
 
 /** What must hold after every event, judged from the store and the agents wherever they can tell. */
 final class Invariants {
@@ -21,6 +22,7 @@ final class Invariants {
 
     private final FaultSimulation simulation;
     private final Map<String, Long> results = new HashMap<>();
+    private final Set<String> everDone = new HashSet<>();
     private final Map<Long, ToAgent.Start> starts = new HashMap<>();
     private long newestRun;
 
@@ -39,8 +41,7 @@ final class Invariants {
         ToAgent.Start earlier = starts.put(start.run(), start);
         require(earlier == null, "a run was started twice");
         for (String id : start.task().after()) {
-            Stored.TaskRow row = simulation.store.row(start.job(), Integer.parseInt(id));
-            require(row != null && row.state() == State.DONE, "a task started before its dependency was done");
+            require(everDone.contains(start.job() + "/" + id), "a task started before its dependency was done");
         }
     }
 
@@ -49,7 +50,15 @@ final class Invariants {
             if (change instanceof Change.PutTask put) {
                 Stored.TaskRow row = put.task();
                 String key = put.job() + "/" + row.index();
+                Task task = simulation.store.table(put.job()).get(row.index());
                 if (row.state() == State.DONE) {
+                    everDone.add(put.job() + "/" + task.id());
+                } else if (!task.outputs().isEmpty()) {
+                    // It runs again if its outputs are lost.
+                    results.remove(key);
+                }
+                if (row.state() == State.DONE
+                        && !(row.reused() && row.attempts().isEmpty())) {
                     Attempt counted = row.attempts().get(row.attempts().size() - 1);
                     require(counted.ending().kind().succeeded(), "a task is done without a success");
                     long run = counted.placements().get(0).run();
@@ -57,15 +66,7 @@ final class Invariants {
                 } else {
                     require(!results.containsKey(key), "a task's result was lost");
                 }
-                require(
-                        row.failures()
-                                <= simulation
-                                                .store
-                                                .table(put.job())
-                                                .get(row.index())
-                                                .retries()
-                                        + 1,
-                        "too many retries");
+                require(row.failures() <= task.retries() + 1, "too many retries");
             }
         }
     }

@@ -1,5 +1,6 @@
 package org.dandori.manager.core;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.State;
 import org.dandori.table.Task;
 
 /** Keeps changes as the real store does, so that a core can be started again from them. */
@@ -92,6 +94,19 @@ final class MemoryStore {
 
     List<Task> table(String job) {
         return tables.get(added.get(job).key());
+    }
+
+    Collection<FileEntry> files(String job) {
+        return files.get(job).values();
+    }
+
+    int indexOf(String job, String task) {
+        return table(job).stream().map(Task::id).toList().indexOf(task);
+    }
+
+    boolean isDone(String job, String task) {
+        Stored.TaskRow row = row(job, indexOf(job, task));
+        return row != null && row.state() == State.DONE;
     }
 
     /** Null if the task has no row. */

@@ -56,8 +56,13 @@ final class Mischief {
     void strike() {
         ModelAgent agent = pick(simulation.agents);
         double span = random.nextDouble(2 * FaultSimulation.LEASE);
-        String job = Integer.toString(1 + random.nextInt(Math.max(1, submissions)));
+        String job = Integer.toString(
+                1 + random.nextInt(Math.max(1, simulation.files == null ? submissions : simulation.store.jobs.size())));
         String task = random.nextBoolean() ? "" : Integer.toString(random.nextInt(6));
+        if (simulation.files != null && random.nextInt(5) == 0) {
+            simulation.files.strike(agent, job, span);
+            return;
+        }
         switch (random.nextInt(22)) {
             case 0 -> agent.crash();
             case 1, 2 -> agent.hangUp();

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.dandori.agent.ring.RingNode;
 import org.dandori.agent.ring.Surroundings;
 import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.FileEntry;
 import org.dandori.internal.protocol.FromAgent;
 import org.dandori.internal.protocol.Inventory;
 import org.dandori.internal.protocol.RingMessage;
@@ -46,6 +47,11 @@ final class ModelAgent {
         boolean frozen;
         boolean stopping;
 
+        /** It waits for its files or its child. */
+        boolean paused;
+
+        ModelRun files;
+
         Tree(ToAgent.Start start) {
             this.start = start;
         }
@@ -62,6 +68,7 @@ final class ModelAgent {
         double now = simulation.now;
         return !process.queued
                 && !process.frozen
+                && !process.paused
                 && !process.stopping
                 && !yielding
                 && now < leaseEnd
@@ -85,6 +92,9 @@ final class ModelAgent {
         life++;
         processes.clear();
         leaseEnd = 0;
+        if (simulation.files != null) {
+            simulation.files.nodes.get(name).restart();
+        }
         ring = new RingNode(new Neighbourhood(life));
     }
 
@@ -92,6 +102,10 @@ final class ModelAgent {
     void reinstall(boolean old) {
         crash();
         inventory = Inventories.listing(old ? List.of() : Ability.OF_THIS_BUILD, inventory);
+    }
+
+    boolean isConnected() {
+        return current && wire.open && simulation.now >= cutOffUntil && simulation.now < leaseEnd;
     }
 
     void hangUp() {
@@ -213,6 +227,9 @@ final class ModelAgent {
             return;
         }
         ring.fromManager(message);
+        if (simulation.files != null) {
+            simulation.files.nodes.get(name).receive(message);
+        }
         if (message instanceof ToAgent.Registered) {
             current = true;
             leaseEnd = registeredAt + FaultSimulation.LEASE;
@@ -263,6 +280,18 @@ final class ModelAgent {
     private void begin(Tree process) {
         process.queued = false;
         simulation.invariants.began(process.start);
+        if (simulation.files == null) {
+            compute(process);
+        } else {
+            process.paused = true;
+            process.files = new ModelRun(simulation.files, this, process);
+            process.files.prepare();
+        }
+    }
+
+    /** Its files are ready. */
+    void proceed(Tree process) {
+        process.paused = false;
         compute(process);
     }
 
@@ -304,10 +333,19 @@ final class ModelAgent {
     }
 
     private void end(Tree process, Ending ending, SavedState saved) {
+        if (process.files == null) {
+            end(process, ending, saved, List.of());
+        } else {
+            process.paused = true;
+            process.files.conclude(ending);
+        }
+    }
+
+    void end(Tree process, Ending ending, SavedState saved, List<FileEntry> outputs) {
         long run = process.start.run();
         processes.remove(run);
         finished.add(run);
-        FromAgent.Exited exit = new FromAgent.Exited(run, ending, saved, List.of());
+        FromAgent.Exited exit = new FromAgent.Exited(run, ending, saved, outputs);
         unacknowledged.put(run, exit);
         send(exit);
         for (Tree next : List.copyOf(processes.values())) {

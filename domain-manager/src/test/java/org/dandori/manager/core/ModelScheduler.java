@@ -81,7 +81,8 @@ final class ModelScheduler {
                         task.id(),
                         task.ranks() > 1
                                 ? Target.ANY
-                                : new Target.Ring("room" + Integer.parseInt(task.id()) % 2, 2, 0.5, 1),
+                                : new Target.Ring(
+                                        "room" + task.id().charAt(task.id().length() - 1) % 2, 2, 0.5, 1),
                         0))
                 .map(FromScheduler.Wish::of)
                 .toList();
