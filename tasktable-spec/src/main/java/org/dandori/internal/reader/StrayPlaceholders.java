@@ -60,7 +60,7 @@ final class StrayPlaceholders {
         if (value.isMap() || value.isList()) {
             (value.isMap() ? value.fields().values() : value.items()).forEach(part -> inValue(part, isName));
         } else if (value.text().indexOf('{') >= 0) {
-            inWord(value.text(), isName, !value.text().contains("{}") || where.equals(Sweep.HERE));
+            inWord(value.text(), isName, !value.text().contains("{}") || where.equals(Location.COMMAND_LINE));
         }
     }
 
@@ -100,7 +100,7 @@ final class StrayPlaceholders {
             boolean named = !name.isBlank()
                     && Character.isJavaIdentifierStart(name.strip().charAt(0));
             Optional<String> meant =
-                    named && !where.equals(Sweep.HERE) ? Nearest.of(name.strip(), names) : Optional.empty();
+                    named && !where.equals(Location.COMMAND_LINE) ? Nearest.of(name.strip(), names) : Optional.empty();
             if (suspect || meant.isPresent()) {
                 draft.warnOnce(
                         placeholder.group(),
@@ -113,7 +113,7 @@ final class StrayPlaceholders {
     }
 
     private String advice() {
-        if (where.equals(Sweep.HERE)) {
+        if (where.equals(Location.COMMAND_LINE)) {
             return names.isEmpty()
                     ? "give values after ::: or with --array"
                     : "the values are {}, or {1}, {2} and so on for each list";

@@ -70,7 +70,7 @@ final class Surprises {
     /** A line typed at a terminal ends as it would have there, and without outputs nothing is ever reused. */
     private void hiddenFailures(Task task, Outline run, Outline setup, Location where) {
         boolean makes = !task.outputs().isEmpty();
-        boolean typed = where.equals(Sweep.HERE);
+        boolean typed = where.equals(Location.COMMAND_LINE);
         if (draft.hasWarnedOf("strict") || (typed && !makes)) {
             return;
         }
@@ -106,7 +106,7 @@ final class Surprises {
     private void shell(Task task, Location where) {
         if (task.run() instanceof Command.Argv && task.setup().isBlank()) {
             // A table may well have one shell among its defaults, and lists among its tasks.
-            if (where.equals(Sweep.HERE)) {
+            if (where.equals(Location.COMMAND_LINE)) {
                 draft.warnOnce(
                         "shell", where, "--shell is not used for a command of plain words; put it all in quotes");
             }
@@ -161,7 +161,7 @@ final class Surprises {
                         mark,
                         where,
                         "the " + mark + " lines in " + holder + " are ignored; ask for what it needs with "
-                                + (where.equals(Sweep.HERE)
+                                + (where.equals(Location.COMMAND_LINE)
                                         ? "--cpus, --memory, --gpus, --timeout and --array"
                                         : "cpus, memory, gpus, timeout and each"));
             }

@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  * is an operator such as {@code |} or {@code >}. Values stay text either way.
  */
 public final class Sweep {
-    static final Location HERE = Location.of("command line");
     private static final Set<String> SEPARATORS = Set.of(":::", ":::+", "::::", "::::+");
     private static final Set<String> OPERATORS = Set.of("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1");
     private static final Pattern OF_ALL_VALUES = Pattern.compile("(?<!\\$)\\{(|\\.|/|//|/\\.)}");
@@ -75,13 +74,13 @@ public final class Sweep {
      * {@code name=value} to a mapping. Placeholders work here too, and {@code work} may be {@code size}.
      */
     public Sweep field(String name, String text) {
-        TaskField field = TaskField.named(name, HERE);
+        TaskField field = TaskField.named(name, Location.COMMAND_LINE);
         if (field == TaskField.RUN || field == TaskField.EACH) {
-            throw new InputException(HERE, "'" + field.key() + "' is not a flag; write -- COMMAND ::: VALUE...");
+            throw new InputException(Location.COMMAND_LINE, "'" + field.key() + "' is not a flag; write -- COMMAND ::: VALUE...");
         }
         List<String> given = flags.computeIfAbsent(field, unused -> new ArrayList<>());
         if (!given.isEmpty() && !isRepeatable(field)) {
-            throw new InputException(HERE, "--" + field.key() + " is given twice");
+            throw new InputException(Location.COMMAND_LINE, "--" + field.key() + " is given twice");
         }
         given.add(text);
         return this;
@@ -105,9 +104,9 @@ public final class Sweep {
                 words.stream().takeWhile(word -> !SEPARATORS.contains(word)).toList();
         List<Values> sources = sources(words.subList(command.size(), words.size()));
         if (command.isEmpty() && (array != null || sources.size() != 1)) {
-            throw new InputException(HERE, "there is no command");
+            throw new InputException(Location.COMMAND_LINE, "there is no command");
         }
-        Draft draft = new Draft(HERE.file(), "", folder);
+        Draft draft = new Draft(Location.COMMAND_LINE.file(), "", folder);
         Entries entries = new Entries(draft, environment);
         Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
         flags.forEach((field, texts) -> fields.put(field, flag(field, texts, sources.size())));
@@ -115,7 +114,7 @@ public final class Sweep {
             // As in GNU parallel, with no command each value is one.
             for (String line : sources.get(0).list()) {
                 fields.put(TaskField.RUN, text("command", line));
-                entries.add(fields, HERE);
+                entries.add(fields, Location.COMMAND_LINE);
             }
         } else {
             Variants variants = variants(sources);
@@ -123,7 +122,7 @@ public final class Sweep {
             if (array != null && sources.size() == 1) {
                 fields.putIfAbsent(TaskField.ID, text("--array", "{1}"));
             }
-            entries.add(fields, HERE, withWork(variants, sources, fields));
+            entries.add(fields, Location.COMMAND_LINE, withWork(variants, sources, fields));
         }
         LoadedTable loaded = draft.finish();
         TaskTable table = loaded.table();
@@ -148,7 +147,7 @@ public final class Sweep {
             }
             List<String> given = words.subList(start, at);
             if (given.isEmpty()) {
-                throw new InputException(HERE, "nothing follows " + separator);
+                throw new InputException(Location.COMMAND_LINE, "nothing follows " + separator);
             }
             boolean linked = separator.endsWith("+");
             if (separator.startsWith("::::")) {
@@ -191,12 +190,12 @@ public final class Sweep {
                 positionOf.add(positionOf.get(i - 1));
             } else {
                 throw new InputException(
-                        HERE,
+                        Location.COMMAND_LINE,
                         "linked lists must be of one length, not "
                                 + sources.get(i - 1).list().size() + " and " + size);
             }
         }
-        Variants product = Variants.product(positions, HERE);
+        Variants product = Variants.product(positions, Location.COMMAND_LINE);
         Map<String, IntFunction<String>> values = new HashMap<>();
         values.put("#", index -> Integer.toString(index + 1));
         for (int i = 0; i < sources.size(); i++) {
@@ -217,7 +216,7 @@ public final class Sweep {
             Matcher foreign = ONLY_IN_PARALLEL.matcher(word);
             if (sources > 0 && foreign.find()) {
                 throw new InputException(
-                        HERE,
+                        Location.COMMAND_LINE,
                         "GNU parallel's " + Printable.quote(foreign.group())
                                 + " is not supported; {#} is the task's number, and the shell can change a value");
             }
@@ -240,7 +239,7 @@ public final class Sweep {
                             .collect(Collectors.joining(" ")));
         }
         return Value.list(
-                HERE,
+                Location.COMMAND_LINE,
                 "command",
                 words.stream().map(word -> text("command", word)).toList());
     }
@@ -265,7 +264,7 @@ public final class Sweep {
         String name = "--" + field.key();
         List<Value> values =
                 texts.stream().map(text -> text(name, numbered(text, sources))).toList();
-        return isRepeatable(field) ? Value.list(HERE, name, values) : values.get(0);
+        return isRepeatable(field) ? Value.list(Location.COMMAND_LINE, name, values) : values.get(0);
     }
 
     /** Where {@code work} is not given and a list of values names only files, work is their size in mebibytes. */
@@ -283,7 +282,7 @@ public final class Sweep {
         }
         if (files.isEmpty()) {
             if (asked) {
-                throw new InputException(HERE, "--work size needs a list of values that are all files");
+                throw new InputException(Location.COMMAND_LINE, "--work size needs a list of values that are all files");
             }
             return variants;
         }
@@ -313,7 +312,7 @@ public final class Sweep {
     }
 
     private static Value text(String name, String text) {
-        return Value.scalar(Value.Form.TEXT, HERE, name, text);
+        return Value.scalar(Value.Form.TEXT, Location.COMMAND_LINE, name, text);
     }
 
     private static String withoutExtension(String path) {

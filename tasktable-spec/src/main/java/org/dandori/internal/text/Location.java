@@ -6,6 +6,8 @@ package org.dandori.internal.text;
  * @param line from 1; 0 for the file as a whole
  */
 public record Location(String file, int line) {
+    public static final Location COMMAND_LINE = of("command line");
+
     public static Location of(String file) {
         return new Location(file, 0);
     }

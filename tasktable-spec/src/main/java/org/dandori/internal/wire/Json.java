@@ -20,10 +20,13 @@ import java.nio.charset.StandardCharsets;
  * read back as such. Unknown fields are ignored. Any other missing value is an error unless declared nullable.
  */
 public final class Json {
+    /** In bytes; a message may be no longer either. */
+    public static final int LONGEST_TEXT = 512 << 20;
+
     static final JsonFactory FACTORY = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(64)
-                    .maxStringLength(Link.MAX_LINE_BYTES)
+                    .maxStringLength(LONGEST_TEXT)
                     .build())
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .build();

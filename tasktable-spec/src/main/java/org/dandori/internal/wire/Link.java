@@ -11,6 +11,14 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.json.Additions;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.json.JsonShape;
+import org.dandori.internal.json.JsonWriter;
+import org.dandori.internal.json.MalformedException;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * close. A timeout closes the link.
  */
 public final class Link implements Closeable {
-    public static final int MAX_LINE_BYTES = 512 << 20;
+    public static final int MAX_LINE_BYTES = Json.LONGEST_TEXT;
 
     private static final int BATCH_BYTES = 32 * 1024;
     private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(30);
@@ -27,7 +35,7 @@ public final class Link implements Closeable {
     private static final String REFUSAL = "refusal";
 
     private final TimedTransport transport;
-    private final Inlet inlet;
+    private final LinkReader inlet;
     private Batch batch = new Batch();
     private @Nullable Welcome welcome;
 
@@ -39,7 +47,7 @@ public final class Link implements Closeable {
 
     public Link(Transport transport) {
         this.transport = new TimedTransport(transport);
-        inlet = new Inlet(this.transport);
+        inlet = new LinkReader(this.transport);
     }
 
     /**
@@ -128,7 +136,7 @@ public final class Link implements Closeable {
     private synchronized void send(String name, Object value, Type type) throws IOException {
         int before = batch.size();
         try (JsonGenerator out = Json.FACTORY.createGenerator(batch)) {
-            new JsonWriter(out, false, adapter).wrapped(name, value, Shape.of(type));
+            new JsonWriter(out, false, adapter).wrapped(name, value, JsonShape.of(type));
         } catch (RuntimeException e) {
             batch.truncate(before);
             throw e;
@@ -155,8 +163,8 @@ public final class Link implements Closeable {
      * @throws java.io.EOFException when the other side has closed
      */
     public <T> T receive(Class<T> type) throws IOException {
-        Shape shape = Shape.of(type);
-        if (shape.kind == Shape.Kind.SEALED) {
+        JsonShape shape = JsonShape.of(type);
+        if (shape.kind == JsonShape.Kind.SEALED) {
             return type.cast(receive(name -> (Type) shape.choices().get(name)));
         }
         return type.cast(receive(name -> name.equals(Json.nameOf(type)) ? type : null));
@@ -169,12 +177,12 @@ public final class Link implements Closeable {
             String name = reader.unwrap();
             Type type = types.apply(name);
             if (type == null && name.equals(REFUSAL)) {
-                throw new RefusedException((Refusal) reader.rest(Shape.of(Refusal.class)));
+                throw new RefusedException((Refusal) reader.rest(JsonShape.of(Refusal.class)));
             }
             if (type == null) {
                 throw new MalformedException("unknown message " + Printable.quote(name));
             }
-            return reader.rest(Shape.of(type));
+            return reader.rest(JsonShape.of(type));
         });
     }
 
