@@ -1,4 +1,4 @@
-package benchmarks.campus;
+package x;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
 import org.dandori.engine.live.UserScheduler;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.RecordedDomain;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.ManagerRequest;
-import org.dandori.internal.protocol.Submission;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;

@@ -1,4 +1,4 @@
-package benchmarks.campus;
+package x;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -7,16 +7,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Inventory;
-import org.dandori.internal.protocol.Sample;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Role;
 import org.jspecify.annotations.Nullable;
 

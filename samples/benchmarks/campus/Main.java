@@ -1,4 +1,4 @@
-package benchmarks.campus;
+package x;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import org.dandori.internal.home.ProcessLock;
-import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.wire.Client;
 
 /** Prints each figure beside its bar. */

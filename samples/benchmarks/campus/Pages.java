@@ -1,15 +1,15 @@
-package benchmarks.campus;
+package x;
 
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
-import org.dandori.internal.protocol.Charts;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.job.Charts;
+import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.Request;
 
 /** What the dashboard asks of a campus that has run a job of 100,000 tasks. */
 final class Pages {

@@ -1,4 +1,4 @@
-package benchmarks.campus;
+package x;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.RefusedException;
 import org.jspecify.annotations.Nullable;
 
 /** Another user, who keeps asking for a job's status over TLS and times the answers. */

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.WfFormat;
 import org.dandori.policy.Node;
 import org.dandori.table.DataFile;
@@ -53,7 +53,7 @@ record DataSets(Path folder) {
             int first = 1 + task * machines;
             tasks.add(timed(task, lines.subList(first, first + machines)).build());
         }
-        return new Instance(name, TaskTable.of(name, tasks), Domain.of(Instance.equalNodes(machines)));
+        return new Instance(name, TaskTable.of(name, tasks), DescribedDomain.of(Instance.equalNodes(machines)));
     }
 
     /** A graph of the Standard Task Graph Set on equal processors. */
@@ -67,7 +67,9 @@ record DataSets(Path folder) {
                         .build())
                 .toList();
         return new Instance(
-                name + " on " + processors, TaskTable.of(name, tasks), Domain.of(Instance.equalNodes(processors)));
+                name + " on " + processors,
+                TaskTable.of(name, tasks),
+                DescribedDomain.of(Instance.equalNodes(processors)));
     }
 
     /** The example of the HEFT or the PEFT paper. An edge is a file of as many bytes as it takes seconds. */
@@ -99,7 +101,8 @@ record DataSets(Path folder) {
         }
         List<Node> nodes = Instance.equalNodes(times.get(0).size());
         Map<String, Double> bandwidths = nodes.stream().collect(Collectors.toMap(Node::name, node -> 1.0));
-        return new Instance(name, new TaskTable(name, null, tasks, files), new Domain(nodes, bandwidths, List.of()));
+        return new Instance(
+                name, new TaskTable(name, null, tasks, files), new DescribedDomain(nodes, bandwidths, List.of()));
     }
 
     List<String> workflows() {

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.util.Comparator;
 import java.util.HashMap;
@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.LowerBound;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
@@ -23,14 +23,14 @@ import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 
 /** A table on a domain. */
-record Instance(String name, TaskTable table, Domain domain) {
+record Instance(String name, TaskTable table, DescribedDomain domain) {
     static final Command NOTHING = new Command.Shell("true");
 
     private static final double[] LAB = {4, 4, 2, 2, 2, 1, 1, 1, 1, 0.5, 0.5, 0.5};
 
     /** Twelve one-CPU nodes of speeds from 4 down to 0.5. */
-    static Domain lab() {
-        return Domain.of(IntStream.range(0, LAB.length)
+    static DescribedDomain lab() {
+        return DescribedDomain.of(IntStream.range(0, LAB.length)
                 .mapToObj(node -> Node.idle("n" + node, LAB[node], 1))
                 .toList());
     }

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Claim;
@@ -70,7 +70,7 @@ final class Scale {
         Snapshot view = Snapshot.of(
                 TaskTable.of("huge", tasks),
                 nodes,
-                new Snapshot.Settings(Domain.of(nodes), Budget.slice(0.05), 1, Integer.MAX_VALUE));
+                new Snapshot.Settings(DescribedDomain.of(nodes), Budget.slice(0.05), 1, Integer.MAX_VALUE));
         double now = 0;
         Policy auto = Policies.create("auto");
         Set<String> claimed = new HashSet<>();

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,15 +12,15 @@ import java.util.function.LongToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Node;
 import org.dandori.policy.Resources;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Scenario;
 import org.dandori.simulator.Simulator;
 import org.dandori.simulator.Trial;
-import org.dandori.simulator.World;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -52,13 +52,13 @@ final class Studies {
     }
 
     /** 271 CPUs in four clusters; 200 pipelines of two steps between a split and a join. */
-    private static World clusters(long seed, boolean told) {
+    private static RunConditions clusters(long seed, boolean told) {
         SplittableRandom random = new SplittableRandom(seed);
         List<Node> nodes = new ArrayList<>();
         for (int cpus : new int[] {110, 80, 51, 30}) {
             nodes.add(Node.idle("c" + nodes.size(), random.nextDouble(0.7, 2), cpus));
         }
-        Domain domain = new Domain(
+        DescribedDomain domain = new DescribedDomain(
                 nodes, nodes.stream().collect(Collectors.toMap(Node::name, node -> 100 * MBIT)), List.of(), false);
         Map<String, Double> suits = new HashMap<>();
         Function<Task, Task> timed = task -> task.toBuilder()
@@ -86,8 +86,8 @@ final class Studies {
         Map<String, Task> truth = tasks.stream().map(timed).collect(Collectors.toMap(Task::id, task -> task));
         TaskTable table =
                 new TaskTable("grads", null, told ? tasks.stream().map(timed).toList() : tasks, files);
-        World quiet = World.quiet(table, nodes, domain, 0);
-        World.Job job = new World.Job(
+        RunConditions quiet = RunConditions.quiet(table, nodes, domain, 0);
+        RunConditions.Job job = new RunConditions.Job(
                 table,
                 "me",
                 0,
@@ -95,7 +95,7 @@ final class Studies {
                 0,
                 (task, node) -> domain.seconds(truth.getOrDefault(task.id(), task), node),
                 false);
-        return new World(quiet.machines(), domain, quiet.users(), List.of(job), quiet.rules(), quiet.lease());
+        return new RunConditions(quiet.machines(), domain, quiet.users(), List.of(job), quiet.rules(), quiet.lease());
     }
 
     private static Task step(String id, String kind, double work, List<String> after) {
@@ -111,12 +111,12 @@ final class Studies {
     /** Huadong et al.: 6.7 GB in 400 pieces on 80 nodes whose speeds are unknown and which others slow down. */
     private static void sharedNodes(Bench bench) {
         List<Node> nodes = Instance.equalNodes(80);
-        Domain domain = new Domain(
+        DescribedDomain domain = new DescribedDomain(
                 nodes, nodes.stream().collect(Collectors.toMap(Node::name, node -> 100 * MBIT)), List.of(), false);
         TaskTable table = pieces(400, 6_700_000_000L, 60, piece -> List.of());
         Scenario calm = Scenario.of(domain, Scenario.Workload.once(table, 0, 1));
         Scenario.Happening busy =
-                new Scenario.Happening(domain.bandwidths().keySet(), World.Incident.Kind.SLOW, 0, 1200, 300, 3);
+                new Scenario.Happening(domain.bandwidths().keySet(), RunConditions.Incident.Kind.SLOW, 0, 1200, 300, 3);
         Scenario shared = new Scenario(
                 domain, List.of(), calm.workloads(), List.of(busy), 2, calm.rules(), calm.lease(), List.of());
         double fifo = mean(bench, seed -> run(shared.world(seed), "fifo", seed));
@@ -127,11 +127,11 @@ final class Studies {
     }
 
     private static void straggler(Bench bench) {
-        Domain domain = Domain.of(Instance.equalNodes(4));
+        DescribedDomain domain = DescribedDomain.of(Instance.equalNodes(4));
         Scenario calm = Scenario.of(domain, Scenario.Workload.once(pieces(12, 0, 10, piece -> List.of()), 0, 1));
-        Scenario.Happening slow =
-                new Scenario.Happening(Set.of("n0"), World.Incident.Kind.SLOW, 10, 0, Double.POSITIVE_INFINITY, 10);
-        World world = new Scenario(
+        Scenario.Happening slow = new Scenario.Happening(
+                Set.of("n0"), RunConditions.Incident.Kind.SLOW, 10, 0, Double.POSITIVE_INFINITY, 10);
+        RunConditions world = new Scenario(
                         domain, List.of(), calm.workloads(), List.of(slow), 1, calm.rules(), calm.lease(), List.of())
                 .world(1);
         double ratio = run(world, "auto", 1) / run(world, "auto:copies=false", 1);
@@ -147,9 +147,10 @@ final class Studies {
         List<Node> nodes = IntStream.range(0, 4)
                 .mapToObj(node -> new Node("n" + node, 1, one, one, 0, true, "g" + node / 2, "", "", List.of()))
                 .toList();
-        Domain domain = new Domain(nodes, Map.of(), List.of(new Domain.Link("g0", "g1", 100 * MBIT)), false);
-        World world =
-                World.quiet(pieces(32, 1L << 30, 1, piece -> List.of(piece < 16 ? "n0" : "n2")), nodes, domain, 0);
+        DescribedDomain domain =
+                new DescribedDomain(nodes, Map.of(), List.of(new DescribedDomain.Link("g0", "g1", 100 * MBIT)), false);
+        RunConditions world = RunConditions.quiet(
+                pieces(32, 1L << 30, 1, piece -> List.of(piece < 16 ? "n0" : "n2")), nodes, domain, 0);
         double ratio = run(world, "auto:data=false", 1) / run(world, "auto", 1);
         bench.bar(
                 ratio >= 1.5,
@@ -177,7 +178,7 @@ final class Studies {
         return Bench.geometricMean(all.stream().mapToDouble(each -> each));
     }
 
-    private static double run(World world, String policy, long seed) {
+    private static double run(RunConditions world, String policy, long seed) {
         return Simulator.run(world, new Trial(policy, Policies::create, () -> Budget.steps(200), seed))
                 .makespan();
     }

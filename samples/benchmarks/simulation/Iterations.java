@@ -1,4 +1,4 @@
-package benchmarks.simulation;
+package x;
 
 import static benchmarks.simulation.Main.geometricMean;
 import static benchmarks.simulation.Main.number;
@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Node;
 import org.dandori.simulator.Result;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Scenario;
-import org.dandori.simulator.World;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -33,7 +33,7 @@ final class Iterations {
     private Iterations() {}
 
     static void measure(Main report) {
-        Domain workers = Domain.of(IntStream.range(0, WORKERS)
+        DescribedDomain workers = DescribedDomain.of(IntStream.range(0, WORKERS)
                 .mapToObj(node -> Node.idle("n" + node, 1, 1))
                 .toList());
         List<double[]> ratios = new ArrayList<>();
@@ -42,7 +42,7 @@ final class Iterations {
             Scenario.Workload workload = new Scenario.Workload(table, "me", 0, 1, 0, "", 0, 1, true, 0, false);
             Result adaptive = Main.run(Scenario.of(workers, workload).world(seed), "adaptive", 0, seed);
             // The yardstick is told every task's true work, and starts the longest first on all the workers.
-            double all = Main.run(World.quiet(table, workers.nodes(), workers, 0), "heft", 0, seed)
+            double all = Main.run(RunConditions.quiet(table, workers.nodes(), workers, 0), "heft", 0, seed)
                     .makespan();
             ratios.add(new double[] {adaptive.makespan() / all, adaptive.workerSeconds() / (WORKERS * all)});
         }

@@ -1,4 +1,4 @@
-package benchmarks.simulation;
+package x;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,9 +14,9 @@ import java.util.stream.DoubleStream;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
 import org.dandori.simulator.Result;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Simulator;
 import org.dandori.simulator.Trial;
-import org.dandori.simulator.World;
 
 /** Runs the parts of the benchmark, and exits 1 if a bar is missed. Seeds and steps fix every figure. */
 public final class Main {
@@ -49,7 +49,7 @@ public final class Main {
         System.exit(report.missed ? 1 : 0);
     }
 
-    static Result run(World world, String policy, long steps, long seed) {
+    static Result run(RunConditions world, String policy, long steps, long seed) {
         return Simulator.run(world, new Trial(policy, Policies::create, () -> Budget.steps(steps), seed));
     }
 

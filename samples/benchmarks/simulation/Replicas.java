@@ -1,4 +1,4 @@
-package benchmarks.simulation;
+package x;
 
 import static benchmarks.simulation.Main.geometricMean;
 import static benchmarks.simulation.Main.number;
@@ -11,10 +11,10 @@ import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Node;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Scenario;
-import org.dandori.simulator.World;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
@@ -58,11 +58,11 @@ final class Replicas {
         List<Node> nodes = IntStream.range(0, NODES)
                 .mapToObj(node -> Node.idle("n" + node, dice.nextDouble(0.5, 2), 1))
                 .toList();
-        Domain domain = new Domain(
+        DescribedDomain domain = new DescribedDomain(
                 nodes, nodes.stream().collect(Collectors.toMap(Node::name, node -> BANDWIDTH)), List.of(), false);
         TaskTable table = table(tasks, intensity, dice);
         Scenario.Workload workload = new Scenario.Workload(table, "me", 0, 1, 0, "", 0, 1, false, COPIES, true);
-        World world = Scenario.of(domain, workload).world(seed);
+        RunConditions world = Scenario.of(domain, workload).world(seed);
         return Main.run(world, "min-min", 0, seed).makespan()
                 / Main.run(world, "genetic:beforehand=true,replicas=" + COPIES, STEPS, seed)
                         .makespan();

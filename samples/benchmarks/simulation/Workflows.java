@@ -1,4 +1,4 @@
-package benchmarks.simulation;
+package x;
 
 import static benchmarks.simulation.Main.geometricMean;
 import static benchmarks.simulation.Main.number;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.WfFormat;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
@@ -26,8 +26,8 @@ import org.dandori.policy.Decision;
 import org.dandori.policy.Node;
 import org.dandori.policy.Snapshot;
 import org.dandori.simulator.Result;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Scenario;
-import org.dandori.simulator.World;
 import org.dandori.table.TaskTable;
 
 /** The recorded workflows on twelve one-CPU nodes of unequal speed. */
@@ -37,7 +37,7 @@ final class Workflows {
     private static final long STEPS = 200;
 
     private final Map<String, TaskTable> tables = new TreeMap<>();
-    private final Domain lab = Domain.of(IntStream.range(0, SPEEDS.length)
+    private final DescribedDomain lab = DescribedDomain.of(IntStream.range(0, SPEEDS.length)
             .mapToObj(node -> Node.idle("n" + node, SPEEDS[node], 1))
             .toList());
 
@@ -52,9 +52,9 @@ final class Workflows {
 
     void reproduction(Main report) {
         Map<String, Double> bandwidths = lab.nodes().stream().collect(Collectors.toMap(Node::name, node -> 12.5e6));
-        Map<String, Domain> domains = new LinkedHashMap<>();
+        Map<String, DescribedDomain> domains = new LinkedHashMap<>();
         domains.put("free transfers", lab);
-        domains.put("100 Mbit/s", new Domain(lab.nodes(), bandwidths, List.of()));
+        domains.put("100 Mbit/s", new DescribedDomain(lab.nodes(), bandwidths, List.of()));
         domains.forEach((name, domain) -> {
             double worst = 0;
             for (String policy : List.of("min-min", "sufferage", "heft", "peft", "genetic", "auto")) {
@@ -71,10 +71,10 @@ final class Workflows {
         });
     }
 
-    private static double error(TaskTable table, Domain domain, String policy) {
+    private static double error(TaskTable table, DescribedDomain domain, String policy) {
         Snapshot.Settings settings = new Snapshot.Settings(domain, Budget.steps(STEPS), 1, Integer.MAX_VALUE);
         Decision plan = Policies.create(policy).decide(Snapshot.of(table, domain.nodes(), settings));
-        Result run = Main.run(World.quiet(table, domain.nodes(), domain, 0), policy, STEPS, 1);
+        Result run = Main.run(RunConditions.quiet(table, domain.nodes(), domain, 0), policy, STEPS, 1);
         return Math.abs(run.makespan() / requireNonNull(plan.forecast()).finish() - 1);
     }
 
@@ -82,7 +82,7 @@ final class Workflows {
         List<Double> leads = new ArrayList<>();
         tables.forEach((name, table) -> {
             Scenario wrong = Scenario.of(lab, Scenario.Workload.once(table, 0, 2));
-            double exact = Main.run(World.quiet(table, lab.nodes(), lab, 0), "auto", STEPS, 1)
+            double exact = Main.run(RunConditions.quiet(table, lab.nodes(), lab, 0), "auto", STEPS, 1)
                     .makespan();
             double auto = makespan(wrong, "auto");
             double fifo = makespan(wrong, "fifo");
@@ -119,7 +119,7 @@ final class Workflows {
     }
 
     private double[] twice(TaskTable table, boolean hidden) {
-        double exact = Main.run(World.quiet(table, lab.nodes(), lab, 0), "auto", STEPS, 1)
+        double exact = Main.run(RunConditions.quiet(table, lab.nodes(), lab, 0), "auto", STEPS, 1)
                 .makespan();
         List<Result.Job> jobs =
                 Main.run(again(table, hidden, 100 * exact), "auto", STEPS, 1).jobs();
@@ -128,12 +128,14 @@ final class Workflows {
                 .toArray();
     }
 
-    private World again(TaskTable table, boolean hidden, double later) {
+    private RunConditions again(TaskTable table, boolean hidden, double later) {
         Scenario.Workload workload =
                 new Scenario.Workload(table, "me", 0, 1, 0, "", 0, hidden ? 1 : 2, hidden, 0, false);
-        World once = Scenario.of(lab, workload).world(1);
-        World.Job first = once.jobs().get(0);
-        World.Job second = new World.Job(first.table(), first.user(), later, "", 0, first.seconds(), false);
-        return new World(once.machines(), lab, once.users(), List.of(first, second), once.rules(), once.lease());
+        RunConditions once = Scenario.of(lab, workload).world(1);
+        RunConditions.Job first = once.jobs().get(0);
+        RunConditions.Job second =
+                new RunConditions.Job(first.table(), first.user(), later, "", 0, first.seconds(), false);
+        return new RunConditions(
+                once.machines(), lab, once.users(), List.of(first, second), once.rules(), once.lease());
     }
 }

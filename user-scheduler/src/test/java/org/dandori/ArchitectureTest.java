@@ -26,7 +26,7 @@ class ArchitectureTest {
     private static final String[] DOMAIN_MANAGER = {
         "org.dandori.manager..",
         "org.dandori.agent..",
-        "org.dandori.ssh..",
+        "org.dandori.remote..",
         "org.dandori.files..",
         "org.dandori.dashboard.."
     };

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.dandori.agent.extension.Extension;
-import org.dandori.agent.logs.LogService;
+import org.dandori.agent.logs.LogSender;
 import org.dandori.agent.machine.Machine;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Launcher;
@@ -16,14 +16,14 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.RefusedException;
 
 /** A running agent. Its threads are daemons, so it can live in any process. */
 public final class Agent implements AutoCloseable {
@@ -37,7 +37,7 @@ public final class Agent implements AutoCloseable {
     private final CompletableFuture<Optional<String>> end = new CompletableFuture<>();
     private boolean closed;
 
-    private record Parts(Node node, Journal journal, Connection connection) {}
+    private record Parts(PreparedMachine node, Journal journal, ManagerConnection connection) {}
 
     private Agent(AgentOptions options, Path state, ProcessLock lock) {
         this.options = options;
@@ -51,9 +51,9 @@ public final class Agent implements AutoCloseable {
      * @throws InputException if this node's agent runs already, or the offer cannot be honoured here
      */
     public static Agent start(AgentOptions options) throws IOException {
-        Identity identity = options.identity();
+        NodeIdentity identity = options.identity();
         check(identity.offer().accept(), options.home());
-        Path state = PrivateFiles.folder(Identity.folder(options.home(), identity.name()));
+        Path state = PrivateFiles.folder(NodeIdentity.folder(options.home(), identity.name()));
         Path lockFile = lockFile(options.home(), identity.name());
         Optional<ProcessLock> lock = ProcessLock.tryAcquire(lockFile);
         if (lock.isEmpty()) {
@@ -61,8 +61,8 @@ public final class Agent implements AutoCloseable {
                     + ProcessLock.holder(lockFile).orElse(0)
                     + "); a second agent here needs a --name and an invite of its own");
         }
-        Optional<Identity> earlier =
-                options.local() ? Optional.empty() : Identity.load(options.home(), identity.name());
+        Optional<NodeIdentity> earlier =
+                options.local() ? Optional.empty() : NodeIdentity.load(options.home(), identity.name());
         if (!options.local()) {
             identity.save(options.home());
         }
@@ -76,14 +76,14 @@ public final class Agent implements AutoCloseable {
     /** Does the slow part of a start, which needs no manager: loading native code and measuring the speed. */
     public static void warmUp(Home home) {
         Machine machine = new Machine();
-        machine.speed(1, Node.speedFile(home));
+        machine.speed(1, PreparedMachine.speedFile(home));
         machine.memory();
         Launcher.warmUp();
     }
 
     /** Held by the node's agent while it runs. */
     public static Path lockFile(Home home, String name) {
-        return Identity.folder(home, name).resolve("lock");
+        return NodeIdentity.folder(home, name).resolve("lock");
     }
 
     /** Pauses every agent of this home on this host. */
@@ -119,14 +119,14 @@ public final class Agent implements AutoCloseable {
     }
 
     /** @param earlier who the node was before this start */
-    private void live(Optional<Identity> earlier) {
+    private void live(Optional<NodeIdentity> earlier) {
         try {
-            Node node = Node.open(options, state);
+            PreparedMachine node = PreparedMachine.open(options, state);
             Journal journal = new Journal(state.resolve("exits"), options.log());
-            Connection connection = new Connection(options, node, journal);
+            ManagerConnection connection = new ManagerConnection(options, node, journal);
             node.facilities()
                     .extensions()
-                    .add(new LogService(connection, node.facilities().logs()));
+                    .add(new LogSender(connection, node.facilities().logs()));
             options.extensions()
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();
@@ -182,7 +182,7 @@ public final class Agent implements AutoCloseable {
     }
 
     private void leave(Parts running) throws IOException, InterruptedException {
-        Connection connection = running.connection();
+        ManagerConnection connection = running.connection();
         Runs runs = connection.runs();
         boolean connected = connection.send(new FromAgent.Leaving("its agent was stopped"));
         runs.close(connected);

@@ -18,7 +18,7 @@ import org.dandori.internal.home.Home;
  */
 public record AgentOptions(
         Home home,
-        Identity identity,
+        NodeIdentity identity,
         boolean local,
         Map<String, String> environment,
         List<Function<Host, Extension>> extensions,

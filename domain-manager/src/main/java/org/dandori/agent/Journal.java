@@ -15,9 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.wire.Json;
-import org.dandori.internal.wire.MalformedException;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.json.MalformedException;
+import org.dandori.internal.protocol.agent.FromAgent;
 import org.jspecify.annotations.Nullable;
 
 /**

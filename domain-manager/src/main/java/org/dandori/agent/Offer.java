@@ -1,7 +1,7 @@
 package org.dandori.agent;
 
 import java.util.List;
-import org.dandori.internal.protocol.Accept;
+import org.dandori.internal.protocol.node.Accept;
 
 /**
  * What the node's keeper has chosen to offer. A figure of 0 stands for the measured or usual one.

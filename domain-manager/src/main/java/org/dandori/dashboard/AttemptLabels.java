@@ -1,9 +1,9 @@
 package org.dandori.dashboard;
 
 import java.util.Optional;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
 
 /** What an attempt is called, the same on its bar and in its task's dialog. */

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Charts;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Charts;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Durations;
 import org.jspecify.annotations.Nullable;
 

@@ -4,9 +4,9 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.TaskStatus;
 
 /** A job's longest chain of dependencies, by the times that its tasks took. */
 record CriticalPath(BitSet tasks, double seconds) {

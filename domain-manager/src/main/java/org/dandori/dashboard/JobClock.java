@@ -3,10 +3,10 @@ package org.dandori.dashboard;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Charts;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Charts;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.TaskStatus;
 
 /** A job's own time: seconds since it was submitted, standing still while the job lay ended before a retry. */
 final class JobClock {

@@ -10,11 +10,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Charts;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.NodeStatus;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Charts;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.TaskStatus;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.Numbers;
 import org.jspecify.annotations.Nullable;
 

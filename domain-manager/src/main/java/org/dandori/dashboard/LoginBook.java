@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
 import org.dandori.internal.home.PrivateFiles;
-import org.dandori.internal.protocol.Charts;
+import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.wire.Secrets;
 import org.jspecify.annotations.Nullable;
 

@@ -5,8 +5,8 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
-import org.dandori.internal.protocol.Charts;
-import org.dandori.internal.wire.Json;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.job.Charts;
 
 /** The dashboard's files. They hold no data, so they are served without a login. */
 public final class Pages {

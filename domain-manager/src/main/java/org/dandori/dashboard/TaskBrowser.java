@@ -7,16 +7,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.paths.Globs;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.protocol.TaskLists.TaskRow;
-import org.dandori.internal.protocol.TaskStatus;
-import org.dandori.internal.text.Globs;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 import org.jspecify.annotations.Nullable;
 
 /** Searches, sorts and pages a copy of a job's tasks. The core is asked only for the reasons of the rows shown. */

@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.table.Task;
 
 /**

@@ -27,15 +27,15 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.Disk;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 
 /**
  * Contents on disk, by user and checksum. Within its limit it is a cache; beyond it, it keeps only what is held. Any

@@ -5,8 +5,8 @@ import java.util.List;
 import org.dandori.files.manager.FileService;
 import org.dandori.manager.server.RankService;
 import org.dandori.manager.server.Service;
-import org.dandori.ssh.MachineService;
-import org.dandori.ssh.slurm.PoolService;
+import org.dandori.remote.slurm.PoolService;
+import org.dandori.remote.ssh.MachineService;
 
 /** The services of a whole manager. */
 public final class Services {

@@ -15,17 +15,17 @@ import java.util.List;
 import java.util.Map;
 import org.dandori.agent.owner.Pauses;
 import org.dandori.agent.process.Account;
-import org.dandori.agent.process.Helpers;
 import org.dandori.agent.process.Needed;
+import org.dandori.agent.process.SystemPrograms;
 import org.dandori.agent.saving.Criu;
 import org.dandori.internal.command.ProcessSettings;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Ending.Kind;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Logs.Stream;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.Ending.Kind;
+import org.dandori.internal.protocol.job.Logs.Stream;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.node.Accept;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterAll;
@@ -50,13 +50,13 @@ class AgentAsRootTest {
     @BeforeAll
     static void addAccount() {
         Needed.root();
-        assertThat(Helpers.output("useradd", "--no-create-home", "--groups", "users", PERSON))
+        assertThat(SystemPrograms.output("useradd", "--no-create-home", "--groups", "users", PERSON))
                 .isPresent();
     }
 
     @AfterAll
     static void removeAccount() {
-        Helpers.output("userdel", PERSON);
+        SystemPrograms.output("userdel", PERSON);
     }
 
     @BeforeEach
@@ -168,8 +168,8 @@ class AgentAsRootTest {
 
     @Test
     void aFullDiskIsTheNodesFaultAndPasses() throws IOException {
-        Path state = Files.createDirectories(Identity.folder(manager.home, "node"));
-        assertThat(Helpers.output("mount", "-t", "tmpfs", "-o", "size=4m", "none", state.toString()))
+        Path state = Files.createDirectories(NodeIdentity.folder(manager.home, "node"));
+        assertThat(SystemPrograms.output("mount", "-t", "tmpfs", "-o", "size=4m", "none", state.toString()))
                 .isPresent();
         try {
             manager.startAgent(DEDICATED);
@@ -181,7 +181,7 @@ class AgentAsRootTest {
             assertThat(manager.output(shell("echo fine"))).isEqualTo("fine\n");
             manager.agent().close();
         } finally {
-            Helpers.output("umount", "--lazy", state.toString());
+            SystemPrograms.output("umount", "--lazy", state.toString());
         }
     }
 

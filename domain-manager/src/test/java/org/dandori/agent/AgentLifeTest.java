@@ -17,13 +17,13 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dandori.agent.owner.Pauses;
 import org.dandori.internal.home.RecordedDomain;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.Ending.Kind;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.json.WireName;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending.Kind;
+import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
-import org.dandori.internal.wire.WireName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -88,7 +88,7 @@ class AgentLifeTest {
 
         manager.agent().close();
         Files.writeString(
-                Identity.folder(manager.home, "node").resolve("exits"), "{\"run\":9", StandardOpenOption.APPEND);
+                NodeIdentity.folder(manager.home, "node").resolve("exits"), "{\"run\":9", StandardOpenOption.APPEND);
         manager.startAgent(DEDICATED);
         assertThat(manager.next(FromAgent.Register.class, next -> !next.life().equals(again.life()))
                         .exits())
@@ -129,7 +129,7 @@ class AgentLifeTest {
     @Test
     void timeAsleepCountsAgainstTheLease() {
         AtomicLong wall = new AtomicLong();
-        Lease lease = new Lease(() -> new Lease.Moment(0, wall.get()));
+        AgentLease lease = new AgentLease(() -> new AgentLease.Moment(0, wall.get()));
         lease.begin(lease.ask(), 120);
         long late = lease.ask();
         wall.set(119_000);
@@ -175,11 +175,11 @@ class AgentLifeTest {
         assertThatThrownBy(() -> manager.startAgent(DEDICATED)).hasMessageContaining("running already");
         manager.agent().close();
         assertThat(manager.exit(run).ending().kind()).isEqualTo(Kind.ABANDONED);
-        assertThat(Identity.load(manager.home, "node")).isPresent();
+        assertThat(NodeIdentity.load(manager.home, "node")).isPresent();
 
         manager.startAgent(DEDICATED).send(new ToAgent.Dismiss("removed by ann"));
         assertThat(manager.agent().awaitEnd()).contains("removed by ann");
-        assertThat(Identity.load(manager.home, "node")).isEmpty();
+        assertThat(NodeIdentity.load(manager.home, "node")).isEmpty();
     }
 
     @Test

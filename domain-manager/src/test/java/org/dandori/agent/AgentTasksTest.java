@@ -10,11 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Ending.Kind;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Logs.Stream;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.Ending.Kind;
+import org.dandori.internal.protocol.job.Logs.Stream;
 import org.dandori.table.Migrate;
 import org.dandori.table.Requirements;
 import org.junit.jupiter.api.AfterAll;
@@ -164,7 +164,7 @@ class AgentTasksTest {
         manager.exit(silent);
         assertThat(manager.output(shell("echo next"))).isEqualTo("next\n");
         assertThat(manager.log("1", silent, Stream.OUT)).isEmpty();
-        assertThat(Identity.folder(manager.home, "node").resolve("logs"))
+        assertThat(NodeIdentity.folder(manager.home, "node").resolve("logs"))
                 .isDirectoryNotContaining("glob:**/1-" + silent + ".*");
     }
 

@@ -25,19 +25,19 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Parking;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.Logs;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Logs;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.Refusal;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Transport;
 import org.dandori.internal.wire.Welcome;
@@ -127,7 +127,7 @@ final class ScriptedManager implements AutoCloseable {
         Credential credential = new Credential(Endpoint.unix(socket), "domain", "token", "", "node");
         agent = Agent.start(new AgentOptions(
                 home,
-                new Identity(credential, null, offer),
+                new NodeIdentity(credential, null, offer),
                 false,
                 agentEnvironment,
                 List.of(host -> parking()),

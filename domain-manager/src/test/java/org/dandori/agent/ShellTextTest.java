@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.text.Utf8;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;

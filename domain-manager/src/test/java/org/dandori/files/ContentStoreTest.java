@@ -11,9 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

@@ -8,14 +8,14 @@ public final class Commands {
     /** In the order of the help. A name of two words puts the command in a group. */
     private static final List<Entry> ALL = List.of(
             // Jobs
-            new Entry(Section.JOBS, "run", "cli.job.RunCommand"),
-            new Entry(Section.JOBS, "submit", "cli.job.SubmitCommand"),
-            new Entry(Section.JOBS, "spawn", "cli.job.SpawnCommand"),
+            new Entry(Section.JOBS, "run", "cli.run.RunCommand"),
+            new Entry(Section.JOBS, "submit", "cli.run.SubmitCommand"),
+            new Entry(Section.JOBS, "spawn", "cli.run.SpawnCommand"),
             new Entry(Section.JOBS, "shell", "shell.ShellCommand"),
             new Entry(Section.JOBS, "snakemake", "cli.snakemake.SnakemakeCommand"),
             new Entry(Section.HIDDEN, "snakemake-hook", "cli.snakemake.HookCommand"),
-            new Entry(Section.JOBS, "check", "cli.job.CheckCommand"),
-            new Entry(Section.JOBS, "wait", "cli.job.WaitCommand"),
+            new Entry(Section.JOBS, "check", "cli.run.CheckCommand"),
+            new Entry(Section.JOBS, "wait", "cli.run.WaitCommand"),
             new Entry(Section.JOBS, "status", "cli.job.StatusCommand"),
             new Entry(Section.JOBS, "jobs", "cli.job.JobsCommand"),
             new Entry(Section.JOBS, "logs", "cli.job.LogsCommand"),
@@ -30,52 +30,52 @@ public final class Commands {
 
             // Policies
 
-            new Entry(Section.POLICIES, "plan", "cli.plan.PlanCommand"),
-            new Entry(Section.POLICIES, "simulate", "cli.simulate.SimulateCommand"),
-            new Entry(Section.POLICIES, "policies", "cli.plan.PoliciesCommand"),
-            new Entry(Section.POLICIES, "policy default", "cli.custom.PolicyDefaultCommand"),
-            new Entry(Section.POLICIES, "policy set", "cli.custom.PolicySetCommand"),
-            new Entry(Section.POLICIES, "policy check", "cli.custom.PolicyCheckCommand"),
-            new Entry(Section.POLICIES, "claims", "cli.custom.ClaimsCommand"),
+            new Entry(Section.POLICIES, "plan", "cli.policy.PlanCommand"),
+            new Entry(Section.POLICIES, "simulate", "cli.policy.SimulateCommand"),
+            new Entry(Section.POLICIES, "policies", "cli.policy.PoliciesCommand"),
+            new Entry(Section.POLICIES, "policy default", "cli.policy.PolicyDefaultCommand"),
+            new Entry(Section.POLICIES, "policy set", "cli.policy.PolicySetCommand"),
+            new Entry(Section.POLICIES, "policy check", "cli.policy.PolicyCheckCommand"),
+            new Entry(Section.POLICIES, "claims", "cli.policy.ClaimsCommand"),
             // Nodes
-            new Entry(Section.NODES, "nodes", "cli.admin.NodesCommand"),
+            new Entry(Section.NODES, "nodes", "cli.node.NodesCommand"),
             new Entry(Section.NODES, "node add", "cli.remote.NodeAddCommand"),
             new Entry(Section.HIDDEN, "node forget", "cli.remote.NodeForgetCommand"),
-            new Entry(Section.NODES, "node invite", "cli.admin.NodeInviteCommand"),
-            new Entry(Section.NODES, "node set", "cli.admin.NodeSetCommand"),
-            new Entry(Section.NODES, "node drain", "cli.admin.NodeDrainCommand"),
-            new Entry(Section.NODES, "node pause", "cli.admin.NodePauseCommand"),
-            new Entry(Section.NODES, "node resume", "cli.admin.NodeResumeCommand"),
-            new Entry(Section.NODES, "node remove", "cli.admin.NodeRemoveCommand"),
-            new Entry(Section.NODES, "agent", "cli.admin.AgentCommand"),
+            new Entry(Section.NODES, "node invite", "cli.node.NodeInviteCommand"),
+            new Entry(Section.NODES, "node set", "cli.node.NodeSetCommand"),
+            new Entry(Section.NODES, "node drain", "cli.node.NodeDrainCommand"),
+            new Entry(Section.NODES, "node pause", "cli.node.NodePauseCommand"),
+            new Entry(Section.NODES, "node resume", "cli.node.NodeResumeCommand"),
+            new Entry(Section.NODES, "node remove", "cli.node.NodeRemoveCommand"),
+            new Entry(Section.NODES, "agent", "cli.node.AgentCommand"),
 
             // Users
-            new Entry(Section.USERS, "users", "cli.admin.UsersCommand"),
-            new Entry(Section.USERS, "user add", "cli.admin.UserAddCommand"),
-            new Entry(Section.USERS, "user set", "cli.admin.UserSetCommand"),
-            new Entry(Section.USERS, "user invite", "cli.admin.UserInviteCommand"),
-            new Entry(Section.USERS, "user remove", "cli.admin.UserRemoveCommand"),
-            new Entry(Section.USERS, "login", "cli.admin.LoginCommand"),
-            new Entry(Section.USERS, "token", "cli.admin.TokenCommand"),
-            new Entry(Section.USERS, "revoke", "cli.admin.RevokeCommand"),
-            new Entry(Section.USERS, "usage", "cli.admin.UsageCommand"),
+            new Entry(Section.USERS, "users", "cli.user.UsersCommand"),
+            new Entry(Section.USERS, "user add", "cli.user.UserAddCommand"),
+            new Entry(Section.USERS, "user set", "cli.user.UserSetCommand"),
+            new Entry(Section.USERS, "user invite", "cli.user.UserInviteCommand"),
+            new Entry(Section.USERS, "user remove", "cli.user.UserRemoveCommand"),
+            new Entry(Section.USERS, "login", "cli.user.LoginCommand"),
+            new Entry(Section.USERS, "token", "cli.user.TokenCommand"),
+            new Entry(Section.USERS, "revoke", "cli.user.RevokeCommand"),
+            new Entry(Section.USERS, "usage", "cli.user.UsageCommand"),
 
             // The domain
-            new Entry(Section.DOMAIN, "dashboard", "cli.admin.DashboardCommand"),
-            new Entry(Section.DOMAIN, "domain start", "cli.admin.DomainStartCommand"),
+            new Entry(Section.DOMAIN, "dashboard", "cli.domain.DashboardCommand"),
+            new Entry(Section.DOMAIN, "domain start", "cli.domain.DomainStartCommand"),
             new Entry(Section.HIDDEN, "domain admit", "cli.remote.DomainAdmitCommand"),
-            new Entry(Section.DOMAIN, "domain status", "cli.admin.DomainStatusCommand"),
-            new Entry(Section.DOMAIN, "domain set", "cli.admin.DomainSetCommand"),
-            new Entry(Section.DOMAIN, "domain stop", "cli.admin.DomainStopCommand"),
-            new Entry(Section.DOMAIN, "domain backup", "cli.admin.DomainBackupCommand"),
-            new Entry(Section.DOMAIN, "domain restore", "cli.admin.DomainRestoreCommand"),
-            new Entry(Section.DOMAIN, "stop", "cli.admin.StopCommand"),
+            new Entry(Section.DOMAIN, "domain status", "cli.domain.DomainStatusCommand"),
+            new Entry(Section.DOMAIN, "domain set", "cli.domain.DomainSetCommand"),
+            new Entry(Section.DOMAIN, "domain stop", "cli.domain.DomainStopCommand"),
+            new Entry(Section.DOMAIN, "domain backup", "cli.domain.DomainBackupCommand"),
+            new Entry(Section.DOMAIN, "domain restore", "cli.domain.DomainRestoreCommand"),
+            new Entry(Section.DOMAIN, "stop", "cli.domain.StopCommand"),
 
             // Other
-            new Entry(Section.OTHER, "completion", "cli.CompletionCommand"),
-            new Entry(Section.HIDDEN, "complete", "cli.CompletionCommand$Candidates"),
-            new Entry(Section.OTHER, "version", "cli.VersionCommand"),
-            new Entry(Section.OTHER, "help", "cli.HelpCommand"));
+            new Entry(Section.OTHER, "completion", "cli.help.CompletionCommand"),
+            new Entry(Section.HIDDEN, "complete", "cli.help.CompletionCommand$Candidates"),
+            new Entry(Section.OTHER, "version", "cli.help.VersionCommand"),
+            new Entry(Section.OTHER, "help", "cli.help.HelpCommand"));
 
     private Commands() {}
 
@@ -96,7 +96,7 @@ public final class Commands {
             this.title = title;
         }
 
-        String title() {
+        public String title() {
             return title;
         }
     }

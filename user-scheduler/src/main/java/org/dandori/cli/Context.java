@@ -8,6 +8,8 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
+import org.dandori.cli.output.Style;
+import org.dandori.cli.output.Terminal;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.text.Printable;
 import org.dandori.startup.Connector;

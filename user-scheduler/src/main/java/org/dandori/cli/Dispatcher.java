@@ -9,11 +9,11 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Utf8;
-import org.dandori.internal.wire.RefusedException;
 
 /** Runs one command line, and turns whatever goes wrong into a message and an exit status. */
 public final class Dispatcher {

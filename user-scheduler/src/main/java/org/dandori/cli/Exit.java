@@ -1,6 +1,6 @@
 package org.dandori.cli;
 
-import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.protocol.RefusedException;
 
 /** Exit statuses. Scripts rely on them. */
 public final class Exit {

@@ -3,15 +3,16 @@ package org.dandori.cli;
 import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.List;
+import org.dandori.cli.output.Style;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** The help pages. */
-final class Help {
+public final class Help {
     private Help() {}
 
-    static void overview(Context context) {
+    public static void overview(Context context) {
         PrintStream out = context.out();
         Style style = context.outStyle();
         out.println("Dandori turns a lab's unequal workstations into one computer.");

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import java.io.IOException;
-import org.dandori.internal.wire.WireName;
+import org.dandori.internal.json.WireName;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code --json} prints. */

@@ -7,17 +7,17 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.Json;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
-import org.dandori.internal.wire.Request;
 import org.dandori.internal.wire.Welcome;
 import org.dandori.startup.Connector;
 import org.dandori.startup.DomainLock;
 import org.dandori.startup.DomainSettings;
-import org.dandori.startup.Schedulers;
+import org.dandori.startup.LocalScheduler;
 import org.jspecify.annotations.Nullable;
 
 /** A command's connection to its domain, made at the first call and again after a break. One thread uses it. */
@@ -132,7 +132,7 @@ public final class Session implements Closeable {
     /** Starts this account's scheduler if need be, and returns its name. */
     public String wakeScheduler() throws IOException, InterruptedException {
         welcome();
-        Schedulers.wake(home, context.environment());
+        LocalScheduler.wake(home, context.environment());
         return home.schedulerName();
     }
 

@@ -3,6 +3,7 @@ package org.dandori.cli;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.dandori.cli.output.Style;
 import org.dandori.internal.text.Printable;
 
 /**

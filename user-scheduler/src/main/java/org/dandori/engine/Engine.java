@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.dandori.estimates.Network;
-import org.dandori.internal.protocol.FromScheduler;
-import org.dandori.internal.protocol.ToScheduler;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.JobView;
 import org.dandori.policy.Node;
@@ -25,7 +25,7 @@ public final class Engine implements AutoCloseable {
     private static final double PAUSE_PER_JOB = 0.002;
 
     private final Setup setup;
-    private final NodeBoard nodes;
+    private final NodeMirror nodes;
     private final Estimates stated;
     private final Map<String, Slot> jobs = new LinkedHashMap<>();
     private volatile List<JobScheduler> everyJob = List.of();
@@ -52,7 +52,7 @@ public final class Engine implements AutoCloseable {
     public Engine(Setup setup) {
         this.setup = setup;
         Network network = new Network();
-        nodes = new NodeBoard(network);
+        nodes = new NodeMirror(network);
         stated = Objects.requireNonNullElse(setup.stated(), network);
     }
 
@@ -173,11 +173,11 @@ public final class Engine implements AutoCloseable {
     public static final class Turn {
         private final Slot slot;
         private final double now;
-        private final NodeBoard.Moment moment;
+        private final NodeMirror.Moment moment;
         private final boolean nodesMoved;
         private final boolean awaited;
 
-        private Turn(Slot slot, double now, NodeBoard.Moment moment, boolean nodesMoved) {
+        private Turn(Slot slot, double now, NodeMirror.Moment moment, boolean nodesMoved) {
             this.slot = slot;
             this.now = now;
             this.moment = moment;

@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.text.Globs;
-import org.dandori.internal.text.PathMap;
-import org.dandori.internal.text.PatternSearch;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.paths.Globs;
+import org.dandori.internal.paths.PathMap;
+import org.dandori.internal.paths.PatternSearch;
+import org.dandori.internal.protocol.files.FileEntry;
 
 /** Turns the manager's news of single files into what policies ask about: the names in tasks' inputs and outputs. */
 final class FileTotals {

@@ -9,14 +9,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.dandori.estimates.JobEstimates;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.Needs;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskStatus;
-import org.dandori.internal.protocol.ToScheduler;
+import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Needs;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.policy.Node;
 import org.dandori.policy.TaskView;
 import org.dandori.table.DataFile;
@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
  * thread changes it and reads it freely; other jobs' threads take a {@link #frozen} copy.
  */
 final class JobMirror {
-    private final TaskBoard board = new TaskBoard();
+    private final TaskMirror board = new TaskMirror();
     private final JobEstimates estimates;
-    private final NodeBoard nodes;
+    private final NodeMirror nodes;
     private final double origin;
     private final FileTotals totals;
     private final Set<String> jobBars = new TreeSet<>();
     private final Map<Needs, Set<String>> alikeBars = new HashMap<>();
     private final Map<String, Set<String>> taskBars = new HashMap<>();
     private final Map<Set<String>, Set<String>> distinctBars = new HashMap<>();
-    private @Nullable TaskBoard frozen;
+    private @Nullable TaskMirror frozen;
     private Progress progress = new Progress(0, 0);
 
     /** The tasks that have run to success so far, and the CPU-seconds that they ran for. */
@@ -48,7 +48,7 @@ final class JobMirror {
     record News(boolean bars, boolean files) {}
 
     /** @param origin the manager's time that is 0 on the policy's clock */
-    JobMirror(JobSpec spec, JobEstimates estimates, NodeBoard nodes, double origin) {
+    JobMirror(JobSpec spec, JobEstimates estimates, NodeMirror nodes, double origin) {
         this.estimates = estimates;
         this.nodes = nodes;
         this.origin = origin;
@@ -57,7 +57,7 @@ final class JobMirror {
         estimates.shareFolder(spec.knownOrigin().sharing());
     }
 
-    TaskBoard board() {
+    TaskMirror board() {
         return board;
     }
 
@@ -65,7 +65,7 @@ final class JobMirror {
         return progress;
     }
 
-    synchronized TaskBoard frozen() {
+    synchronized TaskMirror frozen() {
         if (frozen == null) {
             frozen = board.copy();
         }

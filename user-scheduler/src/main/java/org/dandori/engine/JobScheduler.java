@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.dandori.estimates.JobEstimates;
-import org.dandori.internal.protocol.FromScheduler;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.ToScheduler;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -35,7 +35,7 @@ final class JobScheduler {
 
     private final String id;
     private final Setup setup;
-    private final NodeBoard nodes;
+    private final NodeMirror nodes;
     private final Supplier<List<JobView>> others;
     private final double origin;
     private final int maxRunning;
@@ -68,7 +68,7 @@ final class JobScheduler {
             JobSpec spec,
             double now,
             Setup setup,
-            NodeBoard nodes,
+            NodeMirror nodes,
             Estimates stated,
             Supplier<List<JobView>> others) {
         this.id = delta.job();
@@ -129,8 +129,8 @@ final class JobScheduler {
 
     /** This job as another job's policy sees it, on that one's thread. */
     JobView asOther(double now, List<Node> present) {
-        TaskBoard board = mirror.frozen();
-        return new BoardView(
+        TaskMirror board = mirror.frozen();
+        return new MirrorView(
                 id,
                 now - origin,
                 board,
@@ -145,7 +145,7 @@ final class JobScheduler {
     }
 
     /** Takes in the news and lets the policy answer it. One turn at a time. */
-    List<FromScheduler> turn(double now, NodeBoard.Moment moment, boolean nodesMoved) {
+    List<FromScheduler> turn(double now, NodeMirror.Moment moment, boolean nodesMoved) {
         List<ToScheduler.JobDelta> deltas;
         String asked;
         String refused;
@@ -238,7 +238,7 @@ final class JobScheduler {
     }
 
     private void call(
-            double now, NodeBoard.Moment moment, boolean otherNodes, boolean otherEstimates, List<FromScheduler> out) {
+            double now, NodeMirror.Moment moment, boolean otherNodes, boolean otherEstimates, List<FromScheduler> out) {
         Policy current;
         synchronized (this) {
             current = policy;
@@ -251,7 +251,7 @@ final class JobScheduler {
         if (decision == null) {
             throw new PolicyFailure("it returned null; Decision.keep() changes nothing");
         }
-        Plans.check(decision, mirror.board(), nodes);
+        PlanMessages.check(decision, mirror.board(), nodes);
         if (first && !decision.replace()) {
             // The last policy's claims must not outlive it.
             decision = new Decision(
@@ -262,7 +262,7 @@ final class JobScheduler {
                     decision.callAgainIn(),
                     decision.replicas());
         }
-        Plans.write(id, decision, tableOrder, out);
+        PlanMessages.write(id, decision, tableOrder, out);
         planned |= decision.changesClaims() && !tableOrder;
         callAt = now + decision.callAgainIn();
         if (setup.predicts()) {
@@ -276,8 +276,8 @@ final class JobScheduler {
         }
     }
 
-    private JobView view(double now, NodeBoard.Moment moment, Changes changes) {
-        return new BoardView(
+    private JobView view(double now, NodeMirror.Moment moment, Changes changes) {
+        return new MirrorView(
                 id,
                 now - origin,
                 mirror.board(),

@@ -1,7 +1,7 @@
 package org.dandori.engine;
 
 import java.util.List;
-import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.policy.Forecast;
 import org.dandori.policy.JobView;
 import org.dandori.policy.Node;
@@ -87,7 +87,7 @@ final class Predictor {
         // A plan that leaves the overhead out falls behind by all of it, past and future.
         double finish = overhead == 0 && policysFinish > job.now()
                 ? policysFinish
-                : Outlook.finish(job) + overhead * unfinished;
+                : RoughFinish.finish(job) + overhead * unfinished;
         lastFinish = Double.isFinite(finish) ? finish : 0;
         List<FromScheduler.Planned> planned = unsent == null
                 ? List.of()
@@ -98,7 +98,7 @@ final class Predictor {
                                 entry.task(), entry.nodes().get(0), origin + entry.start(), origin + entry.finish()))
                         .toList();
         unsent = null;
-        double told = Double.isFinite(finish) && Outlook.everyTaskHasANode(job) ? origin + finish : 0;
+        double told = Double.isFinite(finish) && RoughFinish.everyTaskHasANode(job) ? origin + finish : 0;
         int from = 0;
         do {
             int to = Math.min(planned.size(), from + CHUNK);

@@ -90,7 +90,7 @@ final class Balancing {
         Arrays.setAll(waste, cell -> seconds[cell] * price[cell % width] - prices.cost[cell / width]);
         int[] all = IntStream.range(0, width).toArray();
         options = new int[size][];
-        Arrays.setAll(options, task -> Orders.ascending(all, each -> waste[task * width + each]));
+        Arrays.setAll(options, task -> TaskOrders.ascending(all, each -> waste[task * width + each]));
         Arrays.setAll(thresholds, i -> -Math.log((i + 0.5) / THRESHOLDS));
         optionCount = new int[size];
         movable = new int[size];

@@ -12,8 +12,8 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.dandori.internal.reader.Document;
-import org.dandori.internal.reader.Value;
+import org.dandori.internal.format.value.Document;
+import org.dandori.internal.format.value.Value;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Numbers;
@@ -31,12 +31,12 @@ public final class DomainFile {
 
     private DomainFile() {}
 
-    public static Domain read(Path file) {
+    public static DescribedDomain read(Path file) {
         return from(Document.read(file).only("name", "nodes", "links", "prefetch"));
     }
 
     /** The {@code nodes} and {@code links} of a mapping, whose other fields are the caller's business. */
-    public static Domain from(Value domain) {
+    public static DescribedDomain from(Value domain) {
         Map<String, Node> nodes = new LinkedHashMap<>();
         Map<String, Double> bandwidths = new HashMap<>();
         for (Value entry : domain.get("nodes").items()) {
@@ -73,14 +73,14 @@ public final class DomainFile {
             throw domain.get("nodes").error("a domain needs at least one node");
         }
         Set<String> groups = nodes.values().stream().map(Node::group).collect(Collectors.toCollection(TreeSet::new));
-        Map<Set<String>, Domain.Link> links = new LinkedHashMap<>();
+        Map<Set<String>, DescribedDomain.Link> links = new LinkedHashMap<>();
         for (Value entry : domain.find("links").map(Value::items).orElse(List.of())) {
-            Domain.Link link = link(entry, groups);
+            DescribedDomain.Link link = link(entry, groups);
             if (links.put(Set.of(link.one(), link.other()), link) != null) {
                 throw entry.error("these two groups already have a link");
             }
         }
-        return new Domain(
+        return new DescribedDomain(
                 List.copyOf(nodes.values()),
                 bandwidths,
                 List.copyOf(links.values()),
@@ -133,7 +133,7 @@ public final class DomainFile {
                 entry.find("labels").map(Value::names).orElse(List.of()));
     }
 
-    private static Domain.Link link(Value entry, Set<String> groups) {
+    private static DescribedDomain.Link link(Value entry, Set<String> groups) {
         Value between = entry.only("between", "bandwidth").get("between");
         List<String> ends = between.names();
         if (ends.size() != 2 || ends.get(0).equals(ends.get(1))) {
@@ -144,7 +144,7 @@ public final class DomainFile {
                 throw between.error("no node is in the group " + Printable.quote(end) + Nearest.hint(end, groups));
             }
         }
-        return new Domain.Link(ends.get(0), ends.get(1), bandwidth(entry.get("bandwidth")));
+        return new DescribedDomain.Link(ends.get(0), ends.get(1), bandwidth(entry.get("bandwidth")));
     }
 
     private static double positive(Value value, double number) {

@@ -31,24 +31,24 @@ public final class Evolution {
         if (problem.size() == 0) {
             return new Result(from, List.of());
         }
-        Breeder breeder = new Breeder(problem, replication, random);
+        GenomeOperators operators = new GenomeOperators(problem, replication, random);
         double goal = LowerBound.quick(problem) * (1 + 1e-9);
-        Genome best = breeder.of(from);
+        Genome best = operators.of(from);
         for (Budget part = budget.part(RESTARTS); best.makespan > goal && part.step(); ) {
-            best = shorter(best, breeder.fresh());
+            best = shorter(best, operators.fresh());
         }
         Genome current = best;
         // One move changes the makespan by about a task's length, however long the job is.
         double scale = best.makespan * Math.min(1, (double) problem.nodes().size() / problem.size());
         for (Budget part = budget.part(1); best.makespan > goal && part.step(); ) {
             double temperature = scale * HOT * Math.pow(COLD / HOT, part.used());
-            Genome next = breeder.score(breeder.mutate(current.copy()));
+            Genome next = operators.score(operators.mutate(current.copy()));
             if (next.fitness <= current.fitness - temperature * Math.log(1 - random.nextDouble())) {
                 current = next;
             }
             best = shorter(best, next);
         }
-        return result(breeder, best, from, replication);
+        return result(operators, best, from, replication);
     }
 
     /** A steady-state genetic search: two winners of tournaments breed, and the child takes the worst one's place. */
@@ -60,18 +60,18 @@ public final class Evolution {
         if (first.problem().size() == 0) {
             return new Result(first, List.of());
         }
-        Breeder breeder = new Breeder(first.problem(), replication, random);
+        GenomeOperators operators = new GenomeOperators(first.problem(), replication, random);
         double goal = LowerBound.quick(first.problem()) * (1 + 1e-9);
         List<Genome> pool = new ArrayList<>();
-        seeds.forEach(seed -> pool.add(breeder.of(seed)));
+        seeds.forEach(seed -> pool.add(operators.of(seed)));
         for (Budget part = budget.part(RESTARTS); pool.size() < population && part.step(); ) {
-            pool.add(breeder.fresh());
+            pool.add(operators.fresh());
         }
         Genome best = pool.stream().reduce(Evolution::shorter).orElseThrow();
         while (best.makespan > goal && budget.step()) {
             Genome parent = tournament(pool, random);
-            Genome child = breeder.score(breeder.mutate(
-                    random.nextInt(4) == 0 ? breeder.cross(parent, tournament(pool, random)) : parent.copy()));
+            Genome child = operators.score(operators.mutate(
+                    random.nextInt(4) == 0 ? operators.cross(parent, tournament(pool, random)) : parent.copy()));
             best = shorter(best, child);
             if (pool.stream().noneMatch(other -> other.fitness == child.fitness)) {
                 pool.add(child);
@@ -80,13 +80,13 @@ public final class Evolution {
                 pool.remove(Collections.max(pool, Comparator.comparingDouble(genome -> genome.fitness)));
             }
         }
-        return result(breeder, best, first, replication);
+        return result(operators, best, first, replication);
     }
 
     /** Links are booked in the order of placing, so a plan does not always survive being turned into a genome. */
-    private static Result result(Breeder breeder, Genome best, Schedule from, Replication replication) {
+    private static Result result(GenomeOperators operators, Genome best, Schedule from, Replication replication) {
         return best.makespan < from.makespan() || replication.beforehand()
-                ? new Result(breeder.schedule(best), breeder.replicas(best))
+                ? new Result(operators.schedule(best), operators.replicas(best))
                 : new Result(from, List.of());
     }
 

@@ -13,7 +13,7 @@ import org.dandori.policy.plan.Schedule;
  */
 final class Lanes {
     final Problem problem;
-    final Orders orders;
+    final TaskOrders orders;
     final int count;
 
     /** By lane. */
@@ -65,7 +65,7 @@ final class Lanes {
     private Lanes(Problem problem, int count) {
         this.problem = problem;
         this.count = count;
-        orders = new Orders(problem);
+        orders = new TaskOrders(problem);
         node = new int[count];
         free = new double[count];
         int lane = 0;

@@ -17,7 +17,7 @@ final class LargestTasks {
     /** @param looks roughly how many run times it may look at */
     static double bound(Problem problem, Prices prices, double[] head, double[] tail, long looks) {
         int nodes = problem.nodes().size();
-        int[] largest = Orders.ascending(
+        int[] largest = TaskOrders.ascending(
                 IntStream.range(0, problem.size())
                         .filter(task -> problem.spec(task).ranks() == 1)
                         .toArray(),

@@ -73,7 +73,7 @@ public final class LowerBound {
             }
             if (earlier.length > 1) {
                 double work = 0;
-                for (int other : Orders.ascending(ancestors[task].stream().toArray(), each -> -lead[each])) {
+                for (int other : TaskOrders.ascending(ancestors[task].stream().toArray(), each -> -lead[each])) {
                     work += share[other];
                     lead[task] = Math.max(lead[task], lead[other] + work);
                 }
@@ -84,7 +84,7 @@ public final class LowerBound {
 
     /** Jackson's preemptive schedule on the whole domain as one machine, whose length is that of the worst set. */
     private static double worstSet(double[] head, double[] share, double[] tail) {
-        int[] order = Orders.ascending(IntStream.range(0, head.length).toArray(), task -> head[task]);
+        int[] order = TaskOrders.ascending(IntStream.range(0, head.length).toArray(), task -> head[task]);
         PriorityQueue<Integer> open = new PriorityQueue<>(Comparator.comparingDouble(task -> -tail[task]));
         double[] left = share.clone();
         double time = 0;

@@ -69,7 +69,7 @@ final class Adaptive implements Policy {
                     .forEach(run -> run.nodes()
                             .forEach(node -> left.merge(node, -task.spec().cpus(), Integer::sum)));
         }
-        Room room = new Room(job.nodes().stream()
+        FreeResources room = new FreeResources(job.nodes().stream()
                 .map(node -> node.withFree(new Resources(
                         Math.min(node.free().cpus(), left.getOrDefault(node.name(), 0)),
                         node.free().memory(),
@@ -117,7 +117,7 @@ final class Adaptive implements Policy {
     private static double estimated(JobView job, TaskView task) {
         return job.nodes().stream()
                 .limit(1)
-                .mapToDouble(node -> job.estimates().seconds(task.spec(), node) * Room.speed(node))
+                .mapToDouble(node -> job.estimates().seconds(task.spec(), node) * FreeResources.speed(node))
                 .sum();
     }
 
@@ -145,7 +145,7 @@ final class Adaptive implements Policy {
         Occupancy occupancy = new Occupancy(job);
         List<Node> cpus = job.nodes().stream()
                 .filter(Node::open)
-                .sorted(Comparator.comparingDouble(node -> -Room.speed(node)))
+                .sorted(Comparator.comparingDouble(node -> -FreeResources.speed(node)))
                 .flatMap(node -> Collections.nCopies(
                         Math.max(
                                 0,
@@ -185,7 +185,7 @@ final class Adaptive implements Policy {
         IntStream.range(0, free.length).forEach(next::add);
         for (double each : layer) {
             int cpu = next.remove();
-            free[cpu] += each / Room.speed(cpus.get(cpu));
+            free[cpu] += each / FreeResources.speed(cpus.get(cpu));
             next.add(cpu);
         }
         return Arrays.stream(free).max().orElse(0);

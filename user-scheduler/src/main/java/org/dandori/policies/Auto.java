@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The default policy. It plans a job whole where that pays ({@link Planning}) and lets it flow where it does not
- * ({@link Flow}), changing over as the job shrinks or its estimates settle, and uses idle nodes for {@link Rescue}.
+ * ({@link StreamingMethod}), changing over as the job shrinks or its estimates settle, and uses idle nodes for {@link CopiesAndMoves}.
  */
 final class Auto implements Policy {
     /** The most tasks that are planned over and over, and the most that are planned once while the job stands still. */
@@ -32,10 +32,10 @@ final class Auto implements Policy {
 
     private final boolean data;
     private final Planning planning;
-    private final Rescue rescue;
+    private final CopiesAndMoves copiesAndMoves;
     private final BitSet waiting = new BitSet();
 
-    private @Nullable Flow flow;
+    private @Nullable StreamingMethod flow;
     private int waitingCount;
     private int planBelow;
     private int addedSinceReview;
@@ -47,12 +47,12 @@ final class Auto implements Policy {
 
     Auto(Parameters parameters) {
         data = parameters.flag("data", true);
-        Doubt doubt = new Doubt();
+        PlanError doubt = new PlanError();
         planning = new Planning(
                 new AutoMethod(doubt),
                 new Planning.Habits(parameters.number("effort", 0.02, 0, 1), true, data, false),
                 doubt);
-        rescue = new Rescue(parameters.flag("copies", true), parameters.flag("moves", true), doubt);
+        copiesAndMoves = new CopiesAndMoves(parameters.flag("copies", true), parameters.flag("moves", true), doubt);
     }
 
     @Override
@@ -67,7 +67,7 @@ final class Auto implements Policy {
         }
         boolean surprised =
                 hasFlowed || planning.hasReplanned() || job.changes().first();
-        return Moves.addTo(rescue.addTo(decision, job, planning.course(), surprised), job);
+        return Moves.addTo(copiesAndMoves.addTo(decision, job, planning.course(), surprised), job);
     }
 
     private void count(TaskView task) {
@@ -75,7 +75,7 @@ final class Auto implements Policy {
         waiting.set(task.index(), task.waits());
     }
 
-    private Decision flowing(JobView job, Flow present) {
+    private Decision flowing(JobView job, StreamingMethod present) {
         Changes changes = job.changes();
         addedSinceReview += changes.added().size();
         reviewDue |= changes.estimates() || changes.nodes() || addedSinceReview > reviewed;
@@ -108,7 +108,7 @@ final class Auto implements Policy {
         reviewed = problem.size();
         addedSinceReview = 0;
         planBelow = limit == 0 ? 0 : limit + problem.unplaceable().size();
-        Flow next = new Flow(job, problem, data);
+        StreamingMethod next = new StreamingMethod(job, problem, data);
         if (flow != null && next.repeats(flow, job)) {
             return flow.carryOn(job).withForecast(next.forecast());
         }
@@ -127,7 +127,7 @@ final class Auto implements Policy {
         DoubleSummaryStatistics seconds = IntStream.range(0, problem.size())
                 .mapToDouble(problem::meanSeconds)
                 .summaryStatistics();
-        if (live && problem.size() > 0 && seconds.getAverage() < Flow.TINY) {
+        if (live && problem.size() > 0 && seconds.getAverage() < StreamingMethod.TINY) {
             return 0;
         }
         boolean alike = !problem.movesData()

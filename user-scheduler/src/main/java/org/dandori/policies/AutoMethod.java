@@ -33,9 +33,9 @@ final class AutoMethod implements Planning.Method {
     /** Estimates that are usually off by more than this are no ground for leaving a CPU idle. */
     private static final double GUESSWORK = 0.5;
 
-    private final Doubt doubt;
+    private final PlanError doubt;
 
-    AutoMethod(Doubt doubt) {
+    AutoMethod(PlanError doubt) {
         this.doubt = doubt;
     }
 
@@ -57,7 +57,7 @@ final class AutoMethod implements Planning.Method {
      * only behind a task that the plan keeps room for on purpose.
      */
     @Override
-    public Decision claim(JobView job, Evolution.Result result, Neighbours neighbours) {
+    public Decision claim(JobView job, Evolution.Result result, OthersUse neighbours) {
         Schedule plan = result.schedule();
         Problem problem = plan.problem();
         Decision strict = plan.decision();

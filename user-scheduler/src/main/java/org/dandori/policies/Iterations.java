@@ -21,7 +21,7 @@ final class Iterations {
     private final List<Role> roles = new ArrayList<>();
     private final Map<List<Object>, Integer> seen = new HashMap<>();
     private final Map<Role, Mean> means = new HashMap<>();
-    private final Map<String, Brood> broods = new HashMap<>();
+    private final Map<String, Iteration> latestByParent = new HashMap<>();
     private final BitSet ended = new BitSet();
 
     private record Role(String kind, int ordinal) {}
@@ -29,7 +29,7 @@ final class Iterations {
     private record Mean(double sum, int count) {}
 
     /** A parent's latest iteration, and how many of its tasks have not ended. */
-    private record Brood(int number, int open) {}
+    private record Iteration(int number, int open) {}
 
     void update(JobView job) {
         job.changes().changed().forEach(task -> end(job, task));
@@ -41,9 +41,9 @@ final class Iterations {
             int number = 0;
             String parent = task.parent();
             if (parent != null) {
-                Brood last = broods.getOrDefault(parent, new Brood(0, 0));
+                Iteration last = latestByParent.getOrDefault(parent, new Iteration(0, 0));
                 number = last.number() + (last.open() == 0 ? 1 : 0);
-                broods.put(parent, new Brood(number, last.open() + 1));
+                latestByParent.put(parent, new Iteration(number, last.open() + 1));
             }
             List<Object> iteration = List.of(
                     String.valueOf(parent),
@@ -60,7 +60,7 @@ final class Iterations {
     }
 
     boolean hasChildren(TaskView task) {
-        return broods.containsKey(task.id());
+        return latestByParent.containsKey(task.id());
     }
 
     /** Seconds at speed 1, if its like has run before. */
@@ -75,13 +75,14 @@ final class Iterations {
         }
         ended.set(task.index());
         if (task.parent() != null) {
-            broods.computeIfPresent(task.parent(), (id, brood) -> new Brood(brood.number(), brood.open() - 1));
+            latestByParent.computeIfPresent(
+                    task.parent(), (id, children) -> new Iteration(children.number(), children.open() - 1));
         }
         if (task.phase() == TaskView.Phase.DONE && !task.runs().isEmpty()) {
             TaskView.Run run = task.runs().get(0);
             job.nodes().stream()
                     .filter(node -> run.nodes().contains(node.name()))
-                    .mapToDouble(Room::speed)
+                    .mapToDouble(FreeResources::speed)
                     .min()
                     .ifPresent(speed -> means.merge(
                             roles.get(task.index()),

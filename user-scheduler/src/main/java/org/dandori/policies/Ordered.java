@@ -57,7 +57,7 @@ final class Ordered implements Policy {
                 - job.running().stream()
                         .filter(task -> task.phase() == TaskView.Phase.RUNNING)
                         .count();
-        Room room = new Room(job.nodes());
+        FreeResources room = new FreeResources(job.nodes());
         Map<TaskView, List<Node>> chosen = new TreeMap<>(TABLE_ORDER);
         List<TaskView> round = new ArrayList<>();
         Set<List<Object>> tooLarge = new HashSet<>();
@@ -107,7 +107,7 @@ final class Ordered implements Policy {
         List<TaskView> queue = new ArrayList<>(round);
         queue.sort(HEAVIEST_FIRST);
         for (int tries = 0; tries < Moves.FEW; tries++) {
-            Room room = new Room(job.nodes());
+            FreeResources room = new FreeResources(job.nodes());
             Map<TaskView, List<Node>> places = new TreeMap<>(TABLE_ORDER);
             queue.forEach(task -> places.put(task, room.take(task)));
             if (places.values().stream().noneMatch(List::isEmpty)) {
@@ -134,10 +134,10 @@ final class Ordered implements Policy {
         List<List<TaskView>> classes = new ArrayList<>();
         double speed = Double.POSITIVE_INFINITY;
         for (TaskView task : tasks.stream()
-                .sorted(Comparator.comparingDouble(task -> -Room.speed(node.apply(task))))
+                .sorted(Comparator.comparingDouble(task -> -FreeResources.speed(node.apply(task))))
                 .toList()) {
-            if (Room.speed(node.apply(task)) * SAME_SPEED < speed) {
-                speed = Room.speed(node.apply(task));
+            if (FreeResources.speed(node.apply(task)) * SAME_SPEED < speed) {
+                speed = FreeResources.speed(node.apply(task));
                 classes.add(new ArrayList<>());
             }
             classes.get(classes.size() - 1).add(task);
@@ -169,7 +169,7 @@ final class Ordered implements Policy {
                         || !Moves.hasRoom(node, place.getKey().spec())) {
                     return;
                 }
-                left.put(node.name(), Room.less(node, place.getKey().spec()));
+                left.put(node.name(), FreeResources.less(node, place.getKey().spec()));
             }
         }
         places.putAll(dealt);

@@ -56,7 +56,7 @@ final class Planning implements Policy {
         Evolution.Result plan(
                 Problem problem, Supplier<Optional<Schedule>> resumed, Budget budget, SplittableRandom random);
 
-        default Decision claim(JobView job, Evolution.Result plan, Neighbours neighbours) {
+        default Decision claim(JobView job, Evolution.Result plan, OthersUse neighbours) {
             return plan.decision();
         }
     }
@@ -71,12 +71,12 @@ final class Planning implements Policy {
 
     private final Method method;
     private final Habits habits;
-    private final Neighbours neighbours = new Neighbours();
-    private final Doubt doubt;
+    private final OthersUse neighbours = new OthersUse();
+    private final PlanError doubt;
     private final Map<String, Double> promised = new HashMap<>();
     private final Set<String> paused = new HashSet<>();
 
-    private @Nullable Course course;
+    private @Nullable ClaimedPlan course;
     private boolean stale;
     private int plans;
     private int fruitless;
@@ -90,11 +90,11 @@ final class Planning implements Policy {
     private double patience = 1;
 
     Planning(Method method, Habits habits) {
-        this(method, habits, new Doubt());
+        this(method, habits, new PlanError());
     }
 
     /** @param doubt is told how long tasks took against the plan */
-    Planning(Method method, Habits habits, Doubt doubt) {
+    Planning(Method method, Habits habits, PlanError doubt) {
         this.doubt = doubt;
         this.method = method;
         this.habits = habits;
@@ -105,7 +105,7 @@ final class Planning implements Policy {
         return Moves.addTo(mustPlan(job) ? plan(job, problem(job)) : carryOn(job), job);
     }
 
-    Optional<Course> course() {
+    Optional<ClaimedPlan> course() {
         return Optional.ofNullable(course);
     }
 
@@ -127,7 +127,7 @@ final class Planning implements Policy {
     /** Takes in the call's changes, and tells whether it is time for {@link #plan} rather than {@link #carryOn}. */
     boolean mustPlan(JobView job) {
         Changes changes = job.changes();
-        Course present = course;
+        ClaimedPlan present = course;
         stale |= changes.nodes() || changes.estimates() || !changes.unclaimed().isEmpty();
         for (TaskView task : changes.changed()) {
             patience = 1;
@@ -151,7 +151,7 @@ final class Planning implements Policy {
         return stale || wantsSearch(job, present);
     }
 
-    private void compare(TaskView task, Course present) {
+    private void compare(TaskView task, ClaimedPlan present) {
         if (!task.runs().isEmpty()) {
             present.seconds(task.id()).ifPresent(seconds -> promised.putIfAbsent(task.id(), seconds));
         }
@@ -166,7 +166,7 @@ final class Planning implements Policy {
             began = job.now();
         }
         boolean live = job.budget().kind() == Budget.Kind.SLICE;
-        Course before = course;
+        ClaimedPlan before = course;
         if (before == null) {
             job.tasks().stream()
                     .filter(task -> task.phase() == TaskView.Phase.SUSPENDED || task.phase() == TaskView.Phase.JOINING)
@@ -200,7 +200,7 @@ final class Planning implements Policy {
         } else {
             fruitless = problem.size() < 2 ? MOST_FRUITLESS : Math.min(fruitless, MOST_FRUITLESS - 1);
         }
-        Course fresh = new Course(job, plan);
+        ClaimedPlan fresh = new ClaimedPlan(job, plan);
         course = fresh;
         stale = false;
         tolerance = patience * Math.max(live ? JITTER : 1e-6, Math.min(TOLERANCE * plan.makespan(), fresh.typical()));
@@ -230,7 +230,7 @@ final class Planning implements Policy {
         return plans == 0 ? 1 : doubt.isHigh() ? 0 : REPLANNING_SHARE;
     }
 
-    private double wait(JobView job, Course present) {
+    private double wait(JobView job, ClaimedPlan present) {
         boolean resting = job.now() < notBefore && neighbours.any();
         double next =
                 stale || resting || wantsSearch(job, present) ? notBefore : Math.max(notBefore, deadline(job, present));
@@ -238,15 +238,15 @@ final class Planning implements Policy {
         return Math.max(0, next - job.now()) + 1e-6;
     }
 
-    private double deadline(JobView job, Course present) {
+    private double deadline(JobView job, ClaimedPlan present) {
         return Math.min(lookAgain, habits.follows() ? present.due(job) + tolerance : Double.POSITIVE_INFINITY);
     }
 
-    private boolean wantsSearch(JobView job, Course present) {
-        double outlook = Math.min(LONGEST_OUTLOOK, Math.max(0, present.finish() - job.now()));
+    private boolean wantsSearch(JobView job, ClaimedPlan present) {
+        double roughFinish = Math.min(LONGEST_OUTLOOK, Math.max(0, present.finish() - job.now()));
         return job.budget().kind() == Budget.Kind.SLICE
                 && fruitless < MOST_FRUITLESS
                 && !doubt.isHigh()
-                && searched + job.budget().amount() <= habits.effort() * (job.now() - began + outlook);
+                && searched + job.budget().amount() <= habits.effort() * (job.now() - began + roughFinish);
     }
 }

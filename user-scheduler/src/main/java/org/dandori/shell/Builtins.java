@@ -67,7 +67,7 @@ final class Builtins {
 
     int run(Context context, List<String> command) throws IOException, InterruptedException {
         List<String> arguments = command.subList(1, command.size());
-        Surroundings surroundings = shell.surroundings;
+        ShellState surroundings = shell.surroundings;
         switch (command.get(0)) {
             case "fg" -> {
                 return shell.jobs.foreground(arguments);
@@ -119,7 +119,7 @@ final class Builtins {
 
     /** Takes its words unexpanded, since a value stays one word as in any assignment. */
     int export(List<Statement.Part> parts) throws IOException, InterruptedException {
-        Surroundings surroundings = shell.surroundings;
+        ShellState surroundings = shell.surroundings;
         Context context = surroundings.context();
         if (parts.isEmpty()) {
             new TreeMap<>(context.environment())

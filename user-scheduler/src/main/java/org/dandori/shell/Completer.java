@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.dandori.cli.Commands;
-import org.dandori.cli.Completion;
 import org.dandori.cli.Context;
+import org.dandori.cli.help.Completion;
 import org.dandori.internal.text.Printable;
 import org.jline.reader.Candidate;
 import org.jline.reader.LineReader;
@@ -19,9 +19,9 @@ import org.jline.reader.ParsedLine;
 final class Completer implements org.jline.reader.Completer {
     private static final int MOST_FILES = 5000;
 
-    private final Surroundings surroundings;
+    private final ShellState surroundings;
 
-    Completer(Surroundings surroundings) {
+    Completer(ShellState surroundings) {
         this.surroundings = surroundings;
     }
 

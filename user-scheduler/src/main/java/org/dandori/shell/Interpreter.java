@@ -21,9 +21,9 @@ import org.dandori.cli.Commands;
 import org.dandori.cli.Context;
 import org.dandori.cli.Dispatcher;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Terminal;
-import org.dandori.internal.reader.Sweep;
-import org.dandori.internal.reader.TableReader;
+import org.dandori.cli.output.Terminal;
+import org.dandori.internal.format.TableReader;
+import org.dandori.internal.format.sweep.Sweep;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Nearest;
@@ -33,12 +33,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs statements: the shell's own commands here, Dandori's in this process, and any other program on the domain. */
 final class Interpreter {
-    private static final Pattern ASSIGNMENT = Pattern.compile("(" + Surroundings.NAME + ")=(.*)", Pattern.DOTALL);
+    private static final Pattern ASSIGNMENT = Pattern.compile("(" + ShellState.NAME + ")=(.*)", Pattern.DOTALL);
     private static final int NOT_FOUND = 127;
     private static final int DEEPEST_SCRIPT = 50;
 
-    final Surroundings surroundings;
-    final JobControl jobs;
+    final ShellState surroundings;
+    final ShellJobs jobs;
     final Builtins builtins = new Builtins(this);
 
     /** The status to leave with, once the shell is to end. */
@@ -53,8 +53,8 @@ final class Interpreter {
     private int depth;
 
     Interpreter(Context context) {
-        surroundings = new Surroundings(context);
-        jobs = new JobControl(surroundings);
+        surroundings = new ShellState(context);
+        jobs = new ShellJobs(surroundings);
     }
 
     static Context printingTo(Context context, PrintStream out) {

@@ -9,9 +9,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.dandori.engine.PolicyFailure;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.internal.protocol.UserProfile;
-import org.dandori.planning.Domain;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Node;
@@ -43,7 +43,7 @@ public final class Conformance {
         Trial baseline = new Trial(Policies.FALLBACK, Policies::create, trial.budget(), 1);
         boolean first = true;
         for (Map.Entry<String, Scenario> situation : situations().entrySet()) {
-            World world = situation.getValue().world(1);
+            RunConditions world = situation.getValue().world(1);
             double fifo = Simulator.run(world, baseline).makespan();
             try {
                 Result result = Simulator.run(world, trial);
@@ -97,10 +97,14 @@ public final class Conformance {
         all.put("a node that joins late", disturbed(plain, Set.of("fast"), null, 15, 0));
         all.put("no node at first", disturbed(plain, Set.of("fast", "large", "slow"), null, 15, 0));
         double ever = Double.POSITIVE_INFINITY;
-        all.put("a node that dies", disturbed(plain, Set.of("fast"), World.Incident.Kind.FAIL, 7, ever));
-        all.put("a node that restarts", disturbed(plain, Set.of("large"), World.Incident.Kind.FAIL, 7, 5));
-        all.put("a node that is drained", disturbed(plain, Set.of("large"), World.Incident.Kind.DRAIN, 7, ever));
-        all.put("an owner who comes back", disturbed(plain, Set.of("fast"), World.Incident.Kind.OWNER, 7, ever));
+        all.put("a node that dies", disturbed(plain, Set.of("fast"), RunConditions.Incident.Kind.FAIL, 7, ever));
+        all.put("a node that restarts", disturbed(plain, Set.of("large"), RunConditions.Incident.Kind.FAIL, 7, 5));
+        all.put(
+                "a node that is drained",
+                disturbed(plain, Set.of("large"), RunConditions.Incident.Kind.DRAIN, 7, ever));
+        all.put(
+                "an owner who comes back",
+                disturbed(plain, Set.of("fast"), RunConditions.Incident.Kind.OWNER, 7, ever));
         TaskTable table = TaskTable.of("check", plain);
         all.put(
                 "a user of higher priority",
@@ -114,7 +118,7 @@ public final class Conformance {
                         List.of(),
                         1,
                         OwnerRules.DEFAULTS,
-                        World.USUAL_LEASE,
+                        RunConditions.USUAL_LEASE,
                         List.of()));
         return all;
     }
@@ -131,8 +135,8 @@ public final class Conformance {
                 .toList();
     }
 
-    private static Domain domain() {
-        return Domain.of(List.of(
+    private static DescribedDomain domain() {
+        return DescribedDomain.of(List.of(
                 node("fast", 4, new Resources(2, 8 * GIB, 0), "lab"),
                 node("large", 2, new Resources(4, 32 * GIB, 1), "lab"),
                 node("slow", 1, new Resources(1, 4 * GIB, 0), "annex")));
@@ -147,7 +151,11 @@ public final class Conformance {
     }
 
     private static Scenario disturbed(
-            List<Task> tasks, Set<String> nodes, World.Incident.@Nullable Kind kind, double at, double seconds) {
+            List<Task> tasks,
+            Set<String> nodes,
+            RunConditions.Incident.@Nullable Kind kind,
+            double at,
+            double seconds) {
         return new Scenario(
                 domain(),
                 List.of(),
@@ -155,7 +163,7 @@ public final class Conformance {
                 List.of(new Scenario.Happening(nodes, kind, at, 0, seconds, 1)),
                 1,
                 OwnerRules.DEFAULTS,
-                World.USUAL_LEASE,
+                RunConditions.USUAL_LEASE,
                 List.of());
     }
 }

@@ -25,7 +25,7 @@ public final class Records {
         this.folder = Files.createDirectories(folder);
     }
 
-    public void add(String policy, long seed, World world, Result result) throws IOException {
+    public void add(String policy, long seed, RunConditions world, Result result) throws IOException {
         List<String> nodes =
                 world.machines().stream().map(machine -> machine.node().name()).toList();
         String name = fileName(policy) + "-seed-" + seed;

@@ -11,17 +11,17 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.dandori.engine.live.LiveDomain;
 import org.dandori.estimates.Network;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.NodeStatus;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.DomainFile;
 import org.dandori.policy.Node;
 import org.dandori.table.Task;
@@ -34,7 +34,8 @@ import org.dandori.table.TaskTable;
  * @param seconds from the job's first start to its end
  * @param unmeasured how many tasks did not run to success; they count for as long as they ran
  */
-public record Replay(TaskTable table, int maxRunning, Domain domain, double seconds, String policy, int unmeasured) {
+public record Replay(
+        TaskTable table, int maxRunning, DescribedDomain domain, double seconds, String policy, int unmeasured) {
 
     /** @throws InputException if the job has not ended */
     public static Replay of(
@@ -78,7 +79,7 @@ public record Replay(TaskTable table, int maxRunning, Domain domain, double seco
     }
 
     /** The nodes as they are when idle. */
-    public static Domain domain(List<NodeStatus> statuses) {
+    public static DescribedDomain domain(List<NodeStatus> statuses) {
         List<Node> nodes = new ArrayList<>();
         Map<String, Double> bandwidths = new HashMap<>();
         for (NodeStatus status : statuses) {
@@ -87,11 +88,11 @@ public record Replay(TaskTable table, int maxRunning, Domain domain, double seco
                 bandwidths.put(status.name(), status.sample().bandwidth());
             }
         }
-        return new Domain(nodes, bandwidths, List.of(), new Network().prefetches());
+        return new DescribedDomain(nodes, bandwidths, List.of(), new Network().prefetches());
     }
 
     /** The domain with so many more nodes like the one named. */
-    public static Domain enlarged(Domain domain, String name, int count) {
+    public static DescribedDomain enlarged(DescribedDomain domain, String name, int count) {
         Set<String> names = domain.nodes().stream().map(Node::name).collect(Collectors.toCollection(TreeSet::new));
         Node model = domain.nodes().stream()
                 .filter(node -> node.name().equals(name))
@@ -110,7 +111,7 @@ public record Replay(TaskTable table, int maxRunning, Domain domain, double seco
                 Optional.ofNullable(bandwidths.get(name)).ifPresent(bandwidth -> bandwidths.put(twin, bandwidth));
             }
         }
-        return new Domain(nodes, bandwidths, domain.links(), domain.prefetches());
+        return new DescribedDomain(nodes, bandwidths, domain.links(), domain.prefetches());
     }
 
     private static Node idle(Node node, String name) {

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.internal.protocol.UserProfile;
-import org.dandori.planning.Domain;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Node;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A domain, the work that comes to it, and what may befall it. A seed settles all that is left to chance, so every
- * policy meets the same {@link World}.
+ * policy meets the same {@link RunConditions}.
  *
  * @param speedError each node's true speed is off by a random factor of up to this
  * @param policies those to compare unless the user names others
  */
 public record Scenario(
-        Domain domain,
+        DescribedDomain domain,
         List<UserProfile> users,
         List<Workload> workloads,
         List<Happening> happenings,
@@ -38,9 +38,16 @@ public record Scenario(
         List<String> policies) {
 
     /** One table that nothing disturbs. */
-    public static Scenario of(Domain domain, Workload workload) {
+    public static Scenario of(DescribedDomain domain, Workload workload) {
         return new Scenario(
-                domain, List.of(), List.of(workload), List.of(), 1, OwnerRules.DEFAULTS, World.USUAL_LEASE, List.of());
+                domain,
+                List.of(),
+                List.of(workload),
+                List.of(),
+                1,
+                OwnerRules.DEFAULTS,
+                RunConditions.USUAL_LEASE,
+                List.of());
     }
 
     /**
@@ -65,7 +72,7 @@ public record Scenario(
             int replicas,
             boolean staged) {
         public static Workload once(TaskTable table, int maxRunning, double workError) {
-            return new Workload(table, World.USER, 0, 1, 0, "", maxRunning, workError, false, 0, false);
+            return new Workload(table, RunConditions.USER, 0, 1, 0, "", maxRunning, workError, false, 0, false);
         }
     }
 
@@ -75,24 +82,24 @@ public record Scenario(
      */
     public record Happening(
             Set<String> nodes,
-            World.Incident.@Nullable Kind kind,
+            RunConditions.Incident.@Nullable Kind kind,
             double at,
             double gap,
             double seconds,
             double factor) {}
 
-    public Scenario withDomain(Domain other) {
+    public Scenario withDomain(DescribedDomain other) {
         return new Scenario(other, users, workloads, happenings, speedError, rules, lease, policies);
     }
 
-    public World world(long seed) {
-        List<World.Job> jobs = new ArrayList<>();
+    public RunConditions world(long seed) {
+        List<RunConditions.Job> jobs = new ArrayList<>();
         for (int i = 0; i < workloads.size(); i++) {
             submit(workloads.get(i), dice(seed, "job " + i), jobs);
         }
-        List<World.Machine> machines =
+        List<RunConditions.Machine> machines =
                 domain.nodes().stream().map(node -> machine(node, seed)).toList();
-        return new World(machines, domain, users, jobs, rules, lease);
+        return new RunConditions(machines, domain, users, jobs, rules, lease);
     }
 
     // Each subject has dice of its own, so that adding a node changes nothing about the others.
@@ -105,7 +112,7 @@ public record Scenario(
         return Math.pow(most, 2 * dice.nextDouble() - 1);
     }
 
-    private void submit(Workload workload, SplittableRandom dice, List<World.Job> jobs) {
+    private void submit(Workload workload, SplittableRandom dice, List<RunConditions.Job> jobs) {
         TaskTable truth = workload.table();
         Map<String, Task> trueTasks = new HashMap<>();
         List<Task> told = truth.tasks();
@@ -120,7 +127,7 @@ public record Scenario(
         TaskTable table = new TaskTable(truth.name(), null, told, scatter(truth, workload.replicas(), dice));
         double at = workload.at();
         for (int i = 0; i < workload.count(); i++) {
-            jobs.add(new World.Job(
+            jobs.add(new RunConditions.Job(
                     table,
                     workload.user(),
                     at,
@@ -159,12 +166,12 @@ public record Scenario(
         return files;
     }
 
-    private World.Machine machine(Node node, long seed) {
+    private RunConditions.Machine machine(Node node, long seed) {
         double joins = 0;
-        List<Iterable<World.Incident>> incidents = new ArrayList<>();
+        List<Iterable<RunConditions.Incident>> incidents = new ArrayList<>();
         for (int i = 0; i < happenings.size(); i++) {
             Happening happening = happenings.get(i);
-            World.Incident.Kind kind = happening.kind();
+            RunConditions.Incident.Kind kind = happening.kind();
             String subject = "event " + i + " " + node.name();
             if (!happening.nodes().contains(node.name())) {
                 continue;
@@ -172,19 +179,20 @@ public record Scenario(
             if (kind == null) {
                 joins = happening.at();
             } else if (happening.gap() == 0) {
-                incidents.add(
-                        List.of(new World.Incident(kind, happening.at(), happening.seconds(), happening.factor())));
+                incidents.add(List.of(
+                        new RunConditions.Incident(kind, happening.at(), happening.seconds(), happening.factor())));
             } else {
                 incidents.add(() -> endless(happening, kind, dice(seed, subject)));
             }
         }
-        return new World.Machine(node, error(dice(seed, "speed " + node.name()), speedError), joins, incidents);
+        return new RunConditions.Machine(node, error(dice(seed, "speed " + node.name()), speedError), joins, incidents);
     }
 
-    private static Iterator<World.Incident> endless(Happening how, World.Incident.Kind kind, SplittableRandom dice) {
+    private static Iterator<RunConditions.Incident> endless(
+            Happening how, RunConditions.Incident.Kind kind, SplittableRandom dice) {
         return Stream.iterate(
-                        new World.Incident(kind, how.at(), 0, how.factor()),
-                        last -> new World.Incident(
+                        new RunConditions.Incident(kind, how.at(), 0, how.factor()),
+                        last -> new RunConditions.Incident(
                                 kind,
                                 last.at() + last.seconds() + dice.nextExponential() * how.gap(),
                                 (dice.nextExponential() + Double.MIN_NORMAL) * how.seconds(),

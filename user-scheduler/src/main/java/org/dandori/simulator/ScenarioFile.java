@@ -16,15 +16,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.dandori.engine.custom.PolicyChoice;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.internal.protocol.UserProfile;
-import org.dandori.internal.reader.Document;
-import org.dandori.internal.reader.TableReader;
-import org.dandori.internal.reader.Value;
-import org.dandori.internal.text.Globs;
+import org.dandori.internal.format.TableReader;
+import org.dandori.internal.format.value.Document;
+import org.dandori.internal.format.value.Value;
+import org.dandori.internal.paths.Globs;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.DomainFile;
 import org.dandori.planning.WfFormat;
 import org.dandori.policy.Node;
@@ -94,12 +94,12 @@ public final class ScenarioFile {
     }
 
     /** @param instead the domain to use in place of the file's, if any */
-    public static Scenario read(Path file, TableReader tables, @Nullable Domain instead) {
+    public static Scenario read(Path file, TableReader tables, @Nullable DescribedDomain instead) {
         return new ScenarioFile(file.toAbsolutePath().resolveSibling(""), tables)
                 .scenario(Document.read(file), instead);
     }
 
-    private Scenario scenario(Value top, @Nullable Domain instead) {
+    private Scenario scenario(Value top, @Nullable DescribedDomain instead) {
         top.only(
                 "domain",
                 "nodes",
@@ -112,7 +112,7 @@ public final class ScenarioFile {
                 "owners",
                 "lease",
                 "policies");
-        Domain domain = instead != null ? instead : domain(top);
+        DescribedDomain domain = instead != null ? instead : domain(top);
         Map<String, UserProfile> users = new LinkedHashMap<>();
         for (Value entry : list(top, "users")) {
             UserProfile user = user(entry);
@@ -135,7 +135,7 @@ public final class ScenarioFile {
                         .toList(),
                 top.find("speedError").map(value -> value.number(1)).orElse(1.0),
                 top.find("owners").map(ScenarioFile::rules).orElse(OwnerRules.DEFAULTS),
-                top.find("lease").map(ScenarioFile::positive).orElse(World.USUAL_LEASE),
+                top.find("lease").map(ScenarioFile::positive).orElse(RunConditions.USUAL_LEASE),
                 list(top, "policies").stream().map(this::policy).toList());
     }
 
@@ -143,7 +143,7 @@ public final class ScenarioFile {
         return map.find(key).map(Value::items).orElse(List.of());
     }
 
-    private Domain domain(Value top) {
+    private DescribedDomain domain(Value top) {
         Optional<Value> file = top.find("domain");
         if (file.isEmpty()) {
             if (top.find("nodes").isEmpty()) {
@@ -191,7 +191,7 @@ public final class ScenarioFile {
                 "staged");
         TaskTable table = entry.get("table")
                 .as(name -> read.computeIfAbsent(folder.resolve(name).normalize(), file -> table(file, tables)));
-        String user = entry.find("user").map(Value::text).orElse(World.USER);
+        String user = entry.find("user").map(Value::text).orElse(RunConditions.USER);
         if (!users.isEmpty() && entry.find("user").isPresent() && !users.contains(user)) {
             throw entry.get("user").error(Printable.quote(user) + " is not under 'users'" + Nearest.hint(user, users));
         }
@@ -222,7 +222,7 @@ public final class ScenarioFile {
         return value.as(typed -> PolicyChoice.resolve(typed, folder));
     }
 
-    private static Scenario.Happening happening(Value entry, Domain domain) {
+    private static Scenario.Happening happening(Value entry, DescribedDomain domain) {
         What what = entry.only("what", "nodes", "at", "every", "for", "factor")
                 .get("what")
                 .choice(What.class);
@@ -232,7 +232,7 @@ public final class ScenarioFile {
         double gap = entry.find("every").map(ScenarioFile::positive).orElse(0.0);
         return new Scenario.Happening(
                 nodes(entry, domain),
-                what == What.JOIN ? null : World.Incident.Kind.valueOf(what.name()),
+                what == What.JOIN ? null : RunConditions.Incident.Kind.valueOf(what.name()),
                 gap > 0
                         ? entry.find("at").map(Value::seconds).orElse(0.0)
                         : entry.get("at").seconds(),
@@ -243,7 +243,7 @@ public final class ScenarioFile {
                 what == What.SLOW ? entry.get("factor").number(1) : 1);
     }
 
-    private static Set<String> nodes(Value entry, Domain domain) {
+    private static Set<String> nodes(Value entry, DescribedDomain domain) {
         List<String> names = domain.nodes().stream().map(Node::name).toList();
         if (entry.find("nodes").isEmpty()) {
             return Set.copyOf(names);

@@ -6,21 +6,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Inventory;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.internal.protocol.Sample;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.policy.Node;
 import org.jspecify.annotations.Nullable;
 
 /** A machine and its agent, speaking the real protocol. A task is a length of time, which passes while it may run. */
 final class SimulatedAgent {
-    private final World.Machine machine;
+    private final RunConditions.Machine machine;
     private final Simulation simulation;
     private final Clock clock;
     private final Map<Long, Run> runs = new LinkedHashMap<>();
@@ -68,7 +68,7 @@ final class SimulatedAgent {
         }
     }
 
-    SimulatedAgent(World.Machine machine, Simulation simulation) {
+    SimulatedAgent(RunConditions.Machine machine, Simulation simulation) {
         this.machine = machine;
         this.simulation = simulation;
         this.clock = simulation.clock;
@@ -297,9 +297,9 @@ final class SimulatedAgent {
         }
     }
 
-    private void await(Iterator<World.Incident> incidents) {
+    private void await(Iterator<RunConditions.Incident> incidents) {
         if (incidents.hasNext()) {
-            World.Incident incident = incidents.next();
+            RunConditions.Incident incident = incidents.next();
             clock.after(incident.at() - clock.elapsed(), () -> {
                 befall(incident, 1);
                 clock.after(incident.at() + incident.seconds() - clock.elapsed(), () -> befall(incident, -1));
@@ -309,7 +309,7 @@ final class SimulatedAgent {
     }
 
     /** @param step 1 as the incident begins, and -1 as it ends */
-    private void befall(World.Incident incident, int step) {
+    private void befall(RunConditions.Incident incident, int step) {
         switch (incident.kind()) {
             case FAIL -> fail(step);
             case OWNER -> own(step);

@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FromScheduler;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.Node;
@@ -26,19 +26,19 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedJob {
     final String name;
     final long seed;
-    private final World.Job job;
-    private final Transfers transfers;
+    private final RunConditions.Job job;
+    private final SimulatedTransfers transfers;
     private final Map<String, Task> readers = new HashMap<>();
-    private final Map<String, Transfers.File> files = new LinkedHashMap<>();
-    private final Set<Transfers.File> news = new LinkedHashSet<>();
+    private final Map<String, SimulatedTransfers.File> files = new LinkedHashMap<>();
+    private final Set<SimulatedTransfers.File> news = new LinkedHashSet<>();
     private final Set<String> done = new HashSet<>();
     private final List<FromScheduler.Wish> claims = new ArrayList<>();
-    private final List<Transfers.Copy> prefetched = new ArrayList<>();
+    private final List<SimulatedTransfers.Copy> prefetched = new ArrayList<>();
     private final Map<String, Double> savedLeft = new HashMap<>();
     private boolean begun;
     private double finished = Double.NaN;
 
-    SimulatedJob(World.Job job, String name, long seed, Transfers transfers) {
+    SimulatedJob(RunConditions.Job job, String name, long seed, SimulatedTransfers transfers) {
         this.job = job;
         this.name = name;
         this.seed = seed;
@@ -47,7 +47,7 @@ final class SimulatedJob {
         job.table().tasks().forEach(task -> made.addAll(task.outputs()));
         job.table().files().forEach((path, described) -> {
             if (described.size() > 0) {
-                Transfers.File file = new Transfers.File(path, described.size(), news::add);
+                SimulatedTransfers.File file = new SimulatedTransfers.File(path, described.size(), news::add);
                 files.put(path, file);
                 if (!made.contains(path)) {
                     transfers.place(file, described.on().isEmpty() ? List.of(Estimates.ORIGIN) : described.on());
@@ -64,7 +64,7 @@ final class SimulatedJob {
         return job.seconds().applyAsDouble(task, node);
     }
 
-    List<Transfers.File> inputs(Task task) {
+    List<SimulatedTransfers.File> inputs(Task task) {
         return files.isEmpty()
                 ? List.of()
                 : task.inputs().stream()
@@ -82,13 +82,13 @@ final class SimulatedJob {
             return;
         }
         if (plan.replace()) {
-            prefetched.forEach(Transfers.Copy::forgo);
+            prefetched.forEach(SimulatedTransfers.Copy::forgo);
             prefetched.clear();
         }
         for (FromScheduler.Wish claim : claims) {
             Task task = readers.get(claim.task());
             if (task != null && claim.nodes().size() <= task.ranks()) {
-                for (Transfers.File file : inputs(task)) {
+                for (SimulatedTransfers.File file : inputs(task)) {
                     claim.nodes().forEach(node -> prefetched.add(transfers.wish(file, node, claim.position())));
                 }
             }
@@ -98,7 +98,7 @@ final class SimulatedJob {
 
     void replicate(List<Decision.Replica> replicas) {
         for (Decision.Replica replica : replicas) {
-            Transfers.File file = files.get(replica.path());
+            SimulatedTransfers.File file = files.get(replica.path());
             if (file != null
                     && job.staged()
                     && !begun
@@ -136,14 +136,15 @@ final class SimulatedJob {
     }
 
     List<FileEntry> takeFileNews() {
-        List<FileEntry> entries = news.stream().map(Transfers.File::entry).toList();
+        List<FileEntry> entries =
+                news.stream().map(SimulatedTransfers.File::entry).toList();
         news.clear();
         return entries;
     }
 
     void end(double time) {
         finished = time;
-        prefetched.forEach(Transfers.Copy::forgo);
+        prefetched.forEach(SimulatedTransfers.Copy::forgo);
         prefetched.clear();
     }
 

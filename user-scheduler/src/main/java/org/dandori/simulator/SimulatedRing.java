@@ -3,14 +3,14 @@ package org.dandori.simulator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.dandori.agent.ring.RingHost;
 import org.dandori.agent.ring.RingNode;
-import org.dandori.agent.ring.Surroundings;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.RingMessage;
-import org.dandori.internal.protocol.Sample;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.RingMessage;
+import org.dandori.internal.protocol.node.Sample;
 
 /** Gives the real ring logic of one node its virtual clock and neighbours. */
-final class SimulatedRing implements Surroundings {
+final class SimulatedRing implements RingHost {
     /** From one member to the next. */
     private static final double HOP = 0.002;
 

@@ -8,10 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.dandori.engine.PolicyFailure;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.manager.core.Effect;
 
 /** One run: the parts of a domain, wired together, and the loop that moves them through time. */
@@ -23,10 +23,10 @@ final class Simulation implements AutoCloseable {
     /** The same where nothing is ahead but the manager's asking for claims again and again. */
     private static final int HOPELESS_TURNS = 1000;
 
-    final World world;
+    final RunConditions world;
     final Clock clock = new Clock();
-    final Manager manager = new Manager(clock, this::notice);
-    final Transfers transfers;
+    final SimulatedManager manager = new SimulatedManager(clock, this::notice);
+    final SimulatedTransfers transfers;
     private final Trial trial;
     private final Map<String, Integer> places = new HashMap<>();
     private final List<SimulatedAgent> agents = new ArrayList<>();
@@ -39,10 +39,10 @@ final class Simulation implements AutoCloseable {
     private double lastProgress = Clock.ZERO;
     private int idleTurns;
 
-    Simulation(World world, Trial trial) {
+    Simulation(RunConditions world, Trial trial) {
         this.world = world;
         this.trial = trial;
-        transfers = new Transfers(clock, world.stated());
+        transfers = new SimulatedTransfers(clock, world.stated());
     }
 
     Result run() {
@@ -86,7 +86,7 @@ final class Simulation implements AutoCloseable {
         for (UserProfile user : users.values()) {
             manager.ask(new DomainRequest.SetUser(
                     user.name(),
-                    !user.name().equals(Manager.ADMIN),
+                    !user.name().equals(SimulatedManager.ADMIN),
                     null,
                     null,
                     user.priority(),
@@ -95,7 +95,7 @@ final class Simulation implements AutoCloseable {
                     user.maxGpus()));
         }
         manager.ask(new DomainRequest.SetGroup("", world.rules()));
-        for (World.Machine machine : world.machines()) {
+        for (RunConditions.Machine machine : world.machines()) {
             places.put(machine.node().name(), agents.size());
             SimulatedAgent agent = new SimulatedAgent(machine, this);
             agents.add(agent);
@@ -104,7 +104,7 @@ final class Simulation implements AutoCloseable {
         boolean nodesComeAndGo = world.machines().stream()
                 .anyMatch(machine -> machine.joins() > 0 || !machine.incidents().isEmpty());
         Map<String, Integer> namesakes = new HashMap<>();
-        for (World.Job job : world.jobs()) {
+        for (RunConditions.Job job : world.jobs()) {
             int count = namesakes.merge(job.table().name(), 1, Integer::sum);
             String name = job.table().name() + (count > 1 ? " #" + count : "");
             clock.after(job.arrives(), () -> arrive(job, name, nodesComeAndGo));
@@ -113,7 +113,7 @@ final class Simulation implements AutoCloseable {
         toArrive = unfinished;
     }
 
-    private void arrive(World.Job job, String name, boolean waitForNodes) {
+    private void arrive(RunConditions.Job job, String name, boolean waitForNodes) {
         toArrive--;
         progress(0);
         schedulers.computeIfAbsent(job.user(), user -> new SimulatedScheduler(user, trial, this));

@@ -23,7 +23,7 @@ public final class Simulator {
      * @throws PolicyFailure if a policy fails or leaves a job unfinished for good; nothing falls back here
      * @throws InputException if the manager refuses a job
      */
-    public static Result run(World world, Trial trial) {
+    public static Result run(RunConditions world, Trial trial) {
         try (Simulation simulation = new Simulation(world, trial)) {
             return simulation.run();
         }
@@ -38,7 +38,8 @@ public final class Simulator {
             Supplier<Budget> budget,
             long seed,
             int maxRunning) {
-        World world = World.quiet(table, nodes, estimates, maxRunning == Integer.MAX_VALUE ? 0 : maxRunning);
+        RunConditions world =
+                RunConditions.quiet(table, nodes, estimates, maxRunning == Integer.MAX_VALUE ? 0 : maxRunning);
         Result result = run(world, new Trial("under test", name -> policy, budget, seed));
         Map<String, List<Span>> last = new HashMap<>();
         for (Span span : result.spans()) {

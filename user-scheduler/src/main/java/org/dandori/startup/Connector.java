@@ -14,13 +14,13 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.spawning.JobLine;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.spawning.JobConnection;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
-import org.dandori.internal.wire.Json;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 
 /** Finds an account's domain, and starts it if it is the private one. Commands load this, so it sees no manager class. */
 public final class Connector {
@@ -43,7 +43,7 @@ public final class Connector {
     /** Connects to the recorded domain, first starting the private one if that is all there is. */
     public Client connect() throws IOException, InterruptedException {
         Optional<RecordedDomain> recorded = home.domain();
-        Optional<Credential> task = recorded.isPresent() ? Optional.empty() : JobLine.credential(environment);
+        Optional<Credential> task = recorded.isPresent() ? Optional.empty() : JobConnection.credential(environment);
         if (task.isPresent()) {
             // A domain started from inside a task would end with it, and is never what was meant.
             return Client.connect(task.get());

@@ -15,14 +15,14 @@ import org.dandori.engine.live.UserScheduler;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.NodeStatus;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
-import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Role;
 import org.dandori.manager.Services;
 import org.dandori.manager.server.Manager;
@@ -86,7 +86,7 @@ public final class DomainProcess implements Closeable {
 
     /** Hands over to a newer build, once one has asked for it and no task runs here. */
     private void awaitSuccessor() {
-        Thread thread = new Thread(this::handOver, "succession");
+        Thread thread = new Thread(this::handOver, "upgrade");
         thread.setDaemon(true);
         thread.start();
     }
@@ -127,7 +127,7 @@ public final class DomainProcess implements Closeable {
         DomainLock lock = DomainLock.acquire(home);
         parts.push(lock);
         if (!request.settings().noLocalNode()) {
-            Agents.warmUp(home);
+            LocalAgents.warmUp(home);
         }
         ManagerOptions options = ManagerOptions.of(home, Services.all());
         if (!request.listen().isEmpty()) {
@@ -144,7 +144,7 @@ public final class DomainProcess implements Closeable {
         }
         DomainSettings settings = request.settings();
         if (!settings.noLocalNode()) {
-            Agent agent = Agents.local(
+            Agent agent = LocalAgents.local(
                     home, running.localNode(Names.tidy(home.host())), LoggerFactory.getLogger(Agent.class)::info);
             parts.push(agent);
         }
@@ -164,7 +164,7 @@ public final class DomainProcess implements Closeable {
     }
 
     private void startScheduler(Credential credential) throws IOException {
-        Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile(Schedulers.SCHEDULER));
+        Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile(LocalScheduler.SCHEDULER));
         if (lock.isPresent()) {
             parts.push(lock.get());
             parts.push(UserScheduler.start(

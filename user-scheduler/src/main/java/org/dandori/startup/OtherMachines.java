@@ -17,15 +17,15 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Invite;
-import org.dandori.ssh.HostList;
-import org.dandori.ssh.MachineRequest;
-import org.dandori.ssh.ManagerHost;
-import org.dandori.ssh.NodeAdder;
-import org.dandori.ssh.NodeRemover;
-import org.dandori.ssh.install.Release;
-import org.dandori.ssh.login.Destination;
-import org.dandori.ssh.login.Logins;
-import org.dandori.ssh.login.SshConfig;
+import org.dandori.remote.install.Release;
+import org.dandori.remote.login.Destination;
+import org.dandori.remote.login.Logins;
+import org.dandori.remote.login.SshConfig;
+import org.dandori.remote.ssh.HostList;
+import org.dandori.remote.ssh.MachineRequest;
+import org.dandori.remote.ssh.ManagerHost;
+import org.dandori.remote.ssh.NodeAdder;
+import org.dandori.remote.ssh.NodeRemover;
 
 /** The commands' one door to what is done over SSH. */
 public final class OtherMachines {

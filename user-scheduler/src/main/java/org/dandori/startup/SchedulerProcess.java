@@ -26,19 +26,19 @@ public final class SchedulerProcess {
                 .addShutdownHook(
                         new Thread(() -> Optional.ofNullable(current.get()).ifPresent(UserScheduler::close)));
         do {
-            Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile(Schedulers.SCHEDULER));
+            Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile(LocalScheduler.SCHEDULER));
             if (lock.isEmpty()) {
                 break;
             }
             try (ProcessLock held = lock.get()) {
-                Files.deleteIfExists(Schedulers.wanted(home));
-                Builds.record(home, Schedulers.SCHEDULER);
+                Files.deleteIfExists(LocalScheduler.wanted(home));
+                Builds.record(home, LocalScheduler.SCHEDULER);
                 UserScheduler scheduler = UserScheduler.start(home, () -> connect(home), IDLE_SECONDS);
                 current.set(scheduler);
                 scheduler.awaitEnd();
             }
             // A command that saw the lock held just now counts on us.
-        } while (Files.exists(Schedulers.wanted(home)));
+        } while (Files.exists(LocalScheduler.wanted(home)));
         System.exit(0);
     }
 

@@ -5,16 +5,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.dandori.internal.wire.Client;
-import org.dandori.ssh.install.Release;
-import org.dandori.ssh.login.Connection;
-import org.dandori.ssh.login.Destination;
-import org.dandori.ssh.login.Hop;
-import org.dandori.ssh.login.Passage;
-import org.dandori.ssh.login.Programs;
-import org.dandori.ssh.login.Shell;
-import org.dandori.ssh.slurm.Pool;
-import org.dandori.ssh.slurm.PoolRequest;
-import org.dandori.ssh.slurm.PoolSetup;
+import org.dandori.remote.install.Release;
+import org.dandori.remote.login.Destination;
+import org.dandori.remote.login.Hop;
+import org.dandori.remote.login.LocalPrograms;
+import org.dandori.remote.login.SavedLogin;
+import org.dandori.remote.login.Shell;
+import org.dandori.remote.login.SshConnection;
+import org.dandori.remote.slurm.Pool;
+import org.dandori.remote.slurm.PoolRequest;
+import org.dandori.remote.slurm.PoolSetup;
 import org.jspecify.annotations.Nullable;
 
 /** The commands' door to pools of nodes borrowed from Slurm. */
@@ -36,7 +36,7 @@ public final class SlurmPools {
             Pool.check(name, sbatchOptions);
         }
 
-        private Pool pool(String folder, Map<String, String> environment, @Nullable Passage login) {
+        private Pool pool(String folder, Map<String, String> environment, @Nullable SavedLogin login) {
             return new Pool(name, sbatchOptions, most, idle, margin, accept, folder, environment, login);
         }
     }
@@ -56,18 +56,18 @@ public final class SlurmPools {
         Pool pool;
         try (Release release = machines.release()) {
             if (wish.loginHost().isEmpty()) {
-                Shell shell = Programs.localShell(environment);
+                Shell shell = LocalPrograms.localShell(environment);
                 Map<String, String> variables = PoolSetup.slurmVariables(environment);
                 PoolSetup.requireSlurm(shell, variables);
                 pool = wish.pool(PoolSetup.install(shell, client, wish.name(), release, progress), variables, null);
             } else {
                 progress.accept("connecting");
                 List<Hop> route = machines.config().route(Destination.parse(wish.loginHost()));
-                try (Connection connection = machines.logins().open(route)) {
+                try (SshConnection connection = machines.logins().open(route)) {
                     Map<String, String> variables = PoolSetup.slurmVariables(connection);
                     PoolSetup.requireSlurm(connection, variables);
                     String folder = PoolSetup.install(connection, client, wish.name(), release, progress);
-                    pool = wish.pool(folder, variables, new Passage(route, connection.hostKeys()));
+                    pool = wish.pool(folder, variables, new SavedLogin(route, connection.hostKeys()));
                 }
             }
         }

@@ -26,9 +26,9 @@ public final class Stopper {
 
     /** Whether it was running as a process of its own. */
     public static boolean stopScheduler(Home home) throws IOException, InterruptedException {
-        OptionalLong scheduler = Schedulers.process(home);
+        OptionalLong scheduler = LocalScheduler.process(home);
         return !scheduler.equals(ProcessLock.holder(home.lockFile(Connector.DOMAIN)))
-                && stop(home.lockFile(Schedulers.SCHEDULER));
+                && stop(home.lockFile(LocalScheduler.SCHEDULER));
     }
 
     static boolean stop(Path lock) throws IOException, InterruptedException {

@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.dandori.cli.output.Terminal;
 
 /** Runs commands inside the test's own JVM, which spares a start-up for each. */
 public final class InProcess {

@@ -6,7 +6,7 @@ import static org.dandori.simulator.Worlds.task;
 
 import java.io.IOException;
 import java.util.List;
-import org.dandori.internal.wire.Json;
+import org.dandori.internal.json.Json;
 import org.dandori.policy.Node;
 import org.dandori.table.Command;
 import org.dandori.table.Task;

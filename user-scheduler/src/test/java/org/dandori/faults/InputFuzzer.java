@@ -8,17 +8,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.reader.Document;
-import org.dandori.internal.reader.TableReader;
+import org.dandori.internal.format.TableReader;
+import org.dandori.internal.format.value.Document;
 import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Invite;
 import org.dandori.planning.DomainFile;
 import org.dandori.planning.WfFormat;
+import org.dandori.remote.ssh.HostList;
 import org.dandori.shell.Lexing;
 import org.dandori.simulator.ScenarioFile;
-import org.dandori.ssh.HostList;
 
 /**
  * A Jazzer target for what users write besides tables: any input is read, or refused by an {@link InputException} that

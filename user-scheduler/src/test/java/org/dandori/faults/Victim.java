@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
-import org.dandori.startup.Schedulers;
+import org.dandori.startup.LocalScheduler;
 import org.jspecify.annotations.Nullable;
 
 /** A part of the domain that can be killed and started again. */
@@ -33,13 +33,13 @@ interface Victim {
 
         @Override
         public void start() throws IOException, InterruptedException {
-            Schedulers.wake(account.home(), account.environment());
-            Lab.until(() -> assertThat(Schedulers.process(account.home())).isPresent());
+            LocalScheduler.wake(account.home(), account.environment());
+            Lab.until(() -> assertThat(LocalScheduler.process(account.home())).isPresent());
         }
 
         @Override
         public ProcessHandle process() throws IOException {
-            return ProcessHandle.of(Schedulers.process(account.home()).orElseThrow())
+            return ProcessHandle.of(LocalScheduler.process(account.home()).orElseThrow())
                     .orElseThrow();
         }
     }

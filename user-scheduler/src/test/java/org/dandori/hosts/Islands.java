@@ -13,7 +13,7 @@ import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
 import org.dandori.cli.Spawned;
-import org.dandori.internal.files.Digests;
+import org.dandori.internal.folder.Digests;
 
 /** A domain whose nodes are hosts in namespaces. None sees the job's folder unless it is told to. */
 final class Islands implements AutoCloseable {

@@ -13,11 +13,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import org.dandori.ssh.login.Connection;
-import org.dandori.ssh.login.Destination;
-import org.dandori.ssh.login.Logins;
-import org.dandori.ssh.login.Shell;
-import org.dandori.ssh.login.SshConfig;
+import org.dandori.remote.login.Destination;
+import org.dandori.remote.login.Logins;
+import org.dandori.remote.login.Shell;
+import org.dandori.remote.login.SshConfig;
+import org.dandori.remote.login.SshConnection;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -55,7 +55,7 @@ class LoginTest {
         }
     }
 
-    private Connection open(String host, String settings) throws IOException {
+    private SshConnection open(String host, String settings) throws IOException {
         Path config = Files.writeString(
                 folder.resolve("config"),
                 settings + "\nMatch all\nInclude " + network.folder() + "/ssh_config.d/*\nUser alice\n"
@@ -66,14 +66,14 @@ class LoginTest {
     }
 
     private String whoAndWhere(String host, String settings) throws IOException {
-        try (Connection connection = open(host, settings)) {
+        try (SshConnection connection = open(host, settings)) {
             return connection.run("echo $(id -un)@$(hostname)").orFail("").strip();
         }
     }
 
     @Test
     void scriptsGetTheirInputAndStayOffTheCommandLine() throws IOException {
-        try (Connection connection = open("bob@gate", "")) {
+        try (SshConnection connection = open("bob@gate", "")) {
             Shell.Result result = connection.run(
                     "secret=sesame\nwc -c; ps -e -o args; echo é >&2; exit 7", out -> out.write(new byte[3_000_000]));
             assertThat(result.exit()).isEqualTo(7);
@@ -141,7 +141,7 @@ class LoginTest {
 
     @Test
     void openingATunnelLeavesTheCallerUninterrupted() throws IOException {
-        try (Connection connection = open("gate", "")) {
+        try (SshConnection connection = open("gate", "")) {
             for (int port = 20_000; port < 20_200; port++) {
                 connection.listen(port, "127.0.0.1", 1);
                 assertThat(Thread.interrupted()).isFalse();
@@ -169,7 +169,7 @@ class LoginTest {
         Tools.requireRootAnd("sudo");
         gate.run("echo bob:sesame | chpasswd; echo 'bob ALL=(ALL) ALL' >>/etc/sudoers");
         answers.addAll(List.of("sesame", "sesame"));
-        try (Connection connection = open("bob@gate", "IdentityFile /dev/null")) {
+        try (SshConnection connection = open("bob@gate", "IdentityFile /dev/null")) {
             Shell.Result result = connection.asRoot(logins).run("id -un; cat", out -> out.write("in".getBytes(UTF_8)));
             assertThat(result.output()).isEqualTo("root\nin");
         }

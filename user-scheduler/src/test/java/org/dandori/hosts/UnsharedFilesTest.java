@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
-import org.dandori.internal.files.Digests;
+import org.dandori.internal.folder.Digests;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;

@@ -10,7 +10,7 @@ import java.util.List;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
-import org.dandori.internal.files.SetAside;
+import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.dandori.simulator.Worlds.domain;
 import static org.dandori.simulator.Worlds.table;
 
-import org.dandori.internal.reader.Document;
+import org.dandori.internal.format.value.Document;
 import org.dandori.internal.text.InputException;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -46,7 +46,7 @@ class ReadersTest {
 
     @Test
     void aListOfNamesMayLackItsBrackets() {
-        Domain domain = domain("""
+        DescribedDomain domain = domain("""
                 nodes:
                   - name: a
                     group: x
@@ -69,7 +69,7 @@ class ReadersTest {
 
     @Test
     void aLinkCapsOnlyWhatCrossesIt() {
-        Domain domain = domain(
+        DescribedDomain domain = domain(
                 "{nodes: [{name: a, count: 2, group: x}, {name: b, group: y}], links: [{between: [x, y], bandwidth: 5}]}");
 
         assertThat(domain.bandwidth("b", "a-1")).isEqualTo(5);

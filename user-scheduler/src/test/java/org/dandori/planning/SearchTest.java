@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SearchTest {
-    private static Problem problem(TaskTable table, Domain domain) {
+    private static Problem problem(TaskTable table, DescribedDomain domain) {
         return Problem.of(Jobs.view(table, domain, Budget.steps(0)));
     }
 
@@ -60,7 +60,7 @@ class SearchTest {
         SplittableRandom random = new SplittableRandom(4);
         int tight = 0;
         for (int round = 0; round < 60; round++) {
-            Domain domain = domain("nodes: [{name: a, cpus: " + random.nextInt(1, 3) + "}, {name: b, speed: "
+            DescribedDomain domain = domain("nodes: [{name: a, cpus: " + random.nextInt(1, 3) + "}, {name: b, speed: "
                     + random.nextInt(1, 4) + "}]");
             int widest = round % 2 == 0 ? 1 : domain.nodes().get(0).capacity().cpus();
             Task.Builder[] tasks = new Task.Builder[5];
@@ -93,7 +93,7 @@ class SearchTest {
     @Test
     void independentTasksOnUnrelatedNodesComeNearTheBoundAndRepeatBySeed() {
         SplittableRandom random = new SplittableRandom(2);
-        Domain domain = domain("nodes: [{name: n, count: 6}]");
+        DescribedDomain domain = domain("nodes: [{name: n, count: 6}]");
         Task.Builder[] tasks = new Task.Builder[200];
         Arrays.setAll(
                 tasks,
@@ -113,7 +113,8 @@ class SearchTest {
     @ParameterizedTest
     @ValueSource(strings = {"auto", "genetic", "annealing"})
     void aSearchBeatsHeftOnAWorkflowWithTransfers(String policy) {
-        Domain domain = domain("nodes: [{name: fast, speed: 3, bandwidth: 2M}, {name: n, count: 3, bandwidth: 2M}]");
+        DescribedDomain domain =
+                domain("nodes: [{name: fast, speed: 3, bandwidth: 2M}, {name: n, count: 3, bandwidth: 2M}]");
         TaskTable table = Worlds.graph(3, 30, 1);
 
         assertThat(Jobs.plan(policy, table, domain, 1500).finish())

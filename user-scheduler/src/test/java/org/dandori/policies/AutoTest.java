@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
@@ -22,10 +22,10 @@ import org.dandori.policy.Snapshot;
 import org.dandori.policy.Target;
 import org.dandori.policy.TaskView;
 import org.dandori.simulator.Result;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Simulator;
 import org.dandori.simulator.Span;
 import org.dandori.simulator.Trial;
-import org.dandori.simulator.World;
 import org.dandori.simulator.Worlds;
 import org.dandori.table.DataFile;
 import org.dandori.table.Migrate;
@@ -36,10 +36,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AutoTest {
-    private static final Domain LAB =
+    private static final DescribedDomain LAB =
             domain("nodes: [{name: fast, speed: 4}, {name: plain, count: 2}, {name: old, speed: 0.25}]");
 
-    private static double makespan(World world, String policy) {
+    private static double makespan(RunConditions world, String policy) {
         return Simulator.run(world, Worlds.trial(policy)).makespan();
     }
 
@@ -53,9 +53,9 @@ class AutoTest {
 
     @Test
     void aTaskThatRunsLongDoesNotKeepOthersWaitingBehindIt() {
-        Domain domain = domain("nodes: [{name: n, count: 3}]");
-        World quiet = World.quiet(Jobs.many(30, i -> task("t" + i, 10)), domain.nodes(), domain, 0);
-        World.Job job = new World.Job(
+        DescribedDomain domain = domain("nodes: [{name: n, count: 3}]");
+        RunConditions quiet = RunConditions.quiet(Jobs.many(30, i -> task("t" + i, 10)), domain.nodes(), domain, 0);
+        RunConditions.Job job = new RunConditions.Job(
                 quiet.jobs().get(0).table(),
                 "me",
                 0,
@@ -63,18 +63,19 @@ class AutoTest {
                 0,
                 (task, node) -> task.id().equals("t0") ? 140 : 10,
                 false);
-        World world = new World(quiet.machines(), domain, List.of(), List.of(job), quiet.rules(), quiet.lease());
+        RunConditions world =
+                new RunConditions(quiet.machines(), domain, List.of(), List.of(job), quiet.rules(), quiet.lease());
 
         assertThat(makespan(world, "auto")).isLessThan(165);
     }
 
     @Test
     void racesASecondCopyOfALateRepeatableTask() {
-        Domain domain = domain("nodes: [{name: n, count: 4}]");
-        World world = Jobs.world(
+        DescribedDomain domain = domain("nodes: [{name: n, count: 4}]");
+        RunConditions world = Jobs.world(
                 Jobs.many(12, i -> task("t" + i, 10).repeatable(true)),
                 domain,
-                Jobs.with(domain.nodes().get(0), World.Incident.Kind.SLOW, 10, Double.POSITIVE_INFINITY, 10));
+                Jobs.with(domain.nodes().get(0), RunConditions.Incident.Kind.SLOW, 10, Double.POSITIVE_INFINITY, 10));
 
         assertThat(makespan(world, "auto")).isLessThan(55);
         assertThat(makespan(world, "auto:copies=false")).isGreaterThan(100);
@@ -93,11 +94,11 @@ class AutoTest {
     @ParameterizedTest
     @CsvSource({"RESTART, 100, 200", "RESTART, 950, 1000", "CHECKPOINT, 950, 955", "NEVER, 100, 1000"})
     void movesATaskToAFastNewNodeOnlyWhereThatClearlyPays(Migrate migrate, double joins, double end) {
-        Domain domain = domain("nodes: [{name: slow}, {name: fast, speed: 10}]");
-        World world = Jobs.world(
+        DescribedDomain domain = domain("nodes: [{name: slow}, {name: fast, speed: 10}]");
+        RunConditions world = Jobs.world(
                 table(task("long", 1000).migrate(migrate)),
                 domain,
-                new World.Machine(domain.nodes().get(1), 1, joins, List.of()));
+                new RunConditions.Machine(domain.nodes().get(1), 1, joins, List.of()));
 
         assertThat(makespan(world, "auto")).isCloseTo(end, within(1.0));
         assertThat(makespan(world, "auto:moves=false")).isCloseTo(1000, within(1.0));
@@ -105,7 +106,7 @@ class AutoTest {
 
     @Test
     void runsTasksNearTheirDataUnlessBlindToIt() {
-        Domain domain = domain(
+        DescribedDomain domain = domain(
                 "{prefetch: false, nodes: [{name: a, group: a, cpus: 2}, {name: b, group: b, cpus: 2}], links: [{between: [a, b], bandwidth: 100 Mbit/s}]}");
         Map<String, DataFile> files = IntStream.range(0, 16)
                 .boxed()
@@ -185,7 +186,7 @@ class AutoTest {
 
     @Test
     void aFlowingJobsLastTasksKeepOffTheSlowNode() {
-        World world = Jobs.world(Jobs.many(305, i -> task("t" + i, 10)), LAB);
+        RunConditions world = Jobs.world(Jobs.many(305, i -> task("t" + i, 10)), LAB);
 
         Result result = Simulator.run(world, new Trial("auto", Policies::create, () -> Budget.slice(0), 1));
 
@@ -194,7 +195,7 @@ class AutoTest {
 
     @Test
     void aLiveJobIsClaimedAtOnceAndImprovedInLaterCalls() {
-        Domain domain = domain("nodes: [{name: n, count: 2}]");
+        DescribedDomain domain = domain("nodes: [{name: n, count: 2}]");
         int[] work = {300, 300, 200, 200, 200};
         TaskTable table = Jobs.many(5, i -> task("t" + i, work[i]));
         Policy auto = Policies.create("auto");

@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
@@ -19,8 +19,8 @@ import org.dandori.policy.Forecast;
 import org.dandori.policy.Node;
 import org.dandori.policy.Snapshot;
 import org.dandori.simulator.Result;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Span;
-import org.dandori.simulator.World;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -28,17 +28,18 @@ import org.dandori.table.TaskTable;
 /** Views, runs and awkward random jobs for the tests of policies. */
 public final class Jobs {
     /** Unequal in every way that a task can ask about. */
-    static final Domain MIXED = domain("nodes: [{name: big, speed: 1, cpus: 6, memory: 16G, gpus: 2, group: a},"
-            + " {name: fast, speed: 3, cpus: 2, memory: 4G, group: a, labels: [ssd]},"
-            + " {name: old, count: 2, speed: 0.5, cpus: 3, memory: 8G, group: b, labels: [ssd]}]");
+    static final DescribedDomain MIXED =
+            domain("nodes: [{name: big, speed: 1, cpus: 6, memory: 16G, gpus: 2, group: a},"
+                    + " {name: fast, speed: 3, cpus: 2, memory: 4G, group: a, labels: [ssd]},"
+                    + " {name: old, count: 2, speed: 0.5, cpus: 3, memory: 8G, group: b, labels: [ssd]}]");
 
     private Jobs() {}
 
-    public static Snapshot view(TaskTable table, Domain domain, Budget budget) {
+    public static Snapshot view(TaskTable table, DescribedDomain domain, Budget budget) {
         return Snapshot.of(table, domain.nodes(), new Snapshot.Settings(domain, budget, 1, Integer.MAX_VALUE));
     }
 
-    public static Forecast plan(String policy, TaskTable table, Domain domain, long steps) {
+    public static Forecast plan(String policy, TaskTable table, DescribedDomain domain, long steps) {
         return Policies.create(policy)
                 .decide(view(table, domain, Budget.steps(steps)))
                 .forecast();
@@ -60,19 +61,21 @@ public final class Jobs {
     }
 
     /** One job on the domain, where these machines take the place of their namesakes. */
-    static World world(TaskTable table, Domain domain, World.Machine... odd) {
-        World quiet = World.quiet(table, domain.nodes(), domain, 0);
-        List<World.Machine> machines = quiet.machines().stream()
+    static RunConditions world(TaskTable table, DescribedDomain domain, RunConditions.Machine... odd) {
+        RunConditions quiet = RunConditions.quiet(table, domain.nodes(), domain, 0);
+        List<RunConditions.Machine> machines = quiet.machines().stream()
                 .map(machine -> Stream.of(odd)
                         .filter(other -> other.node().equals(machine.node()))
                         .findFirst()
                         .orElse(machine))
                 .toList();
-        return new World(machines, domain, quiet.users(), quiet.jobs(), quiet.rules(), quiet.lease());
+        return new RunConditions(machines, domain, quiet.users(), quiet.jobs(), quiet.rules(), quiet.lease());
     }
 
-    static World.Machine with(Node node, World.Incident.Kind kind, double at, double seconds, double factor) {
-        return new World.Machine(node, 1, 0, List.of(List.of(new World.Incident(kind, at, seconds, factor))));
+    static RunConditions.Machine with(
+            Node node, RunConditions.Incident.Kind kind, double at, double seconds, double factor) {
+        return new RunConditions.Machine(
+                node, 1, 0, List.of(List.of(new RunConditions.Incident(kind, at, seconds, factor))));
     }
 
     /** Tasks for {@link #MIXED} with every kind of need. */

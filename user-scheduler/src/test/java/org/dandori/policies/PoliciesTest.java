@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.LowerBound;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Decision;
@@ -26,11 +26,11 @@ import org.dandori.policy.Snapshot;
 import org.dandori.policy.TaskView;
 import org.dandori.policy.plan.Problem;
 import org.dandori.simulator.Result;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Scenario;
 import org.dandori.simulator.Simulator;
 import org.dandori.simulator.Span;
 import org.dandori.simulator.Trial;
-import org.dandori.simulator.World;
 import org.dandori.simulator.Worlds;
 import org.dandori.table.DataFile;
 import org.dandori.table.Requirements;
@@ -81,7 +81,7 @@ class PoliciesTest {
             for (String name : entry.nodes()) {
                 if (name.equals(node.name()) && entry.start() <= time && time < entry.finish()) {
                     assertThat(Moves.hasRoom(left, task)).as(task.id()).isTrue();
-                    left = Room.less(left, task);
+                    left = FreeResources.less(left, task);
                 }
             }
         }
@@ -97,11 +97,12 @@ class PoliciesTest {
                             Jobs.awkward(seed, 25), "ana", 0, 1, 0, "", seed % 3 == 2 ? 2 : 0, 3, false, 0, false),
                     new Scenario.Workload(Jobs.awkward(-seed, 15), "bo", 5, 1, 0, "", 0, 1, true, 0, false));
             List<Scenario.Happening> events = List.of(
-                    new Scenario.Happening(Set.of("fast"), World.Incident.Kind.FAIL, 20, 0, 200, 1),
-                    new Scenario.Happening(Set.of("big"), World.Incident.Kind.DRAIN, 60, 0, 30, 1),
-                    new Scenario.Happening(Set.of("old-1"), World.Incident.Kind.OWNER, 30, 0, 100, 1));
+                    new Scenario.Happening(Set.of("fast"), RunConditions.Incident.Kind.FAIL, 20, 0, 200, 1),
+                    new Scenario.Happening(Set.of("big"), RunConditions.Incident.Kind.DRAIN, 60, 0, 30, 1),
+                    new Scenario.Happening(Set.of("old-1"), RunConditions.Incident.Kind.OWNER, 30, 0, 100, 1));
             Scenario calm = Scenario.of(Jobs.MIXED, jobs.get(0));
-            World world = new Scenario(Jobs.MIXED, List.of(), jobs, events, 1.3, calm.rules(), calm.lease(), List.of())
+            RunConditions world = new Scenario(
+                            Jobs.MIXED, List.of(), jobs, events, 1.3, calm.rules(), calm.lease(), List.of())
                     .world(seed);
             Supplier<Budget> budget = seed % 2 == 0 ? () -> Budget.slice(0) : () -> Budget.steps(5);
 
@@ -114,12 +115,13 @@ class PoliciesTest {
     @ParameterizedTest
     @ValueSource(strings = {"auto", "heft", "min-min", "ordered", "adaptive"})
     void aFastNodeThatAnotherUserKeepsIsNotWaitedFor(String policy) {
-        Domain domain = domain("nodes: [{name: fast, speed: 10}, {name: slow}]");
+        DescribedDomain domain = domain("nodes: [{name: fast, speed: 10}, {name: slow}]");
         List<String> none = List.of();
         Task.Builder hog = task("hog", 1e6).requires(new Requirements(none, none, none, List.of("fast"), none, none));
-        World quiet = World.quiet(table(hog), domain.nodes(), domain, 0);
-        World.Job mine = new World.Job(Jobs.many(4, i -> task("t" + i, 10)), "bo", 1, "", 0, domain::seconds, false);
-        World world = new World(
+        RunConditions quiet = RunConditions.quiet(table(hog), domain.nodes(), domain, 0);
+        RunConditions.Job mine =
+                new RunConditions.Job(Jobs.many(4, i -> task("t" + i, 10)), "bo", 1, "", 0, domain::seconds, false);
+        RunConditions world = new RunConditions(
                 quiet.machines(), domain, List.of(), List.of(quiet.jobs().get(0), mine), quiet.rules(), quiet.lease());
 
         Result result = Simulator.run(world, Worlds.trial(policy));
@@ -129,7 +131,7 @@ class PoliciesTest {
 
     @Test
     void theThreeGreedyMethodsChooseAsTheyAreDefined() {
-        Domain domain = domain("nodes: [{name: x}, {name: y}]");
+        DescribedDomain domain = domain("nodes: [{name: x}, {name: y}]");
         TaskTable table = table(
                 task("short", 1).secondsOn(Map.of("x", 1.0, "y", 2.0)),
                 task("long", 1).secondsOn(Map.of("x", 8.0, "y", 9.0)),
@@ -146,7 +148,7 @@ class PoliciesTest {
 
     @Test
     void nothingQueuesBehindATaskThatWaitsForAParentsChildren() {
-        Domain domain = domain("nodes: [{name: only}]");
+        DescribedDomain domain = domain("nodes: [{name: only}]");
         TaskTable table = table(task("master", 1), task("report", 100).after(List.of("master")));
         Snapshot start = Jobs.view(table, domain, Budget.steps(0));
         Policy heft = Policies.create("heft");
@@ -170,7 +172,7 @@ class PoliciesTest {
 
     @Test
     void geneticPutsReplicasWhereTheyAreRead() {
-        Domain domain = domain("{prefetch: false, nodes: [{name: n, count: 4, bandwidth: 1M}]}");
+        DescribedDomain domain = domain("{prefetch: false, nodes: [{name: n, count: 4, bandwidth: 1M}]}");
         Map<String, DataFile> files = IntStream.range(0, 4)
                 .boxed()
                 .collect(Collectors.toMap(i -> "f" + i, i -> new DataFile(100 << 20, List.of(), false)));
@@ -192,14 +194,14 @@ class PoliciesTest {
 
     @Test
     void adaptiveLearnsWhichTaskIsLongAndGivesUpWorkers() {
-        Domain domain = domain("nodes: [{name: n, count: 6}]");
+        DescribedDomain domain = domain("nodes: [{name: n, count: 6}]");
         TaskTable table = Jobs.many(
                 24,
                 i -> task("t" + i, i % 8 == 7 ? 10 : 1)
                         .after(IntStream.range(Math.max(0, i / 8 * 8 - 8), i / 8 * 8)
                                 .mapToObj(other -> "t" + other)
                                 .toList()));
-        World world = Scenario.of(domain, new Scenario.Workload(table, "me", 0, 1, 0, "", 0, 1, true, 0, false))
+        RunConditions world = Scenario.of(domain, new Scenario.Workload(table, "me", 0, 1, 0, "", 0, 1, true, 0, false))
                 .world(1);
 
         Result result = Simulator.run(world, Worlds.trial("adaptive"));

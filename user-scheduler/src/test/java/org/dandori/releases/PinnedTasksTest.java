@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.wire.Json;
+import org.dandori.internal.json.Json;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.FolderUse;

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dandori.engine.PolicyFailure;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.planning.Domain;
+import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policies.Policies;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Claim;
@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulatorTest {
-    private static final Domain PAIR = domain("nodes: [{name: a, speed: 2}, {name: b}]");
+    private static final DescribedDomain PAIR = domain("nodes: [{name: a, speed: 2}, {name: b}]");
     private static final double EVER = Double.POSITIVE_INFINITY;
 
     @ParameterizedTest
@@ -53,8 +53,9 @@ class SimulatorTest {
                 "auto"
             })
     void reproducesThePlan(String policy) {
-        Domain domain = domain("nodes: [{name: z, speed: 4, cpus: 2, bandwidth: 10M}, {name: m, speed: 2, cpus: 4,"
-                + " bandwidth: 5M}, {name: a, count: 2, bandwidth: 10M}]");
+        DescribedDomain domain =
+                domain("nodes: [{name: z, speed: 4, cpus: 2, bandwidth: 10M}, {name: m, speed: 2, cpus: 4,"
+                        + " bandwidth: 5M}, {name: a, count: 2, bandwidth: 10M}]");
         for (int seed = 1; seed <= Integer.getInteger("seeds", 3); seed++) {
             TaskTable table = Worlds.graph(seed, 30, 1 + seed % 3);
             int limit = seed % 4 == 3 ? 3 : 0;
@@ -62,7 +63,7 @@ class SimulatorTest {
                     new Snapshot.Settings(domain, Budget.steps(10), 1, limit > 0 ? limit : Integer.MAX_VALUE);
             Decision plan = Policies.create(policy).decide(Snapshot.of(table, domain.nodes(), settings));
 
-            Result run = Simulator.run(World.quiet(table, domain.nodes(), domain, limit), Worlds.trial(policy));
+            Result run = Simulator.run(RunConditions.quiet(table, domain.nodes(), domain, limit), Worlds.trial(policy));
 
             assertThat(run.makespan())
                     .as("seed " + seed)
@@ -99,16 +100,17 @@ class SimulatorTest {
 
     @Test
     void aDeadNodesTaskRunsElsewhereAfterTheLease() {
-        Result run = disturbed(task("t", 1000), World.Incident.Kind.FAIL, EVER);
+        Result run = disturbed(task("t", 1000), RunConditions.Incident.Kind.FAIL, EVER);
 
         assertThat(run.spans()).extracting(Span::outcome).containsExactly(Span.Outcome.LOST, Span.Outcome.DONE);
         assertThat(run.lostSeconds()).isEqualTo(100);
-        assertThat(run.spans().get(1).start()).isBetween(100 + World.USUAL_LEASE, 100 + 1.5 * World.USUAL_LEASE);
+        assertThat(run.spans().get(1).start())
+                .isBetween(100 + RunConditions.USUAL_LEASE, 100 + 1.5 * RunConditions.USUAL_LEASE);
     }
 
     @Test
     void aShortVisitOfTheOwnerOnlyFreezesTheTask() {
-        Result run = disturbed(task("t", 1000).migrate(Migrate.NEVER), World.Incident.Kind.OWNER, 20);
+        Result run = disturbed(task("t", 1000).migrate(Migrate.NEVER), RunConditions.Incident.Kind.OWNER, 20);
 
         assertThat(run.spans()).hasSize(1);
         assertThat(run.makespan()).isCloseTo(500 + 20 + 60, within(1e-6));
@@ -116,13 +118,13 @@ class SimulatorTest {
 
     @Test
     void aCheckpointTakesTheProgressAlong() {
-        Result run = disturbed(task("t", 1000).migrate(Migrate.CHECKPOINT), World.Incident.Kind.DRAIN, EVER);
+        Result run = disturbed(task("t", 1000).migrate(Migrate.CHECKPOINT), RunConditions.Incident.Kind.DRAIN, EVER);
 
         assertThat(run.spans()).extracting(Span::outcome).containsExactly(Span.Outcome.SAVED, Span.Outcome.DONE);
         assertThat(run.makespan()).isCloseTo(100 + 800, within(0.1));
     }
 
-    private static Result disturbed(Task.Builder task, World.Incident.Kind kind, double seconds) {
+    private static Result disturbed(Task.Builder task, RunConditions.Incident.Kind kind, double seconds) {
         Scenario scenario = new Scenario(
                 PAIR,
                 List.of(),
@@ -130,14 +132,14 @@ class SimulatorTest {
                 List.of(new Scenario.Happening(Set.of("a"), kind, 100, 0, seconds, 1)),
                 1,
                 OwnerRules.DEFAULTS,
-                World.USUAL_LEASE,
+                RunConditions.USUAL_LEASE,
                 List.of());
         return Simulator.run(scenario.world(1), Worlds.trial("heft"));
     }
 
     @Test
     void aLinkCarriesOneFileAtATimeAndEachOnce() {
-        Domain domain = domain("{nodes: [{name: near, group: one}, {name: far, group: two, count: 2}],"
+        DescribedDomain domain = domain("{nodes: [{name: near, group: one}, {name: far, group: two, count: 2}],"
                 + " links: [{between: [one, two], bandwidth: 1000}]}");
         Requirements far = new Requirements(List.of(), List.of(), List.of("two"), List.of(), List.of(), List.of());
         DataFile file = new DataFile(10_000, List.of("near"), false);
@@ -165,14 +167,14 @@ class SimulatorTest {
 
     @Test
     void aTableWithoutWorkRunsBetterTheSecondTime() {
-        Domain domain = domain("nodes: [{name: fast, speed: 4}, {name: slow, speed: 0.5, count: 4}]");
+        DescribedDomain domain = domain("nodes: [{name: fast, speed: 4}, {name: slow, speed: 0.5, count: 4}]");
         TaskTable table = table(IntStream.range(0, 12)
                 .mapToObj(i -> task("t" + i, i % 6 == 5 ? 400 : 10))
                 .toArray(Task.Builder[]::new));
         List<Scenario.Workload> twice = Stream.of(0, 10_000)
                 .map(at -> new Scenario.Workload(table, "me", at, 1, 0, "", 0, 1, true, 0, false))
                 .toList();
-        World world =
+        RunConditions world =
                 new Scenario(domain, List.of(), twice, List.of(), 1, OwnerRules.DEFAULTS, 120, List.of()).world(1);
 
         List<Result.Job> jobs = Simulator.run(world, Worlds.trial("heft")).jobs();

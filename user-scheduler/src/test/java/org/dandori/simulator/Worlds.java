@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.dandori.engine.custom.PolicyLoader;
-import org.dandori.internal.reader.Document;
-import org.dandori.planning.Domain;
+import org.dandori.internal.format.value.Document;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.DomainFile;
 import org.dandori.policy.Budget;
 import org.dandori.table.Command;
@@ -28,7 +28,7 @@ public final class Worlds {
         return TaskTable.of("job", Stream.of(tasks).map(Task.Builder::build).toList());
     }
 
-    public static Domain domain(String yaml) {
+    public static DescribedDomain domain(String yaml) {
         return DomainFile.from(Document.parse(yaml, "domain.yaml"));
     }
 
@@ -36,8 +36,8 @@ public final class Worlds {
         return new Trial(policy, name -> PolicyLoader.load(name, line -> {}), () -> Budget.steps(10), 1);
     }
 
-    public static Result run(Domain domain, TaskTable table, String policy) {
-        return Simulator.run(World.quiet(table, domain.nodes(), domain, 0), trial(policy));
+    public static Result run(DescribedDomain domain, TaskTable table, String policy) {
+        return Simulator.run(RunConditions.quiet(table, domain.nodes(), domain, 0), trial(policy));
     }
 
     /** A graph in which every task reads its predecessors' files. */

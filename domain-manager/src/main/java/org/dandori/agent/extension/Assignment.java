@@ -1,7 +1,7 @@
 package org.dandori.agent.extension;
 
 import org.dandori.agent.process.Account;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.jspecify.annotations.Nullable;
 
 /**

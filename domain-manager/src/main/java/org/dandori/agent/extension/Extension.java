@@ -1,7 +1,7 @@
 package org.dandori.agent.extension;
 
 import java.util.Map;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package org.dandori.agent.extension;
 
 import java.nio.file.Path;
 import org.dandori.agent.process.Account;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Sample;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.wire.Credential;
 import org.jspecify.annotations.Nullable;
 

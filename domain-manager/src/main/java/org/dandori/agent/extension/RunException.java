@@ -1,8 +1,8 @@
 package org.dandori.agent.extension;
 
 import java.util.List;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
 
 /** Ends a run. The message is one sentence for the user. */
 public final class RunException extends Exception {

@@ -3,8 +3,8 @@ package org.dandori.agent.extension;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
 
 /** Where one run takes place. Called on the run's own thread, and may block. */
 public interface Workspace extends AutoCloseable {

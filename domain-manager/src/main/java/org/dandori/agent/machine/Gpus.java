@@ -4,7 +4,7 @@ import java.io.File;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.dandori.agent.process.Helpers;
+import org.dandori.agent.process.SystemPrograms;
 
 /** Finds the GPUs that this agent may hand out. */
 final class Gpus {
@@ -25,7 +25,7 @@ final class Gpus {
             return List.of();
         }
         return devices(
-                Helpers.output("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader")
+                SystemPrograms.output("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader")
                         .orElse(""),
                 "\n");
     }

@@ -2,7 +2,6 @@ package org.dandori.agent.machine;
 
 import java.time.Duration;
 import java.util.function.DoubleSupplier;
-import org.dandori.agent.process.Kin;
 import org.jspecify.annotations.Nullable;
 import oshi.hardware.CentralProcessor;
 import oshi.hardware.CentralProcessor.TickType;
@@ -23,7 +22,7 @@ public final class LoadMeter {
     private long[] ticks;
     private long nanos = System.nanoTime();
     private double ownSeconds;
-    private @Nullable Kin kin;
+    private @Nullable DandoriCpuTime dandoriCpu;
     private double kinSeconds;
 
     /**
@@ -54,13 +53,13 @@ public final class LoadMeter {
 
         boolean sure = true;
         if (load < WORTH_EXPLAINING || !linux) {
-            kin = null;
-        } else if (kin == null) {
-            kin = new Kin();
-            kinSeconds = kin.cpuSeconds();
+            dandoriCpu = null;
+        } else if (dandoriCpu == null) {
+            dandoriCpu = new DandoriCpuTime();
+            kinSeconds = dandoriCpu.cpuSeconds();
             sure = false;
         } else {
-            double kinNow = kin.cpuSeconds();
+            double kinNow = dandoriCpu.cpuSeconds();
             load = Math.min(load, (busy - OWN_USE_MARGIN * (kinNow - kinSeconds)) / seconds);
             kinSeconds = kinNow;
         }

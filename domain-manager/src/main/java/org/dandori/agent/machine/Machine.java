@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.dandori.agent.process.Confinement;
 import org.dandori.internal.home.PrivateFiles;
 import oshi.SystemInfo;
 

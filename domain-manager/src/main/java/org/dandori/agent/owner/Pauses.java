@@ -10,7 +10,7 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Predicate;
-import org.dandori.agent.process.Kin;
+import org.dandori.agent.machine.DandoriCpuTime;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,8 @@ public final class Pauses {
 
     /** Whether, as far as this account can see, the machine runs an agent that looks in the open folder. */
     public static boolean isHeeded() {
-        return Kin.commandLines().stream().anyMatch(words -> words.contains("agent") && !words.contains("--dedicated"));
+        return DandoriCpuTime.commandLines().stream()
+                .anyMatch(words -> words.contains("agent") && !words.contains("--dedicated"));
     }
 
     /** The pause in force, in words; empty if there is none. */

@@ -10,9 +10,9 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.TaskVariables;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.TaskToken;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public final class JobAccess implements Extension {
     private @Nullable Parts parts;
     private boolean closed;
 
-    private record Parts(Relay relay, String socket, String pathPrefix, String library) {}
+    private record Parts(TaskSocket relay, String socket, String pathPrefix, String library) {}
 
     /** @param mainClass of the {@code dandori} command */
     public JobAccess(Host host, String mainClass) {
@@ -66,8 +66,8 @@ public final class JobAccess implements Extension {
             try {
                 Path folder = host.folder("tools");
                 boolean open = Files.getPosixFilePermissions(folder).contains(PosixFilePermission.OTHERS_EXECUTE);
-                Toolbox tools = Toolbox.install(folder, System.getProperty("java.class.path"), mainClass, open);
-                Relay relay = new Relay(host, Home.shortEnough(folder.resolve("tasks.sock")), open);
+                TaskTools tools = TaskTools.install(folder, System.getProperty("java.class.path"), mainClass, open);
+                TaskSocket relay = new TaskSocket(host, Home.shortEnough(folder.resolve("tasks.sock")), open);
                 parts = new Parts(
                         relay,
                         relay.file().toString(),

@@ -17,9 +17,9 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.Shells;
-import org.dandori.internal.files.Disk;
+import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.names.NameReader;
-import org.dandori.internal.protocol.TaskVariables;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs an Open MPI program on the ranks of a task. Only rank 0 runs the task's command. Its {@code mpirun} takes each
  * other rank for a host with one slot, and "logs in" there through {@code login}, which leaves the command for the
- * {@link Courier}s. Each other rank runs {@code serve}, and so starts the daemon as its own child: every MPI process is
+ * {@link RankCommands}s. Each other rank runs {@code serve}, and so starts the daemon as its own child: every MPI process is
  * then within one rank's limits, and is frozen or ended with it.
  */
 final class OpenMpi {
@@ -45,7 +45,7 @@ final class OpenMpi {
     private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
 
     private final Host host;
-    private final Map<Long, Courier> couriers = new ConcurrentHashMap<>();
+    private final Map<Long, RankCommands> couriers = new ConcurrentHashMap<>();
     private @Nullable Path installed;
 
     OpenMpi(Host host) {
@@ -89,7 +89,7 @@ final class OpenMpi {
         if (run.start().rank() == 0) {
             configure(exchange, addresses.stream().allMatch(Peers.LOOPBACK::equals), variables);
         }
-        couriers.put(run.start().run(), new Courier(host, run, exchange));
+        couriers.put(run.start().run(), new RankCommands(host, run, exchange));
     }
 
     /** These only replace Open MPI's defaults: the user's variables and options win. */
@@ -141,9 +141,9 @@ final class OpenMpi {
     }
 
     void forget(Assignment run) {
-        Courier courier = couriers.remove(run.start().run());
-        if (courier != null) {
-            courier.stop();
+        RankCommands commands = couriers.remove(run.start().run());
+        if (commands != null) {
+            commands.stop();
         }
     }
 
@@ -155,13 +155,13 @@ final class OpenMpi {
         if (installed == null) {
             Path folder = host.folder("mpi");
             Disk.deleteTree(folder.resolve("runs"));
-            Toolbox.publicFolder(folder.resolve("runs"));
-            Path programs = Toolbox.publicFolder(folder.resolve("bin"));
+            TaskTools.publicFolder(folder.resolve("runs"));
+            Path programs = TaskTools.publicFolder(folder.resolve("bin"));
             for (String launcher : LAUNCHERS) {
-                Toolbox.writeProgram(programs.resolve(launcher), script("mpirun.sh"));
+                TaskTools.writeProgram(programs.resolve(launcher), script("mpirun.sh"));
             }
-            Toolbox.writeProgram(programs.resolve("dandori-login"), script("login.sh"));
-            Toolbox.writeProgram(folder.resolve("serve"), script("serve.sh"));
+            TaskTools.writeProgram(programs.resolve("dandori-login"), script("login.sh"));
+            TaskTools.writeProgram(folder.resolve("serve"), script("serve.sh"));
             installed = folder;
         }
         return installed;

@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 
 /** Chooses the address at which each rank is reached. Every rank makes the same choice, from the same facts. */
 final class Peers {

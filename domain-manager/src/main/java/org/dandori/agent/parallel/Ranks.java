@@ -8,9 +8,9 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.TaskVariables;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
 
 /** Tells each process its rank and its peers, and lets {@code mpirun} use the ranks of its task. */

@@ -27,8 +27,8 @@ public record Account(String name, int uid, int gid, List<Integer> groups, Strin
         if (!Platform.isLinux() || !Platform.is64Bit() || Libc.geteuid() != 0) {
             return Optional.of("the agent must be run by root, on 64-bit Linux");
         }
-        if (Programs.helper("setpriv") == null
-                || Helpers.output("/usr/bin/env", "-S", "-C / true").isEmpty()) {
+        if (ProgramSearch.helper("setpriv") == null
+                || SystemPrograms.output("/usr/bin/env", "-S", "-C / true").isEmpty()) {
             return Optional.of("it needs setpriv (util-linux) and env from coreutils 8.30 or later");
         }
         return Optional.empty();
@@ -36,14 +36,14 @@ public record Account(String name, int uid, int gid, List<Integer> groups, Strin
 
     /** Asks the system's name service, so accounts from LDAP and the like are found too. */
     public static Optional<Account> named(String name) {
-        String[] entry = Helpers.output("getent", "passwd", "--", name)
+        String[] entry = SystemPrograms.output("getent", "passwd", "--", name)
                 .orElse("")
                 .strip()
                 .split(":", -1);
         if (entry.length < 7 || !entry[0].equals(name)) {
             return Optional.empty();
         }
-        return Helpers.output("id", "-G", "--", name)
+        return SystemPrograms.output("id", "-G", "--", name)
                 .map(groups -> new Account(
                         name,
                         Integer.parseUnsignedInt(entry[2]),
@@ -103,7 +103,7 @@ public record Account(String name, int uid, int gid, List<Integer> groups, Strin
     /** The words that run a further command as this account. */
     List<String> switchCommand() {
         return List.of(
-                Objects.requireNonNullElse(Programs.helper("setpriv"), "/usr/bin/setpriv"),
+                Objects.requireNonNullElse(ProgramSearch.helper("setpriv"), "/usr/bin/setpriv"),
                 "--reuid=" + Integer.toUnsignedString(uid),
                 "--regid=" + Integer.toUnsignedString(gid),
                 "--init-groups",

@@ -10,7 +10,7 @@ import org.dandori.agent.process.Cgroups.Folder;
 import org.jspecify.annotations.Nullable;
 
 /** The cgroups of one process tree. Any of the three controllers may be missing. Its tree's lock guards it. */
-final class Cgroup {
+public final class Cgroup {
     private static final long PERIOD_MICROSECONDS = 100_000;
 
     private final @Nullable Folder freezer;
@@ -20,7 +20,7 @@ final class Cgroup {
     private boolean limitsMemory;
     private boolean limitsCpu;
 
-    Cgroup(@Nullable Folder freezer, @Nullable Folder memory, @Nullable Folder cpu) {
+    public Cgroup(@Nullable Folder freezer, @Nullable Folder memory, @Nullable Folder cpu) {
         this.freezer = freezer;
         this.memory = memory;
         this.cpu = cpu;
@@ -38,7 +38,7 @@ final class Cgroup {
         }
     }
 
-    void limit(Launch.Limits limits) {
+    public void limit(Launch.Limits limits) {
         if (memory != null && memory.unified()) {
             limitsMemory = Proc.write(memory.file("memory.max"), limits.memory());
             Proc.write(memory.file("memory.swap.max"), 0);

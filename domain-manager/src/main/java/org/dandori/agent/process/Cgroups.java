@@ -11,14 +11,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The cgroups this agent may make, always below its own. Each controller is taken from the version that has it. */
-final class Cgroups {
+public final class Cgroups {
     static final Cgroups NONE = new Cgroups(null, null, null);
 
     /** The leaf that an agent moves into, since a version 2 cgroup cannot both hold processes and share out limits. */
     static final String AGENT_LEAF = "dandori-agent";
 
     /** A cgroup's folder. */
-    record Folder(String path, boolean unified) {
+    public record Folder(String path, boolean unified) {
         Folder child(String name) {
             return new Folder(path + "/" + name, unified);
         }
@@ -49,7 +49,7 @@ final class Cgroups {
     }
 
     /** This process's cgroups by version 1 controller; the version 2 one is under the empty name. */
-    static Map<String, Folder> own() {
+    public static Map<String, Folder> own() {
         Map<String, String> paths = new LinkedHashMap<>();
         Proc.read("/proc/self/cgroup").lines().forEach(line -> {
             String[] parts = line.split(":", 3);

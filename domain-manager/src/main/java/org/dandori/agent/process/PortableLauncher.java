@@ -39,8 +39,8 @@ final class PortableLauncher implements Launcher {
         Launch launch = Platform.isWindows() || asked.settings().equals(ProcessSettings.NONE)
                 ? asked
                 : SettingShell.around(asked, asked.settings());
-        String program = Programs.locate(launch);
-        Programs.require(launch, program);
+        String program = ProgramSearch.locate(launch);
+        ProgramSearch.require(launch, program);
         for (Map.Entry<String, String> variable : launch.environment().entrySet()) {
             if (Utf8.hasStrayBytes(variable.getKey() + variable.getValue())) {
                 throw new LaunchException(
@@ -50,7 +50,7 @@ final class PortableLauncher implements Launcher {
             }
         }
         List<String> argv = new ArrayList<>();
-        String nice = niceness > 0 ? Programs.helper("nice") : null;
+        String nice = niceness > 0 ? ProgramSearch.helper("nice") : null;
         if (nice != null) {
             argv.addAll(List.of(nice, "-n", Integer.toString(niceness)));
         }
@@ -59,7 +59,7 @@ final class PortableLauncher implements Launcher {
         Execution execution = new Execution(launch);
         try {
             execution.execute(
-                    Helpers.exactly(argv.get(0), argv.subList(1, argv.size())), launch.environment(), execution);
+                    SystemPrograms.exactly(argv.get(0), argv.subList(1, argv.size())), launch.environment(), execution);
             return new PortableTree(execution.started.join(), launch.mark(), this);
         } catch (IOException | CompletionException failed) {
             Throwable cause = failed;

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.dandori.cli.Exit;
 import oshi.software.os.OSProcess;
 
 /** A tree followed through Java's process handles and OSHI. Java cannot tell a signal from an exit status above 128. */
@@ -138,7 +139,7 @@ final class PortableTree implements ProcessTree {
         } else if (!targets.isEmpty()) {
             List<String> argv = new ArrayList<>(List.of("/bin/sh", "-c", "kill -s " + signal + " \"$@\"", "sh"));
             targets.forEach(target -> argv.add(Long.toString(target.pid())));
-            Helpers.output(Duration.ofSeconds(10), argv);
+            SystemPrograms.output(Duration.ofSeconds(10), argv);
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.StringTokenizer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the kernel's small files. A process may vanish at any moment, so absence is no error. */
-final class Proc {
+public final class Proc {
     private static final boolean LISTS_CHILDREN = new File("/proc/thread-self/children").exists();
     private static final String BOOT = read("/proc/sys/kernel/random/boot_id").strip();
     private static final double TICKS_A_SECOND = 100;
@@ -24,7 +24,7 @@ final class Proc {
      * @param cpuSeconds its own and {@code reapedSeconds}
      * @param reapedSeconds those of the children it has waited for
      */
-    record Status(
+    public record Status(
             int pid,
             boolean zombie,
             int parent,
@@ -34,7 +34,7 @@ final class Proc {
             double reapedSeconds,
             long residentPages) {}
 
-    static @Nullable Status status(int pid) {
+    public static @Nullable Status status(int pid) {
         String line = read("/proc/" + pid + "/stat");
         List<String> fields = words(line.substring(line.lastIndexOf(')') + 1));
         if (fields.size() < 22) {
@@ -92,7 +92,7 @@ final class Proc {
     }
 
     /** The entries of a folder whose names are numbers. */
-    static List<Integer> numbered(String folder) {
+    public static List<Integer> numbered(String folder) {
         List<Integer> numbers = new ArrayList<>();
         String[] names = new File(folder).list();
         for (String name : names == null ? new String[0] : names) {
@@ -107,7 +107,7 @@ final class Proc {
         return words(text).stream().map(Integer::valueOf).toList();
     }
 
-    static List<String> words(String text) {
+    public static List<String> words(String text) {
         List<String> words = new ArrayList<>();
         for (StringTokenizer tokens = new StringTokenizer(text); tokens.hasMoreTokens(); ) {
             words.add(tokens.nextToken());
@@ -122,7 +122,7 @@ final class Proc {
         return index < 0 ? 0 : Long.parseLong(words.get(index + 1));
     }
 
-    static String read(String file) {
+    public static String read(String file) {
         try (FileInputStream in = new FileInputStream(file)) {
             return new String(in.readAllBytes(), ISO_8859_1);
         } catch (IOException gone) {

@@ -17,7 +17,7 @@ final class SettingShell {
 
     static Launch around(Launch launch, ProcessSettings settings) throws LaunchException {
         // Once the shell has started, a missing program would look like the task's own failure.
-        Programs.require(launch, Programs.locate(launch));
+        ProgramSearch.require(launch, ProgramSearch.locate(launch));
         StringBuilder text = new StringBuilder();
         if (settings.umask() != ProcessSettings.NO_UMASK) {
             text.append("umask ")

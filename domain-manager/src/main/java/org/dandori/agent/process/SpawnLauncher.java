@@ -66,14 +66,14 @@ final class SpawnLauncher implements Launcher {
     }
 
     private static int spawn(Launch launch) throws LaunchException {
-        String program = Programs.locate(launch);
+        String program = ProgramSearch.locate(launch);
         String folder = launch.folder().toString();
         int pid = spawner().spawn(program, launch.argv(), launch.environment(), folder, launch.outputs());
         if (pid == -Libc.ENOEXEC) {
             pid = spawnScript(program, launch);
         }
         if (pid < 0) {
-            Programs.require(launch, program);
+            ProgramSearch.require(launch, program);
             throw failure(launch, program, -pid);
         }
         return pid;
@@ -81,7 +81,7 @@ final class SpawnLauncher implements Launcher {
 
     /** A script without a #! line goes to the shell, as it would from a shell. A foreign binary does not. */
     private static int spawnScript(String program, Launch launch) throws LaunchException {
-        if (Programs.firstLine(launch.folder().resolve(program)).indexOf('\0') >= 0) {
+        if (ProgramSearch.firstLine(launch.folder().resolve(program)).indexOf('\0') >= 0) {
             throw new LaunchException(
                     Cause.MISSING, "the program " + program + " is built for another kind of machine");
         }
@@ -97,8 +97,8 @@ final class SpawnLauncher implements Launcher {
      */
     private static int spawnAs(Account account, Launch launch) throws LaunchException {
         String program = account.call(() -> {
-            String found = Programs.locate(launch);
-            Programs.require(launch, found);
+            String found = ProgramSearch.locate(launch);
+            ProgramSearch.require(launch, found);
             return found;
         });
         Map<String, String> wrapped = new HashMap<>();
@@ -130,7 +130,7 @@ final class SpawnLauncher implements Launcher {
             return new LaunchException(Cause.MACHINE, "the agent's log files have been removed");
         }
         if (error == ENOENT && launch.account() == null) {
-            String line = Programs.firstLine(launch.folder().resolve(program));
+            String line = ProgramSearch.firstLine(launch.folder().resolve(program));
             String needs = line.startsWith("#!")
                     ? "the interpreter " + line.substring(2).strip()
                     : "a system loader";

@@ -17,10 +17,10 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.machine.Machine;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.RingMessage;
-import org.dandori.internal.protocol.Sample;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.RingMessage;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.node.Sample;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a real agent in its group's ring. It has no port and no thread until a job asks for rings. */
@@ -38,7 +38,7 @@ public final class RingExtension implements Extension {
     private @Nullable Running running;
 
     private record Running(
-            SealedPost post, ScheduledThreadPoolExecutor timers, ExecutorService senders, ExecutorService readers) {}
+            RingTransport post, ScheduledThreadPoolExecutor timers, ExecutorService senders, ExecutorService readers) {}
 
     public RingExtension(Host host) {
         this.host = host;
@@ -99,7 +99,7 @@ public final class RingExtension implements Extension {
     }
 
     /** Called with the extension's lock held. */
-    private final class Outside implements Surroundings {
+    private final class Outside implements RingHost {
         @Override
         public String name() {
             return host.credential().node();
@@ -129,7 +129,7 @@ public final class RingExtension implements Extension {
             } else {
                 try {
                     now.senders().execute(() -> {
-                        if (!SealedPost.deliver(member, message)) {
+                        if (!RingTransport.deliver(member, message)) {
                             locked(() -> {
                                 shunned.put(member, System.nanoTime());
                                 ifUnreachable.run();
@@ -157,7 +157,7 @@ public final class RingExtension implements Extension {
             if (now == null) {
                 ExecutorService readers = pool();
                 try {
-                    SealedPost post = new SealedPost(
+                    RingTransport post = new RingTransport(
                             isPrivate() ? loopback : null, readers, message -> locked(() -> node.fromMember(message)));
                     now = new Running(post, new ScheduledThreadPoolExecutor(1, RingExtension::thread), pool(), readers);
                 } catch (IOException e) {

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.RingMessage;
+import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.policy.Target;
 
 /** The member that keeps a group's tokens, sends them round, and reports when the group cannot take them. */
@@ -27,7 +27,7 @@ final class RingMaster {
 
     private static final int MOST_ON_A_LAP = 500;
 
-    private final Surroundings world;
+    private final RingHost world;
     private final Consumer<RingMessage.Lap> forward;
     private final Map<Long, Kept> tokens = new LinkedHashMap<>();
     private List<RingMessage.Member> members = List.of();
@@ -49,7 +49,7 @@ final class RingMaster {
         }
     }
 
-    RingMaster(Surroundings world, Consumer<RingMessage.Lap> forward) {
+    RingMaster(RingHost world, Consumer<RingMessage.Lap> forward) {
         this.world = world;
         this.forward = forward;
     }

@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.RingMessage;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.RingMessage;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.jspecify.annotations.Nullable;
 
 /** A member of a ring: it judges by its own load, memory and owner whether to take a passing token. */
 public final class RingNode {
-    private final Surroundings world;
+    private final RingHost world;
     private final RingMaster master;
     private final Map<Long, Use> runs = new HashMap<>();
 
@@ -24,7 +24,7 @@ public final class RingNode {
 
     private record Use(int cpus, long memory, int gpus, boolean frozen) {}
 
-    public RingNode(Surroundings world) {
+    public RingNode(RingHost world) {
         this.world = world;
         master = new RingMaster(world, this::forward);
     }

@@ -21,20 +21,20 @@ import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.LaunchException;
 import org.dandori.agent.process.ProcessTree;
-import org.dandori.agent.process.Programs;
-import org.dandori.agent.run.Run.Intent;
+import org.dandori.agent.process.ProgramSearch;
+import org.dandori.agent.run.RunControls.Intent;
 import org.dandori.agent.saving.Criu;
 import org.dandori.internal.command.ProcessSettings;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Ending.Kind;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Needs;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.TaskVariables;
+import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.Ending.Kind;
+import org.dandori.internal.protocol.job.Needs;
+import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Sizes;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -48,17 +48,17 @@ final class Execution {
     /** In {@code requires.paths}, marks a need that the staging of files checks. */
     private static final String FOLDER_NEED = "folder:";
 
-    private final Run run;
+    private final RunControls run;
     private final Task task;
-    private final Facilities node;
-    private final Disk disk;
+    private final RunResources node;
+    private final AgentDisk disk;
     private final Executor helpers;
     private final Consumer<FromAgent> manager;
 
     private @Nullable Assignment assignment;
     private @Nullable Workspace workspace;
-    private @Nullable Saves saves;
-    private @Nullable Arguments arguments;
+    private @Nullable StateSaver saves;
+    private @Nullable ProcessArguments arguments;
     private ProcessTree.@Nullable Exit exit;
     private @Nullable SavedState saved;
     private List<FileEntry> outputs = List.of();
@@ -66,7 +66,7 @@ final class Execution {
 
     private record Outcome(Kind kind, String message) {}
 
-    Execution(Run run, Facilities node, Disk disk, Executor helpers, Consumer<FromAgent> manager) {
+    Execution(RunControls run, RunResources node, AgentDisk disk, Executor helpers, Consumer<FromAgent> manager) {
         this.run = run;
         this.task = run.start.task();
         this.node = node;
@@ -149,7 +149,7 @@ final class Execution {
 
     private Outcome attempt() throws RunException, InterruptedException, IOException {
         Assignment accepted =
-                new Assignment(run.start, run.job, node.doorkeeper().admit(run.job.user(), run.job.account()));
+                new Assignment(run.start, run.job, node.acceptRule().admit(run.job.user(), run.job.account()));
         assignment = accepted;
         run.beginWaiting(Intent.NONE);
         if (disk.wasFull()) {
@@ -173,12 +173,12 @@ final class Execution {
             command = extension.command(accepted, command);
         }
         RunLog log = node.logs().open(logKey(), run.job.user(), accepted.account(), logLimit(variables));
-        arguments = new Arguments(accepted, node);
+        arguments = new ProcessArguments(accepted, node);
         List<String> argv = arguments.of(command);
         List<Path> files = log.files();
         if (run.canSave()) {
             log.name();
-            Saves state = new Saves(run, accepted, node, log, helpers, manager);
+            StateSaver state = new StateSaver(run, accepted, node, log, helpers, manager);
             saves = state;
             state.prepare();
             files = new ArrayList<>(log.files());
@@ -253,7 +253,7 @@ final class Execution {
     /** Starts the process and waits for it. Null means that it is to be started again. */
     private @Nullable Outcome runOnce(Launch launch, RunLog log)
             throws RunException, InterruptedException, IOException {
-        Saves state = saves;
+        StateSaver state = saves;
         run.awaitThaw();
         run.endWaiting();
         List<String> restore = state == null ? List.of() : state.restoreCommand(launch.outputs());
@@ -262,7 +262,7 @@ final class Execution {
                         ? launch
                         : new Launch(
                                 restore,
-                                Map.of("PATH", Programs.DEFAULT_PATH, Launch.MARK, launch.mark()),
+                                Map.of("PATH", ProgramSearch.DEFAULT_PATH, Launch.MARK, launch.mark()),
                                 Path.of("/"),
                                 launch.outputs(),
                                 null,
@@ -318,7 +318,7 @@ final class Execution {
         return state != null && intent == Intent.SAVE ? stopped(state.dumpFailure()) : new Outcome(Kind.FAILED, "");
     }
 
-    private @Nullable Outcome afterCheckpoint(Saves state, RunLog log) throws RunException, InterruptedException {
+    private @Nullable Outcome afterCheckpoint(StateSaver state, RunLog log) throws RunException, InterruptedException {
         if (run.intent().overrides(Intent.PERIODIC)) {
             return park(state);
         }
@@ -336,7 +336,7 @@ final class Execution {
         }
     }
 
-    private Outcome park(Saves state) throws RunException, InterruptedException {
+    private Outcome park(StateSaver state) throws RunException, InterruptedException {
         run.beginWaiting(Intent.SAVE);
         try {
             saved = state.park();
@@ -370,7 +370,8 @@ final class Execution {
         if (notRun && log.lastErrors().lines().anyMatch(line -> complainsOf(line, program))) {
             // A setup may have changed the PATH or the folder, so then the shell's word has to do.
             String problem = task.setup().isBlank()
-                    ? accepted.asUser(() -> Programs.problem(launch, program).orElse(""))
+                    ? accepted.asUser(
+                            () -> ProgramSearch.problem(launch, program).orElse(""))
                     : "the program " + program + " cannot be run, even after the setup";
             if (!problem.isEmpty()) {
                 throw new RunException(Kind.UNFIT_ALIKE, problem);

@@ -7,22 +7,22 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Launch;
-import org.dandori.agent.process.Programs;
+import org.dandori.agent.process.ProgramSearch;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.command.ReplacedVariables;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
 
 /** The variables that a task's process gets. */
 final class Invocation {
     private Invocation() {}
 
     /** Later ones win: the account's basics, the submitter's, thread counts, the task's own, and Dandori's. */
-    static Map<String, String> variables(Assignment run, Path folder, Facilities node) throws RunException {
+    static Map<String, String> variables(Assignment run, Path folder, RunResources node) throws RunException {
         ToAgent.Start start = run.start();
         Map<String, String> variables = new HashMap<>(256);
         Account account = run.account();
-        variables.put("PATH", Programs.DEFAULT_PATH);
+        variables.put("PATH", ProgramSearch.DEFAULT_PATH);
         identify(variables, System.getProperty("user.name"), System.getProperty("user.home"));
         variables.putAll(run.job().spec().env());
         if (account != null) {

@@ -15,11 +15,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
-import org.dandori.agent.run.Run.Intent;
+import org.dandori.agent.run.RunControls.Intent;
 import org.dandori.agent.saving.Archive;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +47,10 @@ public final class Runs {
         void tell(FromAgent message);
     }
 
-    private final Facilities node;
+    private final RunResources node;
     private final Reports reports;
     private final Runnable wakeWatcher;
-    private final Disk disk;
+    private final AgentDisk disk;
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(work, "agent-run");
         thread.setDaemon(true);
@@ -63,7 +63,7 @@ public final class Runs {
     private double endedCpuSeconds;
 
     private static final class Entry {
-        final Run run;
+        final RunControls run;
         final List<Entry> followers = new ArrayList<>(1);
 
         /** The run it is queued behind; null once it has begun. */
@@ -74,19 +74,19 @@ public final class Runs {
         @Nullable
         Assignment expected;
 
-        Entry(Run run) {
+        Entry(RunControls run) {
             this.run = run;
         }
     }
 
     /** @param wakeWatcher called when an idle node gets a run */
-    public Runs(Facilities node, Reports reports, Runnable wakeWatcher) {
+    public Runs(RunResources node, Reports reports, Runnable wakeWatcher) {
         this.node = node;
         this.reports = reports;
         this.wakeWatcher = wakeWatcher;
-        disk = new Disk(node.state());
+        disk = new AgentDisk(node.state());
         try {
-            Archive.delete(Saves.scratchFolder(node));
+            Archive.delete(StateSaver.scratchFolder(node));
             Archive.empty(node.checkpoints());
         } catch (IOException stuck) {
             // It only takes room: run numbers are not used twice.
@@ -109,7 +109,7 @@ public final class Runs {
         } else if (message instanceof ToAgent.Stop stop) {
             recall(stop.run());
             Intent intent = stop.save() ? Intent.SAVE : Intent.STOP;
-            find(stop.run()).forEach(stop.stale() ? Run::discard : run -> run.end(intent));
+            find(stop.run()).forEach(stop.stale() ? RunControls::discard : run -> run.end(intent));
         } else if (message instanceof ToAgent.Freeze freeze) {
             find(freeze.run()).forEach(run -> run.holdForManager(true));
         } else if (message instanceof ToAgent.Thaw thaw) {
@@ -117,7 +117,7 @@ public final class Runs {
         }
     }
 
-    private synchronized List<Run> find(long number) {
+    private synchronized List<RunControls> find(long number) {
         Entry entry = held.get(number);
         return entry == null ? List.of() : List.of(entry.run);
     }
@@ -133,7 +133,7 @@ public final class Runs {
                     start.run(), Ending.of(kind, closing ? "" : "the agent was not told of its job", 0)));
             return;
         }
-        Entry entry = new Entry(new Run(start, job, node));
+        Entry entry = new Entry(new RunControls(start, job, node));
         held.put(start.run(), entry);
         Entry ahead = held.get(start.after());
         if (ahead == null || ahead == entry) {
@@ -151,10 +151,10 @@ public final class Runs {
 
     private void announce(Entry entry) {
         ToAgent.JobContext job = entry.run.job;
-        if (node.doorkeeper().knows(job.account())) {
+        if (node.acceptRule().knows(job.account())) {
             try {
                 Assignment assignment =
-                        new Assignment(entry.run.start, job, node.doorkeeper().admit(job.user(), job.account()));
+                        new Assignment(entry.run.start, job, node.acceptRule().admit(job.user(), job.account()));
                 entry.expected = assignment;
                 node.extensions().forEach(extension -> extension.expect(assignment));
             } catch (RunException refused) {
@@ -210,8 +210,8 @@ public final class Runs {
         return next;
     }
 
-    private synchronized List<Run> begun() {
-        List<Run> runs = new ArrayList<>();
+    private synchronized List<RunControls> begun() {
+        List<RunControls> runs = new ArrayList<>();
         for (Entry entry : held.values()) {
             if (entry.ahead == null) {
                 runs.add(entry.run);
@@ -242,13 +242,13 @@ public final class Runs {
 
     /** The guard has sent every tree SIGSTOP. Each goes on as soon as nothing else holds it. */
     public void takeOverStop() {
-        begun().forEach(Run::takeOverStop);
+        begun().forEach(RunControls::takeOverStop);
     }
 
     /** Keeps timeouts, grace periods and log limits. Returns the identities of the trees that have lasted a while. */
     public List<String> watch() {
         List<String> identities = new ArrayList<>();
-        for (Run run : begun()) {
+        for (RunControls run : begun()) {
             run.watch();
             String identity = run.identity();
             if (!identity.isEmpty()) {
@@ -261,13 +261,13 @@ public final class Runs {
     /** Measures every tree, and returns the CPU time of all runs so far. */
     public double sample() {
         disk.fault();
-        List<Run> runs;
+        List<RunControls> runs;
         double total;
         synchronized (this) {
             runs = begun();
             total = endedCpuSeconds;
         }
-        for (Run run : runs) {
+        for (RunControls run : runs) {
             run.sample();
             total += run.cpuSeconds();
         }

@@ -20,8 +20,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.dandori.internal.files.Disk;
-import org.dandori.internal.text.FileNames;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.paths.FileNames;
 
 /** A folder as one stream: its folders, files (with their time, and whether they are executable) and links. */
 public final class Archive {

@@ -10,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.dandori.agent.process.Helpers;
 import org.dandori.agent.process.ProcessTree;
-import org.dandori.agent.process.Programs;
+import org.dandori.agent.process.ProgramSearch;
+import org.dandori.agent.process.SystemPrograms;
 
 /**
  * Dumps and restores process trees. A tree is restored into pid and mount namespaces of its own, where its old pids
@@ -39,15 +39,15 @@ public final class Criu {
         if (!System.getProperty("user.name").equals("root")) {
             return Optional.empty();
         }
-        String program = Programs.helper("criu");
-        String unshare = Programs.helper("unshare");
-        return program == null || unshare == null || Programs.helper("nsenter") == null
+        String program = ProgramSearch.helper("criu");
+        String unshare = ProgramSearch.helper("unshare");
+        return program == null || unshare == null || ProgramSearch.helper("nsenter") == null
                 ? Optional.empty()
                 : Optional.of(new Criu(program, unshare));
     }
 
     public boolean works() {
-        return Helpers.output(program, "check").isPresent();
+        return SystemPrograms.output(program, "check").isPresent();
     }
 
     /** The words that run a task so that it can be dumped. */
@@ -83,7 +83,7 @@ public final class Criu {
             description.add(output.toRealPath().toString());
         }
         Files.write(image.resolve(DESCRIPTION), description);
-        if (Helpers.output(LONGEST_DUMP, argv).isEmpty()) {
+        if (SystemPrograms.output(LONGEST_DUMP, argv).isEmpty()) {
             throw new IOException(complaint(image, "dump"));
         }
         if (!goOn) {

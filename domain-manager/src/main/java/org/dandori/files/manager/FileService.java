@@ -9,17 +9,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.dandori.files.BandwidthProbe;
 import org.dandori.files.ContentStore;
-import org.dandori.files.Sounding;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Uploads;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Uploads;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Effect;
 import org.dandori.manager.core.Event;
@@ -40,7 +40,7 @@ public final class FileService implements Service {
     public void install(ManagerContext manager, Routes routes) throws IOException {
         Parts own = new Parts(manager);
         parts = own;
-        routes.add(FileRequest.Survey.class, Access.USERS, (call, survey) -> own.surveyor.survey(call.name(), survey));
+        routes.add(FileRequest.Survey.class, Access.USERS, (call, survey) -> own.inspector.survey(call.name(), survey));
         FolderFinder finder = new FolderFinder(manager, own.orders);
         routes.add(FileRequest.MarkFolder.class, Access.USERS, (call, request) -> finder.mark(call.name(), request));
         routes.add(FileRequest.Lacking.class, Access.MEMBERS, own::lacking);
@@ -59,7 +59,7 @@ public final class FileService implements Service {
         routes.download(
                 FileRequest.Sound.class,
                 Access.NODES,
-                (call, sound) -> new Routes.Streamed<>(new Done(), Sounding::send));
+                (call, sound) -> new Routes.Streamed<>(new Done(), BandwidthProbe::send));
     }
 
     @Override
@@ -104,10 +104,10 @@ public final class FileService implements Service {
         private final ContentStore store;
         private final HoldFiles holdFiles;
         private final Receiver receiver;
-        private final Orders orders;
+        private final NodeOrders orders;
         private final Links links;
-        private final Surveyor surveyor;
-        private final Relay relay;
+        private final FolderInspector inspector;
+        private final ContentRelay relay;
         private final Traffic traffic = new Traffic();
         private final Router router;
 
@@ -118,11 +118,11 @@ public final class FileService implements Service {
             store.suspendEviction();
             holdFiles = new HoldFiles(manager, store, folder.resolve("holds"));
             receiver = new Receiver(manager, store);
-            orders = new Orders(manager);
+            orders = new NodeOrders(manager);
             links = new Links(manager, orders);
-            surveyor = new Surveyor(manager, orders, links);
-            relay = new Relay(store, orders);
-            router = new Router(store, orders, links, surveyor, relay, traffic);
+            inspector = new FolderInspector(manager, orders, links);
+            relay = new ContentRelay(store, orders);
+            router = new Router(store, orders, links, inspector, relay, traffic);
         }
 
         FileRequest.Contents lacking(Call call, FileRequest.Lacking request) throws IOException {
@@ -243,7 +243,7 @@ public final class FileService implements Service {
         FileRequest.Entries resolve(Call call, FileRequest.Resolve request) {
             FileFacts.Context context =
                     context(call, request.job(), request.unfinished() ? List.of() : request.inputs());
-            Surveyor.Reading reading = surveyor.read(context, request.inputs());
+            FolderInspector.Reading reading = inspector.read(context, request.inputs());
             if (request.unfinished()) {
                 return new FileRequest.Entries(reading.files(), List.of());
             }

@@ -8,12 +8,12 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.files.FolderMark;
+import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.NodeStatus;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.Caller;
@@ -29,9 +29,9 @@ final class FolderFinder {
     private static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
 
     private final ManagerContext manager;
-    private final Orders orders;
+    private final NodeOrders orders;
 
-    FolderFinder(ManagerContext manager, Orders orders) {
+    FolderFinder(ManagerContext manager, NodeOrders orders) {
         this.manager = manager;
         this.orders = orders;
     }
@@ -82,7 +82,7 @@ final class FolderFinder {
 
     /** For each node that has a folder at the path; the manager's own node comes first. */
     private Map<String, String> localMarks(FileFacts.Context context) {
-        Map<String, Orders.Pending> asked = new LinkedHashMap<>();
+        Map<String, NodeOrders.Pending> asked = new LinkedHashMap<>();
         context.sites().values().stream()
                 .sorted(Comparator.comparing(site -> !site.local()))
                 .forEach(site -> asked.put(

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.manager.core.Event;
 import org.dandori.manager.core.FileFacts;
 import org.dandori.manager.server.ManagerContext;
@@ -20,14 +20,14 @@ final class Links {
     private static final Duration LONGEST_PROBE = Duration.ofSeconds(15);
 
     private final ManagerContext manager;
-    private final Orders orders;
+    private final NodeOrders orders;
     private final Map<List<String>, Reading> readings = new ConcurrentHashMap<>();
 
     private final Map<List<String>, Reading> probes = new ConcurrentHashMap<>();
 
     private record Reading(double bandwidth, long time) {}
 
-    Links(ManagerContext manager, Orders orders) {
+    Links(ManagerContext manager, NodeOrders orders) {
         this.manager = manager;
         this.orders = orders;
     }
@@ -90,7 +90,8 @@ final class Links {
         FileFacts.Site site = sites.get(place(sites, source));
         FileRequest.Pass pass = site == null
                 ? null
-                : Orders.passTo(site, orders.give(source, FileOrder.Admit::new).await(LONGEST_PROBE));
+                : NodeOrders.passTo(
+                        site, orders.give(source, FileOrder.Admit::new).await(LONGEST_PROBE));
         double bandwidth = site != null && pass == null
                 ? 0
                 : orders.give(node, ticket -> new FileOrder.Probe(ticket, pass))

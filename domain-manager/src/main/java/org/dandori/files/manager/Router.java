@@ -14,9 +14,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.dandori.files.ContentStore;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.manager.core.FileFacts;
 import org.dandori.manager.server.Call;
 import org.jspecify.annotations.Nullable;
@@ -40,18 +40,24 @@ final class Router {
     private static final FileRequest.Route ASK_AGAIN = new FileRequest.Route("", null, List.of(), List.of());
 
     private final ContentStore store;
-    private final Orders orders;
+    private final NodeOrders orders;
     private final Links links;
-    private final Surveyor surveyor;
-    private final Relay relay;
+    private final FolderInspector inspector;
+    private final ContentRelay relay;
     private final Traffic traffic;
     private final long born = System.nanoTime();
 
-    Router(ContentStore store, Orders orders, Links links, Surveyor surveyor, Relay relay, Traffic traffic) {
+    Router(
+            ContentStore store,
+            NodeOrders orders,
+            Links links,
+            FolderInspector inspector,
+            ContentRelay relay,
+            Traffic traffic) {
         this.store = store;
         this.orders = orders;
         this.links = links;
-        this.surveyor = surveyor;
+        this.inspector = inspector;
         this.relay = relay;
         this.traffic = traffic;
     }
@@ -132,7 +138,7 @@ final class Router {
                 boolean stored = store.has(context.owner().user(), FileRequest.Content.of(file));
                 if (file.isHome()) {
                     if (sharers == null || sharers.isEmpty()) {
-                        sharers = surveyor.sharers(context, List.of(), !stored);
+                        sharers = inspector.sharers(context, List.of(), !stored);
                     }
                     holders.addAll(sharers);
                 }
@@ -212,7 +218,7 @@ final class Router {
             if (site != null && way(context, source).equals(source)) {
                 FileRequest.Answer answer =
                         orders.carryOut(source, ticket -> new FileOrder.Serve(ticket, context.owner(), files, false));
-                FileRequest.Pass pass = Orders.passTo(site, answer);
+                FileRequest.Pass pass = NodeOrders.passTo(site, answer);
                 if (pass != null || answer.files().isEmpty()) {
                     return new FileRequest.Route(source, pass, given(source, files, answer.files()), List.of());
                 }

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.dandori.files.ContentStore;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.manager.server.Call;
 import org.jspecify.annotations.Nullable;
 

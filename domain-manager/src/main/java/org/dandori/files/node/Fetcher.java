@@ -16,19 +16,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.dandori.agent.extension.RunException;
 import org.dandori.files.ContentStore;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.Disk;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Uploads;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Uploads;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.Done;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.RefusedException;
 
 /** Gets contents into the node's cache from wherever the manager says. Two runs that need one content fetch it once. */
 final class Fetcher {
@@ -36,13 +36,13 @@ final class Fetcher {
     private static final long UNREACHABLE_NANOS = Duration.ofMinutes(10).toNanos();
 
     private final ContentStore store;
-    private final Courier courier;
+    private final ManagerCalls calls;
     private final Set<String> coming = new HashSet<>();
     private final Map<String, Long> unreachable = new ConcurrentHashMap<>();
 
-    Fetcher(ContentStore store, Courier courier) {
+    Fetcher(ContentStore store, ManagerCalls calls) {
         this.store = store;
-        this.courier = courier;
+        this.calls = calls;
     }
 
     /** The caller holds the contents. */
@@ -60,7 +60,7 @@ final class Fetcher {
             try {
                 List<FileEntry> wanted = lacking(owner, mine);
                 if (!wanted.isEmpty()) {
-                    courier.run(manager -> fetch(manager, owner, wanted));
+                    calls.run(manager -> fetch(manager, owner, wanted));
                 }
             } finally {
                 release(owner, mine);
@@ -71,7 +71,7 @@ final class Fetcher {
 
     FileRequest.Entries resolve(String job, List<String> inputs, boolean unfinished)
             throws IOException, RunException, InterruptedException {
-        return courier.run(manager -> manager.call(new FileRequest.Resolve(job, inputs, unfinished)));
+        return calls.run(manager -> manager.call(new FileRequest.Resolve(job, inputs, unfinished)));
     }
 
     private List<FileEntry> lacking(FileOrder.Owner owner, List<FileEntry> files) throws IOException {
@@ -181,7 +181,7 @@ final class Fetcher {
             try {
                 store.put(owner.user(), FileRequest.Content.of(file), in, false);
             } catch (IOException e) {
-                Space.require(store, file.size(), "the input " + Printable.quote(file.path()));
+                DiskSpace.require(store, file.size(), "the input " + Printable.quote(file.path()));
                 throw e;
             }
         }

@@ -14,21 +14,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Replacement;
-import org.dandori.internal.files.SetAside;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FilePlan;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.Replacement;
+import org.dandori.internal.folder.outputs.SetAside;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FilePlan;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
 /** Sees to it that what a run reports in the job's own folder is what it made, and that a failed one destroys nothing. */
 final class InPlaceOutputs {
-    private final JobHere job;
+    private final NodeJob job;
     private final Assignment run;
     private final Task task;
     private final OpenOutputs open;
@@ -46,7 +46,7 @@ final class InPlaceOutputs {
 
     private String remark = "";
 
-    InPlaceOutputs(JobHere job, Assignment run, OpenOutputs open) {
+    InPlaceOutputs(NodeJob job, Assignment run, OpenOutputs open) {
         this.job = job;
         this.run = run;
         this.open = open;
@@ -104,7 +104,7 @@ final class InPlaceOutputs {
     }
 
     /** What lies at the outputs, without checksums; what the run did not make is {@linkplain FileEntry#isForeign marked}. */
-    Place.Found find() throws IOException, RunException {
+    RunFolder.Found find() throws IOException, RunException {
         Map<String, SetAside.Work> work = new HashMap<>();
         for (SetAside place : aside) {
             work.put(
@@ -141,7 +141,7 @@ final class InPlaceOutputs {
                 }
             }
         }
-        return new Place.Found(List.copyOf(files.values()), missing);
+        return new RunFolder.Found(List.copyOf(files.values()), missing);
     }
 
     /** Says whether the whole attempt has now succeeded, which only the last of its ranks can tell. */
@@ -172,7 +172,7 @@ final class InPlaceOutputs {
                 ? List.of()
                 : end(false).stream().flatMap(each -> each.shelved().stream()).toList();
         if (!partial.isEmpty()) {
-            remark = Place.aboutPartial("is in " + FilePaths.some(partial));
+            remark = RunFolder.aboutPartial("is in " + FilePaths.some(partial));
         }
         open.closed(run.start().run());
     }

@@ -11,14 +11,14 @@ import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.Parking;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
-import org.dandori.internal.files.Disk;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
@@ -26,27 +26,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides where each run takes place on this node, and does the node's part in moving files. */
 public final class NodeFiles implements Extension {
-    private final Depot depot;
-    private final Errands errands;
+    private final NodeCache cache;
+    private final OrderRunner orders;
     private final StateParking parking;
-    private final Map<String, JobHere> jobs = new ConcurrentHashMap<>();
+    private final Map<String, NodeJob> jobs = new ConcurrentHashMap<>();
     private final OpenOutputs openOutputs;
-    private final Map<Long, Place> saving = new ConcurrentHashMap<>();
+    private final Map<Long, RunFolder> saving = new ConcurrentHashMap<>();
     private boolean connectedBefore;
 
     public NodeFiles(Host host) {
-        depot = new Depot(host);
-        errands = new Errands(depot);
+        cache = new NodeCache(host);
+        orders = new OrderRunner(cache);
         openOutputs = new OpenOutputs(host);
-        parking = new StateParking(depot, this::job, saving);
+        parking = new StateParking(cache, this::job, saving);
     }
 
     @Override
     public void connected() {
         if (connectedBefore) {
-            depot.courier.hangUp();
+            cache.calls.hangUp();
         } else {
-            depot.courier.inBackground(openOutputs::undoLastLife);
+            cache.calls.inBackground(openOutputs::undoLastLife);
         }
         connectedBefore = true;
     }
@@ -54,20 +54,20 @@ public final class NodeFiles implements Extension {
     @Override
     public void receive(ToAgent message) {
         if (message instanceof ToAgent.AboutFiles about) {
-            errands.take(about.order());
+            orders.take(about.order());
         } else if (message instanceof ToAgent.Registered registered) {
-            depot.registered(registered.soleCopies());
+            cache.registered(registered.soleCopies());
         } else if (message instanceof ToAgent.JobContext context) {
             jobs.remove(context.job());
         } else if (message instanceof ToAgent.ForgetJob forget) {
             jobs.remove(forget.job());
-            depot.release(forget.job());
+            cache.release(forget.job());
         }
     }
 
     @Override
     public @Nullable Workspace prepare(Assignment run) throws RunException, InterruptedException {
-        JobHere job = job(run);
+        NodeJob job = job(run);
         Task task = run.start().task();
         job.requireFit(task);
         announceSharing(job);
@@ -86,7 +86,7 @@ public final class NodeFiles implements Extension {
                     Ending.Kind.UNFIT_ALIKE,
                     "the job's folder " + Printable.line(job.owner.folder()) + " does not exist");
         }
-        Place place = null;
+        RunFolder place = null;
         boolean ready = false;
         try {
             place = choose(job, run);
@@ -109,10 +109,10 @@ public final class NodeFiles implements Extension {
     }
 
     /** A node that was not there to be asked is about to change the folder, so other nodes must no longer trust their lists. */
-    private void announceSharing(JobHere job) throws RunException, InterruptedException {
-        if (job.shares && job.origin.reading() != null && !job.origin.sharing().contains(depot.name())) {
+    private void announceSharing(NodeJob job) throws RunException, InterruptedException {
+        if (job.shares && job.origin.reading() != null && !job.origin.sharing().contains(cache.name())) {
             try {
-                depot.courier.run(manager -> manager.call(new FileRequest.Placed(job.owner.job(), List.of())));
+                cache.calls.run(manager -> manager.call(new FileRequest.Placed(job.owner.job(), List.of())));
             } catch (IOException | RefusedException e) {
                 throw new RunException(
                         Ending.Kind.INPUT_LOST,
@@ -121,20 +121,20 @@ public final class NodeFiles implements Extension {
         }
     }
 
-    private RunException blame(@Nullable Place place, IOException fault) {
+    private RunException blame(@Nullable RunFolder place, IOException fault) {
         String message = Printable.line(Disk.explain(fault));
-        if (place instanceof SharedPlace) {
+        if (place instanceof SharedRunFolder) {
             return new RunException(Ending.Kind.FAILED, "its files could not be made ready: " + message);
         }
-        return Space.isFull(depot.store)
+        return DiskSpace.isFull(cache.store)
                 ? new RunException(Ending.Kind.NODE_FAULT, "its disk is full: " + message)
                 : new RunException(Ending.Kind.UNFIT, "its private folder could not be made ready: " + message);
     }
 
-    private Place choose(JobHere job, Assignment run) throws IOException, RunException, InterruptedException {
+    private RunFolder choose(NodeJob job, Assignment run) throws IOException, RunException, InterruptedException {
         Task task = run.start().task();
         SavedFiles resumed = resumed(run);
-        boolean stays = !JobHere.reasonToStay(task).isEmpty();
+        boolean stays = !NodeJob.reasonToStay(task).isEmpty();
         // Data that lives on other nodes is not poured into the user's folder.
         boolean foreignData = !stays
                 && run.start().inputs().stream()
@@ -148,8 +148,8 @@ public final class NodeFiles implements Extension {
         boolean inPlace = resumed != null ? resumed.inPlace() : (stays && reachesOut) || (!wantsItsOwn && !foreignData);
 
         return job.shares && inPlace
-                ? new SharedPlace(depot, job, run, resumed, openOutputs)
-                : new PrivatePlace(depot, job, run, resumed);
+                ? new SharedRunFolder(cache, job, run, resumed, openOutputs)
+                : new PrivateRunFolder(cache, job, run, resumed);
     }
 
     private @Nullable SavedFiles resumed(Assignment run) throws IOException, RunException, InterruptedException {
@@ -162,11 +162,11 @@ public final class NodeFiles implements Extension {
         }
     }
 
-    private JobHere job(Assignment run) {
-        JobHere known = jobs.get(run.start().job());
+    private NodeJob job(Assignment run) {
+        NodeJob known = jobs.get(run.start().job());
         if (known == null) {
             // Not under the map's lock, as a look at a folder on a dead server may never return.
-            known = new JobHere(run);
+            known = new NodeJob(run);
             jobs.put(run.start().job(), known);
         }
         return known;
@@ -184,7 +184,7 @@ public final class NodeFiles implements Extension {
 
     @Override
     public void close() {
-        errands.close();
-        depot.courier.close();
+        orders.close();
+        cache.calls.close();
     }
 }

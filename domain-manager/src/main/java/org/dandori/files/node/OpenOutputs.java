@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
-import org.dandori.internal.files.Rights;
-import org.dandori.internal.files.SetAside;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.wire.Json;
+import org.dandori.internal.folder.Rights;
+import org.dandori.internal.folder.outputs.SetAside;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.files.FileOrder;
 
 /**
  * The outputs that runs on this node have set aside in jobs' folders. They are noted on the node's own disk, so that
@@ -61,7 +61,7 @@ final class OpenOutputs {
 
     private void undo(OpenAttempt open) throws IOException, RunException {
         Rights rights =
-                JobHere.rightsOf(host.admit(open.owner().user(), open.owner().account()));
+                NodeJob.rightsOf(host.admit(open.owner().user(), open.owner().account()));
         Path root = Path.of(open.owner().folder());
         for (String output : open.outputs()) {
             SetAside aside = new SetAside(root, output);

@@ -13,15 +13,15 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
-import org.dandori.files.Sounding;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.files.BandwidthProbe;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Dialer;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.PinnedTls;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.Transport;
 import org.dandori.manager.server.Certificate;
@@ -45,7 +45,7 @@ final class PeerPort implements AutoCloseable {
     private final Map<String, Parcel> parcels = new ConcurrentHashMap<>();
     private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
     private @Nullable ServerKey key;
-    private HoldingSocket.@Nullable Listener listener;
+    private BufferingSocket.@Nullable Listener listener;
 
     /** What a caller says. */
     record Collect(String secret) {}
@@ -86,7 +86,7 @@ final class PeerPort implements AutoCloseable {
                 ServerKey own = key != null ? key : ServerKey.fresh();
                 key = own;
                 if (listener == null) {
-                    HoldingSocket.Listener opened = new HoldingSocket.Listener(port);
+                    BufferingSocket.Listener opened = new BufferingSocket.Listener(port);
                     opened.setSoTimeout(IDLE_MILLIS);
                     listener = opened;
                     background.execute(() -> accept(opened, own));
@@ -132,7 +132,7 @@ final class PeerPort implements AutoCloseable {
                 try (Link link = new Link(Transport.of(secure, socket))) {
                     link.send(new Collect(pass.secret()));
                     link.flush();
-                    return Sounding.receive(socket.getInputStream());
+                    return BandwidthProbe.receive(socket.getInputStream());
                 }
             } catch (IOException unreachable) {
                 // Another of its addresses may do.
@@ -141,10 +141,10 @@ final class PeerPort implements AutoCloseable {
         return 0;
     }
 
-    private void accept(HoldingSocket.Listener socket, ServerKey own) {
+    private void accept(BufferingSocket.Listener socket, ServerKey own) {
         while (true) {
             try {
-                HoldingSocket caller = socket.accept();
+                BufferingSocket caller = socket.accept();
                 if (strangers.tryAcquire()) {
                     background.execute(() -> serve(caller, own));
                 } else {
@@ -162,7 +162,7 @@ final class PeerPort implements AutoCloseable {
         }
     }
 
-    private void serve(HoldingSocket caller, ServerKey own) {
+    private void serve(BufferingSocket caller, ServerKey own) {
         Parcel parcel = null;
         try (caller) {
             SSLSocket secure;
@@ -182,8 +182,8 @@ final class PeerPort implements AutoCloseable {
                 Link.Source bytes = parcel == null ? null : parcel.bytes();
                 if (parcel != null && bytes == null) {
                     caller.hold();
-                    Sounding.send(secure.getOutputStream());
-                    Sounding.send(caller.release(), caller.getOutputStream());
+                    BandwidthProbe.send(secure.getOutputStream());
+                    BandwidthProbe.send(caller.release(), caller.getOutputStream());
                 } else if (bytes != null) {
                     link.closeAfter(Duration.ZERO);
                     link.sendBytes(bytes);

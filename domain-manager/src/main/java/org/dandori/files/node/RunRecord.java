@@ -11,17 +11,17 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
-import org.dandori.internal.files.Disk;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Folder;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.files.Reads;
-import org.dandori.internal.files.SpawnNotes;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.folder.outputs.SpawnNotes;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class RunRecord {
     /** Programs there come with the system, and each node runs its own. */
     private static final Set<String> SYSTEM_FOLDERS = Set.of("/bin", "/sbin", "/usr/bin", "/usr/sbin");
 
-    private final JobHere job;
+    private final NodeJob job;
     private final Task task;
     private final Assignment run;
 
@@ -42,11 +42,11 @@ final class RunRecord {
     private final Map<String, String> stamps = new HashMap<>();
 
     private final Map<String, FileEntry> inputs = new TreeMap<>();
-    private @Nullable Made made;
+    private @Nullable OutputRecord made;
     private @Nullable SpawnNotes notes;
     private String doubt = "";
 
-    RunRecord(JobHere job, Assignment run, Folder sources) {
+    RunRecord(NodeJob job, Assignment run, Folder sources) {
         this.job = job;
         this.run = run;
         this.sources = sources;
@@ -118,10 +118,10 @@ final class RunRecord {
                 || submitted.digest().equals(programSum(name, path));
     }
 
-    private Made recipe() {
-        Made now = Made.from(task, inputs.values());
+    private OutputRecord recipe() {
+        OutputRecord now = OutputRecord.from(task, inputs.values());
         return job.shares
-                ? Made.read(job.home, task)
+                ? OutputRecord.read(job.home, task)
                         .map(earlier -> now.knowing(task, earlier))
                         .orElse(now)
                 : now;
@@ -149,12 +149,12 @@ final class RunRecord {
             programs.put(name, programSum(name, path));
         });
         // Its children may be others this time, and what they made before is then an input like any other.
-        Made now = Made.from(task, inputs.values())
+        OutputRecord now = OutputRecord.from(task, inputs.values())
                 .withSideEffects(recipe().sideEffects())
                 .using(named, run.job().spec().env(), programs);
         doubt = doubt.isEmpty() ? named.doubt() : doubt;
         if (resumed != null) {
-            Made before = resumed.record();
+            OutputRecord before = resumed.record();
             if (before == null || !before.fingerprint().equals(now.fingerprint())) {
                 doubt = "its inputs may have changed while it was saved";
             } else {
@@ -176,19 +176,19 @@ final class RunRecord {
     }
 
     /** The record so far, without outputs; empty if there is cause to doubt it. */
-    Optional<Made> verify() {
-        Made begun = made;
+    Optional<OutputRecord> verify() {
+        OutputRecord begun = made;
         SpawnNotes added = notes;
         if (begun == null || added == null || !doubt.isEmpty()) {
             return Optional.empty();
         }
         try {
-            Made whole =
+            OutputRecord whole =
                     begun.withChildren(Stream.concat(begun.children().stream(), job.rights.call(added::read).stream())
                             .toList());
             Predicate<String> ofChildren = whole.madeByChildren(task);
             Set<String> sideEffects = job.shares
-                    ? Made.read(job.home, task)
+                    ? OutputRecord.read(job.home, task)
                             .map(earlier -> earlier.sideEffects().keySet())
                             .orElse(Set.of())
                     : Set.of();
@@ -210,7 +210,7 @@ final class RunRecord {
     }
 
     /** Adds the files in the job's folder that the command names, and that the run has written without declaring them. */
-    Made withSideEffects(Made verified) throws IOException {
+    OutputRecord withSideEffects(OutputRecord verified) throws IOException {
         Map<String, String> written = new TreeMap<>(verified.sideEffects());
         for (String name : names(job.home.root()).files()) {
             for (FileEntry file : Reads.required(task).contains(name) ? List.<FileEntry>of() : list(name)) {

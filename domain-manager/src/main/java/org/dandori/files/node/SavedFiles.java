@@ -1,8 +1,8 @@
 package org.dandori.files.node;
 
 import java.util.List;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +15,4 @@ record SavedFiles(
         FileEntry state,
         List<FileEntry> files,
         boolean inPlace,
-        @Nullable Made record) {}
+        @Nullable OutputRecord record) {}

@@ -11,19 +11,19 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.RunException;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Folder;
-import org.dandori.internal.files.Publication;
-import org.dandori.internal.files.Reads;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.Publication;
+import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.names.Named;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.text.Globs;
+import org.dandori.internal.paths.Globs;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
 
 /** Works out what a private folder needs and where each file is to come from, and fills it. */
 final class Staging {
-    private final Place place;
+    private final RunFolder place;
     /** Inputs that this node can read where they lie: in the job's folder, or where the table says they are. */
     private final Map<String, FileEntry> near = new TreeMap<>();
 
@@ -35,9 +35,9 @@ final class Staging {
     private final Named named;
     private final List<FileEntry> vanished;
 
-    Staging(Place place) throws IOException, RunException, InterruptedException {
+    Staging(RunFolder place) throws IOException, RunException, InterruptedException {
         this.place = place;
-        JobHere job = place.job;
+        NodeJob job = place.job;
         Task task = place.task;
         nearby = place.record.sources;
         named = job.shares && !task.outputs().isEmpty() ? place.record.names(job.home.root()) : Named.NOTHING;
@@ -64,7 +64,7 @@ final class Staging {
     }
 
     private void locate(String name, boolean required) throws IOException, RunException {
-        JobHere job = place.job;
+        NodeJob job = place.job;
         boolean outside = !FilePaths.isInside(name);
         List<FileEntry> here = new ArrayList<>(
                 outside ? place.record.list(name) : job.shares ? place.current(place.record.list(name)) : List.of());
@@ -78,7 +78,7 @@ final class Staging {
                             || (!outside
                                     && job.origin.reading() != null
                                     && job.origin.sharing().isEmpty()));
-            throw Place.missingInput(certain ? Ending.Kind.FAILED : Ending.Kind.UNFIT, name);
+            throw RunFolder.missingInput(certain ? Ending.Kind.FAILED : Ending.Kind.UNFIT, name);
         }
         for (FileEntry file : known) {
             if (isPlacedHere(file) && nearby.exists(file.path())) {
@@ -98,7 +98,7 @@ final class Staging {
 
     /** A file that the table puts on this node. Once it has a checksum, a copy that differs from it will not do. */
     private boolean isPlacedHere(FileEntry file) {
-        boolean placed = place.job.placedOn(file.path()).contains(place.depot.name());
+        boolean placed = place.job.placedOn(file.path()).contains(place.cache.name());
         return placed && !file.isFolder() && (file.lacksDigest() || nearby.holds(file));
     }
 
@@ -140,22 +140,22 @@ final class Staging {
                 .filter(file -> FilePaths.isSafe(file.path()))
                 .forEach(file -> all.put(file.path(), file));
         long bytes = all.values().stream().mapToLong(FileEntry::size).sum();
-        Space.require(place.depot.store, bytes, "a copy of its inputs");
+        DiskSpace.require(place.cache.store, bytes, "a copy of its inputs");
         try (Publication publication = new Publication(folder, false)) {
             for (FileEntry file : all.values()) {
                 if (far.containsKey(file.path())) {
-                    place.depot.add(publication, place.job.owner.user(), file);
+                    place.cache.add(publication, place.job.owner.user(), file);
                 } else {
                     publication.add(file, out -> {
                         try (FileChannel in = nearby.open(file.path())) {
-                            Depot.copy(in, out, file.size());
+                            NodeCache.copy(in, out, file.size());
                         }
                     });
                 }
             }
             publication.commit();
         } catch (IOException e) {
-            Space.require(place.depot.store, bytes, "a copy of its inputs");
+            DiskSpace.require(place.cache.store, bytes, "a copy of its inputs");
             throw e;
         }
         return List.copyOf(all.values());

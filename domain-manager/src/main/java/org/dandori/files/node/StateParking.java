@@ -16,24 +16,24 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Parking;
 import org.dandori.agent.extension.RunException;
 import org.dandori.files.ContentStore;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.Json;
 
 /** Parks a run's state at the manager. The name that it gives is the checksum and size of a {@link SavedFiles}. */
 final class StateParking implements Parking {
-    private final Depot depot;
-    private final Function<Assignment, JobHere> jobs;
-    private final Map<Long, Place> places;
+    private final NodeCache cache;
+    private final Function<Assignment, NodeJob> jobs;
+    private final Map<Long, RunFolder> places;
 
     /** @param places those of the runs that can save, by run */
-    StateParking(Depot depot, Function<Assignment, JobHere> jobs, Map<Long, Place> places) {
-        this.depot = depot;
+    StateParking(NodeCache cache, Function<Assignment, NodeJob> jobs, Map<Long, RunFolder> places) {
+        this.cache = cache;
         this.jobs = jobs;
         this.places = places;
     }
@@ -41,11 +41,11 @@ final class StateParking implements Parking {
     @Override
     public String put(Assignment run, Path file) throws IOException, InterruptedException {
         FileOrder.Owner owner = jobs.apply(run).owner;
-        Place where = places.get(run.start().run());
-        PrivatePlace place = where instanceof PrivatePlace own ? own : null;
+        RunFolder where = places.get(run.start().run());
+        PrivateRunFolder place = where instanceof PrivateRunFolder own ? own : null;
         List<FileEntry> all = new ArrayList<>();
-        try (ContentStore.Hold hold = depot.store.hold(owner.user())) {
-            FileEntry state = entry(depot.store.link(hold, file, Files.size(file)), Files.size(file));
+        try (ContentStore.Hold hold = cache.store.hold(owner.user())) {
+            FileEntry state = entry(cache.store.link(hold, file, Files.size(file)), Files.size(file));
             List<FileEntry> written = place == null
                     ? List.of()
                     : place.unfinished().stream()
@@ -56,17 +56,17 @@ final class StateParking implements Parking {
                     written,
                     place == null,
                     where == null ? null : where.record.verify().orElse(null)));
-            FileEntry index = entry(depot.store.add(hold, new ByteArrayInputStream(list), list.length), list.length);
+            FileEntry index = entry(cache.store.add(hold, new ByteArrayInputStream(list), list.length), list.length);
             all.addAll(written);
             all.addAll(List.of(state, index));
-            depot.upload(owner, FileRequest.FOR_STATE + run.start().task().id() + " " + index.digest(), all);
+            cache.upload(owner, FileRequest.FOR_STATE + run.start().task().id() + " " + index.digest(), all);
             return index.digest() + ":" + index.size();
         } catch (RunException e) {
             throw new IOException(e.getMessage(), e);
         } finally {
             for (FileEntry each : all) {
                 if (!each.isFolder()) {
-                    depot.store.discard(owner.user(), each.digest());
+                    cache.store.discard(owner.user(), each.digest());
                 }
             }
         }
@@ -76,7 +76,7 @@ final class StateParking implements Parking {
     public void get(Assignment run, String digest, Path file) throws IOException, InterruptedException {
         try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)) {
             FileEntry state = read(run, digest).state();
-            depot.courier.run(manager -> {
+            cache.calls.run(manager -> {
                 // A second try would write after what the first one left.
                 if (Files.size(file) > 0) {
                     throw new RunException(Ending.Kind.LOST, "the transfer was cut short");
@@ -91,7 +91,7 @@ final class StateParking implements Parking {
     SavedFiles read(Assignment run, String name) throws IOException, RunException, InterruptedException {
         int colon = name.indexOf(':');
         FileEntry index = entry(name.substring(0, colon), Long.parseLong(name.substring(colon + 1)));
-        return depot.courier.run(manager -> {
+        return cache.calls.run(manager -> {
             ByteArrayOutputStream list = new ByteArrayOutputStream();
             download(manager, run, index, list);
             return Json.read(list.toByteArray(), SavedFiles.class);

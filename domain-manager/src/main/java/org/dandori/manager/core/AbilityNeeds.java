@@ -7,9 +7,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.wire.Ability;
-import org.dandori.internal.wire.Additions;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.json.Additions;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 

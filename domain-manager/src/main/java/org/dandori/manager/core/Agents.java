@@ -8,10 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Sample;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.text.Durations;
 import org.jspecify.annotations.Nullable;
 

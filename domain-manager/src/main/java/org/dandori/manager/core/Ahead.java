@@ -2,7 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.policy.Claim;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;

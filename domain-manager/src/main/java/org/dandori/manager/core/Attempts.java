@@ -3,12 +3,12 @@ package org.dandori.manager.core;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.ToAgent;
-import org.dandori.internal.wire.Additions;
+import org.dandori.internal.json.Additions;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 

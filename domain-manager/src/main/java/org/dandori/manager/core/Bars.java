@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Needs;
-import org.dandori.internal.protocol.ToScheduler;
+import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.Needs;
 
 /** The nodes that have turned out unfit for some of a job's tasks. Not stored: they are found again at little cost. */
 final class Bars {

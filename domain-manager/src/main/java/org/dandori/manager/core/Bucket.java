@@ -3,7 +3,7 @@ package org.dandori.manager.core;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;
-import org.dandori.internal.wire.Ability;
+import org.dandori.internal.json.Ability;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Requirements;

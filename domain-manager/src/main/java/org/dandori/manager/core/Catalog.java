@@ -12,17 +12,17 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.files.MarkedFiles;
-import org.dandori.internal.files.Writers;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.text.PathMap;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.MarkedFiles;
+import org.dandori.internal.folder.Writers;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.paths.PathMap;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
@@ -169,7 +169,7 @@ final class Catalog {
         }
         return Stream.concat(
                         select(task.spec.outputs()).stream().filter(file -> !file.isForeign()),
-                        Stream.ofNullable(files.get(Made.pathOf(task.spec))))
+                        Stream.ofNullable(files.get(OutputRecord.pathOf(task.spec))))
                 .toList();
     }
 
@@ -202,7 +202,7 @@ final class Catalog {
                     .orElse(ending);
         }
         if (ending.kind() != Ending.Kind.REUSED && (ending.seconds() > 0 || ending.kind() == Ending.Kind.DONE)) {
-            drop(Made.expectationOf(task.spec));
+            drop(OutputRecord.expectationOf(task.spec));
         }
         recordLeft(task, exit);
         List<String> declared = task.spec.outputs().stream()
@@ -241,7 +241,8 @@ final class Catalog {
     }
 
     private static boolean isRecordOf(TaskEntry task, FileEntry file) {
-        return file.path().equals(Made.pathOf(task.spec)) || file.path().equals(Made.expectationOf(task.spec));
+        return file.path().equals(OutputRecord.pathOf(task.spec))
+                || file.path().equals(OutputRecord.expectationOf(task.spec));
     }
 
     /** An output is one attempt's: nothing that an earlier one made stays in it. */
@@ -256,7 +257,7 @@ final class Catalog {
                     .flatMap(output -> valueOf(task, output).stream())
                     .filter(file -> inPlace || !file.isForeign())
                     .forEach(earlier::add);
-            Optional.ofNullable(files.get(Made.pathOf(task.spec))).ifPresent(earlier::add);
+            Optional.ofNullable(files.get(OutputRecord.pathOf(task.spec))).ifPresent(earlier::add);
         }
         replace(earlier, made);
         if (made.stream().anyMatch(file -> !file.isHome() && !file.holders().isEmpty())) {
@@ -318,7 +319,7 @@ final class Catalog {
                     return "the input " + Printable.quote(known.path()) + " was lost, and with migrate: never "
                             + maker.quoted() + " is not run twice";
                 }
-                drop(Made.expectationOf(maker.spec));
+                drop(OutputRecord.expectationOf(maker.spec));
                 record(List.of(known.withHolders(List.of())));
                 world.tasks.reopen(job, maker);
                 maker.reason = "its output " + Printable.quote(known.path()) + " was lost";

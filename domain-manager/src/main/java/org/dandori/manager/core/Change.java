@@ -1,8 +1,8 @@
 package org.dandori.manager.core;
 
 import java.util.List;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.table.Task;
 
 /** What the store must record. All changes of one {@link Outcome} go into one transaction. */

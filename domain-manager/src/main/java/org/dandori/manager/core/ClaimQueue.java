@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.dandori.internal.wire.Ability;
+import org.dandori.internal.json.Ability;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package org.dandori.manager.core;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.job.JobSummary;
 
 /** The core. One thread at a time may use it. Times are seconds since 1970 on a clock that never goes back. */
 public final class Domain {

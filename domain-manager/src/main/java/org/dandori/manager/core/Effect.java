@@ -1,9 +1,9 @@
 package org.dandori.manager.core;
 
 import java.util.List;
-import org.dandori.internal.protocol.ToAgent;
-import org.dandori.internal.protocol.ToScheduler;
-import org.dandori.internal.wire.Refusal;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.claims.ToScheduler;
 
 /** What the driver must do, in order, once the changes that came with it are committed. */
 public sealed interface Effect {

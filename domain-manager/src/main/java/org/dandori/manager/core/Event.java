@@ -1,11 +1,11 @@
 package org.dandori.manager.core;
 
 import java.util.List;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.FromScheduler;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.wire.Request;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.JobSpec;
 
 /** What the core is told. Sessions and tickets are numbers that the driver never uses twice. */
 public sealed interface Event {

@@ -4,8 +4,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.Admission;
-import org.dandori.internal.protocol.Sample;
+import org.dandori.internal.protocol.node.Admission;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.table.Migrate;
 
 /** Takes tasks off their nodes: asks their scheduler for another, and suspends them if there is none. */

@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Done;
 import org.jspecify.annotations.Nullable;
 
 /** What the core knows that the moving of files depends on. Like {@link Domain}, it is for the core's thread. */

@@ -8,11 +8,11 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.dandori.internal.command.ProcessSettings;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.MarkedFiles;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.MarkedFiles;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.State;
 
 /** Answers what a job has made: its outputs, those not home yet, and what was left undeclared or deleted. */
 final class FileListings {

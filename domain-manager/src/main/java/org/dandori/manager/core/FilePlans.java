@@ -5,13 +5,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.files.Reads;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FilePlan;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskVariables;
+import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FilePlan;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ final class FilePlans {
                                 && !file.holders().isEmpty())
                         .forEach(found::add);
             }
-            Optional.ofNullable(catalog.get(Made.expectationOf(task))).ifPresent(found::add);
+            Optional.ofNullable(catalog.get(OutputRecord.expectationOf(task))).ifPresent(found::add);
         }
         if (readsUndeclared(task)) {
             // All that was made elsewhere must be in the folder first.
@@ -78,7 +78,7 @@ final class FilePlans {
                 .flatMap(output -> catalog.writers().nestedIn(output).stream())
                 .filter(other -> !spec.outputs().contains(other))
                 .toList();
-        boolean undecided = !spec.outputs().isEmpty() && catalog.get(Made.expectationOf(spec)) != null;
+        boolean undecided = !spec.outputs().isEmpty() && catalog.get(OutputRecord.expectationOf(spec)) != null;
         return new FilePlan(
                 undecided
                         ? spec.outputs().stream()

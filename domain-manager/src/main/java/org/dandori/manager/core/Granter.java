@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import org.dandori.internal.protocol.Admission;
+import org.dandori.internal.protocol.node.Admission;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 

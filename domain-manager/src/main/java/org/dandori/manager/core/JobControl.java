@@ -2,10 +2,10 @@ package org.dandori.manager.core;
 
 import java.util.List;
 import java.util.Optional;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.Durations;
-import org.dandori.internal.wire.Done;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Migrate;

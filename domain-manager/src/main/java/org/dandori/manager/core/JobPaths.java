@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Reads;
-import org.dandori.internal.protocol.Origin;
-import org.dandori.internal.text.Globs;
-import org.dandori.internal.text.PathMap;
-import org.dandori.internal.text.PatternSearch;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.paths.Globs;
+import org.dandori.internal.paths.PathMap;
+import org.dandori.internal.paths.PatternSearch;
+import org.dandori.internal.protocol.job.Origin;
 
 /** The paths that one job's tasks write and read, spelt so that they compare with those of a job in another folder. */
 final class JobPaths {

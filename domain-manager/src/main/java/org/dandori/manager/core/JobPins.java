@@ -9,11 +9,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.State;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -9,10 +9,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.Origin;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.Origin;
+import org.dandori.internal.protocol.job.State;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs, from opening to leaving the history. Of an ended job only its row stays in memory. */

@@ -9,9 +9,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 
 /** Tasks that wait for the tasks they added. They lend their CPUs meanwhile, and get them back before going on. */
 final class Joins {

@@ -2,7 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.protocol.claims.FromScheduler;
 
 /** One scheduler's hold on one job: what it has been told, and whether it is being asked for claims. */
 final class Lease {

@@ -5,8 +5,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
 

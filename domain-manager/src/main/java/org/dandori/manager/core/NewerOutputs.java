@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.dandori.internal.files.FolderMark;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.Origin;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.folder.FolderMark;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Origin;
+import org.dandori.internal.protocol.job.State;
 
 /** What other jobs have made, of the files that one job uses, which its submitter cannot have seen in the folder. */
 final class NewerOutputs {
@@ -118,7 +118,7 @@ final class NewerOutputs {
     private void adoptExpectation(Maker maker) {
         JobSpec theirs = maker.job().spec;
         Origin.Reading reading = job.spec.knownOrigin().reading();
-        FileEntry expected = maker.job().catalog.get(Made.expectationOf(maker.task().spec));
+        FileEntry expected = maker.job().catalog.get(OutputRecord.expectationOf(maker.task().spec));
         if (expected != null
                 && reading != null
                 && !reading.forced()

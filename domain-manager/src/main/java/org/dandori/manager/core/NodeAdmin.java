@@ -5,13 +5,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import org.dandori.internal.protocol.Admission;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.NodeStatus;
-import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.node.Admission;
+import org.dandori.internal.protocol.node.NodeStatus;
+import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Done;
 import org.dandori.table.Migrate;
 
 /** What admins do to nodes, and to the settings that agents share. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 
 /** Gathers changes and effects. A row that changes many times between two commits is written once. */
 final class Outbox {

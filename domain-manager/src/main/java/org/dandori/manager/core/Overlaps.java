@@ -13,12 +13,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.dandori.internal.files.FolderMark;
-import org.dandori.internal.files.MarkedFiles;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.Origin;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.folder.FolderMark;
+import org.dandori.internal.folder.MarkedFiles;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.Origin;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.Printable;
 
 /**

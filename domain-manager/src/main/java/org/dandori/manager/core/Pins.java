@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.JobSummary;
 import org.jspecify.annotations.Nullable;
 
 /**

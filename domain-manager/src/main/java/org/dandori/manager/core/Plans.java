@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.policy.Claim;

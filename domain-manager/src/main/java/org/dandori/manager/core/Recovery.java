@@ -5,10 +5,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
 
 /** Builds the core's state from stored rows, and sets its timers again. */
 final class Recovery {

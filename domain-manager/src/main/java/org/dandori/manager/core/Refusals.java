@@ -1,7 +1,7 @@
 package org.dandori.manager.core;
 
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
 
 /** The refusals that request handlers throw. A handler checks everything before it changes anything. */
 final class Refusals {

@@ -1,16 +1,16 @@
 package org.dandori.manager.core;
 
 import java.util.List;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSummary;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
-import org.dandori.internal.wire.Request;
 
 /** Decides who may make each request, and passes it to its handler. */
 final class Requests {

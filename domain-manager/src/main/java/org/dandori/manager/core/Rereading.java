@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.files.Reads;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.Origin;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Origin;
+import org.dandori.internal.protocol.job.State;
 
 /** Brings a job's catalogue into line with what a retry has just found in the job's folder. */
 final class Rereading {
@@ -32,7 +32,7 @@ final class Rereading {
         List<FileEntry> old = new ArrayList<>(catalog.select(names));
         tasks.stream().filter(task -> !task.spec.outputs().isEmpty()).forEach(task -> {
             old.addAll(catalog.select(task.spec.outputs()));
-            catalog.drop(Made.expectationOf(task.spec));
+            catalog.drop(OutputRecord.expectationOf(task.spec));
         });
         // What lies elsewhere is newer than the folder's, and a temporary file that is gone can be made again.
         old.removeIf(file -> !file.isHome() || catalog.temporary.covers(file.path()) || isUnseen(file));

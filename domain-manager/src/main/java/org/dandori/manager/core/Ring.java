@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.dandori.internal.protocol.RingMessage;
+import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.policy.Target;
 import org.dandori.table.Task;
 

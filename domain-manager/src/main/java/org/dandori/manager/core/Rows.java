@@ -2,8 +2,8 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.State;
 
 /** Turns the core's state into the rows that are stored. {@link Recovery} goes the other way. */
 final class Rows {

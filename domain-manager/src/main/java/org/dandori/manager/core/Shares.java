@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import org.dandori.internal.protocol.OwnerTime;
+import org.dandori.internal.protocol.node.OwnerTime;
 
 /** Keeps count of what each user has used, recently for fairness and by the hour for the record. */
 final class Shares {

@@ -2,9 +2,9 @@ package org.dandori.manager.core;
 
 import java.util.HashSet;
 import java.util.Set;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.text.Durations;
 
 /**

@@ -2,11 +2,11 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.FromScheduler;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;

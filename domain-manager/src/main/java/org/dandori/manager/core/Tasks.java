@@ -1,7 +1,7 @@
 package org.dandori.manager.core;
 
 import java.util.ArrayDeque;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.job.State;
 
 /** Keeps each task's state, its job's totals and its dependents in step. */
 final class Tasks {

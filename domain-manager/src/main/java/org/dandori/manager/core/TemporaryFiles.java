@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Reads;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.job.State;
 
 /** Deletes one job's temporary files once nothing is going to read them. */
 final class TemporaryFiles {

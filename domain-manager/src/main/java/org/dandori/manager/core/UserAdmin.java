@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.OwnerTime;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.node.OwnerTime;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Done;
 import org.jspecify.annotations.Nullable;
 
 /** What admins do to users, and what users learn of each other. */

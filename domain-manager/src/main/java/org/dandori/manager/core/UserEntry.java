@@ -6,7 +6,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.admin.UserProfile;
 
 /** One user: their limits, what they hold and what they have used. */
 final class UserEntry {

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.OwnerTime;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.node.OwnerTime;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 

@@ -4,8 +4,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.TaskStatus;
 
 /** Requests that wait for a job's news. */
 final class Watches {

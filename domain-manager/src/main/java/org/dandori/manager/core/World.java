@@ -6,7 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.OwnerRules;
+import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 

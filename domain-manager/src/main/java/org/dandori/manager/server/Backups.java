@@ -27,7 +27,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.manager.core.Stored;
-import org.dandori.manager.store.Identity;
+import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.NativeLibrary;
 import org.dandori.manager.store.Store;
 import org.dandori.manager.store.StoreException;
@@ -163,13 +163,13 @@ public final class Backups {
     }
 
     private static Restored renew(Store store, Path lost, Optional<Path> previous) {
-        Identity identity =
-                store.setting(Identity.class).orElseThrow(() -> new InputException("that backup holds no domain"));
+        DomainIdentity identity = store.setting(DomainIdentity.class)
+                .orElseThrow(() -> new InputException("that backup holds no domain"));
         double now = SteadyClock.wallSeconds();
         double taken = store.setting(Taken.class).map(Taken::time).orElse(now);
         Stored stored = store.load();
         // By the clock, so that restoring one backup twice gives two epochs.
-        store.set(new Identity(
+        store.set(new DomainIdentity(
                 identity.domain(), Math.max(identity.epoch() + 1, (long) (now * 1000)), identity.founder()));
         Stored.DomainRow row = stored.domain();
         if (row != null) {
@@ -188,12 +188,12 @@ public final class Backups {
                 previous);
     }
 
-    private static Optional<Long> nextJobOf(Path lost, Identity identity) {
+    private static Optional<Long> nextJobOf(Path lost, DomainIdentity identity) {
         if (!Files.exists(lost)) {
             return Optional.empty();
         }
         try (Store store = Store.open(lost)) {
-            return store.setting(Identity.class)
+            return store.setting(DomainIdentity.class)
                     .filter(other -> other.domain().equals(identity.domain()))
                     .flatMap(same -> store.setting(Stored.DomainRow.class))
                     .map(Stored.DomainRow::nextJob);

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.manager.core.Caller;
 
 /** Who is asking. It lasts as long as their connection, whose thread alone uses it. */

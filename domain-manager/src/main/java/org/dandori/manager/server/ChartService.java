@@ -3,10 +3,10 @@ package org.dandori.manager.server;
 import org.dandori.dashboard.Asker;
 import org.dandori.dashboard.Charting;
 import org.dandori.dashboard.UserEditor;
-import org.dandori.internal.protocol.Charts;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.protocol.UserForm;
-import org.dandori.internal.wire.Request;
+import org.dandori.internal.protocol.job.Charts;
 
 /** The routes for charts, reports, lists of tasks and forms. */
 final class ChartService implements Service {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import org.dandori.internal.wire.RefusedException;
+import org.dandori.internal.protocol.RefusedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

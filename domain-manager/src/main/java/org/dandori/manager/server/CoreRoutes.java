@@ -2,13 +2,13 @@ package org.dandori.manager.server;
 
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.Json;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
-import org.dandori.internal.wire.Request;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.manager.store.Keys;
 
 /** The requests that the core answers. It checks whose job or node it is; the table keeps out the wrong kind of caller. */

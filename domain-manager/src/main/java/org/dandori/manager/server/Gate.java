@@ -5,20 +5,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import org.dandori.internal.protocol.ManagerRequest.Invited;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.admin.ManagerRequest.Invited;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Invite;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.TaskToken;
 import org.dandori.internal.wire.Versions;
 import org.dandori.internal.wire.Welcome;
 import org.dandori.manager.core.Caller;
-import org.dandori.manager.store.Identity;
+import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.Keys.Invitation;
 import org.dandori.manager.store.Keys.Kind;
@@ -32,11 +32,11 @@ final class Gate {
     private static final int SHORTEST_TOKEN = 22;
 
     private final Keys keys;
-    private final Identity identity;
+    private final DomainIdentity identity;
     private final CoreLoop core;
     private final BlockingQueue<Redemption> waiting = new LinkedBlockingQueue<>();
 
-    Gate(Keys keys, Identity identity, CoreLoop core) {
+    Gate(Keys keys, DomainIdentity identity, CoreLoop core) {
         this.keys = keys;
         this.identity = identity;
         this.core = core;

@@ -21,14 +21,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.dandori.internal.home.PrivateFiles;
-import org.dandori.internal.protocol.FromAgent.LogPart;
-import org.dandori.internal.protocol.Logs;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.agent.FromAgent.LogPart;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.manager.core.Effect;
 
 /** Streams logs a part at a time, from the manager's copy if there is one and else from the node. */

@@ -11,12 +11,12 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Secrets;
-import org.dandori.manager.store.Identity;
+import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.NativeLibrary;
 import org.dandori.manager.store.Store;
@@ -97,9 +97,9 @@ public final class Manager implements Closeable {
                         Code.CONFLICT, "this account's manager is running; 'dandori domain stop' stops it"));
     }
 
-    private static Identity identity(Store store, ManagerOptions options) {
-        return store.setting(Identity.class).orElseGet(() -> {
-            Identity fresh = new Identity(UUID.randomUUID().toString(), 1, options.founder());
+    private static DomainIdentity identity(Store store, ManagerOptions options) {
+        return store.setting(DomainIdentity.class).orElseGet(() -> {
+            DomainIdentity fresh = new DomainIdentity(UUID.randomUUID().toString(), 1, options.founder());
             store.set(fresh);
             return fresh;
         });

@@ -5,10 +5,10 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import org.dandori.internal.protocol.Admission;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.ManagerRequest;
-import org.dandori.internal.protocol.NodeStatus;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.node.Admission;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.manager.core.Caller;
 
 /** The domain's figures for Prometheus, taken afresh at each scrape and through the routes, as the caller may see them. */

@@ -1,9 +1,9 @@
 package org.dandori.manager.server;
 
 import java.util.regex.Pattern;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
 
 /** Nodes' names end up in file names, tokens and terminals, so they are plain. */
 public final class Names {

@@ -5,9 +5,9 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.internal.wire.Role;
 import org.jspecify.annotations.Nullable;
 

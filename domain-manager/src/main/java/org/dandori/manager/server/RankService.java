@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import org.dandori.internal.protocol.RankRequest;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.RankRequest;
 import org.dandori.internal.text.InputException;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.manager.core.Caller;
 
 /** Passes commands from rank 0 of a running task to its other ranks. They are text to the manager, and nothing more. */

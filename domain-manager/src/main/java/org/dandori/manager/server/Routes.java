@@ -8,12 +8,12 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.text.InputException;
-import org.dandori.internal.wire.Json;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.Refusal.Code;
-import org.dandori.internal.wire.RefusedException;
-import org.dandori.internal.wire.Request;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -17,18 +17,18 @@ import java.util.function.LongFunction;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.RefusedException;
-import org.dandori.internal.wire.Request;
 import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.core.Effect;
 import org.dandori.manager.core.Event;
-import org.dandori.manager.store.Identity;
+import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.Store;
 import org.slf4j.Logger;
@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
 final class Server implements ManagerContext, Connections.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
-    final Identity identity;
+    final DomainIdentity identity;
     final Store store;
     final Path folder;
     final Disk disk;
@@ -59,7 +59,7 @@ final class Server implements ManagerContext, Connections.Handler {
     private final List<Service> services = new CopyOnWriteArrayList<>();
     private final Map<String, String> notices = new ConcurrentSkipListMap<>();
 
-    Server(ManagerOptions options, Store store, Identity identity, String founderToken) {
+    Server(ManagerOptions options, Store store, DomainIdentity identity, String founderToken) {
         this.options = options;
         this.store = store;
         this.identity = identity;

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
-import org.dandori.internal.wire.Json;
-import org.dandori.internal.wire.MalformedException;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.json.MalformedException;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 

@@ -2,8 +2,8 @@ package org.dandori.manager.store;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.JobSpec;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.InputException;
 import org.dandori.manager.core.JobGraph;
 import org.dandori.manager.core.Stored;

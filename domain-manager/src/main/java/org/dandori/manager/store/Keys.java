@@ -4,7 +4,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.dandori.internal.protocol.ManagerRequest.Revoked;
+import org.dandori.internal.protocol.admin.ManagerRequest.Revoked;
 
 /** Credentials and invites, by the hashes of their secrets. */
 public final class Keys {

@@ -10,9 +10,10 @@ import java.util.List;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.ProcessTree;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.cli.Exit;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.node.Accept;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,19 +23,19 @@ import org.junit.jupiter.api.io.TempDir;
 /** Limits on a node where the kernel keeps none. */
 class WatchedLimitsTest {
     private final FakeTree tree = new FakeTree();
-    private Run run;
+    private RunControls run;
     private RunLog log;
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
         LogStore logs = new LogStore(folder);
-        Facilities node = new Facilities(
+        RunResources node = new RunResources(
                 "n",
                 "m-",
                 folder,
                 folder,
                 null,
-                new Doorkeeper(Accept.INVITER),
+                new AcceptRule(Accept.INVITER),
                 logs,
                 List.of(),
                 null,
@@ -44,7 +45,7 @@ class WatchedLimitsTest {
                 Duration.ZERO);
         Task task =
                 Task.builder("t", new Command.Shell("work")).memory(100L << 20).build();
-        run = new Run(
+        run = new RunControls(
                 new ToAgent.Start(1, "1", task, 1, 1, List.of(), 0, 0, List.of(), null, List.of()),
                 new ToAgent.JobContext("1", "ann", "", JobSpec.plain("job", "", "")),
                 node);
@@ -73,7 +74,7 @@ class WatchedLimitsTest {
         run.sample();
         assertThat(tree.frozen).isTrue();
         assertThat(log.lastErrors()).contains("CPUs, more than the 1 it asked for");
-        run.end(Run.Intent.STOP);
+        run.end(RunControls.Intent.STOP);
         assertThat(tree.frozen).isFalse();
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Link;
 import org.junit.jupiter.api.AfterEach;

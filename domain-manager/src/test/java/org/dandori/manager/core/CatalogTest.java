@@ -5,16 +5,16 @@ import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.Origin;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Origin;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
@@ -78,7 +78,7 @@ class CatalogTest {
                 "make",
                 DONE,
                 file("out", "n1"),
-                new FileEntry(Made.expectationOf(maker("make")), Digests.of("same"), 0, 0, List.of()));
+                new FileEntry(OutputRecord.expectationOf(maker("make")), Digests.of("same"), 0, 0, List.of()));
         assertThat(lastStart("keep").files().earlier()).isEmpty();
     }
 

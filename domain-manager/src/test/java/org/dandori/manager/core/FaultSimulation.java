@@ -8,15 +8,15 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.Inventory;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.OwnerRules;
-import org.dandori.internal.protocol.Submission;
-import org.dandori.internal.protocol.ToAgent;
-import org.dandori.internal.wire.Request;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.Submission;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.protocol.node.OwnerRules;
 
 /**
  * One seed's life of a domain: the real core among model agents and schedulers, with lost, late and repeated

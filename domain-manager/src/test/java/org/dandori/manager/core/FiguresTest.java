@@ -5,12 +5,12 @@ import static org.dandori.manager.core.Rig.many;
 import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.NodeStatus;
-import org.dandori.internal.protocol.OwnerTime;
-import org.dandori.internal.protocol.Sample;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.TaskStatus;
+import org.dandori.internal.protocol.node.NodeStatus;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.junit.jupiter.api.Test;

@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileOrder;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.table.Task;
 
 /** What must hold of files, judged from the store, the folder and the values that a plain run would give. */

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Inventory;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.table.Task;
 
 /** What must hold after every event, judged from the store and the agents wherever they can tell. */

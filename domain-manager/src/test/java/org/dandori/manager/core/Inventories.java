@@ -1,8 +1,8 @@
 package org.dandori.manager.core;
 
 import java.util.List;
-import org.dandori.internal.protocol.Accept;
-import org.dandori.internal.protocol.Inventory;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.Inventory;
 
 /** Made-up machines. */
 public final class Inventories {

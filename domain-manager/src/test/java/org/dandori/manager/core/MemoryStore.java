@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.table.Task;
 
 /** Keeps changes as the real store does, so that a core can be started again from them. */

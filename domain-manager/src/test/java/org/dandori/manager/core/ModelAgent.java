@@ -7,17 +7,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.dandori.agent.ring.RingHost;
 import org.dandori.agent.ring.RingNode;
-import org.dandori.agent.ring.Surroundings;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FromAgent;
-import org.dandori.internal.protocol.Inventory;
-import org.dandori.internal.protocol.RingMessage;
-import org.dandori.internal.protocol.Sample;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
-import org.dandori.internal.wire.Ability;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.RingMessage;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.protocol.node.Sample;
 
 /** An agent that keeps the protocol's rules, and whose tasks are timers. */
 final class ModelAgent {
@@ -133,7 +133,7 @@ final class ModelAgent {
     }
 
     /** Messages between members are lost now and then, and to or from a node that is cut off. */
-    private final class Neighbourhood implements Surroundings {
+    private final class Neighbourhood implements RingHost {
         private final int ofLife;
 
         Neighbourhood(int ofLife) {

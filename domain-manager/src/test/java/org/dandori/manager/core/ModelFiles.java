@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.protocol.files.FileEntry;
 
 /**
  * The files of a simulated domain: one job folder that several jobs use, the nodes' caches, and the manager's store. No

@@ -10,17 +10,17 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.dandori.internal.files.Digests;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.table.Task;
 
 /** The one job folder of a simulation, and what every checksum in it stands for. */
 final class ModelFolder {
     private final NavigableMap<String, FileEntry> files = new TreeMap<>();
     private final Map<String, Content> contents = new HashMap<>();
-    private final Map<String, Made> records = new HashMap<>();
+    private final Map<String, OutputRecord> records = new HashMap<>();
 
     /** By output: what lay there before the run that is writing it. */
     private final Map<String, Aside> asides = new HashMap<>();
@@ -49,14 +49,14 @@ final class ModelFolder {
         return new FileEntry(path, digest, 1, 0644, List.of());
     }
 
-    FileEntry record(Task task, Made made) {
+    FileEntry record(Task task, OutputRecord made) {
         String digest = Digests.of(made.fingerprint());
         records.put(digest, made);
-        return new FileEntry(Made.pathOf(task), digest, 1, 0644, List.of());
+        return new FileEntry(OutputRecord.pathOf(task), digest, 1, 0644, List.of());
     }
 
-    Optional<Made> recordOf(Task task) {
-        return Optional.ofNullable(files.get(Made.pathOf(task))).map(file -> records.get(file.digest()));
+    Optional<OutputRecord> recordOf(Task task) {
+        return Optional.ofNullable(files.get(OutputRecord.pathOf(task))).map(file -> records.get(file.digest()));
     }
 
     /** What the files of one source or output hold; empty unless they are all that one attempt made, and no more. */

@@ -9,10 +9,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.files.Reuse;
-import org.dandori.internal.protocol.FileEntry;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.submission.Reuse;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.table.Task;
 
 /** A submitter's look at the model's folder: which steps are up to date, and the files to tell the manager of. */
@@ -55,10 +55,10 @@ final class ModelReading {
 
     private Reuse.Fate judge(ModelWorkflow.Step step) {
         Task task = step.task();
-        Made made = folder.recordOf(task).orElse(null);
+        OutputRecord made = folder.recordOf(task).orElse(null);
         if (made == null
                 || folder.isOpen(step.output())
-                || !made.command().equals(Made.from(task, List.of()).command())) {
+                || !made.command().equals(OutputRecord.from(task, List.of()).command())) {
             return Reuse.Fate.RUN;
         }
         List<FileEntry> gone =
@@ -67,7 +67,7 @@ final class ModelReading {
             return Reuse.Fate.RUN;
         }
         Map<String, String> before = new TreeMap<>(made.inputs());
-        Map<String, String> now = new TreeMap<>(Made.from(
+        Map<String, String> now = new TreeMap<>(OutputRecord.from(
                         task,
                         task.inputs().stream()
                                 .flatMap(input -> Stream.concat(
@@ -117,7 +117,7 @@ final class ModelReading {
         if (fate == Reuse.Fate.RUN) {
             return;
         }
-        Made made = folder.recordOf(task).orElseThrow();
+        OutputRecord made = folder.recordOf(task).orElseThrow();
         if (fate == Reuse.Fate.MAYBE) {
             made.expectation(task).ifPresent(entry -> files.put(entry.path(), entry));
         }

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.SavedState;
-import org.dandori.internal.protocol.ToAgent;
-import org.dandori.internal.wire.Request;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.Request;
 import org.dandori.table.Task;
 
 /** The part of a model run that has to do with files: its inputs, its child if it has one, and its outputs. */
@@ -26,7 +26,7 @@ final class ModelRun implements ModelCalls.Party {
     private final String output;
     private final Optional<ModelWorkflow.Step> step;
     private final boolean inPlace;
-    private Made recipe;
+    private OutputRecord recipe;
     private String value;
 
     ModelRun(ModelFiles files, ModelAgent agent, ModelAgent.Tree process) {
@@ -68,7 +68,7 @@ final class ModelRun implements ModelCalls.Party {
             end(Ending.of(node.shares ? Ending.Kind.FAILED : Ending.Kind.UNFIT, "an input is missing", 0), List.of());
             return;
         }
-        recipe = Made.from(task, inputs.stream().flatMap(List::stream).toList());
+        recipe = OutputRecord.from(task, inputs.stream().flatMap(List::stream).toList());
         Optional<List<FileEntry>> upToDate = staging.upToDate(recipe);
         if (upToDate.isPresent()) {
             files.invariants.reused(start, upToDate.get());
@@ -205,7 +205,7 @@ final class ModelRun implements ModelCalls.Party {
         List<FileEntry> outputs = step.filter(ModelWorkflow.Step::folder).isPresent()
                 ? files.folder.tree(output, value, start.run())
                 : List.of(files.folder.file(output, value));
-        Made made = recipe.withOutputs(outputs);
+        OutputRecord made = recipe.withOutputs(outputs);
         FileEntry record = files.folder.record(task, made);
         List<FileEntry> report = new ArrayList<>(made.expectation(task).stream().toList());
         if (inPlace) {

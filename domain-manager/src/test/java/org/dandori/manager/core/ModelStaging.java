@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Made;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.agent.ToAgent;
 
 /** How a model node finds a task's inputs, by the rules of the real one: in the folder if it sees it, else by the manager's word. */
 final class ModelStaging {
@@ -109,7 +109,7 @@ final class ModelStaging {
     }
 
     /** The outputs as they are, if the task need not run. */
-    Optional<List<FileEntry>> upToDate(Made recipe) {
+    Optional<List<FileEntry>> upToDate(OutputRecord recipe) {
         List<FileEntry> earlier = start.files().earlier().stream()
                 .filter(file -> !file.isForeign())
                 .toList();

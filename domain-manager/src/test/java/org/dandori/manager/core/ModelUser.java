@@ -8,11 +8,11 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Origin;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 

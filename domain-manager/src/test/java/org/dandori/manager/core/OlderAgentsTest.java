@@ -5,11 +5,11 @@ import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Inventory;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.ToScheduler;
+import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.DataFile;

@@ -5,10 +5,10 @@ import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.Origin;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Origin;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
 

@@ -11,11 +11,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.Logs;
-import org.dandori.internal.protocol.ToAgent;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.wire.Credential;
-import org.dandori.internal.wire.Refusal.Code;
 import org.junit.jupiter.api.Test;
 
 class LogsTest extends WithBench {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.protocol.JobSpec;
-import org.dandori.internal.protocol.UserProfile;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.manager.core.Change;
 import org.dandori.manager.core.Stored;
 import org.dandori.table.Command;
@@ -59,7 +59,7 @@ class StoreTest {
     @Test
     void aLaterReleaseMigratesItAndThisOneThenRefusesIt() {
         try (Store store = Store.open(file())) {
-            store.set(new Identity("d", 1, "ana"));
+            store.set(new DomainIdentity("d", 1, "ana"));
         }
         List<String> later = new ArrayList<>(Schema.STEPS);
         later.add("CREATE TABLE later AS SELECT * FROM settings");

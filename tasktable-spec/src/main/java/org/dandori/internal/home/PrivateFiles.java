@@ -14,8 +14,8 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.Set;
-import org.dandori.internal.wire.Json;
-import org.dandori.internal.wire.MalformedException;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.json.MalformedException;
 
 /** Folders and small files that only this account can read, and that a crash leaves old or new but never half. */
 public final class PrivateFiles {

@@ -5,7 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.text.Globs;
+import org.dandori.internal.names.syntax.Language;
+import org.dandori.internal.names.syntax.Vocabulary;
+import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.ShellWords;
 
 /** What a program does with each of its arguments. Unless the program or the option says otherwise, it reads it. */
@@ -32,24 +35,24 @@ final class Arguments {
             Vocabulary.of("-name -iname -path -ipath -regex --include --exclude");
 
     private final String program;
-    private final Reading reading;
+    private final TaskReading reading;
     private final Scope scope;
     private final List<String> written = new ArrayList<>(0);
 
-    private Arguments(String program, Reading reading, Scope scope) {
+    private Arguments(String program, TaskReading reading, Scope scope) {
         this.program = program;
         this.reading = reading;
         this.scope = scope;
     }
 
-    static void of(String program, List<String> words, Reading reading, Scope scope) {
+    static void of(String program, List<String> words, TaskReading reading, Scope scope) {
         if (!WITHOUT_FILES.contains(program)) {
             new Arguments(program, reading, scope).take(words);
         }
     }
 
     /** What the script is seen to append to, such as a log, is not also read for being its argument. */
-    static void ofScript(List<String> words, Reading reading, Scope scope, Runnable follow) {
+    static void ofScript(List<String> words, TaskReading reading, Scope scope, Runnable follow) {
         Set<Reference> all = reading.findings.references;
         int before = all.size();
         follow.run();
@@ -72,10 +75,10 @@ final class Arguments {
     }
 
     /** A variable that is set for a program may name its input. Search paths are followed where they are used. */
-    static void variable(String name, String value, Use use, Reading reading, Scope scope) {
+    static void variable(String name, String value, Use use, TaskReading reading, Scope scope) {
         boolean libraries = name.equals("LD_LIBRARY_PATH") || name.equals("CLASSPATH");
         for (String word : libraries ? value.split(":", -1) : new String[] {value}) {
-            String path = Marks.isKnown(word) ? reading.pathOf(word, scope) : "";
+            String path = WordMarks.isKnown(word) ? reading.pathOf(word, scope) : "";
             if (path.isEmpty()) {
                 continue;
             }
@@ -90,7 +93,7 @@ final class Arguments {
     }
 
     /** Finds names inside a small program or a list, as in {@code a.txt,b.txt} or {@code getline < "a.txt"}. */
-    static void within(String text, Use use, Reading reading, Scope scope) {
+    static void within(String text, Use use, TaskReading reading, Scope scope) {
         for (String part : text.split("[\\s'\"(),;:=<>|@]+", -1)) {
             boolean pathLike =
                     part.length() > 2 && (part.contains(".") || part.contains("/")) && !part.startsWith("//");
@@ -136,7 +139,7 @@ final class Arguments {
         if (program.equals("mkdir")) {
             // Any other folder may be there already, and hold what the task goes on to read.
             operands.stream()
-                    .filter(word -> SCRATCH_NAMES.contains(Marks.nameOf(word)))
+                    .filter(word -> SCRATCH_NAMES.contains(WordMarks.nameOf(word)))
                     .forEach(word -> reading.made(reading.pathOf(word, scope)));
             return;
         }
@@ -190,11 +193,12 @@ final class Arguments {
         String path = reading.pathOf(word, scope);
         boolean mayRun = !TEXT_TOOLS.contains(program) && !PACKERS.contains(program);
         if (mayRun && word.startsWith("./") && reading.view.isProgram(path)) {
-            new Call(reading, scope, Printed::unknown).run(List.of(word));
+            new CommandCall(reading, scope, Printed::unknown).run(List.of(word));
             return;
         }
         reading.name(word, SEARCHERS.contains(program) && !word.equals("..") ? Use.SEARCHED : Use.READ, scope);
-        Language language = mayRun && Marks.isKnown(word) && !word.contains(Marks.GLOB) ? Language.ofFile(path) : null;
+        Language language =
+                mayRun && WordMarks.isKnown(word) && !word.contains(WordMarks.GLOB) ? Language.ofFile(path) : null;
         if (language != null) {
             reading.scripts.run(language, "", word, Scope.UNKNOWN, reading, scope);
         }
@@ -202,8 +206,8 @@ final class Arguments {
             return;
         }
         within(word, Use.READ, reading, scope);
-        if (!word.contains(Marks.GLOB) && isPatternOfFiles(word)) {
-            reading.name(word.replace("*", Marks.GLOB + "*"), Use.GUESSED, scope);
+        if (!word.contains(WordMarks.GLOB) && isPatternOfFiles(word)) {
+            reading.name(word.replace("*", WordMarks.GLOB + "*"), Use.GUESSED, scope);
         }
     }
 

@@ -3,7 +3,9 @@ package org.dandori.internal.names;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.text.PathText;
+import org.dandori.internal.names.syntax.Language;
+import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.PathText;
 
 /** Python's virtual environments, conda's and renv's: folders whose programs work only where they lie. */
 final class Environments {
@@ -16,14 +18,14 @@ final class Environments {
     }
 
     /** The absolute spelling of the environment that a program belongs to; empty if there is none. */
-    static String rootOf(String program, Reading reading, Scope scope) {
+    static String rootOf(String program, TaskReading reading, Scope scope) {
         String bin = PathText.parent(program);
         if (!bin.endsWith("/bin") || bin.equals("/usr/bin")) {
             return "";
         }
         String root = PathText.parent(bin);
         String path = reading.pathOf(root, scope);
-        String name = Marks.nameOf(program);
+        String name = WordMarks.nameOf(program);
         // One that is not there yet is known by its programs.
         boolean awaited = !path.startsWith("/")
                 && !reading.view.exists(reading.pathOf(program, scope))
@@ -32,7 +34,7 @@ final class Environments {
     }
 
     /** Returns whether the program belongs to an environment. */
-    static boolean noteProgram(String program, Reading reading, Scope scope) {
+    static boolean noteProgram(String program, TaskReading reading, Scope scope) {
         String root = rootOf(program, reading, scope);
         if (!root.isEmpty()
                 && note(root, root, reading, scope)
@@ -43,31 +45,31 @@ final class Environments {
     }
 
     /** Returns false for one that the task makes itself. */
-    private static boolean note(String root, String spelling, Reading reading, Scope scope) {
+    private static boolean note(String root, String spelling, TaskReading reading, Scope scope) {
         String path = reading.pathOf(root, scope);
         if (path.isEmpty() || reading.isOwn(path)) {
             return false;
         }
         reading.add(path, Use.ENVIRONMENT, false, spelling);
         // Every installer rewrites one of these.
-        reading.add(path + "/" + PACKAGES + "/*.dist-info/RECORD", Use.INSTALLED, true, Marks.FOLDER);
-        reading.add(path + "/conda-meta/history", Use.INSTALLED, false, Marks.FOLDER);
+        reading.add(path + "/" + PACKAGES + "/*.dist-info/RECORD", Use.INSTALLED, true, WordMarks.FOLDER);
+        reading.add(path + "/conda-meta/history", Use.INSTALLED, false, WordMarks.FOLDER);
         return true;
     }
 
-    static void noteRenv(String root, Reading reading, Scope scope) {
+    static void noteRenv(String root, TaskReading reading, Scope scope) {
         reading.name(root, Use.ENVIRONMENT, scope);
         reading.name(root + ".lock", Use.INSTALLED, scope);
     }
 
     /** Returns whether the arguments of {@code source} activate an environment, or prepare conda for that. */
-    static boolean activateBy(List<String> arguments, Reading reading, Scope scope) {
+    static boolean activateBy(List<String> arguments, TaskReading reading, Scope scope) {
         String script = arguments.get(0);
         if (script.endsWith("/etc/profile.d/conda.sh")) {
             scope.set("CONDA_EXE", List.of(script.replace("/etc/profile.d/conda.sh", "/bin/conda")));
             return true;
         }
-        if (Marks.nameOf(script).equals("activate") && arguments.size() > 1) {
+        if (WordMarks.nameOf(script).equals("activate") && arguments.size() > 1) {
             activateNamed(arguments.get(1), script, reading, scope);
             return true;
         }
@@ -79,14 +81,14 @@ final class Environments {
         return !root.isEmpty();
     }
 
-    private static void activate(String root, Reading reading, Scope scope) {
+    private static void activate(String root, TaskReading reading, Scope scope) {
         // Activation puts the absolute path on the PATH, wherever the script is read from.
         note(root, "/", reading, scope);
         scope.set("PATH", List.of(root + "/bin:" + scope.value("PATH")));
     }
 
     /** Follows a command of conda, uv or their like. */
-    static void manage(String tool, String program, List<String> arguments, Reading reading, Scope scope) {
+    static void manage(String tool, String program, List<String> arguments, TaskReading reading, Scope scope) {
         int activate = arguments.indexOf("activate");
         boolean conda = tool.contains("conda") || tool.contains("mamba");
         if (conda && activate >= 0) {
@@ -114,7 +116,7 @@ final class Environments {
     }
 
     /** One that the submitter lacks is left to the nodes. */
-    private static void activateNamed(String name, String conda, Reading reading, Scope scope) {
+    private static void activateNamed(String name, String conda, TaskReading reading, Scope scope) {
         List<String> places = new ArrayList<>();
         if (name.contains("/")) {
             places.add(name);

@@ -3,9 +3,15 @@ package org.dandori.internal.names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.dandori.internal.names.syntax.MentionedVariables;
+import org.dandori.internal.names.syntax.ShellNode;
+import org.dandori.internal.names.syntax.ShellParser;
+import org.dandori.internal.names.syntax.ShellQuoting;
+import org.dandori.internal.names.syntax.ValueEdits;
+import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.text.ShellWords;
 
-/** Turns a word as it was typed into those that the command may get. What cannot be told is {@link Marks marked}. */
+/** Turns a word as it was typed into those that the command may get. What cannot be told is {@link WordMarks marked}. */
 final class Expansion {
     private static final int DEEPEST = 20;
     private static final int LONGEST = 1 << 18;
@@ -29,7 +35,7 @@ final class Expansion {
             }
             for (String each : Braces.expand(word)) {
                 for (String value : expand(each, false, true)) {
-                    for (String field : value.split(Marks.BREAK, -1)) {
+                    for (String field : value.split(WordMarks.BREAK, -1)) {
                         if (!field.isEmpty() || each.equals("''") || each.equals("\"\"")) {
                             words.add(field);
                         }
@@ -46,12 +52,12 @@ final class Expansion {
             return expand(typed, false, false);
         }
         List<String> items = new ArrayList<>();
-        for (Statement line : ShellParser.parse(inside(typed, 1))) {
-            if (line instanceof Statement.Simple simple) {
+        for (ShellNode line : ShellParser.parse(inside(typed, 1))) {
+            if (line instanceof ShellNode.Simple simple) {
                 items.addAll(words(simple.words()));
             }
         }
-        return List.of(String.join(Marks.BREAK, items));
+        return List.of(String.join(WordMarks.BREAK, items));
     }
 
     String document(String text) {
@@ -93,13 +99,13 @@ final class Expansion {
             } else if (c == '~' && !quoted && isHome(text, at)) {
                 append(values, scope.value("HOME"));
             } else {
-                append(values, !quoted && (c == '*' || c == '?' || c == '[') ? Marks.GLOB + c : String.valueOf(c));
+                append(values, !quoted && (c == '*' || c == '?' || c == '[') ? WordMarks.GLOB + c : String.valueOf(c));
             }
             at = end;
         }
         depth--;
         return values.stream()
-                .map(value -> value.length() > LONGEST ? Marks.UNKNOWN : value.toString())
+                .map(value -> value.length() > LONGEST ? WordMarks.UNKNOWN : value.toString())
                 .toList();
     }
 
@@ -109,7 +115,7 @@ final class Expansion {
     }
 
     private static String split(String value) {
-        return value.replaceAll("\\s+", Marks.BREAK).replaceAll("(?<!\1)[*?]", Marks.GLOB + "$0");
+        return value.replaceAll("\\s+", WordMarks.BREAK).replaceAll("(?<!\1)[*?]", WordMarks.GLOB + "$0");
     }
 
     /** Without the opening characters and the closing one. */
@@ -125,7 +131,7 @@ final class Expansion {
 
     private static List<StringBuilder> product(List<StringBuilder> values, List<String> parts) {
         if (parts.size() == 1 || values.size() * parts.size() > Scope.MOST_VALUES) {
-            append(values, parts.size() == 1 && values.get(0).length() <= LONGEST ? parts.get(0) : Marks.UNKNOWN);
+            append(values, parts.size() == 1 && values.get(0).length() <= LONGEST ? parts.get(0) : WordMarks.UNKNOWN);
             return values;
         }
         List<StringBuilder> all = new ArrayList<>();
@@ -145,7 +151,7 @@ final class Expansion {
         boolean number = start < text.length() && Character.isDigit(text.charAt(start));
         int end = start;
         while (end < text.length()
-                && Variables.isNamePart(text.charAt(end))
+                && MentionedVariables.isNamePart(text.charAt(end))
                 && (!number || Character.isDigit(text.charAt(end)))) {
             end++;
         }
@@ -175,7 +181,7 @@ final class Expansion {
         if (text.startsWith("[", end) && text.indexOf(']', end) > 0) {
             if ("@*".indexOf(text.charAt(end + 1)) < 0 && !values.isEmpty()) {
                 // Any item may be the one that is meant.
-                values = List.of(values.get(0).split(Marks.BREAK, -1));
+                values = List.of(values.get(0).split(WordMarks.BREAK, -1));
             }
             end = text.indexOf(']', end) + 1;
         }
@@ -184,7 +190,7 @@ final class Expansion {
         if (test.startsWith("-") || test.startsWith("=")) {
             List<String> given = new ArrayList<>(values);
             given.remove("");
-            if (given.isEmpty() || !given.stream().allMatch(Marks::isKnown)) {
+            if (given.isEmpty() || !given.stream().allMatch(WordMarks::isKnown)) {
                 given.addAll(0, expand(test.substring(1), false, false));
             }
             if (test.startsWith("=")) {

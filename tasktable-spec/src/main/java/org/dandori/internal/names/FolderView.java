@@ -18,8 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.dandori.internal.text.GlobCache;
-import org.dandori.internal.text.PathText;
+import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.GlobCache;
+import org.dandori.internal.paths.PathText;
 import org.dandori.internal.text.Utf8;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +65,11 @@ public final class FolderView {
         return blind;
     }
 
-    /** The one spelling of an absolute path, which may start with {@link Marks#FOLDER}; empty if it can be no path. */
+    /** The one spelling of an absolute path, which may start with {@link WordMarks#FOLDER}; empty if it can be no path. */
     String normalize(String path) {
         try {
-            if (path.startsWith(Marks.FOLDER)) {
-                int start = Math.min(path.length(), Marks.FOLDER.length() + 1);
+            if (path.startsWith(WordMarks.FOLDER)) {
+                int start = Math.min(path.length(), WordMarks.FOLDER.length() + 1);
                 boolean plain = start < path.length() && path.charAt(start) != '/';
                 return PathText.normalize(
                         folder.toString(), plain ? path.substring(start) : "./" + path.substring(start));

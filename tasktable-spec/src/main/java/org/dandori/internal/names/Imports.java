@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.text.PathText;
+import org.dandori.internal.names.syntax.Language;
+import org.dandori.internal.names.syntax.SourceText;
+import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.PathText;
 
 /** Follows a program that is not shell text to the code that it loads and the files that its strings name. */
 final class Imports {
@@ -24,14 +27,14 @@ final class Imports {
             "\\b(?:source|sourceCpp)\\((?!\\s*(?:file *= *)?(?:\"\"\\s*[,)]|(?:file\\.path|here|here::here)\\([\", ]*\\)))|\\bload_all\\(|apply\\(.*\\bsource\\b");
 
     private final Language language;
-    private final Reading reading;
+    private final TaskReading reading;
     private final Scope scope;
     private final PythonModules modules;
     private final Set<String> seen = new HashSet<>();
     private final Deque<String> waiting = new ArrayDeque<>();
 
     /** @param interpreter its absolute spelling; empty if it is not known */
-    Imports(Language language, String interpreter, Reading reading, Scope scope) {
+    Imports(Language language, String interpreter, TaskReading reading, Scope scope) {
         this.language = language;
         this.reading = reading;
         this.scope = scope;
@@ -48,7 +51,7 @@ final class Imports {
             String real = reading.view.real(path);
             if (language == Language.PYTHON
                     && !real.equals(reading.view.real(PathText.parent(reading.view.absolute(path))) + "/"
-                            + Marks.nameOf(path))) {
+                            + WordMarks.nameOf(path))) {
                 // Python looks beside the file that a link leads to.
                 modules.addRoot(PathText.parent(real));
             }
@@ -58,7 +61,7 @@ final class Imports {
 
     void ofText(String text) {
         start(scope.dir);
-        read(SourceText.of(text.replace(Marks.GLOB, "")), scope.dir, Set.of());
+        read(SourceText.of(text.replace(WordMarks.GLOB, "")), scope.dir, Set.of());
         drain();
     }
 
@@ -105,7 +108,7 @@ final class Imports {
     private void read(SourceText source, String home, Set<String> variables) {
         for (SourceText.Literal literal : source.literals()) {
             if (STARTS_PROGRAM.matcher(literal.before()).find()) {
-                new ShellWalk(reading, scope.copy()).text(literal.text().replaceAll("\\{[^}]*}|%s", Marks.UNKNOWN));
+                new ShellWalk(reading, scope.copy()).text(literal.text().replaceAll("\\{[^}]*}|%s", WordMarks.UNKNOWN));
             } else if (!literal.written() && literal.text().length() < 256) {
                 string(literal, home);
             }
@@ -126,7 +129,7 @@ final class Imports {
             return;
         }
         if (Arguments.isPatternOfFiles(text)) {
-            reading.name(text.replace("*", Marks.GLOB + "*"), Use.GUESSED, scope);
+            reading.name(text.replace("*", WordMarks.GLOB + "*"), Use.GUESSED, scope);
             return;
         }
         String besideScript = home + "/" + text;
@@ -166,11 +169,11 @@ final class Imports {
         files.orElse(List.of()).stream()
                 .filter(file -> Language.ofFile(file) == language)
                 .sorted()
-                .forEach(file -> load(Marks.FOLDER + "/" + file));
+                .forEach(file -> load(WordMarks.FOLDER + "/" + file));
     }
 
     private boolean mayHoldCode(String folder) {
-        String name = Marks.nameOf(folder);
+        String name = WordMarks.nameOf(folder);
         return !name.startsWith(".") && !name.equals("renv") && !Environments.isRoot(folder, reading.view);
     }
 }

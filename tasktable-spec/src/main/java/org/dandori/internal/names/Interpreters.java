@@ -4,6 +4,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.dandori.internal.names.Reference.Use;
+import org.dandori.internal.names.syntax.Language;
+import org.dandori.internal.names.syntax.Vocabulary;
+import org.dandori.internal.names.syntax.WordMarks;
 
 /** Finds, among an interpreter's arguments, the code that it runs: a script, a module, a word, or its input. */
 final class Interpreters {
@@ -12,10 +15,10 @@ final class Interpreters {
     private final Language language;
     private final String program;
     private final List<String> words;
-    private final Reading reading;
+    private final TaskReading reading;
     private final Scope scope;
 
-    private Interpreters(Language language, String program, List<String> words, Reading reading, Scope scope) {
+    private Interpreters(Language language, String program, List<String> words, TaskReading reading, Scope scope) {
         this.language = language;
         this.program = program;
         this.words = words;
@@ -29,7 +32,7 @@ final class Interpreters {
             String program,
             List<String> words,
             Supplier<String> input,
-            Reading reading,
+            TaskReading reading,
             Scope scope) {
         new Interpreters(language, program, words, reading, scope).run(input);
     }
@@ -130,7 +133,7 @@ final class Interpreters {
             Scope inner = scope.copy();
             inner.name = arguments.isEmpty() ? "sh" : arguments.get(0);
             inner.arguments = arguments.subList(Math.min(1, arguments.size()), arguments.size());
-            new ShellWalk(reading, inner).text(text.replace(Marks.GLOB, ""));
+            new ShellWalk(reading, inner).text(text.replace(WordMarks.GLOB, ""));
         } else if (!text.isEmpty()) {
             new Imports(language, program, reading, scope).ofText(text);
         }

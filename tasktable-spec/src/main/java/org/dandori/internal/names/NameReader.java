@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.dandori.internal.text.PathText;
+import org.dandori.internal.names.syntax.Language;
+import org.dandori.internal.names.syntax.MentionedVariables;
+import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.PathText;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
@@ -23,7 +26,7 @@ public final class NameReader {
     private static final int MOST_OUTSIDE = 20_000;
 
     private final FolderView view;
-    private final Scripts scripts;
+    private final FollowedScripts scripts;
     private final Map<String, String> environment;
 
     public NameReader(Path folder, Map<String, String> jobEnvironment) {
@@ -33,7 +36,7 @@ public final class NameReader {
     private NameReader(FolderView view, Map<String, String> environment) {
         this.view = view;
         this.environment = environment;
-        scripts = new Scripts(view);
+        scripts = new FollowedScripts(view);
     }
 
     /** The disk as this reader has seen it. */
@@ -47,9 +50,9 @@ public final class NameReader {
 
     /** Every path that the task names, with what it does to it. */
     public Findings find(Task task) {
-        Reading reading = new Reading(
+        TaskReading reading = new TaskReading(
                 view, scripts, !task.outputs().isEmpty() || !task.inputs().isEmpty());
-        Scope scope = new Scope(environment, task.env(), Marks.FOLDER);
+        Scope scope = new Scope(environment, task.env(), WordMarks.FOLDER);
         if (!task.dir().isEmpty()) {
             scope.enter(task.dir());
         }
@@ -59,11 +62,11 @@ public final class NameReader {
         }
         ShellWalk walk = new ShellWalk(reading, scope);
         walk.text(task.setup());
-        Call call = new Call(reading, scope, Printed::unknown);
+        CommandCall call = new CommandCall(reading, scope, Printed::unknown);
         if (task.run() instanceof Command.Argv argv) {
             call.run(argv.words());
         } else if (task.run() instanceof Command.Shell shell) {
-            Language language = Language.ofProgram(Marks.nameOf(task.shell()));
+            Language language = Language.ofProgram(WordMarks.nameOf(task.shell()));
             if (language == null || language == Language.SHELL) {
                 walk.text(shell.text());
             } else {
@@ -77,7 +80,7 @@ public final class NameReader {
     }
 
     /** A script that takes a path from a variable, as with {@code open(os.environ["DATA"])}, names that file. */
-    private void nameValuesOfVariables(Reading reading, Scope scope) {
+    private void nameValuesOfVariables(TaskReading reading, Scope scope) {
         for (String script : List.copyOf(reading.findings.scripts)) {
             if (scripts.isSource(script)) {
                 scripts.variablesOf(script).stream()
@@ -157,7 +160,7 @@ public final class NameReader {
     }
 
     private static Set<String> variablesOf(Task task, Findings findings) {
-        Set<String> variables = Variables.in(task.setup() + "\n"
+        Set<String> variables = MentionedVariables.in(task.setup() + "\n"
                 + (task.run() instanceof Command.Argv argv
                         ? String.join(" ", argv.words())
                         : ((Command.Shell) task.run()).text()));

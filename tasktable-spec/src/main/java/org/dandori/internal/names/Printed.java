@@ -2,6 +2,8 @@ package org.dandori.internal.names;
 
 import java.util.List;
 import java.util.function.Supplier;
+import org.dandori.internal.names.syntax.ValueEdits;
+import org.dandori.internal.names.syntax.WordMarks;
 
 /** What the few commands print that scripts build paths with. Of any other it is unknown. */
 final class Printed {
@@ -18,52 +20,52 @@ final class Printed {
     }
 
     static String unknown() {
-        return Marks.UNKNOWN;
+        return WordMarks.UNKNOWN;
     }
 
-    static String by(List<String> words, Scope scope, Reading reading) {
+    static String by(List<String> words, Scope scope, TaskReading reading) {
         List<String> operands =
                 words.stream().skip(1).filter(word -> !word.startsWith("-")).toList();
         if (words.isEmpty() || operands.isEmpty()) {
-            return words.contains("pwd") ? scope.dir : Marks.UNKNOWN;
+            return words.contains("pwd") ? scope.dir : WordMarks.UNKNOWN;
         }
         String first = operands.get(0).replaceAll("(?<=.)/+$", "");
-        return switch (Marks.nameOf(words.get(0))) {
+        return switch (WordMarks.nameOf(words.get(0))) {
             case "echo" -> String.join(" ", operands);
             case "printf" ->
                 first.matches("%s(\\\\[n0])?")
                         ? String.join("\n", operands.subList(1, operands.size()))
-                        : Marks.UNKNOWN;
+                        : WordMarks.UNKNOWN;
             case "ls" ->
-                operands.stream().allMatch(word -> word.contains(Marks.GLOB))
+                operands.stream().allMatch(word -> word.contains(WordMarks.GLOB))
                         ? String.join("\n", operands)
-                        : Marks.UNKNOWN;
+                        : WordMarks.UNKNOWN;
             case "cat" -> contents(operands, scope, reading);
             case "dirname" -> parentOf(first);
             case "basename" ->
                 operands.size() > 1
-                        ? ValueEdits.apply("%" + operands.get(1), Marks.nameOf(first))
-                        : Marks.nameOf(first);
+                        ? ValueEdits.apply("%" + operands.get(1), WordMarks.nameOf(first))
+                        : WordMarks.nameOf(first);
             case "realpath", "readlink" -> scope.absolute(first);
             case "which" -> first;
-            case "command" -> words.contains("-v") ? first : Marks.UNKNOWN;
+            case "command" -> words.contains("-v") ? first : WordMarks.UNKNOWN;
             case "mktemp" -> "/dev/null";
-            default -> Marks.UNKNOWN;
+            default -> WordMarks.UNKNOWN;
         };
     }
 
     private static String parentOf(String path) {
-        if (path.equals(Marks.FOLDER) || path.endsWith("/.") || path.endsWith("/..")) {
+        if (path.equals(WordMarks.FOLDER) || path.endsWith("/.") || path.endsWith("/..")) {
             return path + "/..";
         }
         int slash = path.lastIndexOf('/');
-        return slash >= 0 ? path.substring(0, Math.max(1, slash)) : Marks.isKnown(path) ? "." : Marks.UNKNOWN;
+        return slash >= 0 ? path.substring(0, Math.max(1, slash)) : WordMarks.isKnown(path) ? "." : WordMarks.UNKNOWN;
     }
 
     /** Of one small file, such as a list of samples. */
-    static String contents(List<String> files, Scope scope, Reading reading) {
+    static String contents(List<String> files, Scope scope, TaskReading reading) {
         String path = files.size() == 1 ? reading.pathOf(files.get(0), scope) : "";
         String text = reading.exact && !reading.isOwn(path) ? reading.view.text(path, LONGEST_LIST) : "";
-        return text.isEmpty() || text.length() > LONGEST_LIST / 2 ? Marks.UNKNOWN : text;
+        return text.isEmpty() || text.length() > LONGEST_LIST / 2 ? WordMarks.UNKNOWN : text;
     }
 }

@@ -8,7 +8,9 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.text.PathText;
+import org.dandori.internal.names.syntax.SourceText;
+import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.PathText;
 
 /** Finds the files behind Python's imports. A module that several folders of the search path have is taken from each. */
 final class PythonModules {
@@ -24,7 +26,7 @@ final class PythonModules {
     private static final String PLATFORM = System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu.so";
 
     private final String interpreter;
-    private final Reading reading;
+    private final TaskReading reading;
     private final Scope scope;
     private final Consumer<String> load;
     private final List<String> roots = new ArrayList<>();
@@ -33,7 +35,7 @@ final class PythonModules {
     private final Set<String> imported = new LinkedHashSet<>();
 
     /** @param load takes the absolute spelling of a file that may be a module */
-    PythonModules(String interpreter, Reading reading, Scope scope, Consumer<String> load) {
+    PythonModules(String interpreter, TaskReading reading, Scope scope, Consumer<String> load) {
         this.interpreter = interpreter;
         this.reading = reading;
         this.scope = scope;
@@ -45,7 +47,7 @@ final class PythonModules {
         addRoot(home);
         String path = scope.value("PYTHONPATH");
         for (String entry : path.isEmpty() ? new String[0] : path.split(":", -1)) {
-            addRoot(scope.absolute(Marks.isKnown(entry) ? entry : "."));
+            addRoot(scope.absolute(WordMarks.isKnown(entry) ? entry : "."));
         }
         String environment = reading.pathOf(Environments.rootOf(interpreter, reading, scope), scope);
         if (!environment.isEmpty()) {
@@ -143,7 +145,7 @@ final class PythonModules {
     private void noteInstalled(String module) {
         for (String file : List.of(module + ".py", module + "/__init__.py")) {
             if (reading.view.isFile(file)) {
-                reading.add(file, Use.INSTALLED, false, Marks.FOLDER);
+                reading.add(file, Use.INSTALLED, false, WordMarks.FOLDER);
             }
         }
     }
@@ -155,7 +157,7 @@ final class PythonModules {
                 String folder = place;
                 reading.view
                         .expand(reading.pathOf(folder + "/*.py", scope))
-                        .forEach(file -> load.accept(folder + "/" + Marks.nameOf(file)));
+                        .forEach(file -> load.accept(folder + "/" + WordMarks.nameOf(file)));
             }
             if (!MODULE.matcher(part).matches()) {
                 return;

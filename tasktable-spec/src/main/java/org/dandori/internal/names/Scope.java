@@ -4,14 +4,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.names.syntax.MentionedVariables;
+import org.dandori.internal.names.syntax.ShellNode;
+import org.dandori.internal.names.syntax.WordMarks;
 import org.jspecify.annotations.Nullable;
 
 /** What one shell knows at a point of its text. A variable that a branch may have set has several possible values. */
 final class Scope {
     static final int MOST_VALUES = 32;
-    static final List<String> UNKNOWN = List.of(Marks.UNKNOWN);
+    static final List<String> UNKNOWN = List.of(WordMarks.UNKNOWN);
 
-    /** Absolute, and in the job's folder starting with {@link Marks#FOLDER} unless the task spells that out. */
+    /** Absolute, and in the job's folder starting with {@link WordMarks#FOLDER} unless the task spells that out. */
     String dir;
 
     String previousDir;
@@ -26,7 +29,7 @@ final class Scope {
     private final Map<String, String> job;
     private final Map<String, String> task;
     private final Map<String, List<String>> assigned = new HashMap<>();
-    private final Map<String, Statement> functions = new HashMap<>();
+    private final Map<String, ShellNode> functions = new HashMap<>();
 
     Scope(Map<String, String> job, Map<String, String> task, String dir) {
         this.job = job;
@@ -78,10 +81,10 @@ final class Scope {
             case "PWD", "SLURM_SUBMIT_DIR" -> dir;
             case "OLDPWD" -> previousDir;
             case "BASH_SOURCE" -> source;
-            case "DANDORI_FOLDER" -> Marks.FOLDER;
+            case "DANDORI_FOLDER" -> WordMarks.FOLDER;
             default -> task.getOrDefault(variable, job.get(variable));
         };
-        return value != null ? List.of(value) : Variables.isPerNode(variable) ? UNKNOWN : List.of();
+        return value != null ? List.of(value) : MentionedVariables.isPerNode(variable) ? UNKNOWN : List.of();
     }
 
     private List<String> positional(String variable) {
@@ -92,7 +95,7 @@ final class Scope {
             return UNKNOWN;
         }
         if (!Character.isDigit(variable.charAt(0))) {
-            return List.of(String.join(Marks.BREAK, arguments));
+            return List.of(String.join(WordMarks.BREAK, arguments));
         }
         int place = Integer.parseInt(variable);
         return place >= 1 && place <= arguments.size() ? List.of(arguments.get(place - 1)) : List.of();
@@ -115,18 +118,18 @@ final class Scope {
         set(variable, all.size() > MOST_VALUES ? UNKNOWN : all);
     }
 
-    void define(String function, Statement body) {
+    void define(String function, ShellNode body) {
         functions.put(function, body);
     }
 
     @Nullable
-    Statement function(String function) {
+    ShellNode function(String function) {
         return functions.get(function);
     }
 
     /** The text of a function that bash has exported; empty if there is none. */
     String exported(String function) {
-        String variable = Variables.ofFunction(function);
+        String variable = MentionedVariables.ofFunction(function);
         return task.getOrDefault(variable, job.getOrDefault(variable, ""));
     }
 

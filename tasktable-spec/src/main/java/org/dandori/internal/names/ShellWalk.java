@@ -4,23 +4,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.names.Statement.Flow;
-import org.dandori.internal.names.Statement.Redirection;
-import org.dandori.internal.names.Statement.Simple;
+import org.dandori.internal.names.syntax.MentionedVariables;
+import org.dandori.internal.names.syntax.ShellNode;
+import org.dandori.internal.names.syntax.ShellNode.Flow;
+import org.dandori.internal.names.syntax.ShellNode.Redirection;
+import org.dandori.internal.names.syntax.ShellNode.Simple;
+import org.dandori.internal.names.syntax.ShellParser;
+import org.dandori.internal.names.syntax.WordMarks;
 
 /** Goes through shell text as a shell would, taking every branch and running nothing. */
 final class ShellWalk {
     /** A longer loop is read once, with its variable unknown. */
     private static final int MOST_ROUNDS = 1000;
 
-    private final Reading reading;
+    private final TaskReading reading;
     private final Scope scope;
     private final Expansion expansion;
     private int branches;
     /** What the last command prints. It is worked out only if something reads it. */
     private Supplier<String> printed = Printed::unknown;
 
-    ShellWalk(Reading reading, Scope scope) {
+    ShellWalk(TaskReading reading, Scope scope) {
         this.reading = reading;
         this.scope = scope;
         expansion = new Expansion(scope, this::substitute);
@@ -32,8 +36,8 @@ final class ShellWalk {
         }
     }
 
-    void statements(List<Statement> statements) {
-        for (Statement statement : statements) {
+    void statements(List<ShellNode> statements) {
+        for (ShellNode statement : statements) {
             reading.step(() -> statement(statement));
         }
     }
@@ -44,15 +48,15 @@ final class ShellWalk {
         return inner.printed.get().strip();
     }
 
-    private void statement(Statement statement) {
+    private void statement(ShellNode statement) {
         if (statement instanceof Simple simple) {
             simple(simple);
-        } else if (statement instanceof Statement.Function function) {
+        } else if (statement instanceof ShellNode.Function function) {
             scope.define(function.name(), function.body());
-        } else if (statement instanceof Statement.Loop loop) {
+        } else if (statement instanceof ShellNode.Loop loop) {
             loop(loop);
             printed = Printed::unknown;
-        } else if (statement instanceof Statement.Group group) {
+        } else if (statement instanceof ShellNode.Group group) {
             switch (group.kind()) {
                 case PLAIN -> statements(group.body());
                 case SUBSHELL -> new ShellWalk(reading, scope.copy()).statements(group.body());
@@ -61,13 +65,13 @@ final class ShellWalk {
         }
     }
 
-    private void branch(List<Statement> body) {
+    private void branch(List<ShellNode> body) {
         branches++;
         reading.branch(() -> statements(body));
         branches--;
     }
 
-    private void loop(Statement.Loop loop) {
+    private void loop(ShellNode.Loop loop) {
         Simple head = loop.head();
         List<String> words = head.words();
         Supplier<String> input = input(head);
@@ -75,12 +79,12 @@ final class ShellWalk {
         if (words.get(0).equals("for") && words.size() > 1) {
             List<String> items = expansion.words(words.size() > 2 ? words.subList(3, words.size()) : List.of("\"$@\""));
             items.stream()
-                    .filter(item -> item.contains(Marks.GLOB) || items.size() > MOST_ROUNDS)
+                    .filter(item -> item.contains(WordMarks.GLOB) || items.size() > MOST_ROUNDS)
                     .forEach(item -> reading.name(item, Use.READ, scope));
             rounds(List.of(words.get(1)), items, loop.body());
         } else if (read > 0) {
             List<String> variables = words.subList(read + 1, words.size()).stream()
-                    .filter(word -> word.chars().allMatch(c -> Variables.isNamePart((char) c)))
+                    .filter(word -> word.chars().allMatch(c -> MentionedVariables.isNamePart((char) c)))
                     .toList();
             rounds(variables, input.get().lines().toList(), loop.body());
         } else {
@@ -95,11 +99,11 @@ final class ShellWalk {
         output(head);
     }
 
-    private void rounds(List<String> variables, List<String> items, List<Statement> body) {
+    private void rounds(List<String> variables, List<String> items, List<ShellNode> body) {
         for (String item : items.isEmpty() || items.size() > MOST_ROUNDS ? Scope.UNKNOWN : items) {
             String[] fields = variables.size() > 1 ? item.strip().split("[\\s,]+", -1) : new String[] {item};
             for (int i = 0; i < variables.size(); i++) {
-                scope.set(variables.get(i), List.of(i < fields.length ? fields[i] : Marks.UNKNOWN));
+                scope.set(variables.get(i), List.of(i < fields.length ? fields[i] : WordMarks.UNKNOWN));
             }
             statements(body);
         }
@@ -108,12 +112,13 @@ final class ShellWalk {
     private void simple(Simple simple) {
         List<String> typed = simple.words();
         int first = 0;
-        while (first < typed.size() && !Variables.assignedBy(typed.get(first)).isEmpty()) {
+        while (first < typed.size()
+                && !MentionedVariables.assignedBy(typed.get(first)).isEmpty()) {
             first++;
         }
         Supplier<String> input = input(simple);
         boolean maybe = branches > 0 || simple.afterSuccess();
-        if (first == typed.size() || Builtins.DECLARING.contains(typed.get(first))) {
+        if (first == typed.size() || ShellBuiltins.DECLARING.contains(typed.get(first))) {
             for (String word : typed) {
                 assign(
                         word,
@@ -129,7 +134,7 @@ final class ShellWalk {
             if (!words.isEmpty() && words.get(0).equals("shift") && maybe) {
                 scope.arguments = null;
             }
-            new Call(reading, own, input).run(words);
+            new CommandCall(reading, own, input).run(words);
             printed = () -> Printed.by(words, own, reading);
         }
         output(simple);
@@ -137,14 +142,14 @@ final class ShellWalk {
 
     /** @param exported whether programs see the value, and so may open it */
     private void assign(String word, Scope target, boolean maybe, boolean exported) {
-        String variable = Variables.assignedBy(word);
+        String variable = MentionedVariables.assignedBy(word);
         if (variable.isEmpty()) {
             return;
         }
         String typed = word.substring(word.indexOf('=') + 1);
         List<String> values = new ArrayList<>(expansion.values(typed));
         if (word.startsWith("+=", variable.length())) {
-            values.replaceAll(value -> target.value(variable) + (typed.startsWith("(") ? Marks.BREAK : "") + value);
+            values.replaceAll(value -> target.value(variable) + (typed.startsWith("(") ? WordMarks.BREAK : "") + value);
         }
         if (maybe) {
             target.maybeSet(variable, values);

@@ -1,7 +1,9 @@
 package org.dandori.internal.protocol;
 
 import java.util.List;
-import org.dandori.internal.wire.Request;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.State;
 import org.jspecify.annotations.Nullable;
 
 /** A job's tasks as a person looks through them. Each request is for the job's owner or an admin. */

@@ -3,7 +3,6 @@ package org.dandori.internal.protocol;
 import java.util.Map;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
-import org.dandori.internal.wire.Request;
 import org.jspecify.annotations.Nullable;
 
 /** A user's settings as they are typed, on the command line or in the dashboard. */

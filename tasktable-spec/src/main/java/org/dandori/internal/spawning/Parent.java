@@ -13,24 +13,24 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import org.dandori.internal.files.Folder;
-import org.dandori.internal.files.Handovers;
-import org.dandori.internal.files.Homecoming;
-import org.dandori.internal.files.Rights;
-import org.dandori.internal.files.SpawnNotes;
-import org.dandori.internal.files.Uploads;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.Logs;
-import org.dandori.internal.protocol.TaskStatus;
-import org.dandori.internal.protocol.TaskVariables;
-import org.dandori.internal.reader.LoadedTable;
+import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.Rights;
+import org.dandori.internal.folder.Uploads;
+import org.dandori.internal.folder.outputs.OutputDelivery;
+import org.dandori.internal.folder.outputs.ReceivedOutputs;
+import org.dandori.internal.folder.outputs.SpawnNotes;
+import org.dandori.internal.format.table.LoadedTable;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.Logs;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 
 /** A running task that adds tasks to its job, hands them its files, waits for them and takes theirs. */
 public final class Parent implements Closeable {
@@ -38,7 +38,7 @@ public final class Parent implements Closeable {
 
     private final Map<String, String> environment;
     private final Consumer<String> notices;
-    private final JobLine line;
+    private final JobConnection line;
     private final Folder folder;
     private final boolean staged;
 
@@ -49,7 +49,7 @@ public final class Parent implements Closeable {
     public Parent(Map<String, String> environment, Consumer<String> notices) {
         this.environment = environment;
         this.notices = notices;
-        line = new JobLine(environment, notices);
+        line = new JobConnection(environment, notices);
         folder = new Folder(
                 Path.of(environment.getOrDefault(TaskVariables.FOLDER, "")).toAbsolutePath(), Rights.OWN);
         staged = environment.containsKey(TaskVariables.STAGED);
@@ -65,9 +65,9 @@ public final class Parent implements Closeable {
      * @param after tasks that the job has already, which all of these come after
      */
     public List<String> spawn(LoadedTable loaded, List<String> after) throws IOException, InterruptedException {
-        Brood brood = new Brood(loaded, after, folder, environment);
+        ChildTasks children = new ChildTasks(loaded, after, folder, environment);
         if (staged) {
-            brood.staying().entrySet().stream()
+            children.staying().entrySet().stream()
                     .findFirst()
                     .ifPresent(
                             stays -> notices.accept(
@@ -82,21 +82,23 @@ public final class Parent implements Closeable {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         JobRequest.Spawn request = new JobRequest.Spawn(
                 job(),
-                brood.fingerprint(),
+                children.fingerprint(),
                 new UUID(random.nextLong(), random.nextLong()).toString(),
-                brood.tasks(),
-                brood.inputs().stream().map(file -> file.withHolders(holders)).toList(),
-                retried && !staged ? brood.absentOutputs() : List.of());
+                children.tasks(),
+                children.inputs().stream()
+                        .map(file -> file.withHolders(holders))
+                        .toList(),
+                retried && !staged ? children.absentOutputs() : List.of());
         new SpawnNotes(
                         folder.root(),
                         job(),
                         environment.getOrDefault("DANDORI_TASK", ""),
                         environment.getOrDefault("DANDORI_ATTEMPT", "1"))
-                .add(request.fingerprint(), brood.tasks());
+                .add(request.fingerprint(), children.tasks());
         try {
             return line.exchange(client -> {
                 if (staged) {
-                    Uploads.send(client, job(), FileRequest.FOR_JOB, brood.inputs(), folder);
+                    Uploads.send(client, job(), FileRequest.FOR_JOB, children.inputs(), folder);
                 }
                 return client.call(request).tasks();
             });
@@ -132,12 +134,12 @@ public final class Parent implements Closeable {
     }
 
     private void take(List<FileRequest.Left> made) throws IOException, InterruptedException {
-        Handovers handovers = new Handovers(folder);
+        ReceivedOutputs received = new ReceivedOutputs(folder);
         List<FileRequest.Left> wanted = new ArrayList<>();
         for (FileRequest.Left child : made) {
             // What was taken once is the parent's to change or delete.
             List<FileEntry> files = child.files().stream()
-                    .filter(file -> staged ? !handovers.has(child.task(), file) : !file.isHome())
+                    .filter(file -> staged ? !received.has(child.task(), file) : !file.isHome())
                     .toList();
             if (!files.isEmpty()) {
                 wanted.add(new FileRequest.Left(child.task(), files));
@@ -150,13 +152,13 @@ public final class Parent implements Closeable {
             return;
         }
         List<String> problems = line.exchange(client ->
-                new Homecoming(client, job()).copy(folder.root(), wanted).problems());
+                new OutputDelivery(client, job()).copy(folder.root(), wanted).problems());
         if (!problems.isEmpty()) {
             throw new IOException(String.join("\n", problems));
         }
         if (staged) {
             for (FileRequest.Left child : wanted) {
-                handovers.note(child);
+                received.note(child);
             }
         } else {
             line.call(new FileRequest.Delivered(

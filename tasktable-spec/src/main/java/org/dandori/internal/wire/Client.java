@@ -6,6 +6,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Replies;
+import org.dandori.internal.protocol.Request;
 
 /**
  * Asks the manager one thing at a time. A {@link RefusedException} leaves it usable; after an {@link IOException},

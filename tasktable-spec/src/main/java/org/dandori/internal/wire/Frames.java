@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
 
 /** A stream of bytes inside a link: frames of a four-byte length and that many bytes, then {@link #END}. */
 final class Frames {
@@ -67,7 +69,7 @@ final class Frames {
         private int left;
         private boolean ended;
 
-        Input(Link link, Inlet inlet) {
+        Input(Link link, LinkReader inlet) {
             this.link = link;
             in = new DataInputStream(inlet);
         }

@@ -1,6 +1,7 @@
 package org.dandori.internal.wire;
 
 import java.util.List;
+import org.dandori.internal.json.Ability;
 
 /**
  * The first message of every connection.

@@ -1,6 +1,7 @@
 package org.dandori.internal.wire;
 
 import java.util.List;
+import org.dandori.internal.json.Ability;
 
 /**
  * The manager's answer to a {@link Hello} that it accepts.

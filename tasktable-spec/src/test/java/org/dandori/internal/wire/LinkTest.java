@@ -15,6 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.dandori.internal.json.WireName;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterEach;

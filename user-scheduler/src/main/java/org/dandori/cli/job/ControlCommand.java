@@ -8,10 +8,10 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
-import org.dandori.cli.Words;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.wire.Done;
-import org.dandori.internal.wire.RefusedException;
+import org.dandori.cli.output.Words;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.JobRequest;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -132,7 +132,7 @@ public abstract class ControlCommand extends ReportingCommand {
             // An admin who retries another user's job leaves it with that user's scheduler.
             boolean own = ref.firstPage(session, List.of(), 0).summary().user().equals(session.user());
             return own
-                    ? Rereader.retry(context, session, ref, session.wakeScheduler())
+                    ? FreshRetry.retry(context, session, ref, session.wakeScheduler())
                     : session.call(new JobRequest.Retry(ref.job(), ref.task(), ""));
         }
 

@@ -13,13 +13,13 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
-import org.dandori.cli.Words;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.Folder;
-import org.dandori.internal.files.Homecoming;
-import org.dandori.internal.files.Rights;
-import org.dandori.internal.protocol.FileEntry;
-import org.dandori.internal.protocol.FileRequest;
+import org.dandori.cli.output.Words;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.Rights;
+import org.dandori.internal.folder.outputs.OutputDelivery;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
@@ -46,19 +46,18 @@ public final class FetchCommand extends ReportingCommand {
     protected int run(Context context) throws IOException, InterruptedException {
         try (Session session = context.connect()) {
             JobRef ref = JobRef.orLatest(session, target);
-            Homecoming homecoming = new Homecoming(session.client(), ref.job());
-            FileRequest.Listing outputs = homecoming.list(ref.task(), FileRequest.Kind.OUTPUTS);
+            OutputDelivery delivery = new OutputDelivery(session.client(), ref.job());
+            FileRequest.Listing outputs = delivery.list(ref.task(), FileRequest.Kind.OUTPUTS);
             Path folder = into == null ? Path.of(outputs.folder()) : context.resolve(into);
-            List<Homecoming.Report> reports = new ArrayList<>();
-            if (into == null && !Homecoming.isHere(outputs)) {
+            List<OutputDelivery.Report> reports = new ArrayList<>();
+            if (into == null && !OutputDelivery.isHere(outputs)) {
                 throw new InputException("the job's folder " + Printable.line(outputs.host() + ":" + outputs.folder())
                         + " cannot be seen from here; name another with --into");
             } else if (into == null) {
-                reports.add(homecoming.deliver(context.home(), ref.task()));
+                reports.add(delivery.deliver(context.home(), ref.task()));
             }
-            reports.add(homecoming.copy(folder, wanted(outputs, folder)));
-            reports.add(
-                    homecoming.copy(folder, renamed(homecoming.list(ref.task(), FileRequest.Kind.UNDECLARED), folder)));
+            reports.add(delivery.copy(folder, wanted(outputs, folder)));
+            reports.add(delivery.copy(folder, renamed(delivery.list(ref.task(), FileRequest.Kind.UNDECLARED), folder)));
             List<String> files = reports.stream()
                     .flatMap(report -> report.files().stream())
                     .distinct()

@@ -7,18 +7,18 @@ import java.util.List;
 import org.dandori.cli.Context;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.Session;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 
 /** A job as {@code --json} prints it. Scripts rely on these names. */
-final class JobJson {
+public final class JobJson {
     private JobJson() {}
 
     /** Streams the job with its tasks in these states, or all. */
-    static void print(Context context, Session session, JobRef ref, List<State> states)
+    public static void print(Context context, Session session, JobRef ref, List<State> states)
             throws IOException, InterruptedException {
         try (JsonGenerator json = JsonOutput.open(context)) {
             ref.forEachPage(session, states, page -> {

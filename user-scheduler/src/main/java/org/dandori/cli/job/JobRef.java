@@ -3,10 +3,10 @@ package org.dandori.cli.job;
 import java.io.IOException;
 import java.util.List;
 import org.dandori.cli.Session;
-import org.dandori.internal.protocol.DomainRequest;
-import org.dandori.internal.protocol.JobRequest;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param task an id or a glob; empty for the whole job
  */
 public record JobRef(String job, String task) {
-    static final String LABEL = "JOB[/TASK]";
+    public static final String LABEL = "JOB[/TASK]";
 
     public static JobRef parse(String typed) {
         int slash = typed.indexOf('/');

@@ -5,9 +5,9 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
-import org.dandori.internal.protocol.JobRequest;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.text.InputException;
-import org.dandori.internal.wire.Done;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

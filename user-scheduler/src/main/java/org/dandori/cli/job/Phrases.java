@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.dandori.cli.Words;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.cli.output.Words;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
 
 /** Jobs and tasks in words. The results hold users' text, so make them printable. */

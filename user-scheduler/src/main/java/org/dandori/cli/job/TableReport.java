@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.cli.TextTable;
-import org.dandori.cli.Words;
-import org.dandori.internal.files.FilePaths;
-import org.dandori.internal.files.FolderChoice;
+import org.dandori.cli.output.Words;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.Command;
@@ -27,7 +27,7 @@ public final class TableReport {
     private TableReport() {}
 
     /** Commands are never cut short: seeing them as they will run is the point. */
-    static void print(Context context, TaskTable table, boolean all) {
+    public static void print(Context context, TaskTable table, boolean all) {
         List<Task> tasks = table.tasks();
         boolean whole = all || tasks.size() <= LISTED_IN_FULL;
         TextTable listing = new TextTable("TASK", ">WORK?", "NEEDS?", "AFTER?", "COMMAND");
@@ -50,7 +50,7 @@ public final class TableReport {
     }
 
     /** Such as "align: 65 tasks, 64 dependencies, 120 units of work". */
-    static String summary(TaskTable table) {
+    public static String summary(TaskTable table) {
         long edges =
                 table.tasks().stream().mapToLong(task -> task.after().size()).sum();
         double work = table.tasks().stream().mapToDouble(Task::work).sum();
@@ -102,7 +102,7 @@ public final class TableReport {
     }
 
     /** The outputs that no task reads: what the job is for. */
-    static List<String> results(TaskTable table) {
+    public static List<String> results(TaskTable table) {
         Set<String> outputs = new LinkedHashSet<>();
         Set<String> needed = new HashSet<>();
         for (Task task : table.tasks()) {

@@ -10,16 +10,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.cli.Session;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Ending;
-import org.dandori.internal.protocol.Logs;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.Logs;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.RefusedException;
 
 /** Reads what a job's tasks have printed, through the manager. */
-final class TaskLogs {
+public final class TaskLogs {
     private static final int LAST_ERROR_LINES = 8;
     private static final int LAST_ERROR_BYTES = 4096;
     private static final int WIDEST_ERROR_LINE = 400;
@@ -27,7 +27,7 @@ final class TaskLogs {
     private final Session session;
     private final String job;
 
-    TaskLogs(Session session, String job) {
+    public TaskLogs(Session session, String job) {
         this.session = session;
         this.job = job;
     }
@@ -78,7 +78,7 @@ final class TaskLogs {
     }
 
     /** The last lines of a task's errors, safe to print. */
-    List<String> lastErrors(TaskStatus task) throws IOException, InterruptedException {
+    public List<String> lastErrors(TaskStatus task) throws IOException, InterruptedException {
         Attempt attempt = task.lastAttempt();
         List<String> lines = new ArrayList<>();
         if (attempt == null || !mayHaveOutput(attempt, Logs.Stream.ERR)) {

@@ -10,14 +10,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.dandori.cli.Context;
-import org.dandori.internal.protocol.Attempt;
-import org.dandori.internal.protocol.Logs;
-import org.dandori.internal.protocol.TaskStatus;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Logs;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.RefusedException;
 
 /** Shows tasks' standard output on ours and their errors on ours: whole once they end, or as it is written. */
-final class TaskOutput {
+public final class TaskOutput {
     private final Context context;
     private final TaskLogs logs;
     private final HarmlessOutput out;
@@ -49,7 +49,7 @@ final class TaskOutput {
         }
     }
 
-    TaskOutput(Context context, TaskLogs logs, Runnable beforeWriting) {
+    public TaskOutput(Context context, TaskLogs logs, Runnable beforeWriting) {
         this.context = context;
         this.logs = logs;
         Runnable prepare = () -> {
@@ -72,21 +72,21 @@ final class TaskOutput {
         rankHeadings = true;
     }
 
-    void printWhole(TaskStatus task) throws IOException, InterruptedException {
+    public void printWhole(TaskStatus task) throws IOException, InterruptedException {
         Attempt last = task.lastAttempt();
         if (last != null) {
             printWhole(task.id(), last);
         }
     }
 
-    void printWhole(String task, Attempt attempt) throws IOException, InterruptedException {
+    public void printWhole(String task, Attempt attempt) throws IOException, InterruptedException {
         for (int rank = 0; rank < attempt.placements().size(); rank++) {
             read(new Tail(task, attempt, rank), true);
         }
     }
 
     /** Follows this task's latest attempt from now on. */
-    void track(TaskStatus task) {
+    public void track(TaskStatus task) {
         for (Attempt attempt : task.attempts()) {
             for (int rank = 0; rank < attempt.placements().size(); rank++) {
                 long run = attempt.placements().get(rank).run();
@@ -103,7 +103,7 @@ final class TaskOutput {
     }
 
     /** Prints what the tracked tasks have written since last time. */
-    void pump() throws IOException, InterruptedException {
+    public void pump() throws IOException, InterruptedException {
         for (Tail tail : List.copyOf(tails.values())) {
             boolean ended = tail.attempt.ending() != null;
             read(tail, ended);
@@ -119,11 +119,11 @@ final class TaskOutput {
         return incomplete;
     }
 
-    boolean isAtLineStart() {
+    public boolean isAtLineStart() {
         return out.isAtLineStart() && err.isAtLineStart();
     }
 
-    void finishLine() {
+    public void finishLine() {
         out.finishLine();
         err.finishLine();
     }

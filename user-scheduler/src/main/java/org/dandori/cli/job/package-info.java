@@ -1,4 +1,4 @@
-/** The commands that start, follow and control jobs. Not public API. */
+/** The commands that look at a job and control it. */
 @NullMarked
 package org.dandori.cli.job;
 

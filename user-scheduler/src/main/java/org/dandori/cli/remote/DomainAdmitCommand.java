@@ -7,7 +7,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
-import org.dandori.internal.protocol.ManagerRequest;
+import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.startup.Connector;
 import org.dandori.startup.DomainSettings;
 import picocli.CommandLine.Command;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Subcommand;
-import org.dandori.startup.Agents;
+import org.dandori.startup.LocalAgents;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,7 +18,7 @@ public final class NodeForgetCommand extends Subcommand {
 
     @Override
     protected int run(Context context) throws IOException {
-        Agents.forget(context.home(), name);
+        LocalAgents.forget(context.home(), name);
         return Exit.DONE;
     }
 }

@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.dandori.engine.ExternalPolicy;
 import org.dandori.engine.PolicyFailure;
-import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Json;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Changes;
 import org.dandori.policy.Decision;
@@ -151,7 +151,7 @@ final class ChildPolicy implements ExternalPolicy {
                     return decision(tree, line);
                 }
                 requireKnownFields(tree, Lines.Question.class);
-                Record reply = Questions.reply(Json.read(line, Lines.Question.class), job);
+                Record reply = PolicyQuestions.reply(Json.read(line, Lines.Question.class), job);
                 child.send(Json.completeBytes(reply, reply.getClass()));
             } catch (JsonProcessingException e) {
                 throw nonsense(line, "it is not JSON; print anything else on standard error", e);

@@ -18,10 +18,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
-import org.dandori.engine.BoardView;
+import org.dandori.engine.MirrorView;
 import org.dandori.engine.PolicyFailure;
-import org.dandori.engine.TaskBoard;
-import org.dandori.internal.wire.Json;
+import org.dandori.engine.TaskMirror;
+import org.dandori.internal.json.Json;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Changes;
 import org.dandori.policy.Decision;
@@ -117,7 +117,7 @@ public final class JavaHost {
             routes.clear();
         }
         List<Node> present = List.copyOf(nodes.values());
-        return new BoardView(
+        return new MirrorView(
                 call.job(),
                 call.now(),
                 own.board,
@@ -137,7 +137,7 @@ public final class JavaHost {
                 ask(Lines.Topic.JOBS, "", List.of(), Lines.OtherJobs.class).jobs()) {
             RemoteJob job = new RemoteJob(other.job());
             other.tasks().forEach(task -> job.board.put(task.toView(job.board)));
-            views.add(new BoardView(
+            views.add(new MirrorView(
                     other.job(),
                     other.now(),
                     job.board,
@@ -183,7 +183,7 @@ public final class JavaHost {
 
     /** A job whose estimates and files are fetched from the scheduler when first wanted. */
     private final class RemoteJob implements Estimates {
-        final TaskBoard board = new TaskBoard();
+        final TaskMirror board = new TaskMirror();
         final Map<String, Map<String, Double>> seconds = new HashMap<>();
         final Map<String, DataFile> files = new HashMap<>();
         private final String id;

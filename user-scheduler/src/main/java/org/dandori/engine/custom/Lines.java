@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.dandori.engine.TaskBoard;
-import org.dandori.internal.protocol.FromScheduler;
+import org.dandori.engine.TaskMirror;
+import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Forecast;
@@ -74,7 +74,7 @@ final class Lines {
                     isNew ? task.spec() : null);
         }
 
-        TaskView toView(TaskBoard board) {
+        TaskView toView(TaskMirror board) {
             Task known = spec != null ? spec : board.task(id).spec();
             return new TaskView(index, known, phase, attempts, runs, barred, mustLeave, parent);
         }

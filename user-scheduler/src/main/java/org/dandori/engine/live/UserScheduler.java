@@ -10,11 +10,11 @@ import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.engine.custom.PolicyLoader;
 import org.dandori.estimates.History;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Link;
-import org.dandori.internal.wire.Refusal;
-import org.dandori.internal.wire.RefusedException;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.Policy;
@@ -34,12 +34,12 @@ public final class UserScheduler implements AutoCloseable {
     private static final double CALLS_PER_JOB = 300;
 
     private final Home home;
-    private final Porter porter;
+    private final BackgroundDelivery delivery;
     private final Connector connector;
     private final double idleSeconds;
     private final Thread thread = new Thread(this::serve, "scheduler");
     private final CountDownLatch closing = new CountDownLatch(1);
-    private volatile @Nullable Session session;
+    private volatile @Nullable SchedulerConnection session;
     private volatile long lastBusy = System.nanoTime();
 
     /** Opens a link in the scheduler's role. */
@@ -49,7 +49,7 @@ public final class UserScheduler implements AutoCloseable {
 
     private UserScheduler(Home home, Connector connector, double idleSeconds) {
         this.home = home;
-        porter = new Porter(home);
+        delivery = new BackgroundDelivery(home);
         this.connector = connector;
         this.idleSeconds = idleSeconds;
     }
@@ -64,8 +64,8 @@ public final class UserScheduler implements AutoCloseable {
 
     /** Whether it holds a job, or held one when its connection broke. */
     public boolean isBusy() {
-        Session last = session;
-        return (last != null && last.holdsJobs()) || porter.isBusy();
+        SchedulerConnection last = session;
+        return (last != null && last.holdsJobs()) || delivery.isBusy();
     }
 
     /** Returns when it has been idle for long enough, was closed, or was turned away for good. */
@@ -103,9 +103,10 @@ public final class UserScheduler implements AutoCloseable {
     /** Tells whether another try makes sense. */
     private boolean converse(HistoryFile history) throws InterruptedException {
         try (Link link = connector.connect()) {
-            Session current = new Session(link, new LiveSetup(home, history.history()), history, porter, isBusy());
+            SchedulerConnection current =
+                    new SchedulerConnection(link, new LiveSetup(home, history.history()), history, delivery, isBusy());
             session = current;
-            porter.catchUp();
+            delivery.catchUp();
             current.run(home.schedulerName(), this::shouldEnd);
         } catch (RefusedException e) {
             LOG.warn("the manager turned the scheduler away: {}", e.getMessage());
@@ -122,7 +123,7 @@ public final class UserScheduler implements AutoCloseable {
     @Override
     public void close() {
         closing.countDown();
-        Session current = session;
+        SchedulerConnection current = session;
         if (current != null) {
             current.hangUp();
         }

@@ -3,8 +3,8 @@ package org.dandori.cli.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
-import org.dandori.internal.protocol.JobSummary;
-import org.dandori.internal.protocol.State;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
 import org.junit.jupiter.api.Test;
 
 class PhrasesTest {

@@ -13,7 +13,7 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import javax.tools.ToolProvider;
 import org.dandori.engine.PolicyFailure;
-import org.dandori.planning.Domain;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.simulator.Conformance;
 import org.dandori.simulator.Result;
 import org.dandori.simulator.Worlds;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CustomPolicyTest {
     private static final Path SAMPLES = Path.of(System.getProperty("dandori.root"), "samples", "policies");
-    private static final Domain DOMAIN =
+    private static final DescribedDomain DOMAIN =
             Worlds.domain("nodes: [{name: a, speed: 3, cpus: 2, bandwidth: 10M}, {name: b, count: 2, bandwidth: 5M}]");
     private static final TaskTable TABLE = Worlds.graph(1, 20, 2);
 

@@ -1,0 +1,148 @@
+package org.dandori.agent;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.dandori.agent.logs.LogStore;
+import org.dandori.agent.machine.Machine;
+import org.dandori.agent.owner.OwnerWatch;
+import org.dandori.agent.process.Launcher;
+import org.dandori.agent.process.SystemPrograms;
+import org.dandori.agent.run.AcceptRule;
+import org.dandori.agent.run.RunResources;
+import org.dandori.agent.saving.Criu;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.wire.Versions;
+
+/**
+ * The machine, measured and made ready for tasks.
+ *
+ * @param work holds the folders that tasks must be able to reach
+ */
+record PreparedMachine(
+        Home home,
+        Path work,
+        Machine machine,
+        Inventory inventory,
+        OwnerWatch.Owner owner,
+        RunResources facilities,
+        OrphanedRuns leftovers) {
+    private static final int OPEN_TO_PASS = 0711;
+
+    /** @param id tells this agent's processes, cgroups and folders from those of any other */
+    record Label(String id) {}
+
+    static PreparedMachine open(AgentOptions options, Path state) throws IOException {
+        Offer offer = options.identity().offer();
+        Path labelFile = state.resolve("label.json");
+        Label label = PrivateFiles.read(labelFile, Label.class).orElse(null);
+        if (label == null) {
+            label = new Label(UUID.randomUUID().toString().substring(24));
+            PrivateFiles.write(labelFile, label);
+        }
+        boolean own = options.local() && offer.accept() == Accept.INVITER;
+        OwnerWatch.Owner owner =
+                offer.dedicated() ? OwnerWatch.Owner.NONE : own ? OwnerWatch.Owner.SUBMITTER : OwnerWatch.Owner.PERSON;
+        int niceness = switch (owner) {
+            case PERSON -> 19;
+            case SUBMITTER -> 10;
+            case NONE -> 0;
+        };
+
+        Machine machine = new Machine();
+        int cpus = offer.cpus() > 0 ? offer.cpus() : machine.cpus();
+        Launcher launcher = Launcher.forThisMachine(label.id(), niceness, cpus);
+        String markPrefix = label.id() + "-";
+        OrphanedRuns leftovers = new OrphanedRuns(state.resolve("trees"), launcher, markPrefix);
+        List<String> gpus = Machine.gpus(options.environment());
+        // An image says which account it runs as, and may come from a node where a user could write it.
+        Criu criu = offer.accept() == Accept.ACCOUNTS
+                ? null
+                : Criu.find().filter(Criu::works).orElse(null);
+        Inventory inventory = new Inventory(
+                options.home().host(),
+                Machine.arch(),
+                Machine.os(),
+                cpus,
+                offer.memory() > 0 ? offer.memory() : machine.memory(),
+                gpus.size(),
+                offer.speed() > 0 ? offer.speed() : machine.speed(cpus, speedFile(options.home())),
+                offer.group(),
+                offer.labels(),
+                offer.accept(),
+                offer.dedicated(),
+                options.local(),
+                criu != null,
+                launcher.description(),
+                Machine.addresses(),
+                Versions.PRODUCT);
+
+        // Under other accounts, tasks cannot enter the agent's home.
+        Path work = offer.accept() == Accept.ACCOUNTS
+                ? passable(Path.of("/var/tmp", "dandori-agent-" + label.id()))
+                : state;
+        if (offer.accept() == Accept.ACCOUNTS) {
+            // Users can rearrange these folders meanwhile, and rm is not led astray by that.
+            SystemPrograms.output(
+                    "rm",
+                    "-rf",
+                    "--one-file-system",
+                    work.resolve("checkpoints").toString());
+        }
+        RunResources facilities = new RunResources(
+                options.identity().name(),
+                markPrefix,
+                state,
+                folder(work, "checkpoints", offer.accept()),
+                launcher,
+                new AcceptRule(offer.accept()),
+                new LogStore(state.resolve("logs")),
+                new CopyOnWriteArrayList<>(),
+                criu,
+                gpus,
+                !own,
+                offer.logLimit() > 0 ? offer.logLimit() : Offer.USUAL_LOG_LIMIT,
+                options.grace());
+        return new PreparedMachine(options.home(), work, machine, inventory, owner, facilities, leftovers);
+    }
+
+    static Path speedFile(Home home) {
+        return home.local().resolve("speed.json");
+    }
+
+    /** Leaves nothing empty behind outside the agent's home. */
+    void tidy() {
+        File[] folders = inventory.accept() == Accept.ACCOUNTS ? work.toFile().listFiles() : null;
+        if (folders != null) {
+            Stream.of(folders).forEach(File::delete);
+            work.toFile().delete();
+        }
+    }
+
+    Path folder(String name) throws IOException {
+        return folder(work, name, inventory.accept());
+    }
+
+    private static Path folder(Path work, String name, Accept accept) throws IOException {
+        return accept == Accept.ACCOUNTS ? passable(work.resolve(name)) : PrivateFiles.folder(work.resolve(name));
+    }
+
+    private static Path passable(Path folder) throws IOException {
+        PrivateFiles.folder(folder);
+        if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
+                || !Files.getAttribute(folder, "unix:uid", LinkOption.NOFOLLOW_LINKS)
+                        .equals(0)) {
+            throw new IOException(folder + " is not a folder of root's; remove it");
+        }
+        return Files.setAttribute(folder, "unix:mode", OPEN_TO_PASS);
+    }
+}

@@ -1,0 +1,140 @@
+package org.dandori.agent.parallel;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.Host;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.RankRequest;
+import org.dandori.internal.wire.Backoff;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Credential;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries commands between one rank's folder and the manager, with that rank's credential. The rank's scripts use
+ * plain files, so that no rank has to start a JVM. The folder is the task's, so it is touched with the task's rights.
+ */
+final class RankCommands {
+    private static final Duration LOOK = Duration.ofMillis(50);
+    private static final long REPEAT_NANOS = Duration.ofSeconds(2).toNanos();
+    private static final int LONGEST_ORDER = 128 * 1024;
+
+    private final Host host;
+    private final Assignment run;
+    private final Path folder;
+    private final Thread thread;
+    private volatile boolean stopped;
+    private volatile @Nullable Client connection;
+    private String lastOrder = "";
+
+    RankCommands(Host host, Assignment run, Path folder) {
+        this.host = host;
+        this.run = run;
+        this.folder = folder;
+        thread = Daemons.start("rank-commands", this::work);
+    }
+
+    private void work() {
+        Backoff pauses = new Backoff(LOOK, Duration.ofSeconds(2));
+        while (!stopped) {
+            try (Client client =
+                    Client.connect(Credential.of(host.credential().endpoint(), JobAccess.token(host, run)))) {
+                connection = client;
+                pauses.reset();
+                if (run.start().rank() == 0) {
+                    post(client);
+                } else {
+                    collect(client);
+                }
+                return;
+            } catch (IOException | RefusedException notNow) {
+                // Whatever is wrong for good ends the run, and this with it.
+                LockSupport.parkNanos(pauses.next().toNanos());
+            }
+        }
+    }
+
+    private void post(Client client) throws IOException {
+        List<RankRequest.Order> posted = List.of();
+        long postedAt = System.nanoTime();
+        while (!stopped) {
+            List<RankRequest.Order> orders = run.asUser(this::readOrders);
+            if (!orders.equals(posted) || System.nanoTime() - postedAt > REPEAT_NANOS) {
+                client.call(new RankRequest.PostOrders(orders));
+                posted = orders;
+                postedAt = System.nanoTime();
+            }
+            LockSupport.parkNanos(
+                    LOOK.toNanos() * (orders.size() + 1 < run.start().peers().size() ? 1 : 4));
+        }
+    }
+
+    /** Each begins with a comment that is different every time. */
+    private List<RankRequest.Order> readOrders() throws IOException {
+        List<RankRequest.Order> orders = new ArrayList<>();
+        for (int rank = 1; rank < run.start().peers().size(); rank++) {
+            Path file = folder.resolve("rank-" + rank);
+            if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+                try (InputStream in = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
+                    String script = new String(in.readNBytes(LONGEST_ORDER), StandardCharsets.UTF_8);
+                    orders.add(new RankRequest.Order(
+                            rank, script.lines().findFirst().orElse(""), script));
+                }
+            }
+        }
+        return orders;
+    }
+
+    private void collect(Client client) throws IOException {
+        while (!stopped) {
+            RankRequest.NextOrder next = client.call(new RankRequest.AwaitOrder(lastOrder));
+            RankRequest.Order order = next.order();
+            if (next.ended()) {
+                write("ended", "");
+                return;
+            }
+            if (order != null) {
+                write("order", order.script());
+                lastOrder = order.id();
+            }
+        }
+    }
+
+    private void write(String name, String text) throws IOException {
+        run.asUser(() -> Files.move(
+                Files.writeString(Files.createTempFile(folder, name, ""), text),
+                folder.resolve(name),
+                StandardCopyOption.ATOMIC_MOVE));
+    }
+
+    void stop() {
+        stopped = true;
+        Client client = connection;
+        if (client != null) {
+            client.close();
+        }
+        LockSupport.unpark(thread);
+        try {
+            run.asUser(() -> {
+                for (Path child : Disk.children(folder)) {
+                    Disk.deleteTree(child);
+                }
+                return folder;
+            });
+            Files.delete(folder);
+        } catch (IOException failed) {
+            host.note(folder + " stays until the agent's next start: " + failed);
+        }
+    }
+}

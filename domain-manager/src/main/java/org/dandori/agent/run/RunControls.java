@@ -1,0 +1,330 @@
+package org.dandori.agent.run;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.dandori.agent.logs.RunLog;
+import org.dandori.agent.process.Launch;
+import org.dandori.agent.process.ProcessTree;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.text.Durations;
+import org.dandori.internal.text.Sizes;
+import org.dandori.table.Migrate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's controls. Its own thread (see {@link Execution}) moves it forward; other threads freeze it, end it and
+ * watch its limits through here.
+ */
+final class RunControls {
+    private static final long SETTLE_AFTER_NANOS = 150_000_000;
+    private static final Duration SAVE_GRACE = Duration.ofMinutes(2);
+
+    /** CPU seconds that a watched tree may use beyond its share before it is made to pause. */
+    private static final double CPU_CREDIT_SECONDS = 0.5;
+
+    /** Why its processes are being ended. A later one in this list overrides an earlier one. */
+    enum Intent {
+        NONE,
+        /** Save, and carry on here. */
+        PERIODIC,
+        SAVE,
+        /** It passed a limit. */
+        LIMIT,
+        ABANDON,
+        STOP;
+
+        boolean overrides(Intent other) {
+            return compareTo(other) > 0;
+        }
+    }
+
+    final ToAgent.Start start;
+    final ToAgent.JobContext job;
+    private final RunResources node;
+
+    private Intent intent = Intent.NONE;
+    private String complaint = "";
+    private @Nullable Thread interruptible;
+    private Intent bearable = Intent.NONE;
+    private @Nullable ProcessTree tree;
+    private @Nullable RunLog log;
+    private @Nullable Runnable snapshotter;
+    private boolean heldByManager;
+    private boolean heldByNode;
+    private boolean frozen;
+    private boolean terminated;
+    private long terminatedAt;
+    private long pastNanos;
+    private long activeSince;
+    private long attachedAt;
+    private double pastCpuSeconds;
+    private double cpuSeconds;
+    private long peakMemory;
+    private double cpuDebt;
+    private long sampledAt;
+    private boolean cpuNoted;
+    private String identity = "";
+
+    RunControls(ToAgent.Start start, ToAgent.JobContext job, RunResources node) {
+        this.start = start;
+        this.job = job;
+        this.node = node;
+    }
+
+    synchronized Intent intent() {
+        return intent;
+    }
+
+    /** The limit that it passed, with numbers. */
+    synchronized String complaint() {
+        return complaint;
+    }
+
+    /** Running time so far, frozen time left out. */
+    synchronized double seconds() {
+        return activeNanos() / 1e9;
+    }
+
+    /** With that of the attempts whose saved state it resumed. */
+    synchronized double totalSeconds() {
+        SavedState saved = start.saved();
+        return seconds() + (saved == null ? 0 : saved.seconds());
+    }
+
+    synchronized double cpuSeconds() {
+        return pastCpuSeconds + cpuSeconds;
+    }
+
+    synchronized long peakMemory() {
+        return peakMemory;
+    }
+
+    synchronized String identity() {
+        return identity;
+    }
+
+    boolean canSave() {
+        Migrate migrate = start.task().migrate();
+        return migrate == Migrate.CHECKPOINT || (migrate == Migrate.SNAPSHOT && node.criu() != null);
+    }
+
+    private long activeNanos() {
+        return pastNanos + (tree == null || isHeld() ? 0 : System.nanoTime() - activeSince);
+    }
+
+    /** A run that is being ended is never held: it has to act on its signal. */
+    private boolean isHeld() {
+        return (heldByManager || heldByNode) && !intent.overrides(Intent.PERIODIC);
+    }
+
+    private void change(Runnable change) {
+        pastNanos = activeNanos();
+        activeSince = System.nanoTime();
+        change.run();
+        boolean freeze = tree != null && (isHeld() || (cpuDebt > CPU_CREDIT_SECONDS && intent == Intent.NONE));
+        if (tree != null && freeze != frozen) {
+            if (freeze) {
+                tree.freeze();
+            } else {
+                tree.thaw();
+            }
+        }
+        frozen = freeze;
+        notifyAll();
+    }
+
+    synchronized void holdForManager(boolean held) {
+        change(() -> heldByManager = held);
+    }
+
+    synchronized void holdForNode(boolean held) {
+        if (held != heldByNode) {
+            change(() -> heldByNode = held);
+        }
+    }
+
+    /** Asks it to end. */
+    synchronized void end(Intent why) {
+        Intent wanted = why == Intent.SAVE && !canSave() ? Intent.STOP : why;
+        if (wanted.overrides(intent)) {
+            change(() -> intent = wanted);
+            signal();
+            if (interruptible != null && intent.overrides(bearable)) {
+                interruptible.interrupt();
+            }
+        }
+    }
+
+    /** Ends it with no grace and no thaw: even its cleaning up could harm the attempt that has taken its place. */
+    synchronized void discard() {
+        if (tree != null) {
+            tree.kill();
+        }
+        end(Intent.STOP);
+    }
+
+    synchronized void takeOverStop() {
+        if (tree != null) {
+            tree.noteStopped();
+            if (!frozen) {
+                tree.thaw();
+            }
+        }
+    }
+
+    private void signal() {
+        if (tree == null || intent == Intent.NONE) {
+            return;
+        }
+        if (snapshotter != null && !intent.overrides(Intent.SAVE)) {
+            snapshotter.run();
+        } else if (!terminated) {
+            terminated = true;
+            terminatedAt = activeNanos();
+            tree.terminate();
+        }
+    }
+
+    /** Ends a tree whose snapshot could not be taken. */
+    synchronized void giveUpSnapshot() {
+        snapshotter = null;
+        signal();
+    }
+
+    /** A periodic save is over, and the period starts again. */
+    synchronized void carryOn() {
+        attachedAt = activeNanos();
+        if (intent == Intent.PERIODIC) {
+            change(() -> intent = Intent.NONE);
+        }
+    }
+
+    /** Begins a step of its own thread that {@link #end} may interrupt. Throws if it has been ended past {@code bearable}. */
+    synchronized void beginWaiting(Intent bearable) throws InterruptedException {
+        if (intent.overrides(bearable)) {
+            throw new InterruptedException();
+        }
+        interruptible = Thread.currentThread();
+        this.bearable = bearable;
+    }
+
+    synchronized void endWaiting() {
+        interruptible = null;
+        Thread.interrupted();
+    }
+
+    /** No process starts on a frozen run. */
+    synchronized void awaitThaw() throws InterruptedException {
+        while (isHeld()) {
+            wait();
+        }
+        if (intent.overrides(Intent.PERIODIC)) {
+            throw new InterruptedException();
+        }
+    }
+
+    /** @param snapshot begins a dump, without blocking; null where SIGTERM is the way to save */
+    synchronized void attach(ProcessTree started, RunLog output, @Nullable Runnable snapshot) {
+        change(() -> {
+            tree = started;
+            log = output;
+            snapshotter = snapshot;
+        });
+        attachedAt = pastNanos;
+        sampledAt = activeSince;
+        terminated = false;
+        signal();
+    }
+
+    /** Waits a moment for it to be asked to end, and returns what it has been asked. */
+    synchronized Intent awaitIntent(Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (intent == Intent.NONE && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        return intent;
+    }
+
+    /** Returns what the tree had been asked when it ended. */
+    synchronized Intent detach(ProcessTree.Exit exit) {
+        change(() -> tree = null);
+        pastCpuSeconds += exit.cpuSeconds();
+        cpuSeconds = 0;
+        cpuDebt = 0;
+        identity = "";
+        peakMemory = Math.max(peakMemory, exit.peakMemory());
+        return intent;
+    }
+
+    /** Called many times a second. */
+    synchronized void watch() {
+        if (tree == null) {
+            return;
+        }
+        long active = activeNanos();
+        double timeout = start.task().timeout();
+        double period = start.task().checkpointEvery();
+        if (terminated) {
+            Duration grace = intent.overrides(Intent.SAVE) || start.task().migrate() != Migrate.CHECKPOINT
+                    ? node.grace()
+                    : SAVE_GRACE;
+            if (active - terminatedAt > grace.toNanos()) {
+                tree.kill();
+            }
+        } else if (timeout > 0 && totalSeconds() > timeout) {
+            passLimit("it ran past its timeout of " + Durations.format(timeout));
+        } else if (period > 0 && canSave() && !isHeld() && active - attachedAt > period * 1e9) {
+            end(Intent.PERIODIC);
+        }
+        if (identity.isEmpty() && (frozen || active - attachedAt > SETTLE_AFTER_NANOS)) {
+            identity = tree.identity();
+            tree.settle();
+        }
+        if (log != null && !identity.isEmpty()) {
+            log.trim();
+        }
+    }
+
+    /** Measures the tree, and keeps the limits that the kernel does not. Called about twice a second. */
+    synchronized void sample() {
+        ProcessTree current = tree;
+        if (current == null) {
+            return;
+        }
+        ProcessTree.Usage usage = current.sample();
+        long now = System.nanoTime();
+        double elapsed = (now - sampledAt) / 1e9;
+        double used = usage.cpuSeconds() - cpuSeconds;
+        sampledAt = now;
+        cpuSeconds = usage.cpuSeconds();
+        peakMemory = Math.max(peakMemory, usage.memory());
+        if (identity.isEmpty()) {
+            return;
+        }
+        current.settle();
+        long memory = start.task().memory();
+        if (memory > 0 && usage.memory() > memory && !current.kernelLimitsMemory()) {
+            passLimit("it used " + Sizes.format(usage.memory()) + " of memory and asked for " + Sizes.format(memory));
+            current.kill();
+        }
+        if (node.capped() && !current.kernelLimitsCpu()) {
+            change(() -> cpuDebt = Math.max(0, cpuDebt + used - Launch.Limits.CPU_ALLOWANCE * start.cpus() * elapsed));
+        }
+        if (!cpuNoted && log != null && (usage.throttled() || cpuDebt > CPU_CREDIT_SECONDS)) {
+            cpuNoted = true;
+            String amount = usage.throttled()
+                    ? "tries to use more CPUs than"
+                    : "used " + Math.round(10 * used / elapsed) / 10.0 + " CPUs, more than";
+            log.note("the task " + amount + " the " + start.cpus()
+                    + " it asked for, and is slowed to that; set 'cpus' to give it more");
+        }
+    }
+
+    private void passLimit(String message) {
+        if (Intent.LIMIT.overrides(intent)) {
+            complaint = message;
+            end(Intent.LIMIT);
+        }
+    }
+}

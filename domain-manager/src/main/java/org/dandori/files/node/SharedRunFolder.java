@@ -1,0 +1,217 @@
+package org.dandori.files.node;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.dandori.agent.extension.Assignment;
+import org.dandori.agent.extension.RunException;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Publication;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.folder.outputs.Replacement;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.names.Named;
+import org.dandori.internal.paths.Globs;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FilePlan;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.wire.Backoff;
+import org.jspecify.annotations.Nullable;
+
+/** A run in the job's own folder. Nothing is copied, except inputs that were made on a node without the folder. */
+final class SharedRunFolder extends RunFolder {
+    /** The longest that Linux's NFS client believes its cache of a folder. */
+    private static final long LATEST_NANOS = Duration.ofSeconds(60).toNanos();
+
+    private final InPlaceOutputs outputs;
+    private boolean settled;
+
+    /** No other rank is still running, and may still add tasks. */
+    private boolean last;
+
+    SharedRunFolder(NodeCache cache, NodeJob job, Assignment run, @Nullable SavedFiles resumed, OpenOutputs open) {
+        super(cache, job, run, resumed, job.home);
+        outputs = new InPlaceOutputs(job, run, open);
+    }
+
+    @Override
+    public Path folder() {
+        return job.home.root();
+    }
+
+    @Override
+    void prepare() throws IOException, RunException, InterruptedException {
+        Predicate<FileEntry> isAway = file -> !file.isHome() && FilePaths.isSafe(file.path());
+        resolve(known.values().stream()
+                .filter(isAway)
+                .filter(FileEntry::lacksDigest)
+                .map(FileEntry::path)
+                .toList());
+        List<FileEntry> away = known.values().stream().filter(isAway).toList();
+        awaitLateFiles();
+        List<FileEntry> vanished = vanished();
+        requireInputs();
+        Named named = Named.NOTHING;
+        if (!task.outputs().isEmpty()) {
+            named = record.names(folder());
+            readInputs(named, isAway.or(Set.copyOf(vanished)::contains));
+            decide(named);
+        }
+        if (reused()) {
+            return;
+        }
+        if (!vanished.isEmpty()) {
+            throw Fetcher.lost(vanished, "");
+        }
+        bringHome(away);
+        if (!task.outputs().isEmpty()) {
+            if (!away.isEmpty()) {
+                // A script that has only now arrived may name more.
+                named = record.names(folder());
+                readInputs(named, isAway);
+                away.stream().filter(file -> Reads.counts(task, file)).forEach(file -> record.watch(file.path()));
+            }
+            record.begin(folder(), named, resumed);
+            outputs.begin(resumed != null);
+            makeOutputFolders(job.home);
+        }
+    }
+
+    private void requireInputs() throws IOException, RunException {
+        for (String input : Reads.required(task)) {
+            boolean coming = FilePaths.select(known, input).stream()
+                    .anyMatch(file -> !file.isHome() || job.temporaries.covers(file.path()));
+            if (!coming
+                    && !job.home.exists(input)
+                    && (!Globs.isGlob(input) || current(job.home.list(input)).isEmpty())) {
+                // What lies outside the folder may be on another node.
+                throw missingInput(input.startsWith("/") ? Ending.Kind.UNFIT : Ending.Kind.FAILED, input);
+            }
+        }
+    }
+
+    /** @param elsewhere the inputs that go by the manager's word, as they are not in the folder */
+    private void readInputs(Named named, Predicate<FileEntry> elsewhere) throws IOException {
+        for (String name : Reads.of(task, named.files())) {
+            FilePaths.select(known, name).stream().filter(elsewhere).forEach(record::add);
+            record.read(name, current(record.list(name)));
+        }
+    }
+
+    /** On a network file system, what another node has just written may take a while to show here. */
+    private void awaitLateFiles() throws IOException, InterruptedException {
+        Backoff pauses = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(1));
+        long start = System.nanoTime();
+        for (FileEntry file : known.values()) {
+            // Only an output that was made in place has a node after HOME.
+            boolean fromOther = file.isHome()
+                    && file.holders().size() > 1
+                    && file.holders().get(0).equals(FileEntry.HOME)
+                    && !file.holders().contains(cache.name())
+                    && !file.holders().contains(FileEntry.MANAGER);
+            while (fromOther && !job.home.exists(file.path()) && System.nanoTime() - start < LATEST_NANOS) {
+                Thread.sleep(pauses.next().toMillis());
+                Path parent = folder().resolve(file.path()).resolveSibling("");
+                // Listing a folder makes the client ask the server again.
+                job.rights.call(() -> Optional.ofNullable(parent.toFile().list()));
+            }
+        }
+    }
+
+    private void bringHome(List<FileEntry> away) throws IOException, RunException, InterruptedException {
+        if (away.isEmpty() && plan.arriving().isEmpty()) {
+            return;
+        }
+        List<String> reads = Reads.of(task);
+        boolean readsAll = !NodeJob.reasonToStay(task).isEmpty();
+        for (FilePlan.Arriving folder : plan.arriving()) {
+            job.rights.run(() -> new Replacement(folder(), folder.output(), folder.outputsOfTask())
+                    .remove(path -> (readsAll || FilePaths.anyCovers(reads, path))
+                            && (!known.containsKey(path)
+                                    || known.get(path).isFolder() != Files.isDirectory(folder().resolve(path)))));
+        }
+        Map<String, String> stamps = new HashMap<>();
+        away.forEach(file -> stamps.put(file.path(), job.home.stamp(file.path())));
+        List<FileEntry> missing =
+                away.stream().filter(file -> !job.home.holds(file)).toList();
+        fetch(missing);
+        try (Publication publication = new Publication(job.home, true)) {
+            for (FileEntry file : missing) {
+                cache.add(publication, job.owner.user(), file);
+            }
+            publication.commit(path -> job.home.stamp(path).equals(stamps.get(path)));
+        }
+        cache.calls.run(manager -> manager.call(new FileRequest.Placed(job.owner.job(), away)));
+    }
+
+    @Override
+    List<FileEntry> gather() throws IOException, RunException, InterruptedException {
+        if (task.outputs().isEmpty()) {
+            return List.of();
+        }
+        Found found = outputs.find();
+        requireAll(found);
+        List<FileEntry> files = new ArrayList<>();
+        for (FileEntry file : found.files()) {
+            files.add(
+                    file.isForeign()
+                            ? file.withHolders(List.of(FileEntry.HOME))
+                            : job.home.summed(file).withHolders(List.of(FileEntry.HOME, cache.name())));
+        }
+        List<FileEntry> report = new ArrayList<>(files);
+        report.removeIf(file -> !FilePaths.isSafe(file.path()));
+        last = outputs.accept();
+        OutputRecord made = last && found.missing().isEmpty() ? record.verify().orElse(null) : null;
+        if (made != null) {
+            OutputRecord whole = record.withSideEffects(made).withOutputs(files);
+            try {
+                job.rights.run(() -> Disk.replace(folder().resolve(OutputRecord.pathOf(task)), Json.bytes(whole)));
+                whole.expectation(task).ifPresent(report::add);
+            } catch (IOException readOnly) {
+                // Without a record it runs again next time, which is never wrong.
+            }
+        }
+        return report;
+    }
+
+    @Override
+    public String settle(Ending.Kind kind) throws IOException {
+        settled = true;
+        if (task.outputs().isEmpty()) {
+            return "";
+        }
+        outputs.settle(kind);
+        return Stream.of(outputs.remark(), kind == Ending.Kind.DONE ? record.remark() : "")
+                .filter(text -> !text.isEmpty())
+                .collect(Collectors.joining("; "));
+    }
+
+    @Override
+    public void close() {
+        try {
+            // A run that was stopped while it was made ready is never settled.
+            if (!settled) {
+                settle(Ending.Kind.STOPPED);
+            }
+        } catch (IOException e) {
+            cache.host.note("could not put back the outputs of job " + job.owner.job() + ": " + Disk.explain(e));
+        }
+        if (last || task.ranks() == 1) {
+            record.close();
+        }
+        super.close();
+    }
+}

@@ -1,0 +1,9 @@
+package org.dandori.manager.store;
+
+/**
+ * Which domain a store is. Stored, so add fields and rename none.
+ *
+ * @param epoch grows at each restore
+ * @param founder the user whose account runs the manager
+ */
+public record DomainIdentity(String domain, long epoch, String founder) {}

@@ -1,0 +1,65 @@
+package org.dandori.remote.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A jar or a Java runtime, under a name that changes whenever its content does.
+ *
+ * @param files in {@code source}, or that file itself
+ */
+record Artifact(String name, Path source, List<Path> files) {
+    static Artifact ofJar(Path jar) throws IOException {
+        try (InputStream in = Files.newInputStream(jar)) {
+            String name = String.valueOf(jar.getFileName()).replaceAll("[^\\w.-]", "_");
+            return new Artifact(hash(in) + "-" + name, jar, List.of(jar));
+        }
+    }
+
+    static List<Path> filesIn(Path folder) throws IOException {
+        try (Stream<Path> all = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+            return all.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    static String hash(String text) throws IOException {
+        return hash(new ByteArrayInputStream(text.getBytes(UTF_8)));
+    }
+
+    private static String hash(InputStream in) throws IOException {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+            return HexFormat.of().formatHex(digest.digest(), 0, 8);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    long size() throws IOException {
+        long size = 0;
+        for (Path file : files) {
+            size += Files.size(file);
+        }
+        return size;
+    }
+
+    void writeTo(Tar tar) throws IOException {
+        for (Path file : files) {
+            tar.add(file.equals(source) ? name : name + "/" + source.relativize(file), file);
+        }
+    }
+}

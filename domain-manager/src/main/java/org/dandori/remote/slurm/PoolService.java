@@ -1,0 +1,81 @@
+package org.dandori.remote.slurm;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.text.Printable;
+import org.dandori.manager.server.Access;
+import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.Routes;
+import org.dandori.manager.server.Service;
+import org.dandori.remote.login.SshException;
+
+/** Serves {@link PoolRequest}s, and keeps each pool at work for as long as the manager runs. */
+public final class PoolService implements Service {
+    private final Map<String, PoolKeeper> keepers = new ConcurrentSkipListMap<>();
+
+    @Override
+    public void install(ManagerContext manager, Routes routes) throws IOException {
+        routes.add(PoolRequest.SetPool.class, Access.FOUNDER, (call, request) -> set(manager, request.pool()));
+        routes.add(PoolRequest.RemovePool.class, Access.ADMINS, (call, request) -> remove(manager, request.name()));
+        routes.add(
+                PoolRequest.ListPools.class,
+                Access.USERS,
+                (call, request) -> new PoolRequest.Pools(
+                        keepers.values().stream().map(PoolKeeper::status).toList()));
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(manager.folder("slurm"), "*.json")) {
+            for (Path file : files) {
+                PrivateFiles.read(file, Pool.class)
+                        .ifPresent(pool -> keepers.put(pool.name(), new PoolKeeper(manager, pool)));
+            }
+        }
+        keepers.values().forEach(PoolKeeper::start);
+    }
+
+    private synchronized Done set(ManagerContext manager, Pool pool) throws IOException {
+        Pool.check(pool.name(), pool.sbatchOptions());
+        PoolKeeper keeper = new PoolKeeper(manager, pool);
+        try {
+            keeper.test();
+        } catch (SshException e) {
+            throw new RefusedException(Refusal.Code.BAD_INPUT, String.valueOf(e.getMessage()));
+        }
+        PrivateFiles.write(manager.folder("slurm").resolve(pool.name() + ".json"), pool);
+        PoolKeeper before = keepers.put(pool.name(), keeper);
+        if (before != null) {
+            before.finish();
+        }
+        keeper.start();
+        return new Done();
+    }
+
+    private synchronized PoolRequest.Removed remove(ManagerContext manager, String name) throws IOException {
+        PoolKeeper keeper = keepers.get(name);
+        if (keeper == null) {
+            throw new RefusedException(Refusal.Code.NOT_FOUND, "there is no Slurm pool " + Printable.quote(name));
+        }
+        keeper.finish();
+        keepers.remove(name);
+        Files.deleteIfExists(manager.folder("slurm").resolve(name + ".json"));
+        String problem = "";
+        try {
+            keeper.releaseAll();
+        } catch (SshException e) {
+            problem = String.valueOf(e.getMessage());
+        }
+        Files.deleteIfExists(manager.folder("slurm").resolve(name + ".hosts"));
+        return new PoolRequest.Removed(problem);
+    }
+
+    @Override
+    public void close() {
+        keepers.values().forEach(PoolKeeper::stop);
+    }
+}

@@ -1,0 +1,5 @@
+/** Adds and removes machines over SSH. */
+@NullMarked
+package org.dandori.remote.ssh;
+
+import org.jspecify.annotations.NullMarked;

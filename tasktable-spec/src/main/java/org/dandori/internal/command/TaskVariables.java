@@ -1,0 +1,30 @@
+package org.dandori.internal.command;
+
+/** The variables by which an agent tells a task how to reach its job and its peers. */
+public final class TaskVariables {
+    /** The agent's Unix socket, which leads to the manager. */
+    public static final String SOCKET = "DANDORI_SOCKET";
+
+    public static final String TOKEN = "DANDORI_TASK_TOKEN";
+    public static final String CLASS_PATH = "DANDORI_CLASSPATH";
+
+    /** The job's folder, or the private one that stands for it. */
+    public static final String FOLDER = "DANDORI_FOLDER";
+
+    /** Set where the folder is a private one. */
+    public static final String STAGED = "DANDORI_STAGED";
+
+    /**
+     * Among a task's own: it writes files whose names are not known before it ends. What earlier tasks made elsewhere
+     * must reach the job's folder before it starts there, or that would arrive later and replace its work.
+     */
+    public static final String UNDECLARED = "DANDORI_UNDECLARED";
+
+    public static final String RANK = "DANDORI_RANK";
+    public static final String RANKS = "DANDORI_RANKS";
+    public static final String PEERS = "DANDORI_PEERS";
+    public static final String PEER_NODES = "DANDORI_PEER_NODES";
+    public static final String PEER_PORT = "DANDORI_PEER_PORT";
+
+    private TaskVariables() {}
+}

@@ -1,0 +1,257 @@
+package org.dandori.internal.folder.outputs;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.dandori.internal.command.ProcessSettings;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.FolderMark;
+import org.dandori.internal.folder.Publication;
+import org.dandori.internal.folder.Rights;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.ProcessLock;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.Client;
+
+/** Brings what a job's tasks made on other nodes into its folder. A command and the user scheduler may both be at it. */
+public final class OutputDelivery {
+    private static final int TRIES = 3;
+    private static final Duration TURN = Duration.ofMillis(20);
+
+    private final Client client;
+    private final String job;
+
+    public OutputDelivery(Client client, String job) {
+        this.client = client;
+        this.job = job;
+    }
+
+    /**
+     * What came of it.
+     *
+     * @param files those written, by path
+     * @param problems a sentence each
+     */
+    public record Report(List<String> files, List<String> problems) {
+        static Report empty() {
+            return new Report(new ArrayList<>(), new ArrayList<>());
+        }
+    }
+
+    /** Every page of a listing as one. */
+    public FileRequest.Listing list(String task, FileRequest.Kind kind) throws IOException {
+        List<FileRequest.Left> tasks = new ArrayList<>();
+        FileRequest.Listing page;
+        int from = 0;
+        do {
+            page = client.call(new FileRequest.ListFiles(job, task, kind, from));
+            tasks.addAll(page.tasks());
+            from = page.next();
+        } while (from > 0);
+        return new FileRequest.Listing(
+                page.folder(), page.mark(), page.host(), tasks, 0, page.settled(), page.remarks(), page.umask());
+    }
+
+    /** Delivers what waits for those of the jobs whose folders this process sees, and returns the problems. */
+    public static List<String> deliverAll(Client client, Home home, List<FileRequest.Undelivered> jobs)
+            throws IOException {
+        List<String> problems = new ArrayList<>();
+        for (FileRequest.Undelivered each : jobs) {
+            if (FolderMark.isAt(Path.of(each.folder()), each.mark(), each.host().equals(Home.hostName()))) {
+                new OutputDelivery(client, each.job())
+                        .deliver(home, "")
+                        .problems()
+                        .forEach(problem -> problems.add("job " + each.job() + ": " + problem));
+            }
+        }
+        return problems;
+    }
+
+    /** Whether this process sees the job's own folder. */
+    public static boolean isHere(FileRequest.Listing listing) {
+        return FolderMark.isAt(
+                Path.of(listing.folder()), listing.mark(), listing.host().equals(Home.hostName()));
+    }
+
+    /** Delivers the outputs that are waiting, unless the job's folder is out of sight. */
+    public Report deliver(Home home, String task) throws IOException {
+        Report report = Report.empty();
+        FileRequest.Listing first = client.call(new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, 0));
+        if (first.tasks().isEmpty()) {
+            return report;
+        }
+        if (!isHere(first)) {
+            report.problems()
+                    .add("the outputs wait at the manager, as " + Printable.line(first.host() + ":" + first.folder())
+                            + " cannot be seen from here; `dandori fetch " + job
+                            + "` gets them there, or here with --into");
+            return report;
+        }
+        Folder folder = new Folder(Path.of(first.folder()), Rights.OWN)
+                .withUmask(Objects.requireNonNullElse(first.umask(), ProcessSettings.NO_UMASK));
+        ProcessLock turn = awaitTurn(home);
+        try (turn) {
+            int from = 0;
+            do {
+                FileRequest.Listing page =
+                        client.call(new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, from));
+                List<FileEntry> arrived = write(folder, page.tasks(), report);
+                client.call(new FileRequest.Delivered(job, arrived));
+                from = page.next();
+            } while (from > 0);
+        }
+        return report;
+    }
+
+    private ProcessLock awaitTurn(Home home) throws IOException {
+        Path lock = home.local("fetching").resolve(Math.floorMod(job.hashCode(), 64) + ".lock");
+        while (true) {
+            Optional<ProcessLock> held = ProcessLock.tryAcquire(lock);
+            if (held.isPresent()) {
+                return held.get();
+            }
+            try {
+                Thread.sleep(TURN.toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("stopped while waiting to fetch");
+            }
+        }
+    }
+
+    /**
+     * Writes files into a folder, each task's together or not at all.
+     *
+     * @param tasks with the paths that the files are to have
+     */
+    public Report copy(Path into, List<FileRequest.Left> tasks) throws IOException {
+        Report report = Report.empty();
+        write(new Folder(into, Rights.OWN), tasks, report);
+        return report;
+    }
+
+    /** Returns what is now in the folder. */
+    private List<FileEntry> write(Folder folder, List<FileRequest.Left> tasks, Report report) throws IOException {
+        // A task that runs in place may write a path after this listing was made, and is then the later one.
+        Map<String, String> stamps = new HashMap<>();
+        IdentityHashMap<FileRequest.Left, String> obstacles = new IdentityHashMap<>();
+        IdentityHashMap<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();
+        for (FileRequest.Left task : tasks) {
+            try {
+                makeWay(folder, task, replacements);
+            } catch (IOException e) {
+                obstacles.put(task, Disk.explain(e));
+            }
+            task.files().forEach(file -> stamps.put(file.path(), folder.stamp(file.path())));
+        }
+        List<FileEntry> arrived = new ArrayList<>();
+        for (FileRequest.Left task : tasks) {
+            List<FileEntry> missing = task.files().stream()
+                    .filter(file -> !FilePaths.isSafe(file.path()) || !folder.holds(file))
+                    .toList();
+            Rights.Step takeOver = () -> {
+                for (FileRequest.Whole whole : task.replacing()) {
+                    Objects.requireNonNull(replacements.get(whole)).takeOver(whole);
+                }
+            };
+            String problem =
+                    obstacles.containsKey(task) ? obstacles.get(task) : download(folder, missing, stamps, takeOver);
+            if (problem.isEmpty()) {
+                arrived.addAll(task.files());
+                missing.stream()
+                        .filter(file -> !file.isFolder() && !FilePaths.isOwn(file.path()))
+                        .forEach(file -> report.files().add(file.path()));
+            } else {
+                report.problems()
+                        .add("the files of task " + Printable.quote(task.task()) + " could not be fetched: "
+                                + Printable.line(problem));
+            }
+        }
+        return arrived;
+    }
+
+    private static void makeWay(
+            Folder folder, FileRequest.Left task, IdentityHashMap<FileRequest.Whole, Replacement> replacements)
+            throws IOException {
+        Set<FileEntry> coming = Set.copyOf(task.files());
+        for (FileRequest.Whole whole : task.replacing()) {
+            if (!FilePaths.isSafe(whole.output())
+                    || whole.files().stream().anyMatch(file -> !FilePaths.isSafe(file.path()))) {
+                throw new IOException(Printable.quote(whole.output()) + " does not lie in the job's folder");
+            }
+            Replacement replacement = new Replacement(folder.root(), whole.output(), whole.outputsOfTask());
+            replacement.makeWay(whole);
+            // A temporary file stays on its node, so an older one here would outlast the job.
+            Set<String> outdated = whole.files().stream()
+                    .filter(file -> !file.isHome()
+                            && !file.isFolder()
+                            && !coming.contains(file)
+                            && !folder.stamp(file.path()).isEmpty()
+                            && !folder.holds(file))
+                    .map(FileEntry::path)
+                    .collect(Collectors.toSet());
+            replacement.remove(outdated::contains);
+            replacements.put(whole, replacement);
+        }
+    }
+
+    /** Returns what went wrong, if anything did that leaves the connection usable. */
+    private String download(Folder folder, List<FileEntry> files, Map<String, String> stamps, Rights.Step beforeCommit)
+            throws IOException {
+        if (files.isEmpty()) {
+            try {
+                beforeCommit.run();
+                return "";
+            } catch (IOException e) {
+                return Disk.explain(e);
+            }
+        }
+        for (int tries = 1; ; tries++) {
+            InputStream in;
+            try {
+                client.call(new FileRequest.GetContents(
+                        job, files.stream().filter(file -> !file.isFolder()).toList()));
+                in = client.bytes();
+            } catch (RefusedException e) {
+                return e.refusal().message();
+            }
+            try (Publication publication = new Publication(folder, true)) {
+                for (FileEntry file : files) {
+                    publication.add(
+                            file, out -> Digests.copy(in, Channels.newOutputStream(out), FileRequest.Content.of(file)));
+                }
+                in.transferTo(OutputStream.nullOutputStream());
+                beforeCommit.run();
+                publication.commit(path -> folder.stamp(path).equals(stamps.get(path)));
+                return "";
+            } catch (RefusedException e) {
+                return e.refusal().message();
+            } catch (IOException e) {
+                // Throws in turn if the fault was the connection's.
+                in.transferTo(OutputStream.nullOutputStream());
+                if (!(e instanceof Digests.MismatchException) || tries == TRIES) {
+                    return Disk.explain(e);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package org.dandori.internal.folder.outputs;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputTree.Shelf;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
+
+/**
+ * Makes an output that arrives from another node take the place of the earlier one, as a whole. The caller sees to the
+ * user's rights.
+ */
+public final class Replacement {
+    private final OutputTree tree;
+    private final Set<String> earlier;
+    private final boolean known;
+
+    /** @param outputsOfTask all that the output's task declares */
+    public Replacement(Path root, String output, List<String> outputsOfTask) throws IOException {
+        new SetAside(root, output).settleEarlier();
+        tree = new OutputTree(root, output);
+        Optional<Set<String>> listed = tree.listed();
+        known = listed.isPresent();
+        earlier = listed.orElseGet(() -> tree.recorded(outputsOfTask));
+    }
+
+    /** Whether an earlier attempt made this path. */
+    public boolean isEarlier(String path) {
+        return earlier.contains(path);
+    }
+
+    /** Takes away those of the earlier attempt's paths that are outdated. */
+    public void remove(Predicate<String> outdated) throws IOException {
+        if (earlier.stream().noneMatch(outdated)) {
+            return;
+        }
+        Set<String> present =
+                tree.scan(!known || !earlier.contains(tree.output)).keySet();
+        for (String path : OutputTree.tops(present, path -> earlier.contains(path) && outdated.test(path))) {
+            tree.shelve(known || path.equals(tree.output) ? Shelf.PREVIOUS : Shelf.REPLACED, path);
+        }
+    }
+
+    /** Comes before the new files are written: takes away a file where a folder must go, and the reverse. */
+    void makeWay(FileRequest.Whole arriving) throws IOException {
+        tree.clear(Shelf.PREVIOUS);
+        Set<String> inTheWay = new HashSet<>();
+        for (FileEntry file : arriving.files()) {
+            Path place = tree.root.resolve(file.path());
+            if (earlier.contains(file.path())
+                    && Files.exists(place, LinkOption.NOFOLLOW_LINKS)
+                    && Files.isDirectory(place, LinkOption.NOFOLLOW_LINKS) != file.isFolder()
+                    && (known || !Files.isSymbolicLink(place))) {
+                inTheWay.add(file.path());
+            }
+        }
+        remove(path -> FilePaths.liesIn(inTheWay, path));
+    }
+
+    /** Comes just before the new files get their names. */
+    void takeOver(FileRequest.Whole arriving) throws IOException {
+        Set<String> paths = arriving.files().stream().map(FileEntry::path).collect(Collectors.toSet());
+        remove(path -> !paths.contains(path));
+        // What a task only carried along in a folder that it updates is still the user's, and so is a link to a folder.
+        paths.removeIf(path -> arriving.updated()
+                ? !earlier.contains(path) && Files.exists(tree.root.resolve(path))
+                : path.equals(tree.output) && Files.isSymbolicLink(tree.root.resolve(path)));
+        boolean plain = arriving.files().size() == 1
+                && !arriving.files().get(0).isFolder()
+                && arriving.files().get(0).path().equals(tree.output);
+        if (known || !plain) {
+            tree.list(paths);
+        }
+        tree.clear(Shelf.FAILED);
+    }
+
+    /** After a task has updated the folder in place, what it added belongs to the folder's value too. */
+    public void extend(Collection<String> added) throws IOException {
+        if (known && !added.isEmpty()) {
+            tree.list(Stream.concat(earlier.stream(), added.stream()).toList());
+        }
+    }
+}

@@ -1,0 +1,229 @@
+package org.dandori.internal.folder.submission;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.folder.Writers;
+import org.dandori.internal.names.Findings;
+import org.dandori.internal.names.NameReader;
+import org.dandori.internal.names.Named;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Origin;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
+import org.dandori.table.FolderUse;
+import org.dandori.table.Requirements;
+import org.dandori.table.Task;
+
+/**
+ * Spells out what a table's tasks need of their folder, so that a result does not depend on where they run. What a task
+ * names becomes its input, or keeps it where the folder is shared; {@link TaskFiles} decides which.
+ */
+public final class Declarations {
+    /** Each distinct cause or path costs a refusal by every node that lacks it, so only the first few are named. */
+    private static final int MOST_CAUSES = 50;
+
+    private final Path folder;
+    private final NameReader reader;
+    private final List<Task> tasks;
+    private final Writers writers = new Writers();
+    private final Map<Integer, Named> named = new HashMap<>();
+    /** By the word that names a program; empty where the job's {@code PATH} leads to none outside the folder. */
+    private final Map<String, String> located = new HashMap<>();
+
+    private final Map<String, String> summed = new HashMap<>();
+    private final Set<String> causes = new HashSet<>();
+    private final Set<String> requiredPaths = new HashSet<>();
+    private final Map<String, String> staying = new LinkedHashMap<>();
+    private final Set<List<EarlierTasks.Undeclared>> passedOn = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** @param environment the job's variables */
+    public Declarations(Path folder, Map<String, String> environment, List<Task> table) throws IOException {
+        this.folder = folder;
+        reader = new NameReader(folder, environment);
+        tasks = new ArrayList<>(table);
+        tasks.replaceAll(this::normalized);
+        for (int i = 0; i < tasks.size(); i++) {
+            writers.add(i, tasks.get(i).outputs());
+        }
+        EarlierTasks earlier = new EarlierTasks(tasks);
+        for (int place : earlier.order()) {
+            complete(place, earlier);
+        }
+        passedOn.stream()
+                .flatMap(List::stream)
+                .sorted(Comparator.comparingInt(EarlierTasks.Undeclared::task)
+                        .thenComparing(EarlierTasks.Undeclared::path))
+                .filter(file -> !staying.containsKey(tasks.get(file.task()).id()))
+                .forEach(file ->
+                        tasks.set(file.task(), kept(tasks.get(file.task()), TaskFiles.undeclared(file.path()))));
+        tasks.replaceAll(this::asChosen);
+    }
+
+    private void complete(int place, EarlierTasks earlier) {
+        Task task = tasks.get(place);
+        Findings findings = reader.find(task);
+        if (task.setup().isEmpty()) {
+            findings.started()
+                    .forEach((word, path) -> located.merge(word, path, (was, now) -> was.isEmpty() ? now : was));
+        }
+        if (!task.outputs().isEmpty()) {
+            Named names = reader.named(task, findings);
+            named.put(place, names);
+            names.programs().forEach(summed::putIfAbsent);
+        }
+        if (!findings.references().isEmpty()
+                || !findings.chosenPrograms().isEmpty()
+                || !task.after().isEmpty()
+                || !task.dir().isEmpty()
+                || !FolderChoice.hasNoFiles(task)) {
+            TaskFiles files = new TaskFiles(task, findings, reader, earlier, writers);
+            passedOn.addAll(files.passedOn);
+            tasks.set(place, completed(task, files));
+        }
+        earlier.add(place, findings.references());
+    }
+
+    private Task completed(Task task, TaskFiles files) {
+        Task whole = task;
+        if (!files.found.isEmpty() || !files.makers.isEmpty()) {
+            whole = task.toBuilder()
+                    .inputs(union(task.inputs(), files.found))
+                    .found(union(task.found(), files.found))
+                    .after(union(task.after(), files.makers))
+                    .build();
+        }
+        if (!files.required.isEmpty()) {
+            whole = requiring(
+                    whole, files.required.stream().map(this::requirable).toList());
+        }
+        if (files.usesEnvironment && task.folder() == FolderUse.ANY) {
+            whole = whole.toBuilder().folder(FolderUse.AUTO).build();
+        }
+        return files.cause.isEmpty() ? whole : kept(whole, files.cause);
+    }
+
+    private static List<String> union(List<String> first, Collection<String> more) {
+        return Stream.concat(first.stream(), more.stream()).distinct().toList();
+    }
+
+    /** Past the first few, a file's folder stands for it. */
+    private String requirable(String path) {
+        if (requiredPaths.size() < MOST_CAUSES) {
+            requiredPaths.add(path);
+        }
+        return requiredPaths.contains(path) || !reader.view().isFile(path) ? path : FilePaths.parent(path) + "/";
+    }
+
+    private Task kept(Task task, String cause) {
+        staying.put(task.id(), cause);
+        if (causes.size() < MOST_CAUSES) {
+            causes.add(cause);
+        }
+        return requiring(
+                task,
+                List.of(FilePaths.STAYS
+                        + (causes.contains(cause) ? cause : "names files there without declaring them")));
+    }
+
+    private static Task requiring(Task task, List<String> paths) {
+        Requirements was = task.requires();
+        return task.toBuilder()
+                .requires(new Requirements(
+                        was.arch(), was.os(), was.group(), was.node(), was.labels(), union(was.paths(), paths)))
+                .build();
+    }
+
+    private Task asChosen(Task task) {
+        if (task.folder() == FolderUse.AUTO) {
+            return task;
+        }
+        Task chosen = FolderChoice.applied(folder.toString(), task);
+        String cause = FolderChoice.causeOfStaying(chosen);
+        staying.compute(task.id(), (id, guessed) -> cause.isEmpty() ? null : cause);
+        return chosen;
+    }
+
+    public List<Task> tasks() {
+        return tasks;
+    }
+
+    /** What the task at that place in the table names; nothing for one without outputs. */
+    public Named named(int task) {
+        return named.getOrDefault(task, Named.NOTHING);
+    }
+
+    public Writers writers() {
+        return writers;
+    }
+
+    /** Why a task stays where the folder is shared, by id. */
+    public Map<String, String> staying() {
+        return staying;
+    }
+
+    /** The programs outside the folder, with checksums where reuse depends on them. */
+    public Map<String, Origin.Program> programs(Folder sums) {
+        // Nodes hold tasks to these paths, so the job's own PATH has the last word.
+        Map<String, String> paths = new HashMap<>(summed);
+        paths.putAll(located);
+        paths.values().removeIf(String::isEmpty);
+        Set<String> wanted = new HashSet<>(summed.values());
+        Map<String, Origin.Program> programs = new TreeMap<>();
+        paths.forEach((name, path) ->
+                programs.put(name, new Origin.Program(path, wanted.contains(path) ? digest(sums, path) : "")));
+        return programs;
+    }
+
+    private static String digest(Folder sums, String program) {
+        try {
+            return sums.summed(new FileEntry(program, "", 0, 0, List.of())).digest();
+        } catch (IOException executeOnly) {
+            return Digests.of(sums.stamp(program));
+        }
+    }
+
+    private Task normalized(Task task) {
+        if (task.inputs().isEmpty() && task.outputs().isEmpty() && task.dir().isEmpty()) {
+            return task;
+        }
+        String dir = normalize(task.dir());
+        return task.toBuilder()
+                .inputs(normalize(task, task.inputs()))
+                .outputs(normalize(task, task.outputs()))
+                .dir(dir.equals(".") ? "" : dir)
+                .build();
+    }
+
+    private List<String> normalize(Task task, List<String> paths) {
+        List<String> plain = new ArrayList<>(paths.size());
+        for (String typed : paths) {
+            if (typed.isEmpty() || typed.indexOf('\0') >= 0 || FilePaths.isOwn(normalize(typed))) {
+                throw new InputException("task " + Printable.quote(task.id()) + ": " + Printable.quote(typed)
+                        + " cannot be an input or an output");
+            }
+            plain.add(normalize(typed));
+        }
+        return plain;
+    }
+
+    private String normalize(String path) {
+        return path.indexOf('\0') >= 0 ? path : FilePaths.normalize(folder.toString(), path);
+    }
+}

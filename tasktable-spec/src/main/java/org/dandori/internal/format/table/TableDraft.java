@@ -1,0 +1,153 @@
+package org.dandori.internal.format.table;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.dandori.internal.format.value.Limits;
+import org.dandori.internal.paths.FileNames;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Location;
+import org.dandori.internal.text.Printable;
+import org.dandori.table.DataFile;
+import org.dandori.table.Task;
+import org.dandori.table.TaskTable;
+import org.jspecify.annotations.Nullable;
+
+/** A table while it is being read: tasks whose dependencies are still as typed, and where each came from. */
+public final class TableDraft {
+    private static final int MOST_WARNINGS = 200;
+
+    private final String file;
+    private final Path folder;
+    private final List<Task> tasks = new ArrayList<>();
+    private final List<Location> locations = new ArrayList<>();
+    // In the table's order, which is nearly sorted, and so quick to sort when a pattern needs it.
+    private final Map<String, Integer> indexes = new LinkedHashMap<>();
+    private final Map<String, DataFile> files = new LinkedHashMap<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<String> warnedOf = new HashSet<>();
+    private String name;
+    private @Nullable String policy;
+    private long unshownWarnings;
+    private long characters;
+    private long dependencies;
+    private boolean inputsImplyAfter = true;
+
+    public TableDraft(String file, String name, Path folder) {
+        this.file = file;
+        this.name = name;
+        this.folder = folder;
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public int size() {
+        return tasks.size();
+    }
+
+    public void name(String value) {
+        name = value;
+    }
+
+    public void policy(String value) {
+        policy = value;
+    }
+
+    public void file(String path, DataFile data) {
+        files.put(path, data);
+    }
+
+    /** Refuses now, before they are made, tasks that would take the table past its limits. */
+    void reserve(int count, long charactersEach, Location where) {
+        if ((long) tasks.size() + count > Limits.TASKS) {
+            throw Limits.exceeded(where, "too many tasks", Limits.TASKS);
+        }
+        grow(count * charactersEach, where);
+    }
+
+    public void reserveDependencies(long more, Location where) {
+        dependencies += more;
+        checkDependencies(dependencies, where);
+    }
+
+    public static void checkDependencies(long count, Location where) {
+        if (count > Limits.DEPENDENCIES) {
+            throw Limits.exceeded(
+                    where,
+                    "too many dependencies (between two large groups, put one task that the second waits for)",
+                    Limits.DEPENDENCIES);
+        }
+    }
+
+    /** For a format that states every dependency itself: inputs then imply none. */
+    public void dependenciesAreComplete() {
+        inputsImplyAfter = false;
+    }
+
+    public void grow(long more, Location where) {
+        characters += more;
+        if (characters > Limits.BYTES) {
+            throw Limits.exceeded(where, "the tasks expand to too many characters", Limits.BYTES);
+        }
+    }
+
+    public void add(Task task, Location where) {
+        Integer earlier = indexes.putIfAbsent(task.id(), tasks.size());
+        if (earlier != null) {
+            Location first = locations.get(earlier);
+            String other = first.equals(where)
+                    ? "each task made here needs its own, so put every placeholder in it and repeat no value"
+                    : "it is first " + (first.file().equals(where.file()) ? "on line " + first.line() : "in " + first);
+            throw new InputException(where, "the id " + Printable.quote(task.id()) + " is repeated; " + other);
+        }
+        tasks.add(task);
+        locations.add(where);
+    }
+
+    public void warn(Location where, String warning) {
+        if (warnings.size() < MOST_WARNINGS) {
+            warnings.add(where + ": " + warning);
+        } else {
+            unshownWarnings++;
+        }
+    }
+
+    /** Only the first warning of a kind is given. */
+    void warnOnce(String kind, Location where, String warning) {
+        if (warnedOf.add(kind)) {
+            warn(where, warning);
+        }
+    }
+
+    boolean hasWarnedOf(String kind) {
+        return warnedOf.contains(kind);
+    }
+
+    /** The table, with every dependency spelt out and checked. */
+    public LoadedTable finish() {
+        if (tasks.isEmpty()) {
+            throw new InputException(Location.of(file), "there are no tasks in it");
+        }
+        if (!FileNames.isUtf8(folder)) {
+            throw new InputException(
+                    Location.of(file),
+                    "the name of the job's folder, " + FileNames.shown(folder)
+                            + ", is not UTF-8; rename it (convmv does that)");
+        }
+        new Dependencies(
+                        tasks, locations, indexes, new Producers(inputsImplyAfter ? tasks : List.of(), locations, this))
+                .resolve();
+        List<String> shown = new ArrayList<>(warnings);
+        if (unshownWarnings > 0) {
+            shown.add(Location.of(file) + ": " + unshownWarnings + " more warnings");
+        }
+        return new LoadedTable(new TaskTable(name, policy, tasks, files), folder, shown, locations);
+    }
+}

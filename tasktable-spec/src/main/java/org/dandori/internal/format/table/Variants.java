@@ -1,0 +1,38 @@
+package org.dandori.internal.format.table;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.dandori.internal.format.value.Limits;
+import org.dandori.internal.text.Location;
+
+/**
+ * The tasks that one entry stands for.
+ *
+ * @param values for each placeholder's name, its value in the task of a given index
+ */
+public record Variants(int count, Map<String, IntFunction<String>> values) {
+    public static final Variants ONE = new Variants(1, Map.of());
+
+    /** Every combination of the lists' values; the last list varies fastest. */
+    public static Variants product(Map<String, List<String>> lists, Location where) {
+        double product = 1;
+        for (List<String> list : lists.values()) {
+            product *= list.size();
+        }
+        if (product > Limits.TASKS) {
+            String count = product < 1e18 ? Long.toString((long) product) : "too many";
+            throw Limits.exceeded(where, "these values make " + count + " tasks", Limits.TASKS);
+        }
+        Map<String, IntFunction<String>> values = new HashMap<>();
+        int rest = (int) product;
+        for (Map.Entry<String, List<String>> entry : lists.entrySet()) {
+            List<String> list = entry.getValue();
+            rest /= list.size();
+            int stride = rest;
+            values.put(entry.getKey(), index -> list.get(index / stride % list.size()));
+        }
+        return new Variants((int) product, values);
+    }
+}

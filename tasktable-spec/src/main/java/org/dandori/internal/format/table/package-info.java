@@ -1,0 +1,5 @@
+/** What all formats share: fields, defaults, each and dependencies. */
+@NullMarked
+package org.dandori.internal.format.table;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Text with placeholders. */
+@NullMarked
+package org.dandori.internal.format.template;
+
+import org.jspecify.annotations.NullMarked;

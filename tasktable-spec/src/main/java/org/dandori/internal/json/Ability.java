@@ -1,0 +1,46 @@
+package org.dandori.internal.json;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Something that the first release could not do. Each side of a connection lists its own by their words, and is sent
+ * only what it has listed. A word that is not known here is a later release's, and is ignored.
+ */
+public enum Ability {
+    /** Understands a task's {@code strict}. */
+    STRICT("strict"),
+    /** Understands a task's {@code folder}. */
+    FOLDER("folder"),
+    /** Understands a task's {@code found}. */
+    FOUND("found"),
+    /** Understands a file's {@code keep}. */
+    KEEP("keep");
+
+    /** What this build lists. */
+    public static final List<String> OF_THIS_BUILD = words();
+
+    private final String word;
+
+    Ability(String word) {
+        this.word = word;
+    }
+
+    /** Its name on the wire, which never changes. */
+    public String word() {
+        return word;
+    }
+
+    public boolean isIn(Collection<String> listed) {
+        return listed.contains(word);
+    }
+
+    private static List<String> words() {
+        List<String> words = new ArrayList<>();
+        for (Ability ability : values()) {
+            words.add(ability.word);
+        }
+        return List.copyOf(words);
+    }
+}

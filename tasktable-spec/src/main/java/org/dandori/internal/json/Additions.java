@@ -1,0 +1,133 @@
+package org.dandori.internal.json;
+
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.text.Printable;
+import org.dandori.table.DataFile;
+import org.dandori.table.FolderUse;
+import org.dandori.table.Task;
+
+/**
+ * The fields that tasks have gained since the first release, and what an older peer gets in their place. Such a peer
+ * cannot read a task with a field that it does not know.
+ */
+public final class Additions {
+    /** A new field of {@link Task} is one line here, beside its {@link Ability}. */
+    private static final List<Field> FIELDS = List.of(
+            new Field(Ability.STRICT, Task::strict, task -> task.strict(false), Substitute.NONE),
+            new Field(
+                    Ability.FOLDER,
+                    task -> task.folder() != FolderUse.AUTO,
+                    task -> task.folder(FolderUse.AUTO),
+                    new FolderSubstitute()),
+            new Field(
+                    Ability.FOUND,
+                    task -> !task.found().isEmpty(),
+                    task -> task.found(List.of()),
+                    Substitute.UNNEEDED));
+
+    private record Field(
+            Ability ability, Predicate<Task> usedBy, UnaryOperator<Task.Builder> removal, Substitute substitute) {}
+
+    /** Says a field's meaning with older fields. */
+    interface Substitute {
+        /** The task would do something else without the field. */
+        Substitute NONE = (task, reader) -> false;
+
+        /** The field only refines, so the task does without. */
+        Substitute UNNEEDED = (task, reader) -> true;
+
+        boolean serves(Task task, Reader reader);
+
+        default Task.Builder apply(Task task) {
+            return task.toBuilder();
+        }
+    }
+
+    /** Who acts on a task that it is sent. */
+    enum Reader {
+        AGENT,
+        MANAGER
+    }
+
+    private Additions() {}
+
+    /** What an agent must be able to do to run the task. */
+    public static Set<Ability> neededToRun(Task task) {
+        Set<Ability> needed = Set.of();
+        for (Field field : FIELDS) {
+            if (field.usedBy.test(task) && !field.substitute.serves(task, Reader.AGENT)) {
+                needed = needed.isEmpty() ? EnumSet.noneOf(Ability.class) : needed;
+                needed.add(field.ability);
+            }
+        }
+        return needed;
+    }
+
+    /** The task in an agent's terms. What it {@linkplain #neededToRun needs} stays, so it never runs without that. */
+    public static Task forAgent(Task task, Collection<String> abilities) {
+        Task adapted = task;
+        for (Field field : FIELDS) {
+            if (isUnknown(field, task, abilities) && field.substitute.serves(task, Reader.AGENT)) {
+                adapted = field.removal.apply(field.substitute.apply(adapted)).build();
+            }
+        }
+        return adapted;
+    }
+
+    /**
+     * Any part of a request, in a manager's terms.
+     *
+     * @throws RefusedException if the job would do something else there
+     */
+    public static Object forManager(Object part, Collection<String> abilities) {
+        if (part instanceof DataFile file && file.keep() && !Ability.KEEP.isIn(abilities)) {
+            throw tooOld(Ability.KEEP, "the table's 'files'", "");
+        }
+        if (!(part instanceof Task task)) {
+            return part;
+        }
+        Task adapted = task;
+        for (Field field : FIELDS) {
+            if (isUnknown(field, task, abilities)) {
+                if (!field.substitute.serves(task, Reader.MANAGER)) {
+                    throw tooOld(field.ability, "task " + Printable.quote(task.id()), task.id());
+                }
+                adapted = field.removal.apply(field.substitute.apply(adapted)).build();
+            }
+        }
+        return adapted;
+    }
+
+    /** Any part of a message to a scheduler or a command. Those only look at tasks, so they can do without any field. */
+    public static Object forOnlooker(Object part, Collection<String> abilities) {
+        if (!(part instanceof Task task)) {
+            return part;
+        }
+        Task adapted = task;
+        for (Field field : FIELDS) {
+            if (isUnknown(field, task, abilities)) {
+                adapted = field.removal.apply(adapted.toBuilder()).build();
+            }
+        }
+        return adapted;
+    }
+
+    private static boolean isUnknown(Field field, Task task, Collection<String> abilities) {
+        return field.usedBy.test(task) && !field.ability.isIn(abilities);
+    }
+
+    private static RefusedException tooOld(Ability ability, String user, String task) {
+        return new RefusedException(new Refusal(
+                Refusal.Code.INCOMPATIBLE,
+                user + " uses '" + ability.word()
+                        + "', which the domain's manager is too old to know; upgrade the manager",
+                task));
+    }
+}

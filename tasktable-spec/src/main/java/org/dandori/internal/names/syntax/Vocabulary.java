@@ -1,0 +1,12 @@
+package org.dandori.internal.names.syntax;
+
+import java.util.Set;
+
+/** Lists of words, written as text. */
+public final class Vocabulary {
+    private Vocabulary() {}
+
+    public static Set<String> of(String words) {
+        return Set.of(words.replace('\n', ' ').split(" "));
+    }
+}

@@ -1,9 +1,0 @@
-package org.dandori.internal.protocol;
-
-/** Whether a node takes new tasks. */
-public enum Admission {
-    OPEN,
-    PAUSED,
-    DRAINING,
-    DRAINED
-}

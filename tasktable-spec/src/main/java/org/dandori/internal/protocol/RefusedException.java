@@ -1,0 +1,29 @@
+package org.dandori.internal.protocol;
+
+/** A {@link Refusal}, thrown. The connection that carried it stays usable, unless it refused the handshake. */
+public final class RefusedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final Refusal.Code code;
+    private final String text;
+    private final String task;
+
+    public RefusedException(Refusal refusal) {
+        super(refusal.message());
+        code = refusal.code();
+        text = refusal.message();
+        task = refusal.task();
+    }
+
+    public RefusedException(Refusal.Code code, String message) {
+        this(new Refusal(code, message));
+    }
+
+    public Refusal.Code code() {
+        return code;
+    }
+
+    public Refusal refusal() {
+        return new Refusal(code, text, task);
+    }
+}

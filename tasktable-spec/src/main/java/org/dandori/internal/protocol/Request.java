@@ -1,0 +1,10 @@
+package org.dandori.internal.protocol;
+
+/** A record that a client sends, answered by an {@code R} or a {@link Refusal}. */
+public interface Request<R> {
+    /** A request whose answer is followed by a stream of bytes. */
+    interface Download<R> extends Request<R> {}
+
+    /** A request that, once the manager has agreed, is followed by a stream of bytes and then answered. */
+    interface Upload<R> extends Request<R> {}
+}

@@ -1,0 +1,170 @@
+package org.dandori.internal.protocol.admin;
+
+import java.util.List;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.node.NodeStatus;
+import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.jspecify.annotations.Nullable;
+
+/** A request about nodes, users or the whole domain. Each says who may make it. */
+public sealed interface DomainRequest<R> extends Request<R> {
+    /**
+     * Any user: their own jobs, newest first.
+     *
+     * @param everyone every user's, for admins
+     * @param ended with those that have ended
+     * @param limit 0 for no limit
+     */
+    record ListJobs(boolean everyone, boolean ended, int limit) implements DomainRequest<Jobs> {}
+
+    /** The reply to {@link ListJobs}. */
+    record Jobs(List<JobSummary> jobs, double now) {}
+
+    /** Any user. */
+    record ListNodes() implements DomainRequest<Nodes> {}
+
+    /** By name. */
+    record Nodes(List<NodeStatus> nodes, double now) {}
+
+    /**
+     * Admins. A null leaves a setting as it is.
+     *
+     * @param speed overrides the agent's figure; 0 goes back to it
+     * @param rules those that are not null are set
+     */
+    record SetNode(
+            String node,
+            @Nullable String group,
+            List<String> addLabels,
+            List<String> removeLabels,
+            @Nullable Double speed,
+            OwnerRules rules)
+            implements DomainRequest<Done> {}
+
+    /** Admins. The rules that are not null are set for a group, or with an empty name for the whole domain. */
+    record SetGroup(String group, OwnerRules rules) implements DomainRequest<Done> {}
+
+    /**
+     * Admins. The node takes nothing new, and is drained once it is empty.
+     *
+     * @param letFinish do not move its tasks off
+     */
+    record DrainNode(String node, boolean letFinish) implements DomainRequest<Done> {}
+
+    /**
+     * Admins, or the node itself. Its tasks freeze at once, and move if they can.
+     *
+     * @param seconds 0 until resumed
+     */
+    record PauseNode(String node, double seconds) implements DomainRequest<Done> {}
+
+    /** Admins, or the node itself after a pause. Ends a pause, a drain or a rest. */
+    record ResumeNode(String node) implements DomainRequest<Done> {}
+
+    /** Admins, or the node itself. Revokes its credential; what runs there is run elsewhere. */
+    record RemoveNode(String node) implements DomainRequest<Done> {}
+
+    /**
+     * Admins. A null leaves a setting as it is, and a negative limit lifts it.
+     *
+     * @param create the user is new; otherwise they must exist
+     */
+    record SetUser(
+            String name,
+            boolean create,
+            @Nullable String account,
+            @Nullable Boolean admin,
+            @Nullable Integer priority,
+            @Nullable Integer maxCpus,
+            @Nullable Long maxMemory,
+            @Nullable Integer maxGpus)
+            implements DomainRequest<Done> {}
+
+    /** Admins. Cancels their jobs and revokes their credentials. The name stays taken while its jobs are kept. */
+    record RemoveUser(String name) implements DomainRequest<Done> {}
+
+    /** Any user. */
+    record ListUsers() implements DomainRequest<Users> {}
+
+    /** By name. */
+    record Users(List<UserStatus> users) {}
+
+    /** @param share their part of everyone's recent use, from 0 to 1 */
+    record UserStatus(
+            UserProfile profile,
+            int cpus,
+            long memory,
+            int gpus,
+            int running,
+            int waiting,
+            int suspended,
+            double share) {}
+
+    /**
+     * Any user: their own use, or everyone's for an admin.
+     *
+     * @param seconds how far back, rounded up to the hour; 0 for all time
+     * @param hourly with the sum of each hour in which there was any
+     */
+    record GetUsage(double seconds, boolean hourly) implements DomainRequest<Usage> {
+        public GetUsage(double seconds) {
+            this(seconds, false);
+        }
+    }
+
+    /** Users by name, and hours oldest first. */
+    record Usage(List<UserUsage> users, List<HourUsage> hours, double now) {}
+
+    /** @param yielded as in {@link OwnerTime} */
+    record HourUsage(double start, double cpuSeconds, double gpuSeconds, double yielded) {
+        public HourUsage plus(HourUsage more) {
+            return new HourUsage(
+                    start, cpuSeconds + more.cpuSeconds, gpuSeconds + more.gpuSeconds, yielded + more.yielded);
+        }
+    }
+
+    /**
+     * @param weightedSeconds CPU-seconds, each times its node's speed
+     * @param owners null from a manager of the first release
+     */
+    record UserUsage(
+            String user,
+            double cpuSeconds,
+            double weightedSeconds,
+            double gpuSeconds,
+            long attempts,
+            @Nullable OwnerTime owners) {}
+
+    /** Any user. */
+    record GetOverview() implements DomainRequest<Overview> {}
+
+    /**
+     * @param starts runs started since the manager did
+     * @param notices what an admin should look at, such as rested nodes
+     */
+    record Overview(
+            int nodesUp,
+            int nodes,
+            int cpus,
+            int usedCpus,
+            int users,
+            int activeJobs,
+            int runningTasks,
+            int waitingTasks,
+            int suspendedTasks,
+            long starts,
+            double lease,
+            double history,
+            List<String> notices,
+            double now) {}
+
+    /**
+     * Admins. A null leaves a setting as it is.
+     *
+     * @param history how long ended jobs are kept
+     */
+    record SetDomain(@Nullable Double lease, @Nullable Double history) implements DomainRequest<Done> {}
+}

@@ -1,0 +1,22 @@
+package org.dandori.internal.protocol.admin;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an admin has set for a user. A null limit is no limit.
+ *
+ * @param account the Unix account for nodes that run each task under its own user
+ * @param priority larger wins
+ */
+public record UserProfile(
+        String name,
+        String account,
+        boolean admin,
+        int priority,
+        @Nullable Integer maxCpus,
+        @Nullable Long maxMemory,
+        @Nullable Integer maxGpus) {
+    public static UserProfile plain(String name, boolean admin) {
+        return new UserProfile(name, name, admin, 0, null, null, null);
+    }
+}

@@ -1,0 +1,61 @@
+package org.dandori.internal.protocol.agent;
+
+import java.util.List;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.protocol.node.Sample;
+import org.jspecify.annotations.Nullable;
+
+/** What an agent tells the manager. Each may arrive twice. */
+public sealed interface FromAgent {
+    /**
+     * First on every connection. The manager answers {@link ToAgent.Registered}, stops what is stale, and repeats what
+     * the agent has missed. Within the same life, a run that is in neither list is sent again; in a new one it is lost.
+     *
+     * @param life differs each time the agent starts, or drops its runs because the domain's epoch changed
+     * @param runs all that it holds, queued ones too
+     * @param exits all that are not acknowledged, oldest first
+     */
+    record Register(String life, Inventory inventory, Sample sample, List<Long> runs, List<Exited> exits)
+            implements FromAgent {}
+
+    /**
+     * Sent every {@link ToAgent.Registered#heartbeat} seconds, and at once when yielding begins or ends.
+     *
+     * @param serial comes back in {@link ToAgent.Renew}
+     */
+    record Heartbeat(long serial, Sample sample) implements FromAgent {}
+
+    /**
+     * A run is over and its room is free. Kept, and repeated in {@link Register}, until acknowledged. A run's exit is
+     * sent before that of any run queued after it.
+     *
+     * @param saved with {@link Ending.Kind#SAVED}, once it is safely at the manager
+     * @param outputs the files that it made
+     */
+    record Exited(long run, Ending ending, @Nullable SavedState saved, List<FileEntry> outputs) implements FromAgent {
+        public static Exited of(long run, Ending ending) {
+            return new Exited(run, ending, null, List.of());
+        }
+    }
+
+    /** Something about its ring. */
+    record Ring(RingMessage message) implements FromAgent {}
+
+    /** A periodic checkpoint is safely at the manager, and the run goes on. */
+    record Checkpointed(long run, SavedState saved) implements FromAgent {}
+
+    /** The agent is shutting down, or its allocation is ending: take the tasks away and grant nothing more. */
+    record Leaving(String reason) implements FromAgent {}
+
+    /**
+     * The answer to {@link ToAgent.SendLog}. A log that does not exist is empty.
+     *
+     * @param size of the whole log so far
+     * @param problem why it cannot be read, if it cannot
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Passed on once and never compared.
+    record LogPart(long ticket, long size, byte[] bytes, String problem) implements FromAgent {}
+}

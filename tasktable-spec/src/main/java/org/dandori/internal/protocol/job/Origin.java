@@ -1,0 +1,37 @@
+package org.dandori.internal.protocol.job;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the submitter found out about the place that a job comes from.
+ *
+ * @param sharing the nodes that see the job's folder; empty also where no task has files
+ * @param programs those outside the folder that the tasks run, by the word that names them
+ * @param reading null from a submitter that does not say, and where no task has files
+ */
+public record Origin(
+        List<String> sharing,
+        Map<String, Program> programs,
+        @Nullable Reading reading) {
+    public static final Origin UNKNOWN = new Origin(List.of(), Map.of());
+
+    public Origin(List<String> sharing, Map<String, Program> programs) {
+        this(sharing, programs, null);
+    }
+
+    /** @param digest empty unless a task that can be reused runs it */
+    public record Program(String path, String digest) {}
+
+    /**
+     * How the submitter read the folder.
+     *
+     * @param at by the manager's clock, a time before it began
+     * @param realFolder the job's folder with its links resolved
+     * @param forced some tasks are to run even if they are up to date
+     * @param within the job whose task submitted this one, and may be waiting for it; else empty
+     * @param unproven files that the job reads and does not make, which another job's attempt had open
+     */
+    public record Reading(double at, String realFolder, boolean forced, String within, List<String> unproven) {}
+}

@@ -1,0 +1,37 @@
+package org.dandori.internal.protocol.job;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a task has come.
+ *
+ * @param index its place in the job
+ * @param ready whether it could start now, given a claim and room; also when it is parked
+ * @param attemptCount all attempts so far; {@code attempts} keeps the latest
+ * @param attempts oldest first, except that the one whose result counts is last
+ * @param reason why it failed, was skipped or is suspended
+ * @param leaving whether the manager wants it off its node
+ * @param joining whether it is waiting for tasks that it added, and lends its CPUs
+ * @param parent the task that added it at run time
+ * @param plannedStart what its scheduler last said; not stored
+ */
+public record TaskStatus(
+        int index,
+        String id,
+        State state,
+        boolean ready,
+        int attemptCount,
+        List<Attempt> attempts,
+        boolean reused,
+        String reason,
+        boolean leaving,
+        boolean joining,
+        String parent,
+        String plannedNode,
+        double plannedStart,
+        double plannedFinish) {
+    public @Nullable Attempt lastAttempt() {
+        return attempts.isEmpty() ? null : attempts.get(attempts.size() - 1);
+    }
+}

@@ -1,0 +1,86 @@
+package org.dandori.internal.protocol.node;
+
+import java.util.List;
+import org.dandori.internal.json.Ability;
+
+/**
+ * What an agent offers.
+ *
+ * @param speed of one CPU; 1 is the reference
+ * @param dedicated the node has no owner to yield to
+ * @param local the agent runs in the manager's own process
+ * @param snapshots whether CRIU works there
+ * @param enforcement how limits are kept, in a few words, such as "cgroup v2"
+ * @param addresses where other nodes might reach it, likeliest first
+ * @param version the agent's release
+ * @param abilities the agent's, as the words of {@link Ability}
+ */
+public record Inventory(
+        String host,
+        String arch,
+        String os,
+        int cpus,
+        long memory,
+        int gpus,
+        double speed,
+        String group,
+        List<String> labels,
+        Accept accept,
+        boolean dedicated,
+        boolean local,
+        boolean snapshots,
+        String enforcement,
+        List<String> addresses,
+        String version,
+        List<String> abilities) {
+    public Inventory {
+        labels = List.copyOf(labels);
+        addresses = List.copyOf(addresses);
+        abilities = List.copyOf(abilities);
+        if (cpus < 1 || memory < 1 || gpus < 0 || gpus > 1024 || !(speed > 0) || Double.isInfinite(speed)) {
+            throw new IllegalArgumentException("a node needs a CPU, some memory and a speed above 0");
+        }
+    }
+
+    /** Of an agent of this build. */
+    public Inventory(
+            String host,
+            String arch,
+            String os,
+            int cpus,
+            long memory,
+            int gpus,
+            double speed,
+            String group,
+            List<String> labels,
+            Accept accept,
+            boolean dedicated,
+            boolean local,
+            boolean snapshots,
+            String enforcement,
+            List<String> addresses,
+            String version) {
+        this(
+                host,
+                arch,
+                os,
+                cpus,
+                memory,
+                gpus,
+                speed,
+                group,
+                labels,
+                accept,
+                dedicated,
+                local,
+                snapshots,
+                enforcement,
+                addresses,
+                version,
+                Ability.OF_THIS_BUILD);
+    }
+
+    public boolean can(Ability ability) {
+        return ability.isIn(abilities);
+    }
+}

@@ -1,0 +1,34 @@
+package org.dandori.internal.protocol.node;
+
+import java.util.List;
+
+/**
+ * A node as users see it.
+ *
+ * @param up whether its agent is connected
+ * @param note why it takes no tasks, if it takes none
+ * @param inviter the user who invited it
+ * @param group with the admin's setting applied, like {@code labels} and {@code speed}
+ * @param rules with nothing left to inherit
+ * @param running what runs there; another user's job and task are left empty except for admins
+ */
+public record NodeStatus(
+        String name,
+        boolean up,
+        Admission admission,
+        String note,
+        String inviter,
+        Inventory inventory,
+        String group,
+        List<String> labels,
+        double speed,
+        OwnerRules rules,
+        Sample sample,
+        int usedCpus,
+        long usedMemory,
+        int usedGpus,
+        double lastHeard,
+        List<Running> running) {
+    /** One run on the node. */
+    public record Running(String user, String job, String task, int cpus, boolean frozen) {}
+}

@@ -1,0 +1,44 @@
+package org.dandori.cli.domain;
+
+import java.io.IOException;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.Session;
+import org.dandori.cli.Subcommand;
+import org.dandori.cli.Values;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.text.Durations;
+import org.dandori.internal.text.InputException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Change the lease, or how long ended jobs are kept.",
+        footer = "dandori domain set --history 90d")
+public final class DomainSetCommand extends Subcommand {
+    @Option(names = "--lease", paramLabel = "TIME", description = "How long tasks run on without the manager.")
+    @Nullable
+    String lease;
+
+    @Option(names = "--history", paramLabel = "TIME", description = "How long ended jobs and their logs are kept.")
+    @Nullable
+    String history;
+
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        if (lease == null && history == null) {
+            throw new InputException("nothing to set; give --lease or --history");
+        }
+        DomainRequest.SetDomain request = new DomainRequest.SetDomain(
+                Values.optional("--lease", lease, Values::positiveTime),
+                Values.optional("--history", history, Values::positiveTime));
+        try (Session session = context.connect()) {
+            session.call(request).notes().forEach(context::say);
+            DomainRequest.Overview now = session.call(new DomainRequest.GetOverview());
+            context.say("The lease is " + Durations.format(now.lease()) + ", and ended jobs are kept for "
+                    + Durations.format(now.history()) + ".");
+        }
+        return Exit.DONE;
+    }
+}

@@ -1,0 +1,108 @@
+package org.dandori.cli.run;
+
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.util.List;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.ReportingCommand;
+import org.dandori.cli.Session;
+import org.dandori.cli.job.JobJson;
+import org.dandori.cli.job.JobRef;
+import org.dandori.cli.job.TableReport;
+import org.dandori.table.DataFile;
+import org.dandori.table.TaskTable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+
+@Command(
+        customSynopsis = {
+            "dandori run [OPTIONS] TABLE|PROGRAM|-",
+            "       dandori run [OPTIONS] -- COMMAND [::: VALUE...] [:::: FILE...]"
+        },
+        description = {
+            "Run a table, a command or a sweep, and wait for it.",
+            "Ctrl-C cancels the job. If the terminal is lost, the job goes on.",
+            "In a sweep {} is the value, {.} the value less its extension, {/} less its folder, {#} the task's number, and"
+                    + " {1}, {2} the values of several lists."
+        },
+        footer = {
+            "dandori run table.yaml",
+            "dandori run --cpus 8 --memory 16G -- ./train.py --epochs 10",
+            "dandori run -- gzip -9 {} ::: *.log",
+            "dandori run --array 1-100 -- './simulate --seed {} > out/{}.txt'"
+        })
+public final class RunCommand extends ReportingCommand {
+    @Mixin
+    TableOptions source = new TableOptions();
+
+    @Mixin
+    JobOptions options = new JobOptions();
+
+    @Override
+    protected boolean takePlain(List<String> arguments) {
+        return source.takePlain(arguments);
+    }
+
+    @Override
+    protected void extend(CommandSpec spec) {
+        source.extend(spec);
+    }
+
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        Session.warmUp();
+        TableOptions.Tasks tasks = source.read(context);
+        if (!options.quiet) {
+            source.noteUnreadPipe(context, tasks);
+        }
+        Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
+        if (options.dryRun) {
+            submitter.rehearse(json);
+            source.discardInput();
+            return Exit.DONE;
+        }
+        try (Session session = context.connect()) {
+            session.welcome();
+            session.rideOutRestarts(context::say);
+            submitter.prepare(session);
+            context.signals().listen();
+            String job = submitWhateverTheSignal(submitter, session);
+            TaskTable table = submitter.table();
+            Follower follower = new Follower(context, session, job).quiet(options.quiet);
+            if (tasks.typed()) {
+                follower.terse();
+            }
+            if (tasks.typed() && !json) {
+                follower.showOutput();
+            } else {
+                follower.announce(TableReport.results(table));
+            }
+            int status = follower.followAsOwner();
+            if (status <= Exit.FAILED && table.files().values().stream().anyMatch(DataFile::temporary)) {
+                FinishedOutputs.sweep(session, job);
+            }
+            if (status == Exit.DONE) {
+                source.discardInput();
+            }
+            if (json && status <= Exit.FAILED) {
+                JobJson.print(context, session, new JobRef(job, ""), List.of());
+            }
+            return status;
+        }
+    }
+
+    /** After a signal the job may or may not exist; only by finishing can we know what to cancel. */
+    private static String submitWhateverTheSignal(Submitter submitter, Session session)
+            throws IOException, InterruptedException {
+        try {
+            return submitter.submit(session);
+        } catch (InterruptedException | ClosedByInterruptException signal) {
+            Thread.interrupted();
+            String job = submitter.submit(session);
+            Thread.currentThread().interrupt();
+            return job;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package org.dandori.cli.user;
+
+import java.io.IOException;
+import java.util.List;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.JsonOutput;
+import org.dandori.cli.ReportingCommand;
+import org.dandori.cli.Session;
+import org.dandori.cli.TextTable;
+import org.dandori.cli.output.Words;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.text.Sizes;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(
+        description = {
+            "List the users, with their limits and what they use now.",
+            "CPUS, MEMORY and GPUS are in use/limit. SHARE is their part of everyone's recent use."
+        },
+        footer = "dandori users")
+public final class UsersCommand extends ReportingCommand {
+    @Override
+    protected int run(Context context) throws IOException, InterruptedException {
+        List<DomainRequest.UserStatus> users;
+        try (Session session = context.connect()) {
+            users = session.call(new DomainRequest.ListUsers()).users();
+        }
+        if (json) {
+            JsonOutput.print(context, users.stream().map(UserJson::of).toList());
+            return Exit.DONE;
+        }
+        TextTable table = new TextTable(
+                "USER",
+                "ROLE",
+                "ACCOUNT?",
+                ">PRIORITY",
+                ">CPUS",
+                ">MEMORY?",
+                ">GPUS?",
+                ">RUNNING",
+                ">SUSPENDED?",
+                ">WAITING",
+                ">SHARE");
+        for (DomainRequest.UserStatus user : users) {
+            UserProfile profile = user.profile();
+            Long maxMemory = profile.maxMemory();
+            table.row(
+                    profile.name(),
+                    profile.admin() ? "admin" : "user",
+                    profile.account().equals(profile.name()) ? "" : profile.account(),
+                    profile.priority(),
+                    user.cpus() + limit(profile.maxCpus()),
+                    user.memory() == 0 && maxMemory == null
+                            ? ""
+                            : Sizes.format(user.memory()) + limit(maxMemory == null ? null : Sizes.format(maxMemory)),
+                    user.gpus() == 0 && profile.maxGpus() == null ? "" : user.gpus() + limit(profile.maxGpus()),
+                    Words.number(user.running()),
+                    user.suspended() == 0 ? "" : Words.number(user.suspended()),
+                    Words.number(user.waiting()),
+                    Math.round(user.share() * 100) + "%");
+        }
+        table.print(context);
+        return Exit.DONE;
+    }
+
+    private static String limit(@Nullable Object most) {
+        return most == null ? "" : "/" + most;
+    }
+
+    record UserJson(
+            String name,
+            String account,
+            boolean admin,
+            int priority,
+            @Nullable Integer maxCpus,
+            @Nullable Long maxMemory,
+            @Nullable Integer maxGpus,
+            int cpus,
+            long memory,
+            int gpus,
+            int running,
+            int waiting,
+            int suspended,
+            double share) {
+        static UserJson of(DomainRequest.UserStatus user) {
+            UserProfile profile = user.profile();
+            return new UserJson(
+                    profile.name(),
+                    profile.account(),
+                    profile.admin(),
+                    profile.priority(),
+                    profile.maxCpus(),
+                    profile.maxMemory(),
+                    profile.maxGpus(),
+                    user.cpus(),
+                    user.memory(),
+                    user.gpus(),
+                    user.running(),
+                    user.waiting(),
+                    user.suspended(),
+                    user.share());
+        }
+    }
+}

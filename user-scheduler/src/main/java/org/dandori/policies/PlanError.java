@@ -1,0 +1,29 @@
+package org.dandori.policies;
+
+/** How far this job's tasks have been from the times planned for them. */
+final class PlanError {
+    /** Above this, the last few percent that a search wins are lost in the noise. */
+    private static final double HIGH = 0.15;
+
+    private static final double MEMORY = 0.97;
+
+    private double error;
+    private double weight;
+
+    void learn(double planned, double actual) {
+        // The cost of starting a process would swamp what short tasks have to say.
+        double floor = 5 * Planning.JITTER;
+        double size = Math.sqrt(Math.max(planned, actual));
+        error = MEMORY * error + size * Math.min(1, Math.abs(Math.log((actual + floor) / (planned + floor))));
+        weight = MEMORY * weight + size;
+    }
+
+    /** The usual relative error, from 0 to 1. */
+    double value() {
+        return weight > 0 ? error / weight : 0;
+    }
+
+    boolean isHigh() {
+        return value() > HIGH;
+    }
+}
