@@ -36,12 +36,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** The first release's real programs, stores and records among today's. */
 @Tag("system")
 class MixedReleasesTest {
-    /** Uses nothing that the first release lacked. Each task that really runs adds a line to the file $RAN. */
+    /** Uses nothing that the first release lacked. */
     private static final String RELEASED_TABLE = """
-            defaults: {env: {RAN: %s}}
             tasks:
-              - {id: upper, run: 'echo upper >> "$RAN"; tr a-z A-Z < in.txt > upper.txt', inputs: [in.txt], outputs: [upper.txt]}
-              - {id: twice, run: 'echo twice >> "$RAN"; cat upper.txt upper.txt > twice.txt', inputs: [upper.txt], outputs: [twice.txt]}
+              - {id: upper, run: 'sed y/abc/ABC/ < in.txt > upper.txt', inputs: [in.txt], outputs: [upper.txt]}
+              - {id: twice, run: 'cat upper.txt upper.txt > twice.txt', inputs: [upper.txt], outputs: [twice.txt]}
             """;
 
     private static String release;
@@ -58,7 +57,7 @@ class MixedReleasesTest {
     void open(@TempDir Path root) throws IOException {
         lab = new Lab(root);
         admin = lab.admin();
-        lab.write("table.yaml", RELEASED_TABLE.formatted(root.resolve("ran")));
+        lab.write("table.yaml", RELEASED_TABLE);
         lab.write("in.txt", "a\n");
         // Today's command finds that this script reads another, which the table does not say.
         lab.write("greet.sh", ". ./words.sh\necho $GREETING > \"$1\"\n");
@@ -78,8 +77,11 @@ class MixedReleasesTest {
         return admin.run("node", "invite").succeeded().line();
     }
 
-    private List<String> ran() throws IOException {
-        return lab.read("../ran").lines().toList();
+    private static void assertAllReused(Account account) {
+        Result again = account.run("run", "table.yaml", "--json").succeeded();
+        assertThat(again.json().get("tasks").findValuesAsText("reused"))
+                .as(again.out())
+                .containsExactly("true", "true");
     }
 
     private static void stop(Spawned process) throws InterruptedException {
@@ -112,8 +114,7 @@ class MixedReleasesTest {
         lab.write("in.txt", "b\n");
         user.run("run", "table.yaml").succeeded();
         assertThat(lab.read("twice.txt")).isEqualTo("B\nB\n");
-        user.run("run", "table.yaml").succeeded();
-        assertThat(ran()).hasSize(4);
+        assertAllReused(user);
 
         JsonNode adapted = user.pipe("""
                         policy: heft
@@ -153,8 +154,7 @@ class MixedReleasesTest {
         stop(agent);
         node.spawn("agent", "--name", "a");
 
-        admin.run("run", "table.yaml").succeeded();
-        assertThat(ran()).as("the release's records are still good").hasSize(2);
+        assertAllReused(admin);
         admin.run("run", "--outputs", "greeting", "--", "sh", "greet.sh", "greeting")
                 .succeeded();
         admin.run("run", "--", "dandori spawn --wait --outputs spawned -- sh greet.sh spawned")
@@ -172,8 +172,7 @@ class MixedReleasesTest {
         manager = lab.startManager();
         lab.write("upgraded", "");
         assertRanOnce(across);
-        admin.run("run", "table.yaml").succeeded();
-        assertThat(ran()).hasSize(2);
+        assertAllReused(admin);
         lab.write("in.txt", "b\n");
         admin.run("run", "table.yaml").succeeded();
         assertThat(lab.read("twice.txt")).isEqualTo("B\nB\n");
