@@ -167,9 +167,7 @@ class AcrossHostsTest {
         lab.write(
                 "script/steps.sh",
                 "echo start; cd 'sub dir'; mpirun false || mpirun cat \"it's\"; mpirun sh -c 'echo $DANDORI_RANK $OMPI_COMM_WORLD_RANK' | sort");
-        lab.write(
-                "script/t.yaml",
-                "tasks: [{run: 'true | xargs sh -e steps.sh', inputs: [steps.sh, sub dir], ranks: 2}]");
+        lab.write("script/t.yaml", "tasks: [{run: 'sh -e $(expr steps.sh)', inputs: [steps.sh, sub dir], ranks: 2}]");
         assertThat(user.run("logs", run("script/t.yaml", 1)).err()).contains("DANDORI_MPI: 1");
 
         lab.write(
