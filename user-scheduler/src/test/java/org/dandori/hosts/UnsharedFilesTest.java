@@ -196,7 +196,7 @@ class UnsharedFilesTest {
         assertThat(user.run("fetch", result.json().get("id").asText())
                         .succeeded()
                         .out())
-                .isEqualTo("twoo\ndata.txt.untidy\n");
+                .isEqualTo("one.partial\ntwoo\nhalf.partial\ndata.txt.untidy\n");
         assertThat(lab.read("twoo") + lab.read("data.txt") + lab.read("data.txt.untidy"))
                 .isEqualTo("2\nreal\nmine\n");
     }

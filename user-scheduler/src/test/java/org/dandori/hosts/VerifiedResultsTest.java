@@ -10,6 +10,7 @@ import java.util.List;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
+import org.dandori.cli.Spawned;
 import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterAll;
@@ -296,6 +297,34 @@ class VerifiedResultsTest {
                         .exited(1)
                         .err())
                 .contains("'data/mid'", "has not finished");
+    }
+
+    @Test
+    void aRestartedAgentPutsBackWhatItsLastLifeSetAside() throws IOException {
+        begin("requires: {node: mortal}, migrate: never");
+        Spawned agent = lab.startNode("mortal", "--speed", "1");
+        lab.awaitNodes("mortal");
+        run("tasks: [{run: echo v1 > o, outputs: [o]}]").succeeded();
+        String job =
+                user.submit(table("t.yaml", "tasks: [{run: 'echo half > o; touch @in; sleep 600', outputs: [o]}]"));
+        await("in");
+        agent.handle().destroyForcibly();
+        Lab.until(() -> assertThat(agent.handle().isAlive()).isFalse());
+        lab.account("node-mortal").spawn("agent", "--name", "mortal", "--dedicated", "--speed", "1");
+        user.run("wait", job).exited(1);
+        Lab.until(() -> assertThat(folder.resolve("o")).hasContent("v1"));
+        assertThat(folder.resolve(".dandori/failed/o")).hasContent("half");
+    }
+
+    @Test
+    void aRankThatFailsUndoesWhatTheOthersMade() throws IOException {
+        begin(PLACE + ", ranks: 2");
+        String table =
+                "tasks: [{id: a, outputs: [o], run: 'if [ $DANDORI_RANK = 0 ]; then echo %s > o; touch @%1$s; else until test -e @%1$s; do sleep 0.05; done; exit %s; fi'}]";
+        run(table.formatted("v1", 0)).succeeded();
+        assertThat(ran(run(table.formatted("v1", 0)))).isEmpty();
+        run(table.formatted("v2", 1)).exited(1);
+        assertThat(folder.resolve("o")).hasContent("v1");
     }
 
     @Test

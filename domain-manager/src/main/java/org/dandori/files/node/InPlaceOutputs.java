@@ -168,11 +168,16 @@ final class InPlaceOutputs {
                 || (kind != Ending.Kind.FAILED
                         && maySave()
                         && (task.checkpointEvery() > 0 || run.start().saved() != null));
-        List<String> partial = goesOn
-                ? List.of()
-                : end(false).stream().flatMap(each -> each.shelved().stream()).toList();
+        List<SetAside.Settled> undone = goesOn ? List.of() : end(false);
+        List<String> partial =
+                undone.stream().flatMap(each -> each.shelved().stream()).toList();
         if (!partial.isEmpty()) {
             remark = RunFolder.aboutPartial("is in " + FilePaths.some(partial));
+        } else if (kind == Ending.Kind.FAILED
+                && remark.isEmpty()
+                && undone.stream().anyMatch(SetAside.Settled::earlier)) {
+            remark =
+                    "its earlier output was set aside for it, and is back; a task that must find it lists it under inputs too";
         }
         open.closed(run.start().run());
     }

@@ -46,7 +46,7 @@ final class FinishedOutputs {
                 String who = left.tasks().size() == 1
                         ? "Task " + Printable.quote(left.tasks().get(0).task())
                         : Words.count(left.tasks().size(), "task");
-                context.say(who + " ran in a private folder and left files that are not declared as outputs: "
+                context.say(who + " ran in a private folder and left files that did not come home: "
                         + FilePaths.some(paths) + ". 'dandori fetch " + ref + "' gets them.");
             }
             return report.problems().isEmpty() || !OutputDelivery.isHere(left);

@@ -269,7 +269,7 @@ public final class Follower {
     }
 
     private void advise(JobSummary summary) {
-        if (!failures.first().isEmpty()) {
+        if (!failures.first().isEmpty() && summary.state() != State.DONE) {
             say("'dandori status " + new JobRef(job, failures.first()) + "' says more; 'dandori retry " + job
                     + "' runs again what is not done.");
         } else if (summary.state() == State.DONE && results != null) {

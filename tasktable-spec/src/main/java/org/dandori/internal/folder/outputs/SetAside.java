@@ -81,9 +81,10 @@ public final class SetAside {
 
     /**
      * @param over every rank has succeeded, and the output stands
+     * @param earlier an earlier result had been set aside
      * @param shelved where the attempt's partial files went, or else those that it replaced and that are worth naming
      */
-    public record Settled(boolean over, List<String> shelved) {}
+    public record Settled(boolean over, boolean earlier, List<String> shelved) {}
 
     private final OutputTree tree;
     private final Path journal;
@@ -233,15 +234,15 @@ public final class SetAside {
             OutputJournal open =
                     read().filter(found -> found.attempt().equals(attempt)).orElse(null);
             if (open == null) {
-                return new Settled(false, List.of());
+                return new Settled(false, false, List.of());
             }
             OutputJournal left =
                     open.with(attempt, open.running() - 1, open.awaited() - 1, open.failed() || !succeeded);
             if (left.running() > 0 || (left.awaited() > 0 && !left.failed())) {
                 write(left);
-                return new Settled(false, List.of());
+                return new Settled(false, false, List.of());
             }
-            return new Settled(!left.failed(), close(left));
+            return new Settled(!left.failed(), !left.moved().isEmpty(), close(left));
         });
     }
 
