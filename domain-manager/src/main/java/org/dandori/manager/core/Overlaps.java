@@ -179,6 +179,10 @@ final class Overlaps {
         return Optional.ofNullable(waits.get(job)).map(Deque::peek).map(clash -> {
             String other = "job " + clash.other().id;
             String path = Printable.quote(clash.path());
+            if (mayRunAgain(clash.other(), clash.task())) {
+                return "waits for " + other + ", which is not done with the temporary files of its task "
+                        + clash.task().quoted();
+            }
             if (clash.task().state == State.DONE) {
                 return "waits for " + path + " of " + other + " to reach the folder; `dandori fetch " + clash.other().id
                         + "` brings it";
