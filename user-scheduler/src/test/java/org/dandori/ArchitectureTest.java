@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
-/** The lines between the parts, as docs/architecture.md draws them. */
+/** The lines between the parts, as docs/internals/architecture.md draws them. */
 class ArchitectureTest {
     private static final String[] API = {"org.dandori.table..", "org.dandori.policy..", "org.dandori.task.."};
     private static final String[] SPEC = {
@@ -70,7 +70,8 @@ class ArchitectureTest {
 
     @Test
     void thePublicApiShowsNoOtherTypeAndIsListedInTheManual() throws IOException {
-        String manual = Files.readString(Path.of(System.getProperty("dandori.root"), "docs", "custom-policies.md"));
+        String manual = Files.readString(
+                Path.of(System.getProperty("dandori.root"), "docs/writing-policies/custom-policies.md"));
         JavaClasses api = PRODUCT.that(JavaClass.Predicates.resideInAnyPackage(API))
                 .that(HasModifiers.Predicates.modifier(JavaModifier.PUBLIC));
         assertThat(api.stream().filter(JavaClass::isTopLevelClass))

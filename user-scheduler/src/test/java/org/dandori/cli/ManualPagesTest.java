@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ManualPagesTest {
     @Test
     void theCommandsPageNamesEveryCommand() throws IOException {
-        String page = Files.readString(Path.of(System.getProperty("dandori.root"), "docs", "commands.md"));
+        String page = Files.readString(Path.of(System.getProperty("dandori.root"), "docs/reference/commands.md"));
 
         assertThat(Commands.visible())
                 .extracting(Commands.Entry::name)

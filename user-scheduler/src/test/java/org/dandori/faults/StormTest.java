@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Real processes through kill -9, SIGSTOP and partitions. See docs/benchmarks/faults.md. */
+/** Real processes through kill -9, SIGSTOP and partitions. See docs/internals/benchmarks/faults.md. */
 @Tag("system")
 class StormTest {
     private static final int ROUNDS = Integer.getInteger("dandori.rounds", 20);

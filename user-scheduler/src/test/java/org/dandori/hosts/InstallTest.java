@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The three ways of docs/install.md, each as far as the sample's picture. */
+/** The three ways of docs/running-a-domain/install.md, each as far as the sample's picture. */
 @Tag("system")
 class InstallTest {
     private static final Path ROOT = Path.of(System.getProperty("dandori.root"));

@@ -46,7 +46,7 @@ class SchemaTest {
                 .toIterable()
                 .containsExactlyElementsOf(TaskField.keys());
         assertThat(tree.at("/$defs/table/properties").fieldNames()).toIterable().containsAll(DocumentTable.KEYS);
-        String manual = Files.readString(Path.of(System.getProperty("dandori.root"), "docs", "task-table.md"));
+        String manual = Files.readString(Path.of(System.getProperty("dandori.root"), "docs/reference/task-table.md"));
         assertThat(TaskField.keys()).allMatch(key -> manual.contains("`" + key + "`"));
     }
 

@@ -15,7 +15,7 @@ import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON lines between the scheduler and a custom policy, as docs/custom-policies.md has them. */
+/** The JSON lines between the scheduler and a custom policy, as docs/writing-policies/custom-policies.md has them. */
 final class Lines {
     private Lines() {}
 

@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 
-/** The most that one table may hold. docs/task-table.md states the same figures. */
+/** The most that one table may hold. docs/reference/task-table.md states the same figures. */
 public final class Limits {
     public static final int TASKS = 2_000_000;
     public static final int DEPENDENCIES = 10_000_000;
