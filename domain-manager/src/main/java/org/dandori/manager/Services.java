@@ -3,8 +3,8 @@ package org.dandori.manager;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.files.manager.FileService;
-import org.dandori.manager.server.RankService;
-import org.dandori.manager.server.Service;
+import org.dandori.manager.server.routes.RankService;
+import org.dandori.manager.server.service.Service;
 import org.dandori.remote.slurm.PoolService;
 import org.dandori.remote.ssh.MachineService;
 

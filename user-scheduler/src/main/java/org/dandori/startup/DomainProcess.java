@@ -27,7 +27,7 @@ import org.dandori.internal.wire.Role;
 import org.dandori.manager.Services;
 import org.dandori.manager.server.Manager;
 import org.dandori.manager.server.ManagerOptions;
-import org.dandori.manager.server.Names;
+import org.dandori.manager.server.access.PlainNames;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -145,7 +145,7 @@ public final class DomainProcess implements Closeable {
         DomainSettings settings = request.settings();
         if (!settings.noLocalNode()) {
             Agent agent = LocalAgents.local(
-                    home, running.localNode(Names.tidy(home.host())), LoggerFactory.getLogger(Agent.class)::info);
+                    home, running.localNode(PlainNames.tidy(home.host())), LoggerFactory.getLogger(Agent.class)::info);
             parts.push(agent);
         }
         // Where others depend on the manager, one user's planning stays out of its process.

@@ -28,7 +28,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;
-import org.dandori.manager.server.Names;
+import org.dandori.manager.server.access.PlainNames;
 import org.dandori.remote.login.LocalPrograms;
 import org.dandori.remote.ssh.AgentUpgrade;
 import org.jspecify.annotations.Nullable;
@@ -98,9 +98,10 @@ public final class LocalAgents {
 
     private static NodeIdentity identity(Home home, Choices choices) throws IOException {
         Invite invite = choices.invite();
-        String name =
-                choices.name() != null ? choices.name() : invite != null ? Names.tidy(home.host()) : onlyName(home);
-        if (!Names.tidy(name).equals(name)) {
+        String name = choices.name() != null
+                ? choices.name()
+                : invite != null ? PlainNames.tidy(home.host()) : onlyName(home);
+        if (!PlainNames.tidy(name).equals(name)) {
             throw new InputException(Printable.quote(name)
                     + " cannot be a node's name: use up to 63 letters, digits, dots, dashes and underscores");
         }

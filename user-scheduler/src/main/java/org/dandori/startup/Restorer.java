@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.text.Durations;
-import org.dandori.manager.server.Backups;
+import org.dandori.manager.server.routes.Backups;
 
 /** Restores a backup on behalf of the command line, which sees no manager class. */
 public final class Restorer {

@@ -25,11 +25,11 @@ import org.dandori.manager.core.Effect;
 import org.dandori.manager.core.Event;
 import org.dandori.manager.core.FileFacts;
 import org.dandori.manager.core.Pin;
-import org.dandori.manager.server.Access;
-import org.dandori.manager.server.Call;
-import org.dandori.manager.server.ManagerContext;
-import org.dandori.manager.server.Routes;
-import org.dandori.manager.server.Service;
+import org.dandori.manager.server.service.Access;
+import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.server.service.Service;
 import org.jspecify.annotations.Nullable;
 
 /** The manager's routes for files. A user reaches their own contents only, and a node those of jobs that it works on. */

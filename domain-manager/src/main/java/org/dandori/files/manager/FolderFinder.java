@@ -18,7 +18,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.FileFacts;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 
 /**
  * Marks the folder of a submitter who gave only its path. The path may lead to a different folder on each machine, so

@@ -22,7 +22,7 @@ import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.manager.core.FileFacts;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 
 /** Finds out which nodes see a job's folder, and what lies in it or on a node's own disks. */
 final class FolderInspector {

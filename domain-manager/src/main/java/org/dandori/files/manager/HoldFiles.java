@@ -15,7 +15,7 @@ import org.dandori.internal.json.MalformedException;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Event;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 
 /**
  * The files in which the first release listed what it must not evict: a folder for each job, and a file for each hold.

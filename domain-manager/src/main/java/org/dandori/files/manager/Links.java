@@ -9,7 +9,7 @@ import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.manager.core.Event;
 import org.dandori.manager.core.FileFacts;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 
 /** How fast files move between two places, from probes and from real transfers. Any thread may use it. */
 final class Links {

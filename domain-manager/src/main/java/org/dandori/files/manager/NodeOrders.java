@@ -17,7 +17,7 @@ import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.manager.core.FileFacts;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 import org.jspecify.annotations.Nullable;
 
 /** Gives nodes orders and waits for their answers. */

@@ -13,8 +13,8 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.manager.core.Event;
-import org.dandori.manager.server.Call;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
 
 /**
  * Takes uploads into the manager's store. When the disk is low a submitter is refused, as that is new work, but a node

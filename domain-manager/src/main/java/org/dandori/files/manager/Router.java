@@ -18,7 +18,7 @@ import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.manager.core.FileFacts;
-import org.dandori.manager.server.Call;
+import org.dandori.manager.server.service.Call;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses where a node gets its files: the nearest holder, or a nearer node that is about to become one. */

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.protocol.files.FileEntry;
-import org.dandori.manager.server.Call;
+import org.dandori.manager.server.service.Call;
 import org.jspecify.annotations.Nullable;
 
 /** The transfers that are under way, so that a node can wait for a neighbour's copy and sources share the load. */

@@ -24,7 +24,7 @@ import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.PinnedTls;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.Transport;
-import org.dandori.manager.server.Certificate;
+import org.dandori.manager.server.transport.Certificate;
 import org.jspecify.annotations.Nullable;
 
 /**

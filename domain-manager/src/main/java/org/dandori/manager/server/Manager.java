@@ -2,20 +2,22 @@ package org.dandori.manager.server;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
-import org.dandori.internal.wire.Secrets;
+import org.dandori.manager.server.access.PlainNames;
+import org.dandori.manager.server.disk.Folders;
+import org.dandori.manager.server.disk.ManagerDisk;
+import org.dandori.manager.server.disk.ManagerFolder;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.NativeLibrary;
@@ -24,12 +26,6 @@ import org.dandori.manager.store.StoreException;
 
 /** A running domain manager. Its threads keep no process alive, so wait with {@link #awaitStop}. */
 public final class Manager implements Closeable {
-    /** Also names its lock and its socket in the home. */
-    public static final String FOLDER = "manager";
-
-    static final String DATA = "data";
-    static final String SCRATCH = "scratch";
-    static final String FOUNDER_TOKEN = "founder";
 
     private final Home home;
     private final ProcessLock lock;
@@ -63,16 +59,20 @@ public final class Manager implements Closeable {
                             + " records. Start it there; or delete that file, or set " + Home.VARIABLE
                             + ", to have a separate one here");
         }
-        ProcessLock lock = lock(home);
+        ProcessLock lock = ManagerFolder.lock(home);
         Store store = null;
         Server server = null;
         try {
             NativeLibrary.keepIn(home.local("cache"));
-            Path folder = home.local(FOLDER);
-            Folders.delete(folder.resolve(SCRATCH));
-            new Disk(folder).makeRoomToOpen();
+            Path folder = home.local(ManagerFolder.NAME);
+            Folders.delete(folder.resolve(ManagerFolder.SCRATCH));
+            new ManagerDisk(folder).makeRoomToOpen();
             store = Store.open(folder.resolve(Store.FILE));
-            server = new Server(options, store, identity(store, options), ownToken(folder, FOUNDER_TOKEN));
+            server = new Server(
+                    options,
+                    store,
+                    identity(store, options),
+                    ManagerFolder.ownToken(folder, ManagerFolder.FOUNDER_TOKEN));
             server.start();
             return new Manager(home, lock, store, server);
         } catch (IOException | RuntimeException e) {
@@ -91,27 +91,12 @@ public final class Manager implements Closeable {
         }
     }
 
-    static ProcessLock lock(Home home) throws IOException {
-        return ProcessLock.tryAcquire(home.lockFile(FOLDER))
-                .orElseThrow(() -> new RefusedException(
-                        Code.CONFLICT, "this account's manager is running; 'dandori domain stop' stops it"));
-    }
-
     private static DomainIdentity identity(Store store, ManagerOptions options) {
         return store.setting(DomainIdentity.class).orElseGet(() -> {
             DomainIdentity fresh = new DomainIdentity(UUID.randomUUID().toString(), 1, options.founder());
             store.set(fresh);
             return fresh;
         });
-    }
-
-    /** A token that the manager's own account keeps, and that a backup brings along. */
-    static String ownToken(Path folder, String name) throws IOException {
-        Path file = folder.resolve(DATA).resolve("tokens").resolve(name);
-        if (!Files.exists(file)) {
-            PrivateFiles.write(file, Secrets.fresh().getBytes(StandardCharsets.UTF_8));
-        }
-        return Files.readString(file);
     }
 
     /** The founder's. */
@@ -126,9 +111,10 @@ public final class Manager implements Closeable {
 
     /** The credential of the node in the manager's own process, which needs no invite. */
     public Credential localNode(String name) throws IOException {
-        String token = ownToken(home.local(FOLDER), "node-" + Names.require(name));
-        server.gate.enrol(token, Keys.Kind.NODE, name);
-        return new Credential(Endpoint.unix(home.socket(FOLDER)), server.identity.domain(), token, "", name);
+        String token = ManagerFolder.ownToken(home.local(ManagerFolder.NAME), "node-" + PlainNames.require(name));
+        server.authenticator.enrol(token, Keys.Kind.NODE, name);
+        return new Credential(
+                Endpoint.unix(home.socket(ManagerFolder.NAME)), server.identity.domain(), token, "", name);
     }
 
     public ManagerContext context() {

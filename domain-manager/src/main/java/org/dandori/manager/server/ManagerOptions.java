@@ -2,6 +2,8 @@ package org.dandori.manager.server;
 
 import java.util.List;
 import org.dandori.internal.home.Home;
+import org.dandori.manager.server.access.PlainNames;
+import org.dandori.manager.server.service.Service;
 
 /**
  * @param founder the first admin's name; used only when the domain is new
@@ -11,7 +13,7 @@ import org.dandori.internal.home.Home;
 public record ManagerOptions(Home home, String founder, String listen, double lease, List<Service> services) {
     /** A domain of this account's. */
     public static ManagerOptions of(Home home, List<Service> services) {
-        return new ManagerOptions(home, Names.tidy(System.getProperty("user.name")), "", 0, services);
+        return new ManagerOptions(home, PlainNames.tidy(System.getProperty("user.name")), "", 0, services);
     }
 
     public ManagerOptions withFounder(String name) {

@@ -11,12 +11,14 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -28,6 +30,29 @@ import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.core.Effect;
 import org.dandori.manager.core.Event;
+import org.dandori.manager.server.access.Authenticator;
+import org.dandori.manager.server.disk.ManagerDisk;
+import org.dandori.manager.server.disk.ManagerFolder;
+import org.dandori.manager.server.http.HttpApi;
+import org.dandori.manager.server.http.HttpForwarder;
+import org.dandori.manager.server.loop.BackgroundThread;
+import org.dandori.manager.server.loop.CoreLoop;
+import org.dandori.manager.server.routes.BrowserLogins;
+import org.dandori.manager.server.routes.ChartService;
+import org.dandori.manager.server.routes.CoreRoutes;
+import org.dandori.manager.server.routes.CredentialRoutes;
+import org.dandori.manager.server.routes.LogService;
+import org.dandori.manager.server.routes.ManagerRoutes;
+import org.dandori.manager.server.routes.SubmissionRoutes;
+import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.server.service.Service;
+import org.dandori.manager.server.transport.ClientRequests;
+import org.dandori.manager.server.transport.Connections;
+import org.dandori.manager.server.transport.Listeners;
+import org.dandori.manager.server.transport.Peer;
+import org.dandori.manager.server.transport.Sessions;
 import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.Store;
@@ -35,27 +60,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The parts of a manager, wired together. */
-final class Server implements ManagerContext, Connections.Handler {
+final class Server implements ManagerContext, Connections.Handler, ManagerRoutes.Control {
+    private static final long STOP_MILLIS = 100;
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
     final DomainIdentity identity;
-    final Store store;
-    final Path folder;
-    final Disk disk;
-    final CoreLoop core;
-    final Gate gate;
-    final Connections connections;
-    final Listeners listeners;
-    final String founderToken;
+    private final Store store;
+    private final Path folder;
+    private final ManagerDisk disk;
+    private final CoreLoop core;
+    final Authenticator authenticator;
+    private final Connections connections;
+    private final Listeners listeners;
+    private final String founderToken;
     final Routes routes = new Routes();
-    final BrowserLogins browsers;
+    private final BrowserLogins browsers;
     /** Gives the fault, or empty text. */
     final CompletableFuture<String> stopWanted = new CompletableFuture<>();
 
     private final ManagerOptions options;
     private final Sessions sessions;
-    private final HttpDoor http = new HttpDoor(this);
-    private final Chores chores = new Chores();
+    private final HttpForwarder http;
+    private final BackgroundThread background = new BackgroundThread();
     private final List<Service> services = new CopyOnWriteArrayList<>();
     private final Map<String, String> notices = new ConcurrentSkipListMap<>();
 
@@ -64,15 +90,17 @@ final class Server implements ManagerContext, Connections.Handler {
         this.store = store;
         this.identity = identity;
         this.founderToken = founderToken;
-        folder = options.home().local(Manager.FOLDER);
-        disk = new Disk(folder);
+        folder = options.home().local(ManagerFolder.NAME);
+        disk = new ManagerDisk(folder);
         browsers = new BrowserLogins(options.home());
         core = new CoreLoop(store, disk, identity.founder(), this::observe);
-        gate = new Gate(store.keys(), identity, core);
+        authenticator = new Authenticator(store.keys(), identity, core);
         sessions = new Sessions(core);
-        connections = new Connections(gate, this);
+        http = new HttpForwarder(
+                options.home(), socket -> new HttpApi(this, routes, authenticator, browsers.book, core, socket));
+        connections = new Connections(authenticator, this);
         listeners = new Listeners(
-                options.home().socket(Manager.FOLDER),
+                options.home().socket(ManagerFolder.NAME),
                 store,
                 identity.domain(),
                 options.home().host(),
@@ -83,14 +111,16 @@ final class Server implements ManagerContext, Connections.Handler {
     void start() throws IOException {
         core.start();
         core.ended().thenAccept(stopWanted::complete);
-        Chores.attempt(store::discardDrafts);
-        gate.enrol(founderToken, Keys.Kind.USER, identity.founder());
+        BackgroundThread.attempt(store::discardDrafts);
+        authenticator.enrol(founderToken, Keys.Kind.USER, identity.founder());
         if (options.lease() != 0) {
             ask(founder(), new DomainRequest.SetDomain(options.lease(), null));
         }
         new CoreRoutes(this, store.keys(), this::withNotices).install(routes);
-        new Submissions(this, store).install(routes);
-        new ManagerRoutes(this).install(routes);
+        new SubmissionRoutes(this, store).install(routes);
+        new ManagerRoutes(this, identity, store, disk, listeners, connections).install(routes);
+        new CredentialRoutes(this, authenticator, store.keys(), browsers.book, listeners, connections, founderToken)
+                .install(routes);
         List<Service> all = new ArrayList<>(options.services());
         all.add(new LogService(this));
         all.add(new ChartService());
@@ -107,10 +137,10 @@ final class Server implements ManagerContext, Connections.Handler {
         }
         record();
         listeners.openUnix();
-        chores.every(2, 5, List.of(this::watchDisk, this::resumeListening));
-        List<Chores.Chore> hourly = new ArrayList<>(List.of(gate::forgetOldInvites, this::record));
+        background.every(2, 5, List.of(this::watchDisk, this::resumeListening));
+        List<BackgroundThread.Step> hourly = new ArrayList<>(List.of(authenticator::forgetOldInvites, this::record));
         services.forEach(service -> hourly.add(service::tidy));
-        chores.every(5, 3600, hourly);
+        background.every(5, 3600, hourly);
     }
 
     /** A port that is taken at a restart must not keep the manager's own account out. */
@@ -132,7 +162,22 @@ final class Server implements ManagerContext, Connections.Handler {
         disk.refillReserve();
     }
 
-    boolean isDispensable(Path file) {
+    @Override
+    public void listen(String address) throws IOException {
+        listeners.listen(address);
+        notice("listen", "");
+        record();
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // It is the future that the manager's owner waits on.
+    public Done stopSoon() {
+        stopWanted.completeOnTimeout("", STOP_MILLIS, TimeUnit.MILLISECONDS);
+        return new Done();
+    }
+
+    @Override
+    public boolean isDispensable(Path file) {
         return services.stream().anyMatch(service -> service.isDispensable(file));
     }
 
@@ -142,7 +187,7 @@ final class Server implements ManagerContext, Connections.Handler {
     }
 
     /** Keeps the home's record true to where the manager listens. */
-    void record() throws IOException {
+    private void record() throws IOException {
         Optional<RecordedDomain> before = home().domain();
         RecordedDomain now = recorded();
         if (before.isEmpty() || (before.get().runsAt(home()) && !before.get().equals(now))) {
@@ -163,10 +208,10 @@ final class Server implements ManagerContext, Connections.Handler {
         } else if (effect instanceof Effect.NodeRemoved removed) {
             connections.cut(admitted -> admitted.welcome().node().equals(removed.node()));
         } else if (effect instanceof Effect.UserRemoved removed) {
-            Chores.attempt(() -> browsers.book.revoke(removed.user()));
+            BackgroundThread.attempt(() -> browsers.book.revoke(removed.user()));
             connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(removed.user())));
         }
-        chores.soon(() -> services.forEach(service -> Chores.attempt(() -> service.on(effect))));
+        background.soon(() -> services.forEach(service -> BackgroundThread.attempt(() -> service.on(effect))));
     }
 
     private DomainRequest.Overview withNotices(DomainRequest.Overview overview) {
@@ -194,7 +239,8 @@ final class Server implements ManagerContext, Connections.Handler {
         Caller caller = peer.admitted().caller();
         switch (peer.role()) {
             case CLIENT ->
-                new Requests(peer, routes, new Call(this, caller, peer.unix() && caller.equals(founder()))).serve();
+                new ClientRequests(peer, routes, new Call(this, caller, peer.unix() && caller.equals(founder())))
+                        .serve();
             case AGENT -> sessions.serveAgent(peer);
             case SCHEDULER -> sessions.serveScheduler(peer);
         }
@@ -212,7 +258,7 @@ final class Server implements ManagerContext, Connections.Handler {
 
     @Override
     public Path folder(String name) {
-        return PrivateFiles.folder(folder.resolve(Manager.DATA).resolve(name));
+        return PrivateFiles.folder(folder.resolve(ManagerFolder.DATA).resolve(name));
     }
 
     @Override
@@ -270,7 +316,7 @@ final class Server implements ManagerContext, Connections.Handler {
 
     @Override
     public long roomLacking(long bytes) {
-        return Math.max(0, bytes + Disk.HEADROOM_BYTES - disk.freeBytes());
+        return Math.max(0, bytes + ManagerDisk.HEADROOM_BYTES - disk.freeBytes());
     }
 
     @Override
@@ -288,10 +334,10 @@ final class Server implements ManagerContext, Connections.Handler {
     }
 
     void close() {
-        Chores.attempt(listeners::close);
+        BackgroundThread.attempt(listeners::close);
 
-        chores.close();
-        services.forEach(service -> Chores.attempt(service::close));
+        background.close();
+        services.forEach(service -> BackgroundThread.attempt(service::close));
         connections.close();
         core.stop();
         http.close();

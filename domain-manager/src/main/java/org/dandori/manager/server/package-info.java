@@ -1,4 +1,4 @@
-/** Drives the core with real time, a real store and real connections, and decides who may ask for what. */
+/** A running manager: puts the parts in the packages below together, starts them and stops them. */
 @NullMarked
 package org.dandori.manager.server;
 

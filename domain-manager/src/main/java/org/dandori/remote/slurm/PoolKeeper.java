@@ -12,7 +12,7 @@ import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.wire.Invite;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -11,10 +11,10 @@ import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Printable;
-import org.dandori.manager.server.Access;
-import org.dandori.manager.server.ManagerContext;
-import org.dandori.manager.server.Routes;
-import org.dandori.manager.server.Service;
+import org.dandori.manager.server.service.Access;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.server.service.Service;
 import org.dandori.remote.login.SshException;
 
 /** Serves {@link PoolRequest}s, and keeps each pool at work for as long as the manager runs. */

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.dandori.internal.home.PrivateFiles;
-import org.dandori.manager.server.ManagerContext;
+import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.remote.login.SavedLogin;
 import org.dandori.remote.login.SshConnection;
 import org.dandori.remote.login.SshException;

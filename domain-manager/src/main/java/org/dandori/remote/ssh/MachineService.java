@@ -6,10 +6,10 @@ import java.util.Set;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.node.NodeStatus;
-import org.dandori.manager.server.Access;
-import org.dandori.manager.server.ManagerContext;
-import org.dandori.manager.server.Routes;
-import org.dandori.manager.server.Service;
+import org.dandori.manager.server.service.Access;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.server.service.Service;
 import org.dandori.remote.ssh.MachineRequest.Machine;
 import org.jspecify.annotations.Nullable;
 

@@ -21,6 +21,7 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
+import org.dandori.manager.server.routes.Backups;
 import org.dandori.manager.store.Store;
 import org.junit.jupiter.api.Test;
 

@@ -24,6 +24,7 @@ import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Dialer;

@@ -30,6 +30,7 @@ import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.wire.Client;
 import org.dandori.manager.core.Caller;
+import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,7 +63,7 @@ class FullDiskTest {
         assumeTrue(mounted, "needs root, to mount a small file system");
         bench = new Bench(folder.resolve("home"));
         reserve = bench.home.local("manager").resolve("reserve");
-        new Disk(bench.home.local("manager")).refillReserve();
+        new ManagerDisk(bench.home.local("manager")).refillReserve();
         node = bench.addNode("a");
         job = Bench.submit(bench.admin, 500);
     }

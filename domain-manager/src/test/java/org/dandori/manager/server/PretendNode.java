@@ -14,6 +14,7 @@ import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.node.Sample;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;

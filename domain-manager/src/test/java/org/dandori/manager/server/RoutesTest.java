@@ -30,6 +30,8 @@ import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.Welcome;
+import org.dandori.manager.server.service.Access;
+import org.dandori.manager.server.service.Routes;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -2,6 +2,7 @@ package org.dandori.manager.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.dandori.manager.server.loop.SteadyClock;
 import org.junit.jupiter.api.Test;
 
 class SteadyClockTest {

@@ -22,6 +22,7 @@ import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Welcome;
+import org.dandori.manager.server.transport.Connections;
 import org.junit.jupiter.api.Test;
 
 class SubmissionTest extends WithBench {

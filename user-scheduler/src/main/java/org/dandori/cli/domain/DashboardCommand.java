@@ -14,8 +14,8 @@ import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
-import org.dandori.internal.wire.BrowserDoor;
 import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.LoopbackProxy;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,7 +56,7 @@ public final class DashboardCommand extends Subcommand {
         }
         Endpoint manager =
                 context.home().domain().orElseThrow().from(context.home()).endpoint();
-        try (BrowserDoor door = port == 0 ? reopen(manager, context.home()) : open(manager)) {
+        try (LoopbackProxy door = port == 0 ? reopen(manager, context.home()) : open(manager)) {
             context.signals().listen();
             print(context, door.port(), login);
             context.say(validity + " Ctrl-C closes it.");
@@ -65,11 +65,11 @@ public final class DashboardCommand extends Subcommand {
         return Exit.DONE;
     }
 
-    private static BrowserDoor reopen(Endpoint manager, Home home) throws IOException {
+    private static LoopbackProxy reopen(Endpoint manager, Home home) throws IOException {
         Path file = home.local().resolve("dashboard-port.json");
         Optional<LastPort> last = PrivateFiles.read(file, LastPort.class);
-        BrowserDoor door =
-                BrowserDoor.preferring(manager, last.map(LastPort::port).orElse(0));
+        LoopbackProxy door =
+                LoopbackProxy.preferring(manager, last.map(LastPort::port).orElse(0));
         // A second command at the same time must not take the bookmarks away from the first.
         if (last.isEmpty()) {
             PrivateFiles.write(file, new LastPort(door.port()));
@@ -77,9 +77,9 @@ public final class DashboardCommand extends Subcommand {
         return door;
     }
 
-    private BrowserDoor open(Endpoint manager) {
+    private LoopbackProxy open(Endpoint manager) {
         try {
-            return new BrowserDoor(manager, port);
+            return new LoopbackProxy(manager, port);
         } catch (IOException e) {
             throw new InputException("cannot listen on port " + port + ": " + e.getMessage(), e);
         }

@@ -1,0 +1,29 @@
+package org.dandori.manager.server.access;
+
+import java.util.regex.Pattern;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.text.Printable;
+
+/** Nodes' names end up in file names, tokens and terminals, so they are plain. */
+public final class PlainNames {
+    private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]{0,62}");
+
+    private PlainNames() {}
+
+    public static String require(String name) {
+        if (!PLAIN.matcher(name).matches()) {
+            throw new RefusedException(
+                    Code.BAD_INPUT,
+                    Printable.quote(name)
+                            + " cannot name a node: use up to 63 letters, digits, '_', '.' and '-', the last two not first");
+        }
+        return name;
+    }
+
+    /** A plain name for an account, which may be {@code DOMAIN\name}, or {@code ?} in a container. */
+    public static String tidy(String account) {
+        String name = account.replaceAll("[^A-Za-z0-9._-]", "_");
+        return PLAIN.matcher(name).matches() && !name.equals("_") ? name : "user";
+    }
+}

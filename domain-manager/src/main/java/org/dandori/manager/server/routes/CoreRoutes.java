@@ -1,0 +1,91 @@
+package org.dandori.manager.server.routes;
+
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.manager.server.service.Access;
+import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.store.Keys;
+
+/** The requests that the core answers. It checks whose job or node it is; the table keeps out the wrong kind of caller. */
+public final class CoreRoutes {
+    /** Any other request about the domain is for admins. */
+    private static final Map<Class<?>, Access> OPEN = Map.of(
+            DomainRequest.ListJobs.class, Access.USERS,
+            DomainRequest.ListNodes.class, Access.USERS,
+            DomainRequest.ListUsers.class, Access.USERS,
+            DomainRequest.GetUsage.class, Access.USERS,
+            DomainRequest.GetOverview.class, Access.USERS,
+            DomainRequest.PauseNode.class, Access.ADMINS_AND_NODES,
+            DomainRequest.ResumeNode.class, Access.ADMINS_AND_NODES,
+            DomainRequest.RemoveNode.class, Access.ADMINS_AND_NODES);
+
+    private final ManagerContext manager;
+    private final Keys keys;
+    private final UnaryOperator<DomainRequest.Overview> withNotices;
+
+    public CoreRoutes(ManagerContext manager, Keys keys, UnaryOperator<DomainRequest.Overview> withNotices) {
+        this.manager = manager;
+        this.keys = keys;
+        this.withNotices = withNotices;
+    }
+
+    public void install(Routes routes) {
+        for (Class<?> type : JobRequest.class.getPermittedSubclasses()) {
+            routes.put(
+                    type,
+                    Access.USERS_AND_TASKS,
+                    (call, request, in) -> new Routes.Streamed<>(ask(call, request), null));
+        }
+        for (Class<?> type : DomainRequest.class.getPermittedSubclasses()) {
+            routes.put(
+                    type,
+                    OPEN.getOrDefault(type, Access.ADMINS),
+                    (call, request, in) -> new Routes.Streamed<>(ask(call, request), null));
+        }
+    }
+
+    private Object ask(Call call, Request<?> request) {
+        if (request instanceof JobRequest.Retry) {
+            manager.requireRoom(0);
+        } else if (request instanceof JobRequest.Spawn spawn) {
+            manager.requireRoom(2L * Json.bytes(spawn).length);
+        } else if (request instanceof DomainRequest.RemoveUser remove) {
+            spareFounder(remove.name());
+        } else if (request instanceof DomainRequest.SetUser set && Boolean.FALSE.equals(set.admin())) {
+            spareFounder(set.name());
+        } else if (request instanceof DomainRequest.RemoveNode remove) {
+            return removeNode(call, remove);
+        }
+        Object reply = manager.ask(call.caller(), request);
+        return reply instanceof DomainRequest.Overview overview && call.admin() ? withNotices.apply(overview) : reply;
+    }
+
+    private void spareFounder(String user) {
+        if (user.equals(manager.founder().name())) {
+            throw new RefusedException(
+                    Code.CONFLICT, user + " runs the manager and holds its files, so stays an admin");
+        }
+    }
+
+    /** A node that took its name but never registered is unknown to the core. */
+    private Done removeNode(Call call, DomainRequest.RemoveNode remove) {
+        try {
+            return manager.ask(call.caller(), remove);
+        } catch (RefusedException e) {
+            boolean allowed = call.isUser() || call.name().equals(remove.node());
+            if (e.code() == Code.NOT_FOUND && allowed && keys.revokeNode(remove.node())) {
+                return new Done();
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package org.dandori.manager.server.routes;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.dandori.internal.json.Json;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.Submission.AddTasks;
+import org.dandori.internal.protocol.job.Submission.Submit;
+import org.dandori.internal.protocol.job.Submission.Submitted;
+import org.dandori.internal.text.Sizes;
+import org.dandori.manager.core.Event;
+import org.dandori.manager.core.JobGraph;
+import org.dandori.manager.server.service.Access;
+import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.store.Store;
+import org.dandori.manager.store.StoreException;
+import org.dandori.table.Task;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gathers, stores and compiles a job on its submitter's thread, so that the core sees only the finished graph. */
+public final class SubmissionRoutes {
+    private static final Logger LOG = LoggerFactory.getLogger(SubmissionRoutes.class);
+    private static final int CHUNK_TASKS = 5000;
+    private static final int LONGEST_KEY = 200;
+    /** What a task may come to in the store, with its attempts. */
+    private static final long DISK_BYTES_PER_TASK = 500;
+    /** What compiling and scheduling add to a task in memory. */
+    private static final long HEAP_BYTES_PER_TASK = 200;
+
+    private final ManagerContext manager;
+    private final Store store;
+
+    public SubmissionRoutes(ManagerContext manager, Store store) {
+        this.manager = manager;
+        this.store = store;
+    }
+
+    public void install(Routes routes) {
+        routes.add(AddTasks.class, Access.USERS, (call, request) -> {
+            call.scoped(Draft.class, Draft::new).add(request.key(), request.tasks());
+            return new Done();
+        });
+        routes.add(
+                Submit.class,
+                Access.USERS,
+                (call, request) -> call.scoped(Draft.class, Draft::new).submit(call.name(), request));
+    }
+
+    /** A connection builds one job at a time. */
+    private final class Draft implements Call.Scoped {
+        private String key = "";
+        private long number;
+        private List<Task> tasks = new ArrayList<>();
+        private int stored;
+        /** A chunk was refused, so what follows under this key would be a job with a hole in it. */
+        private boolean spoilt;
+
+        void add(String newKey, List<Task> more) {
+            if (newKey.isEmpty() || newKey.length() > LONGEST_KEY) {
+                throw new RefusedException(
+                        Code.BAD_INPUT, "a submission needs a key of 1 to " + LONGEST_KEY + " characters");
+            }
+            if (!newKey.equals(key)) {
+                close();
+                key = newKey;
+                number = store.newDraft();
+            } else if (spoilt) {
+                throw new RefusedException(
+                        Code.CONFLICT,
+                        "a part of this submission was refused; send all of it again on a new connection");
+            }
+            try {
+                requireRoom(tasks.size() + more.size());
+                tasks.addAll(more);
+                while (tasks.size() - stored > CHUNK_TASKS) {
+                    store.addChunk(number, stored, tasks.subList(stored, stored + CHUNK_TASKS));
+                    stored += CHUNK_TASKS;
+                }
+            } catch (RuntimeException e) {
+                close();
+                key = newKey;
+                spoilt = true;
+                throw e;
+            }
+        }
+
+        Submitted submit(String user, Submit request) throws IOException {
+            try {
+                if (!request.spec().folder().startsWith("/")) {
+                    throw new RefusedException(Code.BAD_INPUT, "a job's folder must be an absolute path");
+                }
+                add(request.key(), request.tasks());
+                UnmarkedJob unmarked =
+                        UnmarkedJob.is(request.spec()) ? UnmarkedJob.of(manager, user, request.spec(), tasks) : null;
+                if (unmarked != null) {
+                    // Some of the tasks may have been stored as they came.
+                    close();
+                    add(request.key(), unmarked.tasks());
+                }
+                JobSpec spec = unmarked == null ? request.spec() : unmarked.spec();
+                manager.requireRoom(2L * Json.bytes(request.spec()).length
+                        + DISK_BYTES_PER_TASK * request.files().size());
+                JobGraph graph = JobGraph.of(tasks);
+                String unique = user + "/" + key;
+                if (!store.offer(unique, number, stored, List.copyOf(tasks.subList(stored, tasks.size())))) {
+                    throw new RefusedException(
+                            Code.UNAVAILABLE, "this job is being submitted on another connection; ask again");
+                }
+                try {
+                    Submitted submitted = (Submitted) manager.ask(ticket ->
+                            new Event.Submitted(ticket, user, unique, spec, graph, request.files(), request.reused()));
+                    return unmarked == null ? submitted : unmarked.withNotes(submitted);
+                } finally {
+                    store.withdraw(unique);
+                }
+            } finally {
+                close();
+            }
+        }
+
+        @Override
+        public void close() {
+            try {
+                if (!tasks.isEmpty()) {
+                    store.discard(number);
+                }
+            } catch (StoreException e) {
+                LOG.debug("A draft stays until the next start: {}", e.getMessage());
+            }
+            key = "";
+            tasks = new ArrayList<>();
+            stored = 0;
+            spoilt = false;
+        }
+    }
+
+    private void requireRoom(int tasks) {
+        if (tasks > JobGraph.MOST_TASKS) {
+            throw new RefusedException(Code.BAD_INPUT, "a job may have at most " + JobGraph.MOST_TASKS + " tasks");
+        }
+        manager.requireRoom(tasks * DISK_BYTES_PER_TASK);
+        long most = Runtime.getRuntime().maxMemory();
+        long needed = tasks * HEAP_BYTES_PER_TASK;
+        if (heapUsed() + needed > 0.85 * most) {
+            // Only a collection tells garbage from jobs.
+            System.gc();
+            if (heapUsed() + needed > 0.75 * most) {
+                throw new RefusedException(
+                        Code.UNAVAILABLE,
+                        "the manager has no memory for " + tasks + " more tasks: " + Sizes.format(heapUsed())
+                                + " of its " + Sizes.format(most)
+                                + " is in use. Wait for jobs to end, or split this one");
+            }
+        }
+    }
+
+    private static long heapUsed() {
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+}

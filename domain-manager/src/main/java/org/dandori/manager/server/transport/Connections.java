@@ -1,0 +1,193 @@
+package org.dandori.manager.server.transport;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
+import org.dandori.internal.json.MalformedException;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.threads.Threads;
+import org.dandori.internal.wire.Hello;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.Transport;
+import org.dandori.manager.core.Caller;
+import org.dandori.manager.server.access.Authenticator;
+import org.dandori.manager.store.StoreException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each connection a thread and a handshake, and keeps strangers and any one member from taking them all. */
+public final class Connections {
+    public static final int MOST_PER_CALLER = 256;
+    public static final int HELLO_BYTES = 8 * 1024;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+    private static final Duration HANDSHAKE_TIME = Duration.ofSeconds(20);
+    private static final int MOST_STRANGERS = 4096;
+    private static final int MOST_STRANGERS_PER_ADDRESS = 128;
+    /** Tunnels bring many nodes from this one address. */
+    private static final int MOST_STRANGERS_ON_LOOPBACK = 2048;
+
+    private final Authenticator authenticator;
+    private final Handler handler;
+    private final ExecutorService readers = Threads.pool("connection");
+    private final Set<Link> links = new HashSet<>();
+    private final Map<Optional<InetAddress>, Integer> strangers = new HashMap<>();
+    private final Map<Caller, Share> shares = new HashMap<>();
+    private int strangerCount;
+
+    public interface Handler {
+        /** Returns when the connection is over. */
+        void serve(Peer peer) throws IOException;
+
+        /** The first byte was not JSON's. */
+        void serveHttp(Link link) throws IOException;
+    }
+
+    /** What the connections of one caller have between them. */
+    private static final class Share {
+        final Set<Peer> peers = new HashSet<>();
+        final Semaphore largeMessages = new Semaphore(2, true);
+    }
+
+    public Connections(Authenticator authenticator, Handler handler) {
+        this.authenticator = authenticator;
+        this.handler = handler;
+    }
+
+    public synchronized void accept(Transport transport, @Nullable InetAddress address) {
+        Optional<InetAddress> from = Optional.ofNullable(address);
+        Link link = new Link(transport);
+        int most = address == null || address.isLoopbackAddress()
+                ? MOST_STRANGERS_ON_LOOPBACK
+                : MOST_STRANGERS_PER_ADDRESS;
+        if (strangers.getOrDefault(from, 0) >= most || (address != null && strangerCount >= MOST_STRANGERS)) {
+            link.close();
+            return;
+        }
+        try {
+            readers.execute(() -> run(link, from));
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            link.close();
+            return;
+        }
+        links.add(link);
+        countStranger(from, 1);
+    }
+
+    private synchronized void countStranger(Optional<InetAddress> from, int change) {
+        strangerCount += change;
+        strangers.merge(from, change, (a, b) -> a + b == 0 ? null : a + b);
+    }
+
+    private void run(Link link, Optional<InetAddress> from) {
+        try (link) {
+            Peer peer;
+            try {
+                peer = greet(link, from.isEmpty());
+            } finally {
+                countStranger(from, -1);
+            }
+            if (peer != null) {
+                serve(peer);
+            }
+        } catch (IOException e) {
+            LOG.debug("A connection ended: {}", e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error("A connection failed", e);
+        } finally {
+            synchronized (this) {
+                links.remove(link);
+            }
+        }
+    }
+
+    private @Nullable Peer greet(Link link, boolean unix) throws IOException {
+        link.closeAfter(HANDSHAKE_TIME);
+        link.maxLineBytes(HELLO_BYTES);
+        if (link.peek() >= 'A' && link.peek() <= 'Z') {
+            link.closeAfter(Duration.ZERO);
+            handler.serveHttp(link);
+            return null;
+        }
+        try {
+            Hello hello = link.receive(Hello.class);
+            link.adaptTo(hello);
+            return join(link, hello, authenticator.admit(hello), unix);
+        } catch (MalformedException | RefusedException | StoreException e) {
+            refuse(link, e);
+            return null;
+        }
+    }
+
+    private synchronized Peer join(Link link, Hello hello, Authenticator.Admitted admitted, boolean unix) {
+        Share share = shares.computeIfAbsent(admitted.caller(), key -> new Share());
+        if (share.peers.size() >= MOST_PER_CALLER) {
+            throw new RefusedException(
+                    Code.UNAVAILABLE,
+                    "you have " + MOST_PER_CALLER + " connections to the manager open, which is the limit");
+        }
+        Peer peer = new Peer(link, hello.role(), admitted, unix, share.largeMessages);
+        share.peers.add(peer);
+        return peer;
+    }
+
+    private void serve(Peer peer) throws IOException {
+        try {
+            // A revocation between the first check and joining would have found no connection to cut.
+            authenticator.requireValid(peer.admitted().hash());
+            peer.link().closeAfter(Duration.ZERO);
+            peer.link().send(peer.admitted().welcome());
+            peer.link().flush();
+            handler.serve(peer);
+        } catch (MalformedException | RefusedException | StoreException e) {
+            refuse(peer.link(), e);
+        } finally {
+            leave(peer);
+        }
+    }
+
+    private synchronized void leave(Peer peer) {
+        shares.computeIfPresent(peer.admitted().caller(), (caller, share) -> {
+            share.peers.remove(peer);
+            return share.peers.isEmpty() ? null : share;
+        });
+    }
+
+    static void refuse(Link link, Exception cause) throws IOException {
+        Code code = cause instanceof MalformedException ? Code.BAD_INPUT : Code.UNAVAILABLE;
+        link.send(
+                cause instanceof RefusedException refused
+                        ? refused.refusal()
+                        : new Refusal(code, String.valueOf(cause.getMessage())));
+        link.flush();
+    }
+
+    /** They can make no further request from now, and have a moment to hear the answer to their last. */
+    public synchronized void cut(Predicate<Authenticator.Admitted> whom) {
+        for (Share share : shares.values()) {
+            share.peers.stream().filter(peer -> whom.test(peer.admitted())).forEach(Peer::revoke);
+        }
+    }
+
+    public synchronized int count() {
+        return links.size();
+    }
+
+    public synchronized void close() {
+        readers.shutdown();
+        List.copyOf(links).forEach(Link::close);
+    }
+}
