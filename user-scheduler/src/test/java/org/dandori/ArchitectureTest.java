@@ -5,8 +5,11 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnitAccess;
+import com.tngtech.archunit.core.domain.JavaConstructor;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -14,6 +17,11 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Timer;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.dandori.internal.threads.Threads;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -122,6 +130,28 @@ class ArchitectureTest {
                 .orShould()
                 .callMethod(System.class, "exit", int.class)
                 .check(PRODUCT);
+    }
+
+    @Test
+    void threadsComeFromOnePlace() {
+        DescribedPredicate<JavaCodeUnitAccess<?>> makesThreads =
+                DescribedPredicate.describe("makes threads", access -> {
+                    JavaClass owner = access.getTargetOwner();
+                    boolean constructs = access.getName().equals(JavaConstructor.CONSTRUCTOR_NAME);
+                    boolean pool = owner.isEquivalentTo(Executors.class)
+                            || (constructs && owner.isAssignableTo(ThreadPoolExecutor.class));
+                    boolean givenFactory = access.getTarget().getRawParameterTypes().stream()
+                            .anyMatch(type -> type.isEquivalentTo(ThreadFactory.class));
+                    return (pool && !givenFactory)
+                            || (constructs
+                                    && (owner.isAssignableTo(Thread.class) || owner.isEquivalentTo(Timer.class)));
+                });
+        assertThat(PRODUCT.stream()
+                        .filter(type -> !type.isEquivalentTo(Threads.class))
+                        .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
+                        .filter(makesThreads)
+                        .map(JavaCodeUnitAccess::getDescription))
+                .isEmpty();
     }
 
     @Test

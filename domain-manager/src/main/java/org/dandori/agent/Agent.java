@@ -23,6 +23,7 @@ import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 
 /** A running agent. Its threads are daemons, so it can live in any process. */
@@ -67,9 +68,7 @@ public final class Agent implements AutoCloseable {
             identity.save(options.home());
         }
         Agent agent = new Agent(options, state, lock.get());
-        Thread thread = new Thread(() -> agent.live(earlier), "agent");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("agent", () -> agent.live(earlier));
         return agent;
     }
 

@@ -6,6 +6,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Link;
 
 /**
@@ -19,12 +20,11 @@ final class ManagerWriter implements AutoCloseable {
     private final Link link;
     private final BlockingQueue<FromAgent> queue = new LinkedBlockingQueue<>(CAPACITY);
     private final AtomicBoolean writing = new AtomicBoolean();
-    private final Thread thread = new Thread(this::serve, "agent-send");
+    private final Thread thread = Threads.create("agent-send", this::serve);
     private volatile boolean closed;
 
     ManagerWriter(Link link) {
         this.link = link;
-        thread.setDaemon(true);
         thread.start();
     }
 

@@ -13,6 +13,7 @@ import org.dandori.agent.owner.Presence;
 import org.dandori.agent.run.Runs;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.Sample;
+import org.dandori.internal.threads.Threads;
 
 /**
  * The thread that keeps time: limits, the lease, the owner and heartbeats. It never touches the network, so it acts
@@ -32,7 +33,7 @@ final class Timekeeper {
     private final OwnerWatch owner;
     private final Presence presence;
     private final Pauses pauses;
-    private final Thread thread = new Thread(this::watch, "agent-watch");
+    private final Thread thread = Threads.create("agent-watch", this::watch);
     private volatile boolean closed;
     private volatile boolean dozing;
     private volatile boolean stirred;
@@ -55,7 +56,6 @@ final class Timekeeper {
                 presence::isLoggedIn);
         pause = pauses.current();
         sample = new Sample(0, node.inventory().memory(), false, pause, !pause.isEmpty(), false, !pause.isEmpty(), 0);
-        thread.setDaemon(true);
     }
 
     void start() {

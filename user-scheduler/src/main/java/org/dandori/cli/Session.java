@@ -11,6 +11,7 @@ import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Welcome;
@@ -38,9 +39,7 @@ public final class Session implements Closeable {
 
     /** Loads what connecting needs on another thread, while this one reads a table. */
     public static void warmUp() {
-        Thread thread = new Thread(Session::loadWhatConnectingNeeds, "warm-up");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("warm-up", Session::loadWhatConnectingNeeds);
     }
 
     private static void loadWhatConnectingNeeds() {

@@ -16,6 +16,7 @@ import org.dandori.cli.output.Words;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.threads.Threads;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -51,9 +52,7 @@ final class Prompt {
             LineReader reader = reader(terminal);
             terminal.handle(Terminal.Signal.INT, signal -> raise(Signals.Signal.INTERRUPT));
             terminal.handle(Terminal.Signal.TSTP, signal -> raise(Signals.Signal.DETACH));
-            Thread watcher = new Thread(() -> watchJobs(reader), "shell-notices");
-            watcher.setDaemon(true);
-            watcher.start();
+            Thread watcher = Threads.start("shell-notices", () -> watchJobs(reader));
 
             context.err()
                     .println(context.errStyle()

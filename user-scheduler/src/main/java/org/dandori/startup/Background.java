@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.text.ShellWords;
+import org.dandori.internal.threads.Threads;
 
 /** A process of Dandori's own, on this JVM's class path, that outlives the command and its terminal. */
 public final class Background {
@@ -85,16 +86,12 @@ public final class Background {
     /** Ends this process once its home has been deleted, since no command could find it again. */
     static void endWithHome(Home home) {
         Path folder = home.local();
-        Thread watcher = new Thread(
-                () -> {
-                    while (!Files.notExists(folder)) {
-                        LockSupport.parkNanos(HOME_CHECK.toNanos());
-                    }
-                    System.exit(0);
-                },
-                "home-watcher");
-        watcher.setDaemon(true);
-        watcher.start();
+        Threads.start("home-watcher", () -> {
+            while (!Files.notExists(folder)) {
+                LockSupport.parkNanos(HOME_CHECK.toNanos());
+            }
+            System.exit(0);
+        });
     }
 
     static Path logFile(Home home, String name) {

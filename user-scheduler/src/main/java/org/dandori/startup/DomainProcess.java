@@ -20,6 +20,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.InputException;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Link;
@@ -79,16 +80,14 @@ public final class DomainProcess implements Closeable {
 
     /** Returns when the manager is told to stop. A signal to the process stops everything in good order too. */
     public void serve() throws IOException {
-        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "shutdown"));
+        Runtime.getRuntime().addShutdownHook(Threads.create("shutdown", this::close));
         Background.endWithHome(home);
         Objects.requireNonNull(manager).awaitStop();
     }
 
     /** Hands over to a newer build, once one has asked for it and no task runs here. */
     private void awaitSuccessor() {
-        Thread thread = new Thread(this::handOver, "upgrade");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("upgrade", this::handOver);
     }
 
     private void handOver() {

@@ -26,6 +26,7 @@ import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Invite;
 import org.dandori.manager.server.access.PlainNames;
@@ -67,9 +68,7 @@ public final class LocalAgents {
 
     /** Measures this machine in the background, so that an agent started soon after joins at once. */
     public static void warmUp(Home home) {
-        Thread thread = new Thread(() -> Agent.warmUp(home), "agent-warm-up");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("agent-warm-up", () -> Agent.warmUp(home));
     }
 
     /** The agent in the manager's own process. Returns at once. */

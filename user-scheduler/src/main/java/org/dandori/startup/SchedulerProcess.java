@@ -8,6 +8,7 @@ import org.dandori.engine.live.UserScheduler;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;
 
@@ -23,8 +24,8 @@ public final class SchedulerProcess {
         Background.endWithHome(home);
         AtomicReference<UserScheduler> current = new AtomicReference<>();
         Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> Optional.ofNullable(current.get()).ifPresent(UserScheduler::close)));
+                .addShutdownHook(Threads.create(
+                        "shutdown", () -> Optional.ofNullable(current.get()).ifPresent(UserScheduler::close)));
         do {
             Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile(LocalScheduler.SCHEDULER));
             if (lock.isEmpty()) {

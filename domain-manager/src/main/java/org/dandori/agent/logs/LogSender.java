@@ -15,6 +15,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Logs;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Client;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +44,7 @@ public final class LogSender implements Extension {
                 0,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(MOST_WAITING),
-                work -> {
-                    Thread thread = new Thread(work, name);
-                    thread.setDaemon(true);
-                    return thread;
-                },
+                Threads.named(name),
                 new ThreadPoolExecutor.DiscardPolicy());
         // Started here, since a thread takes the priority of the one that starts it.
         worker.prestartCoreThread();
@@ -119,13 +116,6 @@ public final class LogSender implements Extension {
     public void close() {
         reader.shutdownNow();
         copier.execute(this::disconnect);
-        copier.shutdown();
-        try {
-            if (!copier.awaitTermination(3, TimeUnit.SECONDS)) {
-                copier.shutdownNow();
-            }
-        } catch (InterruptedException hurried) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.shutDown(copier, Duration.ofSeconds(3));
     }
 }

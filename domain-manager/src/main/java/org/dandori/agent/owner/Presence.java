@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.dandori.internal.threads.Threads;
 import oshi.software.os.OSSession;
 
 /**
@@ -70,9 +71,7 @@ public final class Presence implements AutoCloseable {
                 .listFiles((folder, name) -> name.endsWith("-event-kbd") || name.endsWith("-event-mouse"));
         for (File device : found == null ? new File[0] : found) {
             if (device.canRead() && watched.add(device)) {
-                Thread thread = new Thread(() -> watch(device), "agent-input");
-                thread.setDaemon(true);
-                thread.start();
+                Threads.start("agent-input", () -> watch(device));
             }
         }
     }

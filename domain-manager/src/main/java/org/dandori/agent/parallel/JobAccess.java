@@ -13,6 +13,7 @@ import org.dandori.agent.extension.RunException;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.TaskToken;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public final class JobAccess implements Extension {
     public JobAccess(Host host, String mainClass) {
         this.host = host;
         this.mainClass = mainClass;
-        Daemons.start("task-access", this::warmUp);
+        Threads.start("task-access", this::warmUp);
     }
 
     /** So that the first task waits neither for these files nor for the JDK's cryptography to load. */

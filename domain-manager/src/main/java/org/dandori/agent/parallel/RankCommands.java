@@ -16,6 +16,7 @@ import org.dandori.agent.extension.Host;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.RankRequest;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
@@ -42,7 +43,7 @@ final class RankCommands {
         this.host = host;
         this.run = run;
         this.folder = folder;
-        thread = Daemons.start("rank-commands", this::work);
+        thread = Threads.start("rank-commands", this::work);
     }
 
     private void work() {

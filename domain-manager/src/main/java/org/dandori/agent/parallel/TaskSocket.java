@@ -14,6 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.dandori.agent.extension.Host;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Dialer;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Link;
@@ -47,7 +48,7 @@ final class TaskSocket implements Closeable {
             server.close();
             throw e;
         }
-        Daemons.start("task-relay", this::accept);
+        Threads.start("task-relay", this::accept);
     }
 
     Path file() {
@@ -59,7 +60,7 @@ final class TaskSocket implements Closeable {
             try {
                 Transport task = Transport.of(server.accept());
                 if (room.tryAcquire()) {
-                    Daemons.start("task-relay", () -> serve(task));
+                    Threads.start("task-relay", () -> serve(task));
                 } else {
                     task.close();
                 }
@@ -85,7 +86,7 @@ final class TaskSocket implements Closeable {
             try (Link outward = new Link(manager)) {
                 outward.send(hello);
                 outward.flush();
-                Daemons.start("task-relay", () -> forward(task, manager));
+                Threads.start("task-relay", () -> forward(task, manager));
                 pump(manager, task);
             }
         } catch (IOException | RefusedException broken) {

@@ -21,6 +21,7 @@ import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.node.Sample;
+import org.dandori.internal.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a real agent in its group's ring. It has no port and no thread until a job asks for rings. */
@@ -89,13 +90,7 @@ public final class RingExtension implements Extension {
 
     private static ExecutorService pool() {
         return new ThreadPoolExecutor(
-                THREADS, THREADS, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(BACKLOG), RingExtension::thread);
-    }
-
-    private static Thread thread(Runnable work) {
-        Thread thread = new Thread(work, "ring");
-        thread.setDaemon(true);
-        return thread;
+                THREADS, THREADS, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(BACKLOG), Threads.named("ring"));
     }
 
     /** Called with the extension's lock held. */
@@ -159,7 +154,7 @@ public final class RingExtension implements Extension {
                 try {
                     RingTransport post = new RingTransport(
                             isPrivate() ? loopback : null, readers, message -> locked(() -> node.fromMember(message)));
-                    now = new Running(post, new ScheduledThreadPoolExecutor(1, RingExtension::thread), pool(), readers);
+                    now = new Running(post, new ScheduledThreadPoolExecutor(1, Threads.named("ring")), pool(), readers);
                 } catch (IOException e) {
                     host.note("cannot join the ring: " + e.getMessage());
                     return new RingMessage.Listening(List.of(), 0, "");

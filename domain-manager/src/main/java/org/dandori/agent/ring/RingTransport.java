@@ -21,6 +21,7 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.agent.RingMessage;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Secrets;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +42,7 @@ final class RingTransport implements Closeable {
     /** @param address null for all of the machine's */
     RingTransport(@Nullable InetAddress address, Executor readers, Consumer<RingMessage> receiver) throws IOException {
         server = new ServerSocket(0, 0, address);
-        Thread acceptor = new Thread(() -> accept(readers, receiver), "ring-listener");
-        acceptor.setDaemon(true);
-        acceptor.start();
+        Threads.start("ring-listener", () -> accept(readers, receiver));
     }
 
     int port() {

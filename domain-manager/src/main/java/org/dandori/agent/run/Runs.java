@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.Assignment;
@@ -20,6 +19,7 @@ import org.dandori.agent.saving.Archive;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +51,7 @@ public final class Runs {
     private final Reports reports;
     private final Runnable wakeWatcher;
     private final AgentDisk disk;
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "agent-run");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Threads.pool("agent-run");
     private final Map<String, ToAgent.JobContext> jobs = new HashMap<>();
     private final Map<Long, Entry> held = new LinkedHashMap<>();
     private boolean frozen = true;

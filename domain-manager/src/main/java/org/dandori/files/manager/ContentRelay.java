@@ -13,6 +13,7 @@ import org.dandori.files.ContentStore;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.threads.Threads;
 
 /** Brings contents from nodes into the manager's store, for those who cannot dial the nodes. Each comes once. */
 final class ContentRelay {
@@ -69,8 +70,7 @@ final class ContentRelay {
                 wait();
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("the manager is stopping");
+            throw Threads.interrupted("the manager is stopping");
         }
         coming.addAll(keys);
     }

@@ -2,7 +2,6 @@ package org.dandori.files.manager;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Digests;
@@ -12,6 +11,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
+import org.dandori.internal.threads.Threads;
 import org.dandori.manager.core.Event;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
@@ -95,22 +95,13 @@ final class Receiver {
                     || !manager.query(domain -> domain.files().isActive(request.job()))) {
                 throw new RefusedException(Refusal.Code.UNAVAILABLE, cause);
             }
-            pause();
+            Threads.sleep(PAUSE, "the manager is stopping");
         }
     }
 
     private void report(Call call, FileRequest.PutContents request, String cause) {
         if (!call.isUser()) {
             manager.tell(new Event.UploadDelayed(request.job(), call.name(), cause));
-        }
-    }
-
-    private static void pause() throws InterruptedIOException {
-        try {
-            Thread.sleep(PAUSE.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("the manager is stopping");
         }
     }
 }

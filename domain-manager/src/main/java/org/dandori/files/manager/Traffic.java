@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.threads.Threads;
 import org.dandori.manager.server.service.Call;
 import org.jspecify.annotations.Nullable;
 
@@ -80,8 +81,7 @@ final class Traffic {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("the manager is stopping");
+            throw Threads.interrupted("the manager is stopping");
         }
     }
 }

@@ -8,13 +8,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Client;
 
@@ -30,11 +30,7 @@ final class ManagerCalls implements AutoCloseable {
     private final AtomicLong connections = new AtomicLong();
     private final Deque<Client> idle = new ConcurrentLinkedDeque<>();
     private final Set<Client> busy = ConcurrentHashMap.newKeySet();
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "files");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Threads.pool("files");
 
     /** Must bear being begun again. */
     interface Exchange<T> {

@@ -21,6 +21,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Link;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ final class OrderRunner implements AutoCloseable {
             10,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(MOST_PREFETCHES),
-            OrderRunner::daemon,
+            Threads.named("prefetch"),
             new ThreadPoolExecutor.DiscardPolicy());
 
     OrderRunner(NodeCache cache) {
@@ -47,12 +48,6 @@ final class OrderRunner implements AutoCloseable {
 
     private interface Work {
         FileRequest.Answer run() throws IOException, RunException, InterruptedException;
-    }
-
-    private static Thread daemon(Runnable work) {
-        Thread thread = new Thread(work, "prefetch");
-        thread.setDaemon(true);
-        return thread;
     }
 
     void take(FileOrder order) {

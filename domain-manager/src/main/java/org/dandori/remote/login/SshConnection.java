@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.dandori.internal.threads.Threads;
 
 /** An open SSH session, and those of the jump hosts that carry it. */
 public final class SshConnection implements Shell, AutoCloseable {
@@ -158,7 +159,7 @@ public final class SshConnection implements Shell, AutoCloseable {
             }
         };
         Optional<JSchException> refusal = CompletableFuture.supplyAsync(
-                        request, job -> new Thread(job, "ssh-listen").start())
+                        request, job -> Threads.start("ssh-listen", job))
                 .join();
         if (refusal.isPresent()) {
             throw new SshException(

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import org.dandori.internal.threads.Threads;
 
 /**
  * Two streams, of a jump host's channel or a ProxyCommand, as a socket. Timeouts and keep-alives, in JSch and in TLS,
@@ -36,22 +37,18 @@ final class StreamSocket implements Proxy {
     }
 
     private void pump(InputStream from, OutputStream to) {
-        Thread thread = new Thread(
-                () -> {
-                    byte[] buffer = new byte[1 << 16];
-                    try (far) {
-                        for (int count = from.read(buffer); count >= 0; count = from.read(buffer)) {
-                            to.write(buffer, 0, count);
-                            to.flush();
-                        }
-                    } catch (IOException e) {
-                        // Whoever uses the socket sees it close, and reports that.
-                    }
-                    end.run();
-                },
-                "ssh-relay");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("ssh-relay", () -> {
+            byte[] buffer = new byte[1 << 16];
+            try (far) {
+                for (int count = from.read(buffer); count >= 0; count = from.read(buffer)) {
+                    to.write(buffer, 0, count);
+                    to.flush();
+                }
+            } catch (IOException e) {
+                // Whoever uses the socket sees it close, and reports that.
+            }
+            end.run();
+        });
     }
 
     @Override

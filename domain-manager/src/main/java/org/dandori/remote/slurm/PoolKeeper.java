@@ -11,6 +11,7 @@ import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.NodeStatus;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Invite;
 import org.dandori.manager.server.service.ManagerContext;
 import org.slf4j.Logger;
@@ -32,8 +33,7 @@ final class PoolKeeper implements PoolScaler.Domain {
         this.manager = manager;
         this.pool = pool;
         status = new PoolRequest.PoolStatus(pool.name(), pool.most(), 0, List.of(), "");
-        thread = new Thread(this::keep, "slurm-" + pool.name());
-        thread.setDaemon(true);
+        thread = Threads.create("slurm-" + pool.name(), this::keep);
     }
 
     private Slurm slurm() throws IOException {

@@ -9,6 +9,7 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Workspace;
 import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an agent leave, for its supervisor to start a newer one, once that costs no task any work. */
@@ -23,8 +24,7 @@ public final class AgentUpgrade implements Extension {
     private volatile boolean worked;
 
     private AgentUpgrade(Path mark, Thread agent) {
-        watcher = new Thread(() -> watch(mark, agent), "upgrade");
-        watcher.setDaemon(true);
+        watcher = Threads.create("upgrade", () -> watch(mark, agent));
     }
 
     /**

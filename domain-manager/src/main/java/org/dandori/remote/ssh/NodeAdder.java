@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.InputException;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 import org.dandori.remote.install.Release;
 import org.dandori.remote.login.Logins;
@@ -64,11 +65,7 @@ public final class NodeAdder {
 
     public static void add(List<HostList.Host> hosts, Setting setting, Dialer manager, Listener listener)
             throws IOException, InterruptedException {
-        ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, job -> {
-            Thread thread = new Thread(job, "node-add");
-            thread.setDaemon(true);
-            return thread;
-        });
+        ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, Threads.named("node-add"));
         try (Client shared = manager.connect()) {
             NodeListing listing = new NodeListing(shared);
             List<Callable<Boolean>> jobs = new ArrayList<>();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLSocket;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.PinnedTls;
 import org.dandori.remote.login.SshConnection;
@@ -26,7 +27,7 @@ final class ReachProbe {
         for (String address : endpoint.remote().addresses()) {
             tries.add(CompletableFuture.supplyAsync(
                     () -> Optional.of(address).filter(each -> answers(connection, each, endpoint.pin())),
-                    job -> new Thread(job, "reach").start()));
+                    job -> Threads.start("reach", job)));
         }
         return tries.stream().flatMap(each -> each.join().stream()).toList();
     }

@@ -3,6 +3,7 @@ package org.dandori.remote.ssh;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.remote.login.SshConnection;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,7 @@ final class Tunnel implements AutoCloseable {
         this.trouble = trouble;
         this.opener = opener;
         connection = first;
-        thread = new Thread(this::keep, "tunnel-" + node);
-        thread.setDaemon(true);
+        thread = Threads.create("tunnel-" + node, this::keep);
     }
 
     void start() {

@@ -9,6 +9,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Semaphore;
+import org.dandori.internal.threads.Threads;
 
 /**
  * A port on loopback that carries HTTP to a manager. The pinned key is checked on the way, so a browser needs no
@@ -41,7 +42,7 @@ public final class LoopbackProxy implements Closeable {
             server.close();
             throw e;
         }
-        start(this::accept);
+        Threads.start("loopback-proxy", this::accept);
     }
 
     /** On that port if it is free, so that bookmarks keep working, and otherwise on any. */
@@ -67,7 +68,7 @@ public final class LoopbackProxy implements Closeable {
             try {
                 SocketChannel browser = server.accept();
                 if (places.tryAcquire()) {
-                    start(() -> carry(Transport.of(browser)));
+                    Threads.start("loopback-proxy", () -> carry(Transport.of(browser)));
                 } else {
                     browser.close();
                 }
@@ -84,7 +85,7 @@ public final class LoopbackProxy implements Closeable {
             if (browser.read(first, 0, 1) == 1 && (first[0] == 'G' || first[0] == 'P')) {
                 try (Transport far = dial(browser)) {
                     far.write(first, 0, 1);
-                    start(() -> far.pumpTo(browser));
+                    Threads.start("loopback-proxy", () -> far.pumpTo(browser));
                     browser.pumpTo(far);
                 }
             }
@@ -95,7 +96,7 @@ public final class LoopbackProxy implements Closeable {
         }
     }
 
-    /** Tells the browser when it is the manager that is away, and not this door. */
+    /** Tells the browser when it is the manager that is away, and not this proxy. */
     private Transport dial(Transport browser) throws IOException {
         try {
             return Dialer.dial(manager);
@@ -105,11 +106,5 @@ public final class LoopbackProxy implements Closeable {
             browser.write(UNREACHABLE, 0, UNREACHABLE.length);
             throw e;
         }
-    }
-
-    private static void start(Runnable work) {
-        Thread thread = new Thread(work, "browser-door");
-        thread.setDaemon(true);
-        thread.start();
     }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import org.dandori.internal.threads.Threads;
 
 /**
  * Closes a transport whose read or write stalls. Neither Unix sockets nor writes have timeouts of their own, so one
@@ -18,9 +19,7 @@ final class TimedTransport implements Transport {
     private static volatile long ticks;
 
     static {
-        Thread watcher = new Thread(TimedTransport::watch, "link-timeouts");
-        watcher.setDaemon(true);
-        watcher.start();
+        Threads.start("link-timeouts", TimedTransport::watch);
     }
 
     private final Transport inner;

@@ -7,6 +7,7 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;
@@ -30,9 +31,7 @@ public final class ClaimsCommand extends Subcommand {
         AtomicBoolean finished = new AtomicBoolean();
         try (Link link = Link.connect(credential, Role.SCHEDULER)) {
             Transport manager = link.raw();
-            Thread sender = new Thread(() -> send(context, link, finished), "claims");
-            sender.setDaemon(true);
-            sender.start();
+            Threads.start("claims", () -> send(context, link, finished));
             byte[] bytes = new byte[1 << 16];
             for (int count; (count = manager.read(bytes, 0, bytes.length)) >= 0; ) {
                 context.out().write(bytes, 0, count);

@@ -26,6 +26,7 @@ import org.apache.commons.exec.launcher.CommandLauncherFactory;
 import org.dandori.engine.PolicyFailure;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Sizes;
+import org.dandori.internal.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** A program that is spoken to in lines, and is killed when it takes too long. Any thread may close it. */
@@ -39,7 +40,7 @@ final class ChildProcess {
 
     private static final Set<ChildProcess> RUNNING = new HashSet<>();
     private static final ScheduledThreadPoolExecutor ALARMS =
-            new ScheduledThreadPoolExecutor(1, work -> daemon(work, "policy-alarm"));
+            new ScheduledThreadPoolExecutor(1, Threads.named("policy-alarm"));
 
     static {
         ALARMS.setRemoveOnCancelPolicy(true);
@@ -51,20 +52,14 @@ final class ChildProcess {
     private final BlockingQueue<byte[]> lines = new ArrayBlockingQueue<>(4);
 
     private final Deque<String> lastErrors = new ArrayDeque<>();
-    private final Thread outputReader = daemon(this::readOutput, "policy-output");
-    private final Thread errorReader = daemon(this::readErrors, "policy-errors");
+    private final Thread outputReader = Threads.create("policy-output", this::readOutput);
+    private final Thread errorReader = Threads.create("policy-errors", this::readErrors);
     private volatile @Nullable Process process;
     private volatile @Nullable String verdict;
 
     ChildProcess(List<String> command, Consumer<String> errors) {
         this.command = command;
         this.errors = errors;
-    }
-
-    private static Thread daemon(Runnable work, String name) {
-        Thread thread = new Thread(work, name);
-        thread.setDaemon(true);
-        return thread;
     }
 
     synchronized void start() {

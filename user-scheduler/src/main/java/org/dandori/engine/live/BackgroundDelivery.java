@@ -10,6 +10,7 @@ import org.dandori.internal.folder.outputs.OutputDelivery;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,9 +54,7 @@ final class BackgroundDelivery {
         due.add(job);
         if (!working) {
             working = true;
-            Thread thread = new Thread(this::work, "delivery");
-            thread.setDaemon(true);
-            thread.start();
+            Threads.start("delivery", this::work);
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.dandori.estimates.History;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +25,7 @@ final class HistoryFile implements AutoCloseable {
     private final History history;
     private final BlockingQueue<Boolean> wishes = new ArrayBlockingQueue<>(1);
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final Thread writer = new Thread(this::keep, "history");
+    private final Thread writer = Threads.create("history", this::keep);
     private long savedVersion;
 
     private HistoryFile(Home home) {
@@ -34,7 +35,6 @@ final class HistoryFile implements AutoCloseable {
 
     static HistoryFile open(Home home) {
         HistoryFile kept = new HistoryFile(home);
-        kept.writer.setDaemon(true);
         kept.writer.start();
         return kept;
     }

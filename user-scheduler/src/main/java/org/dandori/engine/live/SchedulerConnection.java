@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -17,6 +16,7 @@ import org.dandori.engine.Setup;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Link;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +41,7 @@ final class SchedulerConnection {
     private final BackgroundDelivery delivery;
     // Bounded by the protocol: one view at a time, and one turn for each job.
     private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "policy");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Threads.pool("policy");
     private final Map<Engine.Turn, Double> awaitedUntil = new HashMap<>();
     private final Set<String> slowJobs = new HashSet<>();
     private double clockOffset = Double.NaN;

@@ -13,6 +13,7 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.internal.wire.Link;
 import org.dandori.policy.Budget;
@@ -37,7 +38,7 @@ public final class UserScheduler implements AutoCloseable {
     private final BackgroundDelivery delivery;
     private final Connector connector;
     private final double idleSeconds;
-    private final Thread thread = new Thread(this::serve, "scheduler");
+    private final Thread thread = Threads.create("scheduler", this::serve);
     private final CountDownLatch closing = new CountDownLatch(1);
     private volatile @Nullable SchedulerConnection session;
     private volatile long lastBusy = System.nanoTime();
@@ -57,7 +58,6 @@ public final class UserScheduler implements AutoCloseable {
     /** @param idleSeconds it ends by itself after so long without a job; may be infinite */
     public static UserScheduler start(Home home, Connector connector, double idleSeconds) {
         UserScheduler scheduler = new UserScheduler(home, connector, idleSeconds);
-        scheduler.thread.setDaemon(true);
         scheduler.thread.start();
         return scheduler;
     }

@@ -39,7 +39,7 @@ public final class HttpForwarder {
         }
         try (Transport outside = link.raw();
                 Transport inside = Transport.of(SocketChannel.open(UnixDomainSocketAddress.of(started())))) {
-            Threads.create("http", () -> inside.pumpTo(outside)).start();
+            Threads.start("http", () -> inside.pumpTo(outside));
             outside.pumpTo(inside);
         } finally {
             room.release();

@@ -1,6 +1,7 @@
 package org.dandori.manager.server.loop;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -14,8 +15,7 @@ import org.slf4j.LoggerFactory;
 public final class BackgroundThread {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundThread.class);
 
-    private final ScheduledThreadPoolExecutor thread =
-            new ScheduledThreadPoolExecutor(1, work -> Threads.create("background", work));
+    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(1, Threads.named("background"));
 
     public interface Step {
         void run() throws IOException;
@@ -46,13 +46,6 @@ public final class BackgroundThread {
     }
 
     public void close() {
-        thread.shutdown();
-        try {
-            if (!thread.awaitTermination(5, TimeUnit.SECONDS)) {
-                thread.shutdownNow();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.shutDown(thread, Duration.ofSeconds(5));
     }
 }

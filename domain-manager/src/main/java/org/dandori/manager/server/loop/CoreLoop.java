@@ -18,6 +18,7 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.threads.Threads;
 import org.dandori.manager.core.Change;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.core.Effect;
@@ -74,9 +75,7 @@ public final class CoreLoop {
             long life, List<Event> events, @Nullable Consumer<Domain> look, Runnable done) {}
 
     public void start() {
-        Thread thread = new Thread(this::run, "core");
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("core", this::run);
     }
 
     public void stop() {

@@ -42,7 +42,7 @@ public final class Connections {
 
     private final Authenticator authenticator;
     private final Handler handler;
-    private final ExecutorService readers = Threads.pool("connection");
+    private final ExecutorService readers = Threads.largePool("connection");
     private final Set<Link> links = new HashSet<>();
     private final Map<Optional<InetAddress>, Integer> strangers = new HashMap<>();
     private final Map<Caller, Share> shares = new HashMap<>();

@@ -234,19 +234,18 @@ public final class Listeners implements Closeable {
     }
 
     private static void acceptWhile(BooleanSupplier open, Accepting accepting) {
-        Threads.create("accept", () -> {
-                    while (open.getAsBoolean()) {
-                        try {
-                            accepting.once();
-                        } catch (IOException e) {
-                            if (open.getAsBoolean()) {
-                                LOG.warn("Cannot accept a connection: {}", e.getMessage());
-                                pause();
-                            }
-                        }
+        Threads.start("accept", () -> {
+            while (open.getAsBoolean()) {
+                try {
+                    accepting.once();
+                } catch (IOException e) {
+                    if (open.getAsBoolean()) {
+                        LOG.warn("Cannot accept a connection: {}", e.getMessage());
+                        pause();
                     }
-                })
-                .start();
+                }
+            }
+        });
     }
 
     private static void pause() {

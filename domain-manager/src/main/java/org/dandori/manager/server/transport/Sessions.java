@@ -25,7 +25,7 @@ public final class Sessions {
     private static final int BYTES_PER_UNIT = 16 * 1024;
 
     private final CoreLoop core;
-    private final ExecutorService writers = Threads.pool("writer");
+    private final ExecutorService writers = Threads.largePool("writer");
     private final Map<String, SendQueue> agents = new ConcurrentHashMap<>();
     private final Map<Class<?>, BiConsumer<String, FromAgent>> diverted = new ConcurrentHashMap<>();
 

@@ -2,7 +2,6 @@ package org.dandori.internal.folder.outputs;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
@@ -30,6 +29,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 
 /** Brings what a job's tasks made on other nodes into its folder. A command and the user scheduler may both be at it. */
@@ -129,12 +129,7 @@ public final class OutputDelivery {
             if (held.isPresent()) {
                 return held.get();
             }
-            try {
-                Thread.sleep(TURN.toMillis());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new InterruptedIOException("stopped while waiting to fetch");
-            }
+            Threads.sleep(TURN, "stopped while waiting to fetch");
         }
     }
 
