@@ -324,6 +324,7 @@ final class Catalog {
                 world.tasks.reopen(job, maker);
                 maker.reason = "its output " + Printable.quote(known.path()) + " was lost";
                 world.schedulers.hurry(job);
+                world.overlaps.needsMore(job);
             }
         }
         return "";

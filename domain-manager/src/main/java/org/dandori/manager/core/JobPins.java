@@ -7,10 +7,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.State;
@@ -147,7 +150,15 @@ final class JobPins {
             changed.addAll(atManager);
         }
         if (!changed.isEmpty()) {
-            changed.forEach(path -> review(path, active));
+            // A record comes home with its task's outputs, and so only if that task is still done.
+            Set<String> records = active
+                    ? Set.of()
+                    : job.catalog
+                            .away()
+                            .filter(task -> task.state == State.DONE)
+                            .map(task -> OutputRecord.pathOf(task.spec))
+                            .collect(Collectors.toSet());
+            changed.forEach(path -> review(path, file -> active || outlivesJob(file, records)));
             changed = new HashSet<>();
         }
         if (!reviewed) {
@@ -170,9 +181,9 @@ final class JobPins {
         reviewedActive = active;
     }
 
-    private void review(String path, boolean active) {
+    private void review(String path, Predicate<FileEntry> needed) {
         FileEntry file = atManager.contains(path) ? job.catalog.get(path) : null;
-        String digest = file != null && (active || outlivesJob(file)) ? file.digest() : null;
+        String digest = file != null && needed.test(file) ? file.digest() : null;
         String before = digest == null ? pinnedByPath.remove(path) : pinnedByPath.put(path, digest);
         if (digest != null && pathCounts.merge(digest, 1, Integer::sum) == 1) {
             world.pins.add(job, Pin.Reason.CATALOGUE, digest);
@@ -183,9 +194,10 @@ final class JobPins {
         }
     }
 
-    private boolean outlivesJob(FileEntry file) {
+    private boolean outlivesJob(FileEntry file, Set<String> records) {
         return job.catalog.waits(file)
-                && (FilePaths.isOwn(file.path())
+                && (file.path().startsWith(FilePaths.LEFT)
+                        || records.contains(file.path())
                         || job.catalog.writersOf(file.path()).stream()
                                 .anyMatch(index -> job.graph.tasks.get(index).state == State.DONE));
     }

@@ -85,14 +85,10 @@ final class Offspring {
             recordInputs(tasks, request.files());
         }
         world.overlaps.enter(job);
-        if (!job.gated
-                && tasks.stream()
-                        .anyMatch(task -> !task.spec.outputs().isEmpty()
-                                || !task.spec.inputs().isEmpty())
-                && world.overlaps.clashes(job)) {
-            world.schedulers.withdraw(job);
-            world.jobs.closeGate(job);
-            world.jobs.checkGate(job);
+        if (tasks.stream()
+                .anyMatch(task ->
+                        !task.spec.outputs().isEmpty() || !task.spec.inputs().isEmpty())) {
+            world.overlaps.needsMore(job);
         }
         return new JobRequest.Spawned(tasks.stream().map(task -> task.spec.id()).toList());
     }

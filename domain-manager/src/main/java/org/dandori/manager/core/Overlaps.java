@@ -2,6 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,11 +25,16 @@ import org.dandori.internal.text.Printable;
 /**
  * Keeps jobs that use the same files out of each other's way, so that they end as if they had run one after the other. A
  * job waits while another has yet to write what it reads or writes, or to read what it writes. It waits only for jobs that
- * are under way and for older ones, so no two wait for each other.
+ * are under way and for those whose turn comes first, so no two wait for each other.
  */
 final class Overlaps {
     /** What ends a wait mostly says so at once. This is for the rest, such as an attempt that fails and is tried again. */
     private static final double LOOK_AGAIN = 1;
+
+    /** Among jobs that wait, one with a parent that is waiting for its children has outputs open, and so goes first. */
+    private static final Comparator<JobEntry> TURNS = Comparator.comparing(
+                    (JobEntry job) -> job.live.stream().noneMatch(attempt -> attempt.joining))
+            .thenComparingLong(job -> Long.parseLong(job.id));
 
     private final World world;
 
@@ -117,12 +123,17 @@ final class Overlaps {
         return true;
     }
 
-    /** Whether a job that is under way has come to need files that another is using. */
-    boolean clashes(JobEntry job) {
-        return jobs.contains(job)
+    /** A job that is under way has more to do than before, and stands back if another is using the files for that. */
+    void needsMore(JobEntry job) {
+        if (!job.gated
+                && jobs.contains(job)
                 && find(job, Set.of()).stream()
                         .anyMatch(clash ->
-                                !clash.other().gated || !clash.task().live.isEmpty());
+                                !clash.other().gated || !clash.task().live.isEmpty())) {
+            world.schedulers.withdraw(job);
+            world.jobs.closeGate(job);
+            world.jobs.checkGate(job);
+        }
     }
 
     /** The job learns what is newer than its submitter's view, while the jobs that made it are still in memory. */
@@ -311,8 +322,7 @@ final class Overlaps {
                     && (!job.paths.folder().equals(other.paths.folder())
                             || FolderMark.mayMatch(job.spec.folderMark(), other.spec.folderMark()));
         }
-        boolean older =
-                Long.parseLong(other.id) < Long.parseLong(job.id) && within(job).isEmpty();
-        return !other.gated || older || task.live.stream().anyMatch(attempt -> !attempt.joining);
+        boolean first = TURNS.compare(other, job) < 0 && within(job).isEmpty();
+        return !other.gated || first || task.live.stream().anyMatch(attempt -> !attempt.joining);
     }
 }

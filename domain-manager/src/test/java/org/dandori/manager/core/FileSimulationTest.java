@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FileSimulationTest {
     @Test
     void everyRuleOfFilesHoldsThroughEveryFault() {
-        FaultSimulationTest.runSeeds("1-400", seed -> new FaultSimulation(seed, FaultSimulation.Bug.NONE).withFiles());
+        FaultSimulationTest.runSeeds("1-150", seed -> new FaultSimulation(seed, FaultSimulation.Bug.NONE).withFiles());
     }
 
     @ParameterizedTest

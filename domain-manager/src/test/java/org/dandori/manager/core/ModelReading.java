@@ -2,6 +2,7 @@ package org.dandori.manager.core;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,6 +23,7 @@ final class ModelReading {
 
     private final ModelWorkflow workflow;
     private final ModelFolder folder;
+    private final Set<String> mayRun = new HashSet<>();
     private final Map<String, Reuse.Fate> fates = new HashMap<>();
     private final NavigableMap<String, FileEntry> deleted = new TreeMap<>();
 
@@ -40,17 +42,27 @@ final class ModelReading {
         for (int index = workflow.steps().size() - 1; index >= 0; index--) {
             Task reader = workflow.steps().get(index).task();
             reader.after().stream()
-                    .filter(id -> fates.get(reader.id()) == Reuse.Fate.RUN
-                            && !FilePaths.select(deleted, "out" + id).isEmpty())
+                    .filter(id -> fates.get(reader.id()) == Reuse.Fate.RUN && hasDeletedOutput(id))
                     .forEach(id -> fates.put(id, Reuse.Fate.RUN));
         }
         workflow.steps().forEach(step -> follow(step, doubt));
+        for (int index = workflow.steps().size() - 1; index >= 0; index--) {
+            Task reader = workflow.steps().get(index).task();
+            if (fates.get(reader.id()) != Reuse.Fate.REUSE || mayRun.contains(reader.id())) {
+                mayRun.add(reader.id());
+                reader.after().stream().filter(this::hasDeletedOutput).forEach(mayRun::add);
+            }
+        }
         List<Task> open = workflow.tasks().stream()
                 .filter(task -> !done.contains(task.id()))
                 .toList();
         open.forEach(task -> listInputs(task, done, upload));
         open.forEach(this::listEarlier);
         files.putAll(deleted);
+    }
+
+    private boolean hasDeletedOutput(String task) {
+        return !FilePaths.select(deleted, "out" + task).isEmpty();
     }
 
     private Reuse.Fate judge(ModelWorkflow.Step step) {
@@ -96,9 +108,8 @@ final class ModelReading {
     private void listInputs(Task task, Set<String> done, boolean upload) {
         if (fates.get(task.id()) == Reuse.Fate.REUSE) {
             reused.add(task.id());
-            return;
         }
-        for (String input : task.inputs()) {
+        for (String input : mayRun.contains(task.id()) ? task.inputs() : List.<String>of()) {
             boolean replaced = workflow.makerOf(input)
                     .map(maker -> maker.task().id())
                     .filter(id -> fates.get(id) == Reuse.Fate.RUN && !done.contains(id))

@@ -100,7 +100,7 @@ class FilesThroughRestartsTest {
             assertThat(caches(node, "cancelled")).isTrue();
 
             user.run("cancel", cancelled).succeeded();
-            node.spawn("agent", "--name", "a");
+            agent = node.spawn("agent", "--name", "a");
             Lab.until(() -> assertThat(caches(node, "cancelled")).isFalse());
             lab.write("go-kept", "");
             user.run("wait", kept).succeeded();
@@ -116,6 +116,29 @@ class FilesThroughRestartsTest {
                       - {id: use, run: "cat mid > out; true", inputs: [mid], outputs: [out], after: [lose]}
                     """, "run", "-").succeeded();
             assertThat(lab.read("out")).isEqualTo("whole");
+
+            // A task that is up to date runs after all if its reader does, so its inputs must be within every node's
+            // reach.
+            String chain = """
+                    files: {mid: {temporary: true}}
+                    tasks:
+                      - {id: make, run: cat source > mid, inputs: [source], outputs: [mid]}
+                      - {id: other, run: cat in > copy, inputs: [in], outputs: [copy]}
+                      - {id: use, run: cat mid copy > both, inputs: [mid, copy], outputs: [both]}
+                    """;
+            lab.write("source", "the source");
+            user.pipe(chain, "run", "-").succeeded();
+            agent.kill();
+            Lab.until(() -> assertThat(user.run("nodes", "--json")
+                            .json()
+                            .get(0)
+                            .get("state")
+                            .asText())
+                    .isEqualTo("down"));
+            lab.write("in", "edited");
+            assertThat(user.task(user.submitTable(chain), "make").get("reused").asBoolean())
+                    .isTrue();
+            assertThat(caches(user, "the source")).isTrue();
         }
     }
 }

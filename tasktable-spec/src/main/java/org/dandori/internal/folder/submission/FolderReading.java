@@ -145,7 +145,7 @@ final class FolderReading {
         Set<String> absent = new HashSet<>();
         for (int i = 0; i < tasks.size(); i++) {
             Task task = tasks.get(i);
-            if (reuse.of(i).fate() == Reuse.Fate.REUSE || done.contains(task.id())) {
+            if (!reuse.mayRun(i) || done.contains(task.id())) {
                 continue;
             }
             for (String name : Reads.of(

@@ -76,6 +76,7 @@ public final class Reuse {
     private final MarkedFiles temporaries;
     private final NameReader childNames;
     private final Verdict[] verdicts;
+    private final Set<Integer> mayRemake = new HashSet<>();
     private final Map<String, Integer> indexes = new HashMap<>();
     private final Map<String, List<FileEntry>> summed = new HashMap<>();
     /** Temporary outputs of tasks that are up to date, as they were before they were deleted. */
@@ -122,11 +123,19 @@ public final class Reuse {
                 remakeDeletedInputs(order[i]);
             }
             Arrays.stream(order).forEach(this::followDependencies);
+            for (int i = order.length - 1; i >= 0; i--) {
+                mayRemakeDeletedInputs(order[i]);
+            }
         }
     }
 
     public Verdict of(int task) {
         return verdicts[task];
+    }
+
+    /** One that is reused runs after all if a reader turns out to need a temporary file of its that has been deleted. */
+    boolean mayRun(int task) {
+        return verdicts[task].fate() != Fate.REUSE || mayRemake.contains(task);
     }
 
     boolean isTemporary(FileEntry file) {
@@ -300,6 +309,12 @@ public final class Reuse {
                                     + Printable.quote(file.path()));
                 }
             }
+        }
+    }
+
+    private void mayRemakeDeletedInputs(int reader) {
+        for (String input : mayRun(reader) ? Reads.of(tasks.get(reader)) : List.<String>of()) {
+            FilePaths.select(deleted, input).forEach(file -> mayRemake.addAll(writers.of(file.path())));
         }
     }
 
