@@ -16,13 +16,13 @@ import java.util.stream.IntStream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.process.Account;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -132,9 +132,7 @@ final class OpenMpi {
         if (task.setup().isBlank() || !Shells.isPosix(task.shell())) {
             return task;
         }
-        String text = task.run() instanceof Command.Argv exact
-                ? "exec " + ShellWords.join(exact.words())
-                : ((Command.Shell) task.run()).text();
+        String text = CommandText.replacingTheShell(task);
         return task.toBuilder()
                 .run(new Command.Shell("PATH=$DANDORI_RANK_TOOLS:$PATH; " + text))
                 .build();

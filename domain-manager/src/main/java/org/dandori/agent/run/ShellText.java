@@ -1,10 +1,9 @@
 package org.dandori.agent.run;
 
 import java.util.List;
-import org.dandori.internal.command.Outline;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.Shells;
-import org.dandori.internal.text.ShellWords;
-import org.dandori.table.Command;
+import org.dandori.internal.shell.Outline;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
@@ -74,9 +73,7 @@ final class ShellText {
 
     static String of(Task task, String shell) {
         // Quoted into the text, not passed as "$@": scripts that the setup sources would take them for their own.
-        String text = task.run() instanceof Command.Argv exact
-                ? "exec " + ShellWords.join(exact.words())
-                : ((Command.Shell) task.run()).text();
+        String text = CommandText.replacingTheShell(task);
         boolean posix = Shells.isPosix(shell);
         if (!task.setup().isBlank()) {
             text = task.setup() + (posix ? CHECK_SETUP : "\n") + text;

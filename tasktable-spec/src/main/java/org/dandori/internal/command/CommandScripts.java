@@ -8,7 +8,8 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.dandori.internal.command.Outline.Word;
+import org.dandori.internal.shell.Outline;
+import org.dandori.internal.shell.Outline.Word;
 import org.dandori.table.Task;
 
 /** The scripts that commands run by their paths. */

@@ -7,9 +7,9 @@ import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.function.Predicate;
-import org.dandori.internal.command.BashSyntax;
 import org.dandori.internal.format.encoding.TaskEncoder;
 import org.dandori.internal.format.table.FieldParser;
+import org.dandori.internal.shell.BashSyntax;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
-import org.dandori.internal.names.syntax.Vocabulary;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.ShellWords;
+import org.dandori.internal.text.Vocabulary;
 
 /** What a program does with each of its arguments. Unless the program or the option says otherwise, it reads it. */
 final class Arguments {

@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.dandori.internal.names.syntax.ShellQuoting;
+import org.dandori.internal.shell.ShellQuoting;
 
 /** Bash's {@code {a,b}} and {@code {1..3}}. */
 final class Braces {

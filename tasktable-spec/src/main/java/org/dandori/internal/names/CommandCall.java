@@ -7,10 +7,10 @@ import java.util.function.Supplier;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.ShellNode;
-import org.dandori.internal.names.syntax.Vocabulary;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.PathText;
+import org.dandori.internal.shell.ShellNode;
+import org.dandori.internal.text.Vocabulary;
 
 /** One command with its words expanded: finds the program that really runs, and hands its script on. */
 final class CommandCall {

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.ShellNode;
-import org.dandori.internal.names.syntax.ShellParser;
-import org.dandori.internal.names.syntax.ShellQuoting;
 import org.dandori.internal.names.syntax.ValueEdits;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.shell.ShellNode;
+import org.dandori.internal.shell.ShellParser;
+import org.dandori.internal.shell.ShellQuoting;
 import org.dandori.internal.text.ShellWords;
 
 /** Turns a word as it was typed into those that the command may get. What cannot be told is {@link WordMarks marked}. */
@@ -52,7 +52,7 @@ final class Expansion {
             return expand(typed, false, false);
         }
         List<String> items = new ArrayList<>();
-        for (ShellNode line : ShellParser.parse(inside(typed, 1))) {
+        for (ShellNode line : ShellParser.parse(ShellQuoting.inside(typed, 1))) {
             if (line instanceof ShellNode.Simple simple) {
                 items.addAll(words(simple.words()));
             }
@@ -79,7 +79,7 @@ final class Expansion {
                 quoted = !quoted;
             } else if (c == '\'' && !quoted) {
                 end = ShellQuoting.afterUnit(text, at);
-                append(values, inside(text.substring(at, end), 1));
+                append(values, ShellQuoting.inside(text.substring(at, end), 1));
             } else if (c == '\\' && end < text.length()) {
                 char next = text.charAt(end++);
                 append(values, next == '\n' ? "" : quoted && "$`\"\\".indexOf(next) < 0 ? "\\" + next : "" + next);
@@ -95,7 +95,11 @@ final class Expansion {
                 end = ShellQuoting.afterBrackets(text, 1);
                 append(
                         values,
-                        substitute.apply(inside(text.substring(0, end), 2)).isEmpty() ? "" : "/dev/fd/0");
+                        substitute
+                                        .apply(ShellQuoting.inside(text.substring(0, end), 2))
+                                        .isEmpty()
+                                ? ""
+                                : "/dev/fd/0");
             } else if (c == '~' && !quoted && isHome(text, at)) {
                 append(values, scope.value("HOME"));
             } else {
@@ -116,11 +120,6 @@ final class Expansion {
 
     private static String split(String value) {
         return value.replaceAll("\\s+", WordMarks.BREAK).replaceAll("(?<!\1)[*?]", WordMarks.GLOB + "$0");
-    }
-
-    /** Without the opening characters and the closing one. */
-    private static String inside(String text, int opening) {
-        return text.substring(opening, Math.max(opening, text.length() - 1));
     }
 
     private static void append(List<StringBuilder> values, String text) {
@@ -167,9 +166,9 @@ final class Expansion {
             return Scope.UNKNOWN;
         }
         if (text.startsWith("$(") || text.startsWith("`")) {
-            return List.of(substitute.apply(inside(text, text.startsWith("`") ? 1 : 2)));
+            return List.of(substitute.apply(ShellQuoting.inside(text, text.startsWith("`") ? 1 : 2)));
         }
-        return parameter(text.startsWith("${") ? inside(text, 2) : text.substring(1));
+        return parameter(text.startsWith("${") ? ShellQuoting.inside(text, 2) : text.substring(1));
     }
 
     private List<String> parameter(String text) {

@@ -10,11 +10,11 @@ import java.util.function.Predicate;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.ShellNode;
-import org.dandori.internal.names.syntax.ShellParser;
 import org.dandori.internal.names.syntax.SourceText;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.PathText;
+import org.dandori.internal.shell.ShellNode;
+import org.dandori.internal.shell.ShellParser;
 import org.jspecify.annotations.Nullable;
 
 /** Finds programs and follows scripts for all of a job's tasks, and opens each file once. */

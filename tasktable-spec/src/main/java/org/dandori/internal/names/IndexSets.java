@@ -3,7 +3,7 @@ package org.dandori.internal.names;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.dandori.internal.names.syntax.Vocabulary;
+import org.dandori.internal.text.Vocabulary;
 
 /** Files that programs open without being given their whole names. */
 public final class IndexSets {

@@ -5,8 +5,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
-import org.dandori.internal.names.syntax.Vocabulary;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.text.Vocabulary;
 
 /** Finds, among an interpreter's arguments, the code that it runs: a script, a module, a word, or its input. */
 final class Interpreters {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
 import org.dandori.internal.names.syntax.WordMarks;
@@ -160,10 +161,7 @@ public final class NameReader {
     }
 
     private static Set<String> variablesOf(Task task, Findings findings) {
-        Set<String> variables = MentionedVariables.in(task.setup() + "\n"
-                + (task.run() instanceof Command.Argv argv
-                        ? String.join(" ", argv.words())
-                        : ((Command.Shell) task.run()).text()));
+        Set<String> variables = MentionedVariables.in(task.setup() + "\n" + CommandText.unquoted(task));
         variables.addAll(findings.variables);
         return variables;
     }

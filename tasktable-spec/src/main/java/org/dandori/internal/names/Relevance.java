@@ -5,10 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.names.syntax.Vocabulary;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.paths.PathSet;
 import org.dandori.internal.paths.PathText;
+import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
 

@@ -5,8 +5,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.ShellNode;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.shell.ShellNode;
 import org.jspecify.annotations.Nullable;
 
 /** What one shell knows at a point of its text. A variable that a branch may have set has several possible values. */

@@ -3,8 +3,8 @@ package org.dandori.internal.names;
 import java.util.List;
 import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
-import org.dandori.internal.names.syntax.Vocabulary;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.text.Vocabulary;
 
 /** The commands that a shell carries out itself. */
 final class ShellBuiltins {

@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.ShellNode;
-import org.dandori.internal.names.syntax.ShellNode.Flow;
-import org.dandori.internal.names.syntax.ShellNode.Redirection;
-import org.dandori.internal.names.syntax.ShellNode.Simple;
-import org.dandori.internal.names.syntax.ShellParser;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.shell.ShellNode;
+import org.dandori.internal.shell.ShellNode.Flow;
+import org.dandori.internal.shell.ShellNode.Redirection;
+import org.dandori.internal.shell.ShellNode.Simple;
+import org.dandori.internal.shell.ShellParser;
 
 /** Goes through shell text as a shell would, taking every branch and running nothing. */
 final class ShellWalk {

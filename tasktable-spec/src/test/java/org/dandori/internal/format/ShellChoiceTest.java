@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
-import org.dandori.internal.command.BashSyntax;
-import org.dandori.internal.command.Outline;
 import org.dandori.internal.format.sweep.Sweep;
+import org.dandori.internal.shell.BashSyntax;
+import org.dandori.internal.shell.Outline;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -67,6 +67,7 @@ class ShellChoiceTest {
                 time ./work
                 conda activate x
                 cat <<END⏎${x//a}⏎END
+                x=$(cat <<'END'⏎it's⏎END⏎)⏎source a
                 cat <<'END'⏎it's⏎END⏎source a""".split("\n", -1)) {
             assertThat(typed(text.replace('⏎', '\n')).shell()).as(text).isEqualTo("/bin/bash");
         }

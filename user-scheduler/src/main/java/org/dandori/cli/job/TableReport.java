@@ -8,11 +8,10 @@ import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.FolderChoice;
-import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.text.Sizes;
-import org.dandori.table.Command;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
@@ -61,9 +60,7 @@ public final class TableReport {
     }
 
     public static String command(Task task) {
-        return task.run() instanceof Command.Argv argv
-                ? ShellWords.join(argv.words())
-                : ((Command.Shell) task.run()).text().strip();
+        return CommandText.of(task.run()).strip();
     }
 
     /** What it asks beyond one CPU anywhere. */

@@ -11,9 +11,9 @@ import org.dandori.cli.Context;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.folder.submission.Reuse;
-import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 
@@ -30,9 +30,7 @@ final class DryRun {
             Reuse.Verdict verdict = jobFiles.verdict(i);
             counts.merge(verdict.fate(), 1, Integer::sum);
             String action = verdict.fate().name().toLowerCase(Locale.ROOT);
-            String command = task.run() instanceof Command.Argv argv
-                    ? ShellWords.join(argv.words())
-                    : ((Command.Shell) task.run()).text();
+            String command = CommandText.of(task.run());
             if (json) {
                 Map<String, Object> row = new LinkedHashMap<>();
                 row.put("id", task.id());

@@ -6,25 +6,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.table.Command;
+import org.dandori.internal.command.CommandText;
+import org.dandori.internal.shell.ShellQuoting;
+import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.Task;
 
 /** Chooses the variables that travel with a job: the submitter's, less secrets and what belongs to one login or machine. */
 public final class SubmitterEnvironment {
-    private static final Set<String> LOCAL = words("""
+    private static final Set<String> LOCAL = Vocabulary.of("""
             _ PWD OLDPWD SHLVL HOSTNAME HOST MAIL TMPDIR TERM COLORTERM COLUMNS LINES STY WINDOW WINDOWID DISPLAY
             XAUTHORITY WAYLAND_DISPLAY SESSION_MANAGER DESKTOP_SESSION XDG_RUNTIME_DIR XDG_SEAT XDG_VTNR GPG_TTY
             GPG_AGENT_INFO KRB5CCNAME INVOCATION_ID JOURNAL_STREAM NOTIFY_SOCKET SYSTEMD_EXEC_PID CUDA_VISIBLE_DEVICES
             DANDORI_JOB DANDORI_TASK DANDORI_ATTEMPT DANDORI_NODE DANDORI_CPUS DANDORI_CHECKPOINT_DIR
             DANDORI_SOCKET DANDORI_TASK_TOKEN DANDORI_CLASSPATH DANDORI_FOLDER DANDORI_STAGED
             DANDORI_UNDECLARED DANDORI_DAG_CLUSTERS""");
-    private static final Set<String> LOCAL_PREFIXES = words("""
+    private static final Set<String> LOCAL_PREFIXES = Vocabulary.of("""
             SSH_ DBUS_ XDG_SESSION_ TMUX TERM_ GNOME_ VSCODE_ SUDO_ SLURM_ _CONDOR_ DANDORI_RANK DANDORI_PEER""");
     /** A part of a name, between underscores, that ends so marks a secret: PGPASSWORD does, TOKENIZERS does not. */
-    private static final Set<String> SECRET_ENDINGS = words("""
+    private static final Set<String> SECRET_ENDINGS = Vocabulary.of("""
             TOKEN SECRET SECRETS PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS APIKEY ACCESSKEY PRIVATEKEY SECRETKEY""");
 
-    private static final Set<String> SECRET_PARTS = words("KEY PASS PWD PAT AUTH JWT COOKIE CREDS");
+    private static final Set<String> SECRET_PARTS = Vocabulary.of("KEY PASS PWD PAT AUTH JWT COOKIE CREDS");
 
     private SubmitterEnvironment() {}
 
@@ -41,13 +43,7 @@ public final class SubmitterEnvironment {
         for (int i = 0; i < tasks.size() && !secrets.isEmpty(); i++) {
             Task task = tasks.get(i);
             moveNamed(task.setup(), secrets, kept);
-            if (task.run() instanceof Command.Shell shell) {
-                moveNamed(shell.text(), secrets, kept);
-            } else if (task.run() instanceof Command.Argv argv) {
-                for (String word : argv.words()) {
-                    moveNamed(word, secrets, kept);
-                }
-            }
+            moveNamed(CommandText.unquoted(task), secrets, kept);
         }
         return kept;
     }
@@ -88,19 +84,12 @@ public final class SubmitterEnvironment {
     private static void moveNamed(String text, Map<String, String> secrets, Map<String, String> kept) {
         for (int dollar = text.indexOf('$'); dollar >= 0; dollar = text.indexOf('$', dollar + 1)) {
             int start = text.startsWith("{", dollar + 1) ? dollar + 2 : dollar + 1;
-            int end = start;
-            while (end < text.length() && (Character.isLetterOrDigit(text.charAt(end)) || text.charAt(end) == '_')) {
-                end++;
-            }
-            String name = text.substring(start, end);
+
+            String name = text.substring(start, ShellQuoting.afterName(text, start));
             String value = secrets.remove(name);
             if (value != null) {
                 kept.put(name, value);
             }
         }
-    }
-
-    private static Set<String> words(String text) {
-        return Set.of(text.replace('\n', ' ').split(" "));
     }
 }

@@ -4,15 +4,15 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.dandori.internal.command.BashSyntax;
 import org.dandori.internal.command.CommandScripts;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.ExportedFunctions;
-import org.dandori.internal.command.Outline;
 import org.dandori.internal.command.Shells;
+import org.dandori.internal.shell.BashSyntax;
+import org.dandori.internal.shell.Outline;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 
@@ -80,11 +80,9 @@ final class ShellChoice {
     }
 
     private static Task asText(Task task) {
-        return task.run() instanceof Command.Argv exact
-                ? task.toBuilder()
-                        .run(new Command.Shell(ShellWords.join(exact.words())))
-                        .build()
-                : task;
+        return task.toBuilder()
+                .run(new Command.Shell(CommandText.of(task.run())))
+                .build();
     }
 
     private static Task withShell(Task task, String shell) {
@@ -102,9 +100,7 @@ final class ShellChoice {
     }
 
     private Map<String, String> calledBy(Task task, Outline run, Outline setup) {
-        String text = task.run() instanceof Command.Argv exact
-                ? String.join(" ", exact.words())
-                : ((Command.Shell) task.run()).text();
+        String text = CommandText.unquoted(task);
         Map<String, String> called = functions.namedIn(task.setup() + "\n" + text);
         for (Outline part : List.of(setup, run)) {
             for (String script : CommandScripts.runBy(part)) {

@@ -1,6 +1,7 @@
 package org.dandori.internal.names.syntax;
 
 import java.util.Set;
+import org.dandori.internal.text.Vocabulary;
 import org.jspecify.annotations.Nullable;
 
 /** What a script is written in. */

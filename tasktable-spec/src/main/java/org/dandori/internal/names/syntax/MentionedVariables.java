@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.dandori.internal.text.Vocabulary;
 
 /**
  * Finds the variables that a text mentions, in any of the languages that a command may hold. One that the text sets

@@ -1,4 +1,4 @@
-package org.dandori.internal.names.syntax;
+package org.dandori.internal.text;
 
 import java.util.Set;
 

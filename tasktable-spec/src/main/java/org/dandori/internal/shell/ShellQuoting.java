@@ -1,7 +1,16 @@
-package org.dandori.internal.names.syntax;
+package org.dandori.internal.shell;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where the quoted and bracketed parts of shell text end. One that is never closed ends with the text. */
 public final class ShellQuoting {
+    /** Compiled on first use, which few commands come to. */
+    private static final class Patterns {
+        static final Pattern HERE_DOCUMENT =
+                Pattern.compile("<<-? *['\"\\\\]?([A-Za-z_]\\w*+)[^\\n)]*+(?s:.*?)\\n[ \\t]*+\\1(?![^\\n)])");
+    }
+
     private ShellQuoting() {}
 
     /** After the character, escape, quotation or substitution that starts here. */
@@ -13,6 +22,20 @@ public final class ShellQuoting {
     /** After the bracket that closes the one here. */
     public static int afterBrackets(String text, int start) {
         return after(text, start + 1, text.charAt(start) == '(' ? ")" : "}");
+    }
+
+    /** After the name of a variable that starts here; here, if none does. */
+    public static int afterName(String text, int start) {
+        int end = start;
+        while (end < text.length() && (Character.isLetterOrDigit(text.charAt(end)) || text.charAt(end) == '_')) {
+            end++;
+        }
+        return end;
+    }
+
+    /** A quotation or substitution without the characters that open it, and the one that closes it. */
+    public static String inside(String unit, int opening) {
+        return unit.substring(opening, Math.max(opening, unit.length() - 1));
     }
 
     private static int after(String text, int start, String awaited) {
@@ -35,6 +58,10 @@ public final class ShellQuoting {
                 closers.append(c);
             } else if (closer == ')' && c == '(') {
                 closers.append(')');
+            } else if (closer == ')' && c == '<' && next == '<' && text.indexOf('\n', at) >= 0) {
+                // A here-document's quotes and brackets need not pair up.
+                Matcher document = Patterns.HERE_DOCUMENT.matcher(text).region(at - 1, text.length());
+                at = document.lookingAt() ? document.end() : at + 1;
             } else if (closer == ')' && c == '#' && Character.isWhitespace(text.charAt(at - 2))) {
                 at = text.indexOf('\n', at) < 0 ? at : text.indexOf('\n', at);
             }

@@ -1,10 +1,11 @@
-package org.dandori.internal.command;
+package org.dandori.internal.shell;
 
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.dandori.internal.command.Outline.Word;
+import org.dandori.internal.shell.Outline.Word;
+import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 
@@ -13,12 +14,12 @@ import org.dandori.table.Task;
  * meaning and exits with 0. All other text stays with {@code /bin/sh}, which starts sooner and has its own habits.
  */
 public final class BashSyntax {
-    private static final Set<String> COMMANDS = Set.of("""
+    private static final Set<String> COMMANDS = Vocabulary.of("""
             [[ source function select coproc declare typeset let mapfile readarray shopt pushd popd dirs disown \
-            builtin compgen caller enable""".split(" "));
-    private static final Set<String> VARIABLES = Set.of("""
+            builtin compgen caller enable""");
+    private static final Set<String> VARIABLES = Vocabulary.of("""
             RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME PIPESTATUS FUNCNAME UID EUID GROUPS HOSTNAME HOSTTYPE \
-            MACHTYPE OSTYPE REPLY LINENO BASH BASHPID""".split(" "));
+            MACHTYPE OSTYPE REPLY LINENO BASH BASHPID""");
 
     /** Their patterns are compiled on first use, which most commands never come to. */
     private static final class Patterns {
@@ -131,11 +132,8 @@ public final class BashSyntax {
 
     /** @param start just after the <code>${</code> */
     static boolean isBashParameter(String text, int start) {
-        int end = start;
-        while (end < text.length() && (Character.isLetterOrDigit(text.charAt(end)) || text.charAt(end) == '_')) {
-            end++;
-        }
-        return isBashVariable(text.substring(start, end))
+
+        return isBashVariable(text.substring(start, ShellQuoting.afterName(text, start)))
                 || Patterns.PARAMETER.matcher(text).region(start, text.length()).lookingAt();
     }
 

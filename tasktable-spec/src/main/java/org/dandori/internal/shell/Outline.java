@@ -1,4 +1,4 @@
-package org.dandori.internal.command;
+package org.dandori.internal.shell;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ public record Outline(List<List<Word>> commands, List<Word> others, Set<Trait> t
     }
 
     public static Outline of(String text) {
-        return text.isEmpty() ? EMPTY : new OutlineReader(text).read();
+        return text.isEmpty() ? EMPTY : new OutlineReader().read(text);
     }
 
     public static Outline of(Command command) {

@@ -1,13 +1,16 @@
-package org.dandori.internal.names.syntax;
+package org.dandori.internal.shell;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import org.dandori.internal.names.syntax.ShellNode.Flow;
-import org.dandori.internal.names.syntax.ShellNode.Group;
-import org.dandori.internal.names.syntax.ShellNode.Kind;
-import org.dandori.internal.names.syntax.ShellNode.Redirection;
-import org.dandori.internal.names.syntax.ShellNode.Simple;
+import org.dandori.internal.shell.Outline.Trait;
+import org.dandori.internal.shell.ShellNode.Flow;
+import org.dandori.internal.shell.ShellNode.Group;
+import org.dandori.internal.shell.ShellNode.Kind;
+import org.dandori.internal.shell.ShellNode.Redirection;
+import org.dandori.internal.shell.ShellNode.Simple;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the text of sh or bash apart. It refuses nothing: finding fault with the text is the shell's business. */
 public final class ShellParser {
@@ -16,6 +19,7 @@ public final class ShellParser {
     private static final Set<String> CLOSERS = Set.of("}", "then", "elif", "else", "fi", "done", "esac");
 
     private final String text;
+    private final Set<Trait> traits;
     private int at;
     private int depth;
     /** Where the here-documents of the current line end. */
@@ -23,12 +27,24 @@ public final class ShellParser {
     /** What ended the list that was read last; empty at the end of the text. */
     private String closer = "";
 
-    private ShellParser(String text) {
+    /** Whether a command has begun since the last operator. */
+    private boolean begun;
+
+    /** What the text has if another command follows. */
+    private @Nullable Trait separator;
+
+    private ShellParser(String text, Set<Trait> traits) {
         this.text = text;
+        this.traits = traits;
     }
 
     public static List<ShellNode> parse(String text) {
-        ShellParser parser = new ShellParser(text);
+        return parse(text, EnumSet.noneOf(Trait.class));
+    }
+
+    /** Also adds what the operators show, which the statements do not keep. */
+    static List<ShellNode> parse(String text, Set<Trait> traits) {
+        ShellParser parser = new ShellParser(text, traits);
         List<ShellNode> all = parser.list();
         while (!parser.closer.isEmpty()) {
             all.addAll(parser.list());
@@ -45,12 +61,20 @@ public final class ShellParser {
             char c = text.charAt(at);
             if (c == '\n') {
                 at = Math.max(at + 1, afterDocuments);
-            } else if (take(";;") || take(";&") || take(")")) {
-                closer = c == ')' ? ")" : ";;";
-            } else if (take("&&") || take("||") || take("|&") || take("|")) {
+                endCommand(Trait.SEVERAL_LINES);
+            } else if (take(")")) {
+                closer = ")";
+                begun = true;
+            } else if (takeBash(";;&") || takeBash(";&") || take(";;")) {
+                closer = ";;";
+                endCommand(null);
+            } else if (take("&&") || take("||") || takeBash("|&") || take("|")) {
                 joint = c == '&' ? "&&" : text.startsWith("||", at - 2) ? "||" : "|";
+                note(Trait.PIPELINE, joint.equals("|"));
+                endCommand(null);
             } else if (c == ';' || (c == '&' && !text.startsWith("&>", at))) {
                 at++;
+                endCommand(Trait.SEQUENCE);
             } else {
                 ShellNode next = statement(joint);
                 boolean mayBeSkipped = joint.equals("||") || (joint.equals("&&") && endsInTest(list));
@@ -62,6 +86,21 @@ public final class ShellParser {
         return list;
     }
 
+    private void endCommand(@Nullable Trait between) {
+        if (begun || (separator != null && between == Trait.SEVERAL_LINES)) {
+            separator = between;
+        }
+        begun = false;
+    }
+
+    private void beginCommand() {
+        if (separator != null) {
+            traits.add(separator);
+        }
+        separator = null;
+        begun = true;
+    }
+
     private static boolean endsInTest(List<ShellNode> list) {
         return !list.isEmpty()
                 && list.get(list.size() - 1) instanceof Simple last
@@ -71,18 +110,19 @@ public final class ShellParser {
 
     private ShellNode statement(String joint) {
         int start = at;
-        if (text.startsWith("((", at)) {
-            at = ShellQuoting.afterBrackets(text, at);
+        if (skipArithmetic()) {
             return nothing();
         }
         String first = take("(") ? "(" : word();
         if (CLOSERS.contains(first)) {
             closer = first;
+            begun |= !first.equals("then") && !first.startsWith("el");
             return nothing();
         }
         if (depth > DEEPEST && !first.isEmpty()) {
             return new Simple(List.of(first), List.of(), false, false);
         }
+        note(Trait.BASH_SYNTAX, first.equals("function"));
         return switch (first) {
             case "(" -> new Group(Kind.SUBSHELL, closedList());
             case "{" -> new Group(Kind.PLAIN, closedList());
@@ -99,6 +139,18 @@ public final class ShellParser {
                 yield simple(joint);
             }
         };
+    }
+
+    /** Two brackets may also begin a subshell in a subshell. */
+    private boolean skipArithmetic() {
+        int end = text.startsWith("((", at) ? ShellQuoting.afterBrackets(text, at) : -1;
+        boolean arithmetic = end > 0 && ShellQuoting.afterBrackets(text, at + 1) >= end - 1;
+        if (arithmetic) {
+            at = end;
+            traits.add(Trait.BASH_SYNTAX);
+            beginCommand();
+        }
+        return arithmetic;
     }
 
     private static ShellNode nothing() {
@@ -146,8 +198,8 @@ public final class ShellParser {
     }
 
     private ShellNode loop(String keyword, String joint) {
-        if (skipBlanks() && text.startsWith("((", at)) {
-            at = ShellQuoting.afterBrackets(text, at);
+        if (skipBlanks()) {
+            skipArithmetic();
         }
         Simple line = simple(joint);
         List<ShellNode> body = closedList();
@@ -181,14 +233,15 @@ public final class ShellParser {
                 break;
             } else {
                 words.add(word);
+                beginCommand();
             }
         }
         return new Simple(words, redirections, joint.equals("|"), joint.equals("&&"));
     }
 
     private void redirect(List<Redirection> redirections) {
-        take("&");
-        Flow flow = take("<<<") ? Flow.HERE_WORD : take("<<") ? Flow.DOCUMENT : take(">>") ? Flow.APPEND : Flow.IN;
+        takeBash("&");
+        Flow flow = takeBash("<<<") ? Flow.HERE_WORD : take("<<") ? Flow.DOCUMENT : take(">>") ? Flow.APPEND : Flow.IN;
         if (flow == Flow.IN && !take("<>") && text.charAt(at++) == '>') {
             flow = Flow.OUT;
         }
@@ -201,6 +254,8 @@ public final class ShellParser {
                     new Redirection(end.equals(target) ? flow : Flow.QUOTED_DOCUMENT, document(end, indented)));
         } else if (!descriptor) {
             redirections.add(new Redirection(flow, target));
+        } else {
+            note(Trait.BASH_SYNTAX, !target.matches("[^\\p{L}]|\\$.*|\"[^\"]*\""));
         }
     }
 
@@ -255,6 +310,17 @@ public final class ShellParser {
             }
         }
         return false;
+    }
+
+    private boolean takeBash(String operator) {
+        note(Trait.BASH_SYNTAX, text.startsWith(operator, at));
+        return take(operator);
+    }
+
+    private void note(Trait trait, boolean found) {
+        if (found) {
+            traits.add(trait);
+        }
     }
 
     private boolean take(String operator) {

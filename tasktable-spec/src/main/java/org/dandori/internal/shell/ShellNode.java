@@ -1,4 +1,4 @@
-package org.dandori.internal.names.syntax;
+package org.dandori.internal.shell;
 
 import java.util.List;
 
