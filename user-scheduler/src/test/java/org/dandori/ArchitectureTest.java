@@ -17,11 +17,16 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Timer;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
 import org.dandori.internal.threads.Threads;
+import org.dandori.manager.core.lifecycle.Tasks;
+import org.dandori.manager.core.state.Phase;
+import org.dandori.manager.core.state.TaskEntry;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -152,6 +157,48 @@ class ArchitectureTest {
                         .filter(makesThreads)
                         .map(JavaCodeUnitAccess::getDescription))
                 .isEmpty();
+    }
+
+    @Test
+    void eachPartOfTheCoreKnowsOnlyThoseBelowIt() {
+        List<String> parts = Stream.of(
+                        "output",
+                        "state",
+                        "input",
+                        "lifecycle",
+                        "placement",
+                        "claims",
+                        "files",
+                        "members",
+                        "spawn",
+                        "ring",
+                        "query",
+                        "requests")
+                .map(part -> "org.dandori.manager.core." + part)
+                .toList();
+        assertThat(PRODUCT.stream()
+                        .map(JavaClass::getPackageName)
+                        .filter(name -> name.startsWith("org.dandori.manager.core.")))
+                .hasSameElementsAs(parts);
+        for (int level = 1; level < parts.size(); level++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(parts.subList(0, level).toArray(String[]::new))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(parts.get(level))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void onlyTheTransitionTableChangesATasksPhase() {
+        noClasses()
+                .that()
+                .doNotHaveFullyQualifiedName(Tasks.class.getName())
+                .should()
+                .callMethod(TaskEntry.class, "enter", Phase.class)
+                .check(PRODUCT);
     }
 
     @Test

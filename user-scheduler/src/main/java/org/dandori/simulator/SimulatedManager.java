@@ -14,13 +14,13 @@ import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.text.InputException;
-import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Domain;
-import org.dandori.manager.core.Effect;
-import org.dandori.manager.core.Event;
-import org.dandori.manager.core.JobGraph;
-import org.dandori.manager.core.Outcome;
-import org.dandori.manager.core.Stored;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Outcome;
+import org.dandori.manager.core.state.JobGraph;
 import org.dandori.table.Task;
 
 /** The real core behind connections that lose nothing and take no time. Nothing is stored. */
@@ -41,7 +41,7 @@ final class SimulatedManager {
     SimulatedManager(Clock clock, Consumer<Effect> otherEffects) {
         this.clock = clock;
         this.otherEffects = otherEffects;
-        core = new Domain(Stored.EMPTY, ADMIN, clock.now());
+        core = new Domain(StoredDomain.EMPTY, ADMIN, clock.now());
         core.trustConnections();
     }
 

@@ -12,7 +12,7 @@ import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
-import org.dandori.manager.core.Effect;
+import org.dandori.manager.core.output.Effect;
 
 /** One run: the parts of a domain, wired together, and the loop that moves them through time. */
 final class Simulation implements AutoCloseable {

@@ -19,12 +19,13 @@ import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.StateUpload;
 import org.dandori.internal.text.Printable;
-import org.dandori.manager.core.Caller;
-import org.dandori.manager.core.Effect;
-import org.dandori.manager.core.Event;
-import org.dandori.manager.core.FileFacts;
-import org.dandori.manager.core.Pin;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Pin;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
@@ -168,7 +169,7 @@ public final class FileService implements Service {
                 manager.tell(new Event.FilesExpected(
                         job,
                         call.name(),
-                        hold,
+                        StateUpload.in(hold),
                         contents.stream().map(FileRequest.Content::digest).toList()));
             }
             return user;

@@ -16,8 +16,8 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.manager.core.Caller;
-import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.service.ManagerContext;
 
 /**

@@ -21,7 +21,7 @@ import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
-import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.server.service.ManagerContext;
 
 /** Finds out which nodes see a job's folder, and what lies in it or on a node's own disks. */

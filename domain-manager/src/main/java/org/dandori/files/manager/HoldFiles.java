@@ -13,8 +13,9 @@ import org.dandori.internal.folder.Disk;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.json.MalformedException;
 import org.dandori.internal.protocol.files.FileRequest;
-import org.dandori.manager.core.Caller;
-import org.dandori.manager.core.Event;
+import org.dandori.internal.protocol.files.StateUpload;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.service.ManagerContext;
 
 /**
@@ -65,7 +66,8 @@ final class HoldFiles {
                 each.getValue()
                         .forEach(held -> byName.computeIfAbsent(held.line().name(), unused -> new ArrayList<>())
                                 .addAll(held.line().digests()));
-                byName.forEach((name, digests) -> manager.tell(new Event.FilesExpected(job, "", name, digests)));
+                byName.forEach((name, digests) ->
+                        manager.tell(new Event.FilesExpected(job, "", StateUpload.in(name), digests)));
             }
             Disk.deleteTree(folder.resolve(job));
             each.getValue().forEach(held -> held.hold().close());

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
-import org.dandori.manager.core.Event;
-import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.service.ManagerContext;
 
 /** How fast files move between two places, from probes and from real transfers. Any thread may use it. */

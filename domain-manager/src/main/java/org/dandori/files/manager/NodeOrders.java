@@ -16,7 +16,7 @@ import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.wire.Endpoint;
-import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.server.service.ManagerContext;
 import org.jspecify.annotations.Nullable;
 

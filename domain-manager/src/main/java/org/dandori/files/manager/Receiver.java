@@ -12,7 +12,7 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.threads.Threads;
-import org.dandori.manager.core.Event;
+import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
 

@@ -17,7 +17,7 @@ import org.dandori.files.ContentStore;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
-import org.dandori.manager.core.FileFacts;
+import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.server.service.Call;
 import org.jspecify.annotations.Nullable;
 

@@ -22,6 +22,7 @@ import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.StateUpload;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.wire.Client;
 
@@ -59,7 +60,7 @@ final class StateParking implements Parking {
             FileEntry index = entry(cache.store.add(hold, new ByteArrayInputStream(list), list.length), list.length);
             all.addAll(written);
             all.addAll(List.of(state, index));
-            cache.upload(owner, FileRequest.FOR_STATE + run.start().task().id() + " " + index.digest(), all);
+            cache.upload(owner, new StateUpload(run.start().task().id(), index.digest()).asHold(), all);
             return index.digest() + ":" + index.size();
         } catch (RunException e) {
             throw new IOException(e.getMessage(), e);

@@ -5,16 +5,24 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Outcome;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.World;
 
 /** The core. One thread at a time may use it. Times are seconds since 1970 on a clock that never goes back. */
 public final class Domain {
-    private final World world = new World();
-    private final Requests requests = new Requests(world);
+    private final World world;
+    private final Parts parts;
 
     /** @param founder becomes the first admin, if the store has no users */
-    public Domain(Stored stored, String founder, double now) {
-        world.now = now;
-        new Recovery(world).restore(stored, founder);
+    public Domain(StoredDomain stored, String founder, double now) {
+        world = new World(stored.domain(), now);
+        parts = new Parts(world);
+        new Recovery(world, parts).restore(stored, founder);
     }
 
     /**
@@ -22,33 +30,33 @@ public final class Domain {
      * heartbeats, which would be most of the events, and its lease counts from the break.
      */
     public void trustConnections() {
-        world.agents.trustsConnections = true;
+        world.trustsConnections = true;
     }
 
     /** Applies one event. Nothing is granted until {@link #advance}, so that a burst costs one pass. */
     public void handle(double now, Event event) {
         world.now = Math.max(world.now, now);
         if (event instanceof Event.AgentSaid said) {
-            world.agents.heard(said.session(), said.message());
+            parts.agents.heard(said.session(), said.message());
         } else if (event instanceof Event.SchedulerSaid said) {
-            world.schedulers.heard(said.session(), said.message());
+            parts.schedulers.heard(said.session(), said.message());
         } else if (event instanceof Event.Asked asked) {
-            requests.answer(asked);
+            parts.requests.answer(asked);
         } else if (event instanceof Event.Submitted submitted) {
-            requests.answer(submitted);
+            parts.requests.answer(submitted);
         } else if (event instanceof Event.AgentConnected connected) {
-            world.agents.connected(connected);
+            parts.agents.connected(connected);
         } else if (event instanceof Event.SchedulerConnected connected) {
-            world.schedulers.connected(connected);
+            parts.schedulers.connected(connected);
         } else if (event instanceof Event.Disconnected gone) {
-            world.agents.disconnected(gone.session());
-            world.schedulers.disconnected(gone.session());
+            parts.agents.disconnected(gone.session());
+            parts.schedulers.disconnected(gone.session());
         } else if (event instanceof Event.Loaded loaded) {
-            world.jobs.loaded(loaded.job());
+            new Recovery(world, parts).loaded(loaded.job());
         } else if (event instanceof Event.AboutFiles news) {
-            files().handle(news);
+            parts.files.handle(news);
         } else if (event instanceof Event.Slept) {
-            world.agents.renewAll();
+            parts.agents.renewAll();
         } else {
             throw new IllegalArgumentException("no handler for " + event.getClass());
         }
@@ -58,27 +66,28 @@ public final class Domain {
     public Outcome advance(double now) {
         world.now = Math.max(world.now, now);
         world.timers.fire(world.now);
-        world.granter.pass();
-        world.rings.supervise();
-        world.agents.acknowledge();
-        world.schedulers.publish();
-        return world.outbox.drain();
+        parts.granter.pass();
+        parts.rings.supervise();
+        parts.agents.acknowledge();
+        parts.schedulers.publish();
+        parts.files.settlePins();
+        return world.out.take(world.timers.next());
     }
 
     public FileFacts files() {
-        return new FileFacts(world);
+        return new FileFacts(world, parts.jobs, parts.files);
     }
 
     /** The user, unless unknown or removed. */
     public Optional<UserProfile> user(String name) {
         return Optional.ofNullable(world.users.get(name))
-                .filter(user -> !user.removed)
-                .map(user -> user.profile);
+                .filter(user -> !user.removed.get())
+                .map(user -> user.profile.get());
     }
 
     /** The job's user, if the job is in the history. */
     public Optional<String> ownerOf(String job) {
-        return Optional.ofNullable(world.jobs.summary(job)).map(JobSummary::user);
+        return Optional.ofNullable(parts.jobs.summary(job)).map(JobSummary::user);
     }
 
     /** The session of the node's agent, if it is connected. */
@@ -88,13 +97,13 @@ public final class Domain {
 
     /** Whether the run belongs to the job and is on that node now. */
     public boolean isRunning(String node, String job, long run) {
-        Run found = world.runs.get(run);
+        LiveRun found = world.runs.get(run);
         return found != null && found.node.name.equals(node) && found.attempt.job.id.equals(job);
     }
 
     /** The runs of this run's attempt that have not ended, by rank. */
     public Map<Integer, Long> ranksOf(long run) {
-        Run found = world.runs.get(run);
+        LiveRun found = world.runs.get(run);
         return found == null
                 ? Map.of()
                 : found.attempt.runs.stream().collect(Collectors.toMap(each -> each.rank, each -> each.number));
@@ -102,22 +111,11 @@ public final class Domain {
 
     /** About how many more CPUs a user could use at once, within each job's {@code -j} and their quota. */
     public long wantedCpus(String user) {
-        UserEntry entry = world.users.get(user);
-        if (entry == null) {
-            return 0;
-        }
-        long cpus = 0;
-        for (JobEntry job : entry.jobs) {
-            if (job.mayStart() && job.ready > 0) {
-                int room = job.spec.maxRunning() > 0 ? job.spec.maxRunning() - job.occupied : job.ready;
-                cpus += job.readyCpus * Math.max(0, Math.min(job.ready, room)) / job.ready;
-            }
-        }
-        return Math.max(0, Math.min(cpus, entry.quotaLeft().cpus()));
+        return parts.queries.wantedCpus(user);
     }
 
-    /** For tests that check the books. */
-    World world() {
-        return world;
+    /** For tests that check the counts. */
+    Parts parts() {
+        return parts;
     }
 }

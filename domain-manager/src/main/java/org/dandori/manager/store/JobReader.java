@@ -5,15 +5,16 @@ import java.util.List;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.InputException;
-import org.dandori.manager.core.JobGraph;
-import org.dandori.manager.core.Stored;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.manager.core.state.JobGraph;
 import org.dandori.table.Task;
 
 /** Puts a job together again from its rows. */
 final class JobReader {
     private JobReader() {}
 
-    static Stored.WholeJob read(Database database, Stored.JobRow row) {
+    static StoredDomain.WholeJob read(Database database, Stored.JobRow row) {
         String job = row.summary().id();
         List<JobSpec> specs = database.records(JobSpec.class, "SELECT spec FROM submissions WHERE job = ?", job);
         if (specs.isEmpty()) {
@@ -26,7 +27,7 @@ final class JobReader {
                         job)
                 .forEach(chunk -> tasks.addAll(chunk.wholeTasks()));
         try {
-            return new Stored.WholeJob(
+            return new StoredDomain.WholeJob(
                     row,
                     specs.get(0),
                     JobGraph.of(tasks),

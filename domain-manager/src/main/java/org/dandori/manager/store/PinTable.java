@@ -1,7 +1,7 @@
 package org.dandori.manager.store;
 
 import java.util.List;
-import org.dandori.manager.core.Pin;
+import org.dandori.manager.core.output.Pin;
 
 /** A pin is all key, so its parts are columns and not JSON. */
 final class PinTable {

@@ -10,8 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.admin.UserProfile;
-import org.dandori.manager.core.Change;
-import org.dandori.manager.core.Stored;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Stored;
 import org.dandori.table.Task;
 
 /**
@@ -64,9 +65,9 @@ public final class Store implements AutoCloseable {
         database.update("REPLACE INTO settings VALUES (?, ?)", Json.nameOf(setting.getClass()), setting);
     }
 
-    public Stored load() {
+    public StoredDomain load() {
         List<Stored.JobRow> ended = new ArrayList<>();
-        List<Stored.WholeJob> active = new ArrayList<>();
+        List<StoredDomain.WholeJob> active = new ArrayList<>();
         for (Stored.JobRow row :
                 database.records(Stored.JobRow.class, "SELECT body FROM jobs ORDER BY length(job), job")) {
             if (row.isArchived()) {
@@ -75,7 +76,7 @@ public final class Store implements AutoCloseable {
                 active.add(JobReader.read(database, row));
             }
         }
-        return new Stored(
+        return new StoredDomain(
                 setting(Stored.DomainRow.class).orElse(null),
                 database.records(Stored.UserRow.class, "SELECT body FROM users ORDER BY name"),
                 database.records(Stored.NodeRow.class, "SELECT body FROM nodes ORDER BY name"),
@@ -86,7 +87,7 @@ public final class Store implements AutoCloseable {
     }
 
     /** Reads on a connection of its own, so that commits go on meanwhile. */
-    public Optional<Stored.WholeJob> load(String job) {
+    public Optional<StoredDomain.WholeJob> load(String job) {
         try (Database own = new Database(database.file)) {
             return own.transaction(
                     () -> own.records(Stored.JobRow.class, "SELECT body FROM jobs WHERE job = ?", job).stream()

@@ -17,6 +17,15 @@ import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Outcome;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.Timers;
+import org.dandori.manager.core.state.World;
 
 /**
  * One seed's life of a domain: the real core among model agents and schedulers, with lost, late and repeated
@@ -134,7 +143,7 @@ final class FaultSimulation {
     }
 
     void run() {
-        domain = new Domain(Stored.EMPTY, "ada", now);
+        domain = new Domain(StoredDomain.EMPTY, "ada", now);
         ask(new DomainRequest.SetDomain(LEASE, null));
         ask(new DomainRequest.SetGroup("", new OwnerRules(null, null, null, null, 10.0, null)));
         Mischief.USERS.stream()
@@ -181,11 +190,11 @@ final class FaultSimulation {
     private void rest(double latest) {
         runUntil(() -> now > latest
                 || (!due
-                        && domain.world().active.isEmpty()
+                        && world().active.isEmpty()
                         && agents.stream().allMatch(agent -> agent.processes.isEmpty())
                         && (files == null
                                 || (files.user.isIdle() && agents.stream().allMatch(ModelAgent::isConnected)))));
-        invariants.checkRest(domain.world());
+        invariants.checkRest(parts());
     }
 
     /** Returns the job's id. */
@@ -195,7 +204,7 @@ final class FaultSimulation {
         // What is still on its way to the nodes arrives.
         double arrived = now + 2;
         runUntil(() -> now > arrived);
-        return Long.toString(world().nextJob - 1);
+        return Long.toString(world().nextJob.get() - 1);
     }
 
     boolean isAwake() {
@@ -212,7 +221,15 @@ final class FaultSimulation {
     }
 
     World world() {
-        return domain.world();
+        return parts().world;
+    }
+
+    Parts parts() {
+        return domain.parts();
+    }
+
+    FileFacts files() {
+        return domain.files();
     }
 
     void after(double seconds, Runnable action) {
@@ -252,14 +269,16 @@ final class FaultSimulation {
         due = true;
         Map<JobEntry, List<FileEntry>> before = new HashMap<>();
         if (bug == Bug.ATTEMPTS_MERGED) {
-            world().active.forEach(job -> before.put(job, job.catalog.select(List.of("."))));
+            world().active.forEach(job -> before.put(job, parts().files.of(job).select(List.of("."))));
         }
         domain.handle(now, event);
-        before.forEach((job, entries) -> job.catalog.record(entries.stream()
-                .filter(file -> job.catalog.get(file.path()) == null)
-                .toList()));
+        before.forEach((job, entries) -> parts().files
+                .of(job)
+                .record(entries.stream()
+                        .filter(file -> parts().files.of(job).get(file.path()) == null)
+                        .toList()));
         if (bug == Bug.OVERLAPS_IGNORED) {
-            List.copyOf(world().active).forEach(job -> world().jobs.checkGate(job, false));
+            List.copyOf(world().active).forEach(job -> parts().waits.check(job, false));
         } else if (bug == Bug.NO_LEASE) {
             world().nodes.values().forEach(node -> node.leaseEnd = 0);
         } else if (bug == Bug.NO_START_DEADLINE) {

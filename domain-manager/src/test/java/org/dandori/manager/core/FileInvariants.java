@@ -10,11 +10,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.State;
-import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Pin;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.table.Task;
 
 /** What must hold of files, judged from the store, the folder and the values that a plain run would give. */
@@ -141,7 +147,7 @@ final class FileInvariants {
             }
             for (LiveAttempt attempt : job.live) {
                 // A copy that has lost its race has a private folder.
-                JobEntry other = attempt.task.state.ended()
+                JobEntry other = attempt.task.state().ended()
                         ? null
                         : writers.put(attempt.task.spec.outputs().get(0), job);
                 require(other == null || other.equals(job), "two jobs write one output at once");
@@ -177,9 +183,12 @@ final class FileInvariants {
                 require(
                         !file.digest().equals(digest)
                                 || !file.holders().equals(List.of(node))
-                                || job.catalog
+                                || files.simulation
+                                        .parts()
+                                        .files
+                                        .of(job)
                                         .makersOf(file.path())
-                                        .anyMatch(maker -> maker.state != State.DONE || maker.reused),
+                                        .anyMatch(maker -> maker.state() != State.DONE || maker.reused()),
                         "a sole copy was evicted");
             }
         }

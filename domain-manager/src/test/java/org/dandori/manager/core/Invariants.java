@@ -11,6 +11,14 @@ import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.World;
 import org.dandori.table.Task;
 
 /** What must hold after every event, judged from the store and the agents wherever they can tell. */
@@ -102,7 +110,7 @@ final class Invariants {
     void checkBooks(World world, List<Effect> effects) {
         for (NodeEntry node : world.nodes.values()) {
             Amount sum = Amount.NONE;
-            for (Run run : node.runs) {
+            for (LiveRun run : node.runs) {
                 sum = sum.plus(run.due());
             }
             Amount free = node.free();
@@ -117,7 +125,7 @@ final class Invariants {
                     && tell.message() instanceof ToAgent.Start start
                     && start.run() > newestRun) {
                 newestRun = start.run();
-                Run run = world.runs.get(start.run());
+                LiveRun run = world.runs.get(start.run());
                 if (run != null && start.after() == 0) {
                     Amount left = run.user().quotaLeft();
                     require(
@@ -128,27 +136,29 @@ final class Invariants {
         }
     }
 
-    void checkRest(World world) {
+    void checkRest(Parts parts) {
+        World world = parts.world;
         require(
                 world.active.isEmpty(),
                 "a job never ended: "
                         + world.active.stream()
-                                .map(job -> new Explanations(world, job).explain(""))
+                                .map(job -> parts.explanations(job, false).explain(""))
                                 .toList());
         require(world.runs.isEmpty(), "a run outlived its job");
         world.nodes
                 .values()
-                .forEach(node -> require(node.holds.isEmpty() && node.sleepers.isEmpty(), "a node is still held"));
+                .forEach(node -> require(
+                        node.reservations.isEmpty() && !parts.queues.waitsOn(node), "a node is still reserved"));
         world.users
                 .values()
                 .forEach(user -> require(
-                        user.held.equals(Amount.NONE) && user.frozen.isEmpty(), "a user still holds something"));
+                        user.inUse.equals(Amount.NONE) && user.frozen.isEmpty(), "a user still holds something"));
         simulation.agents.forEach(agent -> require(agent.processes.isEmpty(), "a process was left behind"));
         for (String job : accepted) {
             JobSummary stored = simulation.store.jobs.get(job).summary();
             require(stored.state().ended(), "the store does not show a job's end");
             JobSummary reread =
-                    new Recovery(world).job(simulation.store.whole(job)).summary();
+                    new Recovery(world, parts).job(simulation.store.whole(job)).summary();
             require(
                     reread.counts().done() == stored.counts().done()
                             && reread.counts().failed() == stored.counts().failed()

@@ -10,6 +10,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Pin;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.manager.core.state.JobGraph;
 import org.dandori.table.Task;
 
 /** Keeps changes as the real store does, so that a core can be started again from them. */
@@ -69,8 +74,8 @@ final class MemoryStore {
         }
     }
 
-    Stored read() {
-        return new Stored(
+    StoredDomain read() {
+        return new StoredDomain(
                 domain,
                 List.copyOf(users.values()),
                 List.copyOf(nodes.values()),
@@ -83,8 +88,8 @@ final class MemoryStore {
                 List.copyOf(pins));
     }
 
-    Stored.WholeJob whole(String job) {
-        return new Stored.WholeJob(
+    StoredDomain.WholeJob whole(String job) {
+        return new StoredDomain.WholeJob(
                 jobs.get(job),
                 added.get(job).spec(),
                 JobGraph.of(table(job)),

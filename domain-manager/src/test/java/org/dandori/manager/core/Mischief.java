@@ -9,6 +9,8 @@ import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.state.JobGraph;
 import org.dandori.table.Command;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;

@@ -18,6 +18,7 @@ import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.Sample;
+import org.dandori.manager.core.input.Event;
 
 /** An agent that keeps the protocol's rules, and whose tasks are timers. */
 final class ModelAgent {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.dandori.manager.core.output.Effect;
 
 /** Requests to the simulated manager from those who ask again after a crash, until they hear an answer. */
 final class ModelCalls {

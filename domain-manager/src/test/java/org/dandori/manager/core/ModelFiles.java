@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.output.Effect;
 
 /**
  * The files of a simulated domain: one job folder that several jobs use, the nodes' caches, and the manager's store. No
@@ -50,7 +52,7 @@ final class ModelFiles {
     }
 
     Optional<FileFacts.Context> context(String node, String job, List<String> paths) {
-        return new FileFacts(simulation.world()).ofNode(node, job, paths);
+        return simulation.files().ofNode(node, job, paths);
     }
 
     void hold(String connection, List<FileEntry> entries) {

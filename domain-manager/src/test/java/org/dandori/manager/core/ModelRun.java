@@ -6,13 +6,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.outputs.OutputRecord;
-import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.StateUpload;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.SavedState;
-import org.dandori.internal.protocol.agent.ToAgent;
-import org.dandori.internal.protocol.Request;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.output.Effect;
 import org.dandori.table.Task;
 
 /** The part of a model run that has to do with files: its inputs, its child if it has one, and its outputs. */
@@ -188,7 +192,7 @@ final class ModelRun implements ModelCalls.Party {
     void conclude(Ending ending) {
         if (ending.kind() == Ending.Kind.SAVED) {
             FileEntry state = files.folder.file("state", "of run " + start.run());
-            upload(FileRequest.FOR_STATE + task.id() + " " + state.digest(), List.of(state), () -> {
+            upload(new StateUpload(task.id(), state.digest()).asHold(), List.of(state), () -> {
                 files.folder.putBack(output, start.run());
                 agent.end(process, ending, new SavedState(state.digest() + ":1", 1, false, 1), List.of());
             });
@@ -241,7 +245,8 @@ final class ModelRun implements ModelCalls.Party {
                 .toList();
         files.calls.visit(
                 this,
-                () -> files.simulation.tell(new Event.FilesExpected(start.job(), node.name, hold, digests)),
+                () -> files.simulation.tell(
+                        new Event.FilesExpected(start.job(), node.name, StateUpload.in(hold), digests)),
                 () -> {
                     files.atManager.addAll(digests);
                     // What a run has sent must last until the manager hears of its end, whatever comes between.

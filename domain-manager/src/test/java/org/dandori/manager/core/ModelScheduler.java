@@ -7,6 +7,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.manager.core.input.Event;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Migrate;

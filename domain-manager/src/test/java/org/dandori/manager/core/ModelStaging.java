@@ -7,8 +7,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.outputs.OutputRecord;
-import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.manager.core.files.FileFacts;
+import org.dandori.manager.core.input.Event;
 
 /** How a model node finds a task's inputs, by the rules of the real one: in the folder if it sees it, else by the manager's word. */
 final class ModelStaging {

@@ -13,6 +13,9 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Origin;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.state.JobGraph;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 
@@ -174,7 +177,7 @@ final class ModelUser implements ModelCalls.Party {
     }
 
     private List<String> undelivered() {
-        return simulation.world().overlaps.undelivered(simulation.world().user(NAME), "").stream()
+        return simulation.files().undelivered(NAME, "").stream()
                 .map(FileRequest.Undelivered::job)
                 .toList();
     }

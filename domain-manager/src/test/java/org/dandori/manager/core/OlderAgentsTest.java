@@ -10,6 +10,7 @@ import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.manager.core.members.StartDeadlines;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.DataFile;

@@ -29,7 +29,7 @@ import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.wire.Client;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterEach;

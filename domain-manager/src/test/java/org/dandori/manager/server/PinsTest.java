@@ -15,6 +15,7 @@ import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.StateUpload;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -108,11 +109,11 @@ class PinsTest extends WithBench {
         String job = submit();
         long run = node.next(ToAgent.Start.class).run();
         Client agent = bench.connect(node.credential);
-        upload(agent, job, FileRequest.FOR_STATE + "make " + Digests.of("first"), "first");
+        upload(agent, job, new StateUpload("make", Digests.of("first")).asHold(), "first");
         node.say(new FromAgent.Checkpointed(run, new SavedState(Digests.of("first") + ":5", 5, false, 1)));
         node.say(new FromAgent.Heartbeat(1, Sample.IDLE));
         node.next(ToAgent.Renew.class);
-        upload(agent, job, FileRequest.FOR_STATE + "make " + Digests.of("second"), "second");
+        upload(agent, job, new StateUpload("make", Digests.of("second")).asHold(), "second");
         assertThat(pinned()).containsExactly("input", "first", "second");
 
         node.say(new FromAgent.Checkpointed(run, new SavedState(Digests.of("second") + ":6", 6, false, 2)));

@@ -20,7 +20,7 @@ import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Welcome;
-import org.dandori.manager.core.Stored;
+import org.dandori.manager.core.output.Stored;
 import org.dandori.releases.ProductClasses;
 
 /**

@@ -17,7 +17,7 @@ import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.TaskToken;
 import org.dandori.internal.wire.Versions;
 import org.dandori.internal.wire.Welcome;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.loop.SteadyClock;
 import org.dandori.manager.store.DomainIdentity;

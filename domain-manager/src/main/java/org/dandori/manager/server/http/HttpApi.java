@@ -31,7 +31,7 @@ import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Versions;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.access.Authenticator;
 import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.routes.BrowserLogins;

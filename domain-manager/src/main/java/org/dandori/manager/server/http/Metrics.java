@@ -9,7 +9,7 @@ import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.NodeStatus;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.service.ManagerContext;
 

@@ -19,12 +19,12 @@ import java.util.function.LongFunction;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.threads.Threads;
-import org.dandori.manager.core.Change;
 import org.dandori.manager.core.Domain;
-import org.dandori.manager.core.Effect;
-import org.dandori.manager.core.Event;
-import org.dandori.manager.core.Outcome;
-import org.dandori.manager.core.Stored;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Outcome;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.store.Store;
 import org.dandori.manager.store.StoreException;
@@ -142,7 +142,7 @@ public final class CoreLoop {
                 throw new RefusedException(refuse.refusal());
             }
             String job = ((Effect.Load) answer).job();
-            Stored.WholeJob whole = store.load(job)
+            StoredDomain.WholeJob whole = store.load(job)
                     .orElseThrow(() -> new RefusedException(Code.NOT_FOUND, "job " + job + " has left the history"));
             before = List.of(new Event.Loaded(whole));
         }

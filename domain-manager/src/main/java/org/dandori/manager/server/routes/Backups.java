@@ -26,7 +26,8 @@ import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
-import org.dandori.manager.core.Stored;
+import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Stored;
 import org.dandori.manager.server.disk.Folders;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.server.disk.ManagerFolder;
@@ -171,7 +172,7 @@ public final class Backups {
                 .orElseThrow(() -> new InputException("that backup holds no domain"));
         double now = SteadyClock.wallSeconds();
         double taken = store.setting(Taken.class).map(Taken::time).orElse(now);
-        Stored stored = store.load();
+        StoredDomain stored = store.load();
         // By the clock, so that restoring one backup twice gives two epochs.
         store.set(new DomainIdentity(
                 identity.domain(), Math.max(identity.epoch() + 1, (long) (now * 1000)), identity.founder()));

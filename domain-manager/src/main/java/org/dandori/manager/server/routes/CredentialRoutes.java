@@ -9,7 +9,7 @@ import org.dandori.internal.protocol.admin.ManagerRequest.Invited;
 import org.dandori.internal.protocol.admin.ManagerRequest.Revoked;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Secrets;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.access.Authenticator;
 import org.dandori.manager.server.access.PlainNames;
 import org.dandori.manager.server.loop.SteadyClock;

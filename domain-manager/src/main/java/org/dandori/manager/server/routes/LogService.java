@@ -29,7 +29,7 @@ import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
-import org.dandori.manager.core.Effect;
+import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.server.access.PlainNames;
 import org.dandori.manager.server.disk.Folders;
 import org.dandori.manager.server.service.Access;

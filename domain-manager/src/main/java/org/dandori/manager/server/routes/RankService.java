@@ -10,7 +10,7 @@ import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.RankRequest;
 import org.dandori.internal.text.InputException;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;

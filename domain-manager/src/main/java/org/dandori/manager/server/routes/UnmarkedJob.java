@@ -13,7 +13,7 @@ import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Requirements;

@@ -10,7 +10,7 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Printable;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 
 /** Who is asking. It lasts as long as their connection, whose thread alone uses it. */
 public final class Call {

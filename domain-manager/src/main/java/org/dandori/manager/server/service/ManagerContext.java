@@ -10,9 +10,9 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
-import org.dandori.manager.core.Caller;
 import org.dandori.manager.core.Domain;
-import org.dandori.manager.core.Event;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
 
 /** What the manager offers a {@link Service}, from any thread. Refusals are thrown as {@code RefusedException}. */
 public interface ManagerContext {

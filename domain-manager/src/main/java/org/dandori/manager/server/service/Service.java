@@ -2,7 +2,7 @@ package org.dandori.manager.server.service;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.dandori.manager.core.Effect;
+import org.dandori.manager.core.output.Effect;
 
 /** A part of the manager beside its core: routes, files and background work of its own. */
 public interface Service {

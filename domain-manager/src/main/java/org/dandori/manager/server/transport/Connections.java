@@ -21,7 +21,7 @@ import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Transport;
-import org.dandori.manager.core.Caller;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.access.Authenticator;
 import org.dandori.manager.store.StoreException;
 import org.jspecify.annotations.Nullable;

@@ -13,7 +13,7 @@ import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Welcome;
-import org.dandori.manager.core.Event;
+import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.loop.SendQueue;
 

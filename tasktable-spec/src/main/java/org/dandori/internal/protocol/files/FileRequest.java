@@ -17,9 +17,6 @@ public sealed interface FileRequest<R> extends Request<R> {
     /** As {@link #FOR_JOB}, for undeclared files, which do not wait for room. */
     String FOR_FETCH = "fetch";
 
-    /** Followed by a task's id and a state's checksum: pinned while the task could resume that state. */
-    String FOR_STATE = "state ";
-
     /** A file's content. */
     record Content(String digest, long size) {
         public static Content of(FileEntry file) {
@@ -84,7 +81,7 @@ public sealed interface FileRequest<R> extends Request<R> {
      * Answers with those of the contents that the manager lacks.
      *
      * @param job empty from a submitter, whose job does not exist yet
-     * @param hold keeps them from eviction: {@link #FOR_JOB}, {@link #FOR_FETCH}, {@link #FOR_STATE}, or empty
+     * @param hold keeps them from eviction: {@link #FOR_JOB}, {@link #FOR_FETCH}, a {@link StateUpload}, or empty
      */
     record Lacking(String job, String hold, List<Content> contents) implements FileRequest<Contents> {}
 

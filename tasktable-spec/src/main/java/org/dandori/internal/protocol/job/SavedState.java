@@ -7,4 +7,9 @@ package org.dandori.internal.protocol.job;
  * @param snapshot a CRIU image rather than a checkpoint folder
  * @param seconds the running time that it holds, over all attempts
  */
-public record SavedState(String digest, long size, boolean snapshot, double seconds) {}
+public record SavedState(String digest, long size, boolean snapshot, double seconds) {
+    /** Its name is this, a colon and a size. */
+    public String checksum() {
+        return digest.split(":", -1)[0];
+    }
+}

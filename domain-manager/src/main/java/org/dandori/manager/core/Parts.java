@@ -1,0 +1,114 @@
+package org.dandori.manager.core;
+
+import org.dandori.manager.core.claims.Schedulers;
+import org.dandori.manager.core.files.FileTracker;
+import org.dandori.manager.core.lifecycle.Attempts;
+import org.dandori.manager.core.lifecycle.Hooks;
+import org.dandori.manager.core.lifecycle.JobWaits;
+import org.dandori.manager.core.lifecycle.Jobs;
+import org.dandori.manager.core.lifecycle.RunEndings;
+import org.dandori.manager.core.lifecycle.Tasks;
+import org.dandori.manager.core.members.AgentSessions;
+import org.dandori.manager.core.members.NodeAdmin;
+import org.dandori.manager.core.members.UserAdmin;
+import org.dandori.manager.core.placement.Capacity;
+import org.dandori.manager.core.placement.ClaimQueues;
+import org.dandori.manager.core.placement.Evictions;
+import org.dandori.manager.core.placement.Granter;
+import org.dandori.manager.core.placement.Reservations;
+import org.dandori.manager.core.placement.Shares;
+import org.dandori.manager.core.placement.ShortTasks;
+import org.dandori.manager.core.query.DomainQueries;
+import org.dandori.manager.core.query.Explanations;
+import org.dandori.manager.core.query.JobQueries;
+import org.dandori.manager.core.query.Watches;
+import org.dandori.manager.core.requests.JobControl;
+import org.dandori.manager.core.requests.JobIntake;
+import org.dandori.manager.core.requests.RequestRouter;
+import org.dandori.manager.core.ring.RingSupervisor;
+import org.dandori.manager.core.spawn.AddedTasks;
+import org.dandori.manager.core.spawn.ChildWaits;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.PerJob;
+import org.dandori.manager.core.state.World;
+
+/** Makes the core's parts, from the lowest up. Each gets only parts that were made before it. */
+final class Parts {
+    final World world;
+    final Jobs jobs;
+    final JobWaits waits;
+    final Tasks tasks;
+    final Attempts attempts;
+    final Shares shares;
+    final Capacity capacity;
+    final ClaimQueues queues;
+    final Evictions evictions;
+    final Granter granter;
+    final Schedulers schedulers;
+    final FileTracker files;
+    final AgentSessions agents;
+    final NodeAdmin nodes;
+    final RingSupervisor rings;
+    final DomainQueries queries;
+    final RequestRouter requests;
+
+    Parts(World world) {
+        this.world = world;
+        Hooks hooks = new Hooks();
+        jobs = new Jobs(world, hooks);
+        tasks = new Tasks(world, hooks, jobs);
+        waits = new JobWaits(world, hooks, jobs, tasks);
+        attempts = new Attempts(world, hooks, tasks);
+        RunEndings endings = new RunEndings(world, hooks, jobs, tasks, attempts);
+
+        shares = new Shares(world, hooks);
+        capacity = new Capacity(world, hooks, shares);
+        queues = new ClaimQueues(world, hooks, capacity);
+        Reservations reservations = new Reservations(world, hooks, attempts, capacity, queues);
+        evictions = new Evictions(world, hooks, tasks, attempts, capacity, queues, reservations);
+        ShortTasks shortTasks = new ShortTasks(world, hooks, attempts, queues);
+        granter = new Granter(world, tasks, attempts, shares, capacity, queues, reservations, evictions, shortTasks);
+
+        schedulers = new Schedulers(world, hooks, capacity, queues, evictions, granter);
+        files = new FileTracker(world, hooks, jobs, waits, tasks, queues, schedulers);
+        attempts.stageWith(files);
+        agents = new AgentSessions(
+                world, hooks, attempts, endings, shares, capacity, queues, reservations, evictions, files);
+        nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
+        PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
+        ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, granter, schedulers, children);
+        rings = new RingSupervisor(world, tasks, attempts, shares, capacity, queues, evictions, granter, agents);
+
+        queries = new DomainQueries(world, shares, queues);
+        requests = new RequestRouter(
+                world,
+                jobs,
+                new JobIntake(world, jobs, waits, tasks, files),
+                new JobControl(
+                        world,
+                        jobs,
+                        waits,
+                        tasks,
+                        attempts,
+                        capacity,
+                        queues,
+                        reservations,
+                        evictions,
+                        schedulers,
+                        files,
+                        children),
+                nodes,
+                new UserAdmin(world, attempts, queues, reservations, evictions, schedulers, jobs),
+                files,
+                children,
+                childWaits,
+                new JobQueries(world, jobs),
+                queries,
+                new Watches(world, hooks),
+                this::explanations);
+    }
+
+    Explanations explanations(JobEntry job, boolean brief) {
+        return new Explanations(world, capacity, files, rings, job, queues.of(job), brief);
+    }
+}

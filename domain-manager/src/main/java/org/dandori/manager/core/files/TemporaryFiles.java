@@ -1,0 +1,88 @@
+package org.dandori.manager.core.files;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.manager.core.state.World;
+
+/** Deletes one job's temporary files once nothing is going to read them. */
+record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCatalog catalog) {
+
+    /** Deletes those that this task was the last to read. */
+    void taskEnded(TaskEntry task) {
+        if (task.state() == State.DONE && !catalog.temporary.isEmpty() && job.spec.origin() != null) {
+            discard(catalog.select(Reads.of(task.spec)).stream()
+                    .filter(file -> isSpare(file) && !hasReader(file))
+                    .toList());
+        }
+    }
+
+    /** Deletes those that nothing read, unless a retry could want them. */
+    void jobEnded() {
+        if (!catalog.temporary.isEmpty() && job.spec.origin() != null && job.state() == State.DONE) {
+            discard(catalog.select(List.of(".")).stream().filter(this::isSpare).toList());
+        }
+    }
+
+    /** One that another job uses is left to that job. */
+    private boolean isSpare(FileEntry file) {
+        return !file.holders().isEmpty()
+                && !file.isForeign()
+                && catalog.temporary.covers(file.path())
+                && catalog.makersOf(file.path()).findAny().isPresent()
+                && catalog.makersOf(file.path()).allMatch(maker -> maker.state() == State.DONE)
+                && !conflicts.isUsedByAnother(job, file.path());
+    }
+
+    private boolean hasReader(FileEntry file) {
+        for (TaskEntry maker : catalog.makersOf(file.path()).toList()) {
+            // Later tasks tend to end later, so from the back the search is short.
+            for (int i = maker.dependents.size() - 1; i >= 0; i--) {
+                TaskEntry reader = maker.dependents.get(i);
+                if (reader.state() != State.DONE
+                        && (FilePaths.anyCovers(Reads.of(reader.spec), file.path())
+                                || !reader.spec.requires().paths().isEmpty())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void discard(List<FileEntry> spare) {
+        Map<String, List<FileEntry>> byNode = new TreeMap<>();
+        for (FileEntry file : spare) {
+            Set<String> holders = new TreeSet<>(file.holders());
+            if (file.isHome()) {
+                job.spec.knownOrigin().sharing().stream()
+                        .filter(this::isUp)
+                        .findFirst()
+                        .ifPresent(holders::add);
+            }
+            holders.stream()
+                    .filter(this::isUp)
+                    .forEach(node -> byNode.computeIfAbsent(node, unused -> new ArrayList<>())
+                            .add(file));
+            catalog.record(List.of(file.withHolders(List.of())));
+        }
+        byNode.forEach((node, some) ->
+                world.out.tell(world.node(node), new ToAgent.AboutFiles(new FileOrder.Discard(catalog.owner(), some))));
+    }
+
+    private boolean isUp(String name) {
+        NodeEntry node = world.nodes.get(name);
+        return node != null && node.up();
+    }
+}

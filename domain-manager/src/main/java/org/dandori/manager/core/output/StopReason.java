@@ -1,0 +1,12 @@
+package org.dandori.manager.core.output;
+
+/** Why an attempt was told to stop, which decides what becomes of its task. */
+public enum StopReason {
+    CANCEL,
+    /** Its room is wanted, or it is on its way to another node. */
+    EVICT,
+    /** Another of its ranks ended badly. */
+    RANK_FAILED,
+    /** Another copy won. */
+    OUTRUN
+}

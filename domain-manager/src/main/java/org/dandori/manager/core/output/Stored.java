@@ -1,0 +1,151 @@
+package org.dandori.manager.core.output;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.dandori.internal.json.WireName;
+import org.dandori.internal.protocol.admin.UserProfile;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.node.Admission;
+import org.dandori.internal.protocol.node.Inventory;
+import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of the store. They are kept as JSON, so they are a published format: add fields, whose absence must mean
+ * what it meant before, and rename none.
+ */
+public final class Stored {
+    private Stored() {}
+
+    /**
+     * @param nextRun no run has this number or a higher one. A restore must raise it, and {@code nextJob}, past any
+     *     that the lost store may have handed out
+     * @param groups rules by group; the empty name is the whole domain's
+     */
+    public record DomainRow(long nextJob, long nextRun, double lease, double history, Map<String, OwnerRules> groups) {}
+
+    /** @param removed kept so that a new user of the same name does not inherit the old one's jobs */
+    public record UserRow(UserProfile profile, boolean removed) {}
+
+    /**
+     * @param group the admin's setting, if any
+     * @param labels those that the admin added
+     * @param speed the admin's setting; 0 for none
+     * @param letFinish a drain leaves running tasks alone
+     * @param pausedUntil 0 for no end
+     * @param lastHeard up to a minute behind while its agent is connected; 0 if unknown
+     */
+    public record NodeRow(
+            String name,
+            String inviter,
+            String life,
+            Inventory inventory,
+            Admission admission,
+            boolean letFinish,
+            double pausedUntil,
+            @Nullable String group,
+            List<String> labels,
+            double speed,
+            OwnerRules rules,
+            double lastHeard) {}
+
+    /**
+     * @param hour whole hours since 1970
+     * @param written when it last changed, by when all of the user's earlier use had been counted
+     * @param owners null if they took nothing back
+     */
+    public record UsageRow(
+            String user,
+            long hour,
+            double cpuSeconds,
+            double weightedSeconds,
+            double gpuSeconds,
+            long attempts,
+            double written,
+            @Nullable OwnerTime owners) {
+        public OwnerTime ownerTime() {
+            return Objects.requireNonNullElse(owners, OwnerTime.NONE);
+        }
+    }
+
+    /**
+     * @param summary its counts are exact only once the job has ended
+     * @param cancelled every task that its row does not show as ended is cancelled
+     * @param suspended the user has suspended the whole job
+     * @param blocked it waits for other jobs
+     * @param reread its folder may have changed since its submitter read it
+     * @param retained it has ended, but is read back whole, as other jobs may need to know of its files
+     */
+    public record JobRow(
+            String key,
+            JobSummary summary,
+            String scheduler,
+            boolean cancelled,
+            @WireName("held") boolean suspended,
+            @WireName("waiting") boolean blocked,
+            boolean reread,
+            boolean retained) {
+        /** Whether its tasks are left in the store until someone asks for them. */
+        public boolean isArchived() {
+            return summary.ended() > 0 && !retained;
+        }
+    }
+
+    /**
+     * @param attempts those that have ended
+     * @param live those that have not
+     * @param failures its own, which count against {@code retries}
+     * @param losses attempts that went down with their node
+     * @param suspended the user has suspended it
+     * @param parked it was taken off its node and waits for room
+     * @param parent the task that added it at run time
+     */
+    public record TaskRow(
+            int index,
+            State state,
+            int attemptCount,
+            List<Attempt> attempts,
+            List<LiveRow> live,
+            int failures,
+            int losses,
+            boolean reused,
+            String reason,
+            @WireName("held") boolean suspended,
+            boolean parked,
+            @Nullable SavedState saved,
+            String parent,
+            @Nullable Batch batch,
+            FromScheduler.@Nullable Planned planned,
+            JobRequest.@Nullable Revision revision) {}
+
+    /**
+     * Tasks that were added together; kept with the first of them.
+     *
+     * @param attempt the parent's last attempt that asked for them, and {@code nonce} its request
+     */
+    public record Batch(String fingerprint, int size, int attempt, String nonce) {}
+
+    /**
+     * @param runs those that have not ended
+     * @param stop what it was told to stop for; null if it was not
+     * @param ending the ending that will count, from a rank that has already ended
+     */
+    public record LiveRow(
+            Attempt attempt,
+            List<RunRow> runs,
+            boolean frozen,
+            @WireName("joining") boolean awaiting,
+            @Nullable StopReason stop,
+            @WireName("verdict") @Nullable Ending ending) {}
+
+    /** @param after the run that it is queued behind */
+    public record RunRow(long run, String node, int rank, int cpus, List<Integer> gpus, long after) {}
+}

@@ -1,0 +1,158 @@
+package org.dandori.manager.core.placement;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.dandori.manager.core.lifecycle.Hook;
+import org.dandori.manager.core.lifecycle.Hooks;
+import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.LiveAttempt;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.Reservation;
+import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.manager.core.state.UserEntry;
+import org.dandori.manager.core.state.World;
+import org.dandori.policy.Target;
+import org.dandori.table.Task;
+
+/** Counts what runs use of their nodes, and finds room for a claim. */
+public final class Capacity {
+    /** The node may now serve claims that it could not before. */
+    final Hook<NodeEntry> freed = new Hook<>();
+
+    private final World world;
+    private final Shares shares;
+
+    /** The open nodes with a free CPU, in the order that they came free, which knows nothing of speed. */
+    private final Set<NodeEntry> free = new LinkedHashSet<>();
+
+    public Capacity(World world, Hooks hooks, Shares shares) {
+        this.world = world;
+        this.shares = shares;
+        hooks.runChanged.listen(this::account);
+    }
+
+    public boolean any() {
+        return !free.isEmpty();
+    }
+
+    public Collection<NodeEntry> freeNodes() {
+        return free;
+    }
+
+    private void account(LiveRun run) {
+        Amount due = run.due();
+        Amount more = due.minus(run.charged);
+        if (more.equals(Amount.NONE)) {
+            return;
+        }
+        run.charged = due;
+        NodeEntry node = run.node;
+        node.usedCpus += more.cpus();
+        node.usedMemory += more.memory();
+        run.gpus.forEach(gpu -> node.usedGpus.set(gpu, due.gpus() > 0));
+        shares.charge(run.user(), more, run.speed);
+        if (more.cpus() < 0 || more.memory() < 0 || more.gpus() < 0) {
+            changed(node);
+        } else {
+            list(node);
+        }
+    }
+
+    /** The node has more room, or other traits. */
+    public void changed(NodeEntry node) {
+        list(node);
+        freed.send(node);
+        world.requestGrants();
+    }
+
+    /** One node for each rank, or nothing if they do not all fit now. */
+    public List<NodeEntry> find(TaskEntry task, ClaimSet.Shape shape, Target target) {
+        int wanted = task.spec.ranks();
+        List<NodeEntry> found = new ArrayList<>(1);
+        for (NodeEntry node : candidates(target, free)) {
+            if (inGroup(target, node)
+                    && shape.allows(task, node)
+                    && (task.reservation != null || !awaitsThaw(task.job.user, node))) {
+                int fit = available(node, task).count(node.demand(task.spec));
+                found.addAll(Collections.nCopies(Math.min(fit, wanted - found.size()), node));
+                if (found.size() == wanted) {
+                    return found;
+                }
+            }
+        }
+        return List.of();
+    }
+
+    /** The nodes of the claim's target that could run the task once they had room. */
+    List<NodeEntry> eligibleNodes(TaskEntry task, ClaimSet.Shape shape) {
+        return candidates(shape.target(), world.nodes.values()).stream()
+                .filter(node -> inGroup(shape.target(), node) && shape.allows(task, node))
+                .toList();
+    }
+
+    /** What is free for this task, less what is reserved for those ahead of it. */
+    public static Amount available(NodeEntry node, TaskEntry task) {
+        Amount left = node.free();
+        for (Reservation reservation : node.reservations) {
+            if (reservation.task.equals(task)) {
+                break;
+            }
+            if (reservation.kind != Reservation.Kind.MOVE && reservation.priority < task.job.user.priority()) {
+                continue;
+            }
+            Amount kept = reservation.on(node);
+            // While it lacks memory or a GPU, keeping CPUs idle would bring its start no nearer.
+            boolean lacksOther = reservation.kind == Reservation.Kind.TURN && !left.covers(kept.withCpus(0));
+            left = left.minus(lacksOther ? kept.withCpus(0) : kept);
+        }
+        return left;
+    }
+
+    static Amount total(Task task, List<NodeEntry> nodes) {
+        Amount total = Amount.NONE;
+        for (NodeEntry node : nodes) {
+            total = total.plus(node.demand(task));
+        }
+        return total;
+    }
+
+    /** A user's frozen tasks get their node's CPUs before that user's new ones, unless those are reserved already. */
+    private static boolean awaitsThaw(UserEntry user, NodeEntry node) {
+        if (!user.hasInterrupted()) {
+            return false;
+        }
+        for (LiveRun run : node.runs) {
+            LiveAttempt attempt = run.attempt;
+            if ((user.frozen.contains(attempt) || user.reclaiming.contains(attempt))
+                    && !attempt.suspendedByUser()
+                    && attempt.stop() == null
+                    && attempt.runs.stream().allMatch(rank -> rank.node.open())
+                    && user.quota().covers(attempt.amount())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean inGroup(Target target, NodeEntry node) {
+        return !(target instanceof Target.Group group) || group.name().equals(node.group());
+    }
+
+    private Collection<NodeEntry> candidates(Target target, Collection<NodeEntry> otherwise) {
+        return target instanceof Target.Nodes named ? world.nodesNamed(named.names()) : otherwise;
+    }
+
+    private void list(NodeEntry node) {
+        if (node.open() && node.usedCpus < node.inventory.get().cpus()) {
+            free.add(node);
+        } else {
+            free.remove(node);
+        }
+        world.changedNodes.add(node);
+    }
+}

@@ -1,0 +1,355 @@
+package org.dandori.manager.core.placement;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.dandori.internal.json.Ability;
+import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.Fit;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveAttempt;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.Phase;
+import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.manager.core.state.World;
+import org.dandori.policy.Claim;
+import org.dandori.policy.Target;
+import org.jspecify.annotations.Nullable;
+
+/** One job's claims, with those that could be granted now sorted into sets. */
+public final class ClaimQueue {
+    private static final Comparator<ClaimSet> BY_HEAD =
+            Comparator.comparing(set -> set.entries.first(), QueueEntry.ORDER);
+
+    private final World world;
+    private final ClaimQueues all;
+    private final JobEntry job;
+    private final List<QueueEntry> entries = new ArrayList<>();
+    private final Map<ClaimSet.Shape, ClaimSet> sets = new LinkedHashMap<>();
+
+    // Moves are apart, as they go on when the job or its user is at a limit.
+    private final TreeSet<ClaimSet> moves = new TreeSet<>(BY_HEAD);
+    private final TreeSet<ClaimSet> starts = new TreeSet<>(BY_HEAD);
+
+    // These are delegated, and not served by the pass of grants.
+    private final TreeSet<ClaimSet> forRings = new TreeSet<>(BY_HEAD);
+
+    private final Set<TaskEntry> claimed = new LinkedHashSet<>();
+    /** Tasks without a claim go to any node. */
+    public boolean rest;
+
+    public int ready;
+    public long readyCpus;
+    public int unclaimed;
+    /** When its user's quota was last seen to keep it from starting tasks; 0 if it does not now. */
+    private double overQuotaAt;
+
+    ClaimQueue(World world, ClaimQueues all, JobEntry job) {
+        this.world = world;
+        this.all = all;
+        this.job = job;
+    }
+
+    public QueueEntry entry(TaskEntry task) {
+        while (entries.size() <= task.index) {
+            entries.add(new QueueEntry(job.graph.tasks.get(entries.size())));
+        }
+        return entries.get(task.index);
+    }
+
+    public boolean wantsRoom() {
+        return ready > 0 && job.mayStart();
+    }
+
+    /** Adds up the time during which its user's quota keeps ready tasks from starting. */
+    public void noteQuota() {
+        job.quotaSeconds += overQuotaAt > 0 ? world.now - overQuotaAt : 0;
+        Amount left = job.user.quotaLeft();
+        boolean over = wantsRoom()
+                && !job.atLimit()
+                && (left.cpus() <= 0
+                        || sets().stream()
+                                .limit(8)
+                                .map(set -> set.head().spec)
+                                .anyMatch(task -> left.count(Amount.of(task)) < task.ranks()));
+        overQuotaAt = over ? world.now : 0;
+    }
+
+    void granted(LiveAttempt attempt) {
+        QueueEntry entry = entry(attempt.task);
+        entry.granted = attempt.copy ? entry.granted : entry.claim;
+        forget(attempt.task);
+    }
+
+    void recalled(LiveAttempt attempt) {
+        StandingClaim claim = entry(attempt.task).granted;
+        if (claim != null && !attempt.copy && job.leased) {
+            place(claim);
+        }
+    }
+
+    /** @param shape null when the other part gives the claim back */
+    public void delegate(TaskEntry task, ClaimSet.@Nullable Shape shape) {
+        entry(task).delegated = shape;
+    }
+
+    public Collection<ClaimSet> sets() {
+        return sets.values();
+    }
+
+    public Collection<ClaimSet> ringSets() {
+        return forRings;
+    }
+
+    /** The first set that is worth trying. */
+    public @Nullable ClaimSet next(boolean mayGrow) {
+        if (!moves.isEmpty()) {
+            return moves.first();
+        }
+        return mayGrow && !starts.isEmpty() ? starts.first() : null;
+    }
+
+    public void place(StandingClaim claim) {
+        TaskEntry task = claim.task;
+        forget(task);
+        entry(task).claim = claim;
+        claimed.add(task);
+        claim.unstarted = 0;
+        for (TaskEntry leader : claim.behind) {
+            if (leader.pending()) {
+                claim.unstarted++;
+                QueueEntry entry = entry(leader);
+                if (entry.followers.isEmpty()) {
+                    entry.followers = new ArrayList<>(1);
+                }
+                entry.followers.add(claim);
+            }
+        }
+        update(task);
+    }
+
+    public void withdraw(TaskEntry task) {
+        forget(task);
+        update(task);
+    }
+
+    public void withdrawAll() {
+        List<TaskEntry> tasks = List.copyOf(claimed);
+        tasks.forEach(this::forget);
+        tasks.forEach(this::update);
+    }
+
+    public void setRest(boolean value) {
+        if (rest != value) {
+            rest = value;
+            job.graph.tasks.stream()
+                    .filter(task -> task.ready() && entry(task).claim == null)
+                    .forEach(this::update);
+        }
+    }
+
+    /** Drops the task's claim. The caller updates the task afterwards. */
+    public void forget(TaskEntry task) {
+        StandingClaim claim = entry(task).claim;
+        if (claim != null) {
+            entry(task).claim = null;
+            claimed.remove(task);
+            for (TaskEntry leader : claim.behind) {
+                if (!entry(leader).followers.isEmpty()) {
+                    entry(leader).followers.remove(claim);
+                }
+            }
+        }
+    }
+
+    /** Puts the task where its state and claim now say. */
+    public void update(TaskEntry task) {
+        QueueEntry entry = entry(task);
+        leaveSet(entry);
+        if (entry.claim != null
+                && (task.state().ended()
+                        || (entry.claim.purpose == Claim.Purpose.START)
+                                != task.live().isEmpty())) {
+            forget(task);
+        }
+        entry.granted = task.state().ended() ? null : entry.granted;
+        StandingClaim effective = grantable(task);
+        if (entry.delegated != null && (effective == null || !shape(effective).equals(entry.delegated))) {
+            all.delegationEnded.send(task);
+        }
+        if (effective != null && task.reservation == null && entry.delegated == null) {
+            enterSet(entry, effective);
+        }
+        recount(entry);
+        if (!entry.followers.isEmpty() && !task.pending()) {
+            List<StandingClaim> followers = entry.followers;
+            entry.followers = List.of();
+            for (StandingClaim follower : followers) {
+                if (--follower.unstarted == 0) {
+                    update(follower.task);
+                }
+            }
+        }
+    }
+
+    /** The claim, the scheduler's or an implied one, that lacks only room. */
+    @Nullable
+    StandingClaim grantable(TaskEntry task) {
+        StandingClaim claim = entry(task).claim;
+        if (task.ready()) {
+            if (task.phase() instanceof Phase.Parked) {
+                return implied(task, Claim.Purpose.START, claim != null ? claim.target : Target.ANY, -Double.MAX_VALUE);
+            }
+            if (claim != null) {
+                return claim.unstarted == 0 ? claim : null;
+            }
+            return rest ? implied(task, Claim.Purpose.START, Target.ANY, task.index) : null;
+        }
+        LiveAttempt attempt = task.soleAttempt();
+        if (attempt == null || attempt.suspendedByUser() || attempt.awaiting.get()) {
+            return null;
+        }
+        if (claim != null && claim.unstarted == 0) {
+            return claim;
+        }
+        return attempt.movesAnywhere ? implied(task, Claim.Purpose.MOVE, Target.ANY, -Double.MAX_VALUE) : null;
+    }
+
+    public ClaimSet.Shape shape(StandingClaim claim) {
+        TaskEntry task = claim.task;
+        Set<String> avoid = job.unfit.nodes(task);
+        if (!task.live().isEmpty()) {
+            avoid = new TreeSet<>(avoid);
+            for (LiveRun run : task.live().get(0).runs) {
+                // The other ranks of a task may come back to where they were.
+                if (task.spec.ranks() == 1 || !run.node.open()) {
+                    avoid.add(run.node.name);
+                }
+            }
+        }
+        Target target = claim.target;
+        if (claim.purpose == Claim.Purpose.START
+                && target instanceof Target.Nodes nodes
+                && !enoughLeft(task, world.nodesNamed(nodes.names()).stream(), avoid)) {
+            target = Target.ANY;
+        }
+        Set<Ability> abilities = job.abilityNeeds.of(task.spec);
+        if (claim.purpose == Claim.Purpose.START
+                && target instanceof Target.Group group
+                && !abilities.isEmpty()
+                && !enoughLeft(
+                        task,
+                        world.nodes.values().stream()
+                                .filter(node -> node.group().equals(group.name())),
+                        avoid)) {
+            target = Target.ANY;
+        }
+        return ClaimSet.Shape.of(claim.purpose, target, task.spec, abilities, avoid);
+    }
+
+    /** Whether the set's first task still belongs there; if not, it is moved. Unfit nodes are left out this lazily. */
+    public boolean confirm(ClaimSet set) {
+        TaskEntry task = set.head();
+        StandingClaim claim = grantable(task);
+        if (claim != null && shape(claim).equals(set.shape)) {
+            return true;
+        }
+        update(task);
+        return false;
+    }
+
+    void sleep(ClaimSet set) {
+        awake(set).remove(set);
+        set.asleep = true;
+    }
+
+    void wake(ClaimSet set) {
+        if (set.asleep) {
+            set.asleep = false;
+            all.woken(set);
+            awake(set).add(set);
+            world.requestGrants();
+        }
+    }
+
+    public void wakeAll() {
+        sets.values().forEach(this::wake);
+    }
+
+    /** A claim whose nodes have been removed, found unfit or changed must not keep its task waiting for ever. */
+    private static boolean enoughLeft(TaskEntry task, Stream<NodeEntry> nodes, Set<String> avoid) {
+        return Fit.ranks(task.spec, nodes.filter(node -> !avoid.contains(node.name) && node.suits(task)));
+    }
+
+    private static StandingClaim implied(TaskEntry task, Claim.Purpose purpose, Target target, double position) {
+        return new StandingClaim(task, purpose, target, position, List.of());
+    }
+
+    private Set<ClaimSet> awake(ClaimSet set) {
+        if (set.shape.target() instanceof Target.Ring) {
+            return forRings;
+        }
+        return set.shape.purpose() == Claim.Purpose.MOVE ? moves : starts;
+    }
+
+    private void enterSet(QueueEntry entry, StandingClaim claim) {
+        ClaimSet set = sets.computeIfAbsent(shape(claim), shape -> new ClaimSet(this, shape));
+        entry.position = claim.position;
+        entry.set = set;
+        if (claim.target instanceof Target.Ring) {
+            all.ringWanted.send(entry.task);
+        }
+        boolean first = set.entries.isEmpty() || QueueEntry.ORDER.compare(entry, set.entries.first()) < 0;
+        if (first && !set.entries.isEmpty()) {
+            wake(set);
+            awake(set).remove(set);
+        }
+        set.entries.add(entry);
+        if (first) {
+            awake(set).add(set);
+        }
+        world.requestGrants();
+    }
+
+    private void leaveSet(QueueEntry entry) {
+        ClaimSet set = entry.set;
+        if (set == null) {
+            return;
+        }
+        entry.set = null;
+        if (!set.head().equals(entry.task)) {
+            set.entries.remove(entry);
+            return;
+        }
+        wake(set);
+        awake(set).remove(set);
+        set.entries.pollFirst();
+        if (set.entries.isEmpty()) {
+            sets.remove(set.shape);
+        } else {
+            awake(set).add(set);
+        }
+    }
+
+    private void recount(QueueEntry entry) {
+        TaskEntry task = entry.task;
+        boolean isReady = task.ready();
+        boolean isUnclaimed = isReady && entry.claim == null && entry.set == null && task.reservation == null;
+        ready += Boolean.compare(isReady, entry.ready);
+        readyCpus += (long) Boolean.compare(isReady, entry.ready) * task.spec.cpus() * task.spec.ranks();
+        unclaimed += Boolean.compare(isUnclaimed, entry.unclaimed);
+        if (isUnclaimed && !entry.unclaimed) {
+            world.requestGrants();
+        }
+        entry.ready = isReady;
+        entry.unclaimed = isUnclaimed;
+    }
+}

@@ -1,0 +1,241 @@
+package org.dandori.manager.core.placement;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import org.dandori.internal.protocol.node.Admission;
+import org.dandori.manager.core.lifecycle.Attempts;
+import org.dandori.manager.core.lifecycle.Hook;
+import org.dandori.manager.core.lifecycle.Tasks;
+import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveAttempt;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.manager.core.state.UserEntry;
+import org.dandori.manager.core.state.World;
+import org.dandori.policy.Claim;
+import org.dandori.policy.Target;
+
+/** Hands out room: to the user whose turn it is, that user's jobs in turn, and the job's first claim that fits. */
+public final class Granter {
+    private static final Comparator<UserEntry> TURNS = Comparator.comparingInt(UserEntry::priority)
+            .reversed()
+            .thenComparingDouble(user -> user.turn)
+            .thenComparing(UserEntry::name);
+
+    /** So many grants in one pass, and then requests get their turn. */
+    private static final int MOST_GRANTS = 20_000;
+
+    /** It is the user's turn and nothing could be granted: whether to keep the room a moment for them. */
+    public final Hook.Question<UserEntry> worthWaiting = new Hook.Question<>();
+    /** The CPUs that the attempt had lent are free again. */
+    public final Hook<LiveAttempt> cpusReturned = new Hook<>();
+
+    private final World world;
+    private final Preemption preemption;
+    private final Tasks tasks;
+    private final Attempts attempts;
+    private final Shares shares;
+    private final Capacity capacity;
+    private final ClaimQueues queues;
+    private final Reservations reservations;
+    private final Evictions evictions;
+    private final ShortTasks shortTasks;
+    private final List<NodeEntry> granted = new ArrayList<>();
+    private final List<Miss> misses = new ArrayList<>();
+    private int lowestPriority;
+
+    /** A large claim that found no room, and how many grants had been made by then. */
+    private record Miss(ClaimSet set, int grantsBefore) {}
+
+    public Granter(
+            World world,
+            Tasks tasks,
+            Attempts attempts,
+            Shares shares,
+            Capacity capacity,
+            ClaimQueues queues,
+            Reservations reservations,
+            Evictions evictions,
+            ShortTasks shortTasks) {
+        this.world = world;
+        this.tasks = tasks;
+        this.attempts = attempts;
+        this.shares = shares;
+        this.capacity = capacity;
+        this.queues = queues;
+        this.reservations = reservations;
+        this.evictions = evictions;
+        this.shortTasks = shortTasks;
+        preemption = new Preemption(world, capacity, reservations, evictions);
+    }
+
+    public void pass() {
+        while (world.grantsDue) {
+            world.grantsDue = false;
+            reservations.serve();
+            boolean complete = takeTurns();
+            for (Miss miss : misses) {
+                reservations.passed(miss.set(), granted.subList(miss.grantsBefore(), granted.size()));
+            }
+            misses.clear();
+            world.users.values().stream()
+                    .filter(UserEntry::hasQuota)
+                    .forEach(user -> user.jobs.forEach(job -> queues.of(job).noteQuota()));
+            granted.clear();
+            if (!complete) {
+                return;
+            }
+            shortTasks.topUp();
+        }
+    }
+
+    /** Tells whether everyone had their turn. */
+    private boolean takeTurns() {
+        PriorityQueue<UserEntry> turns = new PriorityQueue<>(TURNS);
+        lowestPriority = Integer.MAX_VALUE;
+        for (UserEntry user : world.users.values()) {
+            if (!user.inUse.equals(Amount.NONE)) {
+                lowestPriority = Math.min(lowestPriority, user.priority());
+            }
+            if (!user.jobs.isEmpty()) {
+                user.turn = shares.standing(user, 0);
+                turns.add(user);
+            }
+        }
+        while (!turns.isEmpty()) {
+            UserEntry user = turns.remove();
+            if (!capacity.any() && user.priority() <= lowestPriority) {
+                break;
+            }
+            if (granted.size() >= MOST_GRANTS) {
+                world.after(0, world::requestGrants);
+                return false;
+            }
+            if (thawOne(user) || grantOne(user)) {
+                user.turn = shares.standing(user, 0);
+                turns.add(user);
+            } else if (worthWaiting.ask(user) && turns.stream().anyMatch(this::wantsRoom)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean wantsRoom(UserEntry user) {
+        return user.hasInterrupted()
+                || user.jobs.stream().anyMatch(job -> queues.of(job).wantsRoom());
+    }
+
+    private boolean thawOne(UserEntry user) {
+        for (LiveAttempt attempt : user.frozen) {
+            if (mayContinue(attempt, !attempt.awaiting.get())) {
+                queues.of(attempt.job).forget(attempt.task);
+                attempts.thaw(attempt);
+                return true;
+            }
+        }
+        for (LiveAttempt attempt : user.reclaiming) {
+            if (!attempt.frozen() && !attempt.job.atLimit() && mayContinue(attempt, true)) {
+                cpusReturned.send(attempt);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean mayContinue(LiveAttempt attempt, boolean withCpus) {
+        if (attempt.suspendedByUser() || attempt.stop() != null || attempt.mustVacate) {
+            return false;
+        }
+        UserEntry user = attempt.job.user;
+        Map<NodeEntry, Integer> cpus = new HashMap<>();
+        int total = 0;
+        for (LiveRun run : attempt.runs) {
+            NodeEntry node = run.node;
+            int more = withCpus ? run.amount.cpus() - run.charged.cpus() : 0;
+            total += more;
+            // A drain waits for what it cannot move, so that must be let run.
+            boolean usable = node.up() && !node.yielding() && node.admission.get() != Admission.PAUSED;
+            if (!usable
+                    || cpus.merge(node, more, Integer::sum)
+                            > Math.max(0, Capacity.available(node, attempt.task).cpus())) {
+                return false;
+            }
+        }
+        return total <= Math.max(0, user.quotaLeft().cpus());
+    }
+
+    private boolean grantOne(UserEntry user) {
+        boolean belowQuota = user.quotaLeft().cpus() > 0;
+        for (int left = user.jobs.size(); left > 0 && !user.jobs.isEmpty(); left--) {
+            JobEntry job = user.jobs.remove();
+            user.jobs.add(job);
+            if (!job.mayStart()) {
+                continue;
+            }
+            ClaimQueue queue = queues.of(job);
+            for (ClaimSet set = queue.next(belowQuota && !job.atLimit());
+                    set != null;
+                    set = queue.next(belowQuota && !job.atLimit())) {
+                if (queue.confirm(set) && grant(set)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Grants the set's first claim or starts clearing room for it; failing both, takes it out of the way. */
+    private boolean grant(ClaimSet set) {
+        TaskEntry task = set.head();
+        JobEntry job = task.job;
+        ClaimSet.Shape shape = set.shape;
+        boolean starts = shape.purpose() == Claim.Purpose.START;
+        if (starts && tasks.failIfUnfitEverywhere(task)) {
+            return true;
+        }
+        Amount quotaLeft = job.user.quotaLeft().minus(job.user.reserved);
+        if (shape.purpose() == Claim.Purpose.MOVE) {
+            for (LiveRun run : task.live().get(0).runs) {
+                quotaLeft = quotaLeft.plus(run.charged);
+            }
+        }
+        if (quotaLeft.count(Amount.of(task.spec)) < shape.ranks()) {
+            queues.sleep(set, false);
+            return false;
+        }
+        List<NodeEntry> nodes = capacity.find(task, shape, shape.target());
+        if (nodes.isEmpty() && starts && job.user.priority() > lowestPriority) {
+            Preemption.Plan plan = preemption.plan(task, shape, quotaLeft);
+            if (plan != null) {
+                // Nobody's work is taken away while the task could run somewhere else.
+                nodes = plan.victims().isEmpty() ? nodes : capacity.find(task, shape, Target.ANY);
+                if (nodes.isEmpty()) {
+                    preemption.carryOut(task, plan);
+                    return true;
+                }
+            }
+        }
+        if (nodes.isEmpty() || !quotaLeft.covers(Capacity.total(task.spec, nodes))) {
+            if (nodes.isEmpty() && starts && shape.large()) {
+                misses.add(new Miss(set, granted.size()));
+            }
+            queues.sleep(set, nodes.isEmpty());
+            return false;
+        }
+        set.passed = 0;
+        granted.addAll(nodes);
+        if (shape.purpose() == Claim.Purpose.MOVE) {
+            evictions.move(task.live().get(0), nodes);
+        } else {
+            attempts.start(task, nodes, null);
+        }
+        return true;
+    }
+}

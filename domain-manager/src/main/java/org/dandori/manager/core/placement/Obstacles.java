@@ -1,0 +1,40 @@
+package org.dandori.manager.core.placement;
+
+import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.manager.core.state.Wording;
+
+/** Says what keeps a task off a node. */
+public final class Obstacles {
+    private Obstacles() {}
+
+    public static String between(TaskEntry task, NodeEntry node, double now) {
+        JobEntry job = task.job;
+        Amount demand = node.demand(task.spec);
+        String unfit = job.unfit.reasons(task).get(node.name);
+        if (task.live().stream().flatMap(attempt -> attempt.runs.stream()).anyMatch(run -> run.node.equals(node))) {
+            return "it is there already";
+        } else if (!node.accepts(job.user)) {
+            return "accepts only " + node.inviter + "'s tasks";
+        } else if (unfit != null) {
+            return unfit;
+        } else if (!node.meets(task.spec)) {
+            return "the task requires " + Wording.of(task.spec.requires());
+        } else if (!node.capacity().covers(demand)) {
+            return "too small: " + node.capacity().shortfall(demand, "the node has");
+        } else if (!job.abilityNeeds.areMetBy(node, task.spec)) {
+            return job.abilityNeeds.obstacle(node, task.spec);
+        } else if (!node.open()) {
+            return node.whyClosed(now);
+        } else if (!node.free().covers(demand)) {
+            return "busy: " + node.free().shortfall(demand, "free there:");
+        } else if (!Capacity.available(node, task).covers(demand)) {
+            return "its free room is reserved for a task that has waited longer or has priority";
+        }
+        return task.spec.ranks() > 1
+                ? "has room for " + Wording.plural(node.free().count(demand), "rank")
+                : "has room";
+    }
+}

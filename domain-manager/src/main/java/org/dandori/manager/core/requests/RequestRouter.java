@@ -1,0 +1,234 @@
+package org.dandori.manager.core.requests;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.Refusal;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
+import org.dandori.manager.core.files.FileTracker;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.lifecycle.Jobs;
+import org.dandori.manager.core.members.NodeAdmin;
+import org.dandori.manager.core.members.UserAdmin;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.query.DomainQueries;
+import org.dandori.manager.core.query.Explanations;
+import org.dandori.manager.core.query.JobQueries;
+import org.dandori.manager.core.query.Watches;
+import org.dandori.manager.core.spawn.AddedTasks;
+import org.dandori.manager.core.spawn.ChildWaits;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.PerJob;
+import org.dandori.manager.core.state.Refusals;
+import org.dandori.manager.core.state.UserEntry;
+import org.dandori.manager.core.state.World;
+
+/** Decides who may make each request, and passes it to its handler. */
+public record RequestRouter(
+        World world,
+        Jobs jobs,
+        JobIntake intake,
+        JobControl control,
+        NodeAdmin nodes,
+        UserAdmin users,
+        FileTracker files,
+        PerJob<AddedTasks> children,
+        ChildWaits childWaits,
+        JobQueries queries,
+        DomainQueries domain,
+        Watches watches,
+        BiFunction<JobEntry, Boolean, Explanations> why) {
+
+    public void answer(Event.Submitted submitted) {
+        try {
+            world.out.reply(submitted.ticket(), intake.accept(user(new Caller.OfUser(submitted.user())), submitted));
+        } catch (RefusedException e) {
+            world.out.add(new Effect.Refuse(submitted.ticket(), e.refusal()));
+        }
+    }
+
+    public void answer(Event.Asked asked) {
+        try {
+            if (asked.request() instanceof JobRequest<?> request) {
+                aboutJob(asked.ticket(), asked.caller(), request);
+            } else if (asked.request() instanceof FileRequest<?> request) {
+                aboutFiles(asked.ticket(), asked.caller(), request);
+            } else {
+                world.out.reply(asked.ticket(), aboutDomain(asked.caller(), asked.request()));
+            }
+        } catch (RefusedException e) {
+            world.out.add(new Effect.Refuse(asked.ticket(), e.refusal()));
+        } catch (InputException e) {
+            world.out.add(new Effect.Refuse(
+                    asked.ticket(), new Refusal(Refusal.Code.BAD_INPUT, String.valueOf(e.getMessage()))));
+        }
+    }
+
+    private void aboutJob(long ticket, Caller caller, JobRequest<?> request) {
+        JobSummary summary = jobs.summary(request.job());
+        // Someone else's job is refused exactly as one that does not exist.
+        if (summary == null || !reaches(caller, summary, request)) {
+            throw Refusals.notFound("you have no job " + Printable.quote(request.job()));
+        }
+        if (request instanceof JobRequest.GetStatus status
+                && status.limit() == 0
+                && status.task().isEmpty()) {
+            world.out.reply(ticket, new JobRequest.Page(summary, List.of(), 0, world.now));
+            return;
+        }
+        JobEntry job = jobs.use(request.job());
+        if (job == null) {
+            world.out.add(new Effect.Load(ticket, request.job()));
+        } else if (request instanceof JobRequest.Watch watch) {
+            watches.begin(ticket, job, watch);
+        } else if (request instanceof JobRequest.GetStatus status) {
+            world.out.reply(ticket, queries.status(job, status));
+        } else if (request instanceof JobRequest.GetTable table) {
+            world.out.reply(ticket, JobQueries.table(job, table, caller.equals(new Caller.OfUser(job.user.name()))));
+        } else if (request instanceof JobRequest.Spawn spawn) {
+            world.out.reply(ticket, children.of(job).spawn(runOf(caller), spawn));
+        } else if (request instanceof JobRequest.Await await) {
+            childWaits.begin(ticket, runOf(caller).attempt, await);
+        } else if (request instanceof JobRequest.ListChildOutputs list) {
+            world.out.reply(ticket, children.of(job).outputs(runOf(caller).attempt.task, list));
+        } else if (request instanceof JobRequest.Why asked) {
+            world.out.reply(ticket, why.apply(job, false).explain(asked.task()));
+        } else if (request instanceof JobRequest.GetReasons reasons) {
+            world.out.reply(ticket, why.apply(job, true).reasons(reasons.tasks()));
+        } else {
+            world.out.reply(ticket, change(job, request, caller.equals(new Caller.OfUser(job.user.name()))));
+        }
+    }
+
+    /** A job's files are its owner's alone; not even an admin lists them. */
+    private void aboutFiles(long ticket, Caller caller, FileRequest<?> request) {
+        String id =
+                request instanceof FileRequest.ListFiles list ? list.job() : ((FileRequest.Delivered) request).job();
+        JobSummary summary = jobs.summary(id);
+        boolean ownTask = caller instanceof Caller.OfTask task && task.job().equals(id);
+        if (summary == null || !(ownTask || caller.equals(new Caller.OfUser(summary.user())))) {
+            throw Refusals.notFound("you have no job " + Printable.quote(id));
+        }
+        JobEntry job = jobs.use(id);
+        world.out.add(job == null ? new Effect.Load(ticket, id) : new Effect.Reply(ticket, files.answer(job, request)));
+    }
+
+    private Done change(JobEntry job, JobRequest<?> request, boolean owner) {
+        if (request instanceof JobRequest.Cancel cancel) {
+            return control.cancel(job, cancel.task());
+        } else if (request instanceof JobRequest.Suspend suspend) {
+            return control.suspend(job, suspend.task());
+        } else if (request instanceof JobRequest.Resume resume) {
+            return control.resume(job, resume.task());
+        } else if (request instanceof JobRequest.Retry retry) {
+            return control.retry(job, owner ? retry : new JobRequest.Retry(job.id, retry.task(), ""));
+        } else if (request instanceof JobRequest.Move move) {
+            return control.move(job, move);
+        } else if (request instanceof JobRequest.SetPolicy policy) {
+            return control.setPolicy(job, policy.policy());
+        }
+        throw unknown(request);
+    }
+
+    private boolean reaches(Caller caller, JobSummary job, JobRequest<?> request) {
+        if (caller instanceof Caller.OfTask task) {
+            LiveRun run = world.runs.get(task.run());
+            return run != null
+                    && run.node.name.equals(task.node())
+                    && run.attempt.job.id.equals(job.id())
+                    && (request instanceof JobRequest.GetStatus
+                            || request instanceof JobRequest.Watch
+                            || request instanceof JobRequest.Spawn
+                            || request instanceof JobRequest.Await
+                            || request instanceof JobRequest.ListChildOutputs
+                            || request instanceof JobRequest.Why);
+        }
+        UserEntry user = user(caller);
+        // A policy is code that runs under its owner's account, so not even an admin may choose it.
+        boolean runsCode = request instanceof JobRequest.SetPolicy;
+        return user.name().equals(job.user()) || (user.profile.get().admin() && !runsCode);
+    }
+
+    private Object aboutDomain(Caller caller, Request<?> request) {
+        if (request instanceof DomainRequest.ListJobs list) {
+            return queries.list(list.everyone() ? admin(caller) : user(caller), list);
+        } else if (request instanceof DomainRequest.ListNodes) {
+            return domain.nodes(user(caller));
+        } else if (request instanceof DomainRequest.ListUsers) {
+            user(caller);
+            return domain.users();
+        } else if (request instanceof DomainRequest.GetUsage usage) {
+            return domain.usage(user(caller), usage);
+        } else if (request instanceof DomainRequest.GetOverview) {
+            user(caller);
+            return domain.overview();
+        } else if (request instanceof DomainRequest.PauseNode pause) {
+            return nodes.pause(ownNode(caller, pause.node()), pause.seconds());
+        } else if (request instanceof DomainRequest.ResumeNode resume) {
+            return nodes.resume(ownNode(caller, resume.node()), caller instanceof Caller.OfUser);
+        } else if (request instanceof DomainRequest.RemoveNode remove) {
+            return nodes.remove(ownNode(caller, remove.node()));
+        }
+        admin(caller);
+        if (request instanceof DomainRequest.SetNode set) {
+            return nodes.set(set);
+        } else if (request instanceof DomainRequest.SetGroup set) {
+            return nodes.setGroup(set);
+        } else if (request instanceof DomainRequest.DrainNode drain) {
+            return nodes.drain(drain);
+        } else if (request instanceof DomainRequest.SetDomain set) {
+            return nodes.setDomain(set);
+        } else if (request instanceof DomainRequest.SetUser set) {
+            return users.set(set);
+        } else if (request instanceof DomainRequest.RemoveUser remove) {
+            return users.remove(remove.name());
+        }
+        throw unknown(request);
+    }
+
+    private UserEntry user(Caller caller) {
+        UserEntry user = caller instanceof Caller.OfUser named ? world.users.get(named.name()) : null;
+        if (user == null || user.removed.get()) {
+            throw Refusals.forbidden("only a user of this domain may do that");
+        }
+        return user;
+    }
+
+    private LiveRun runOf(Caller caller) {
+        LiveRun run = caller instanceof Caller.OfTask task ? world.runs.get(task.run()) : null;
+        if (run == null) {
+            throw Refusals.forbidden("only a running task may add tasks to its job, or wait for them");
+        }
+        return run;
+    }
+
+    private UserEntry admin(Caller caller) {
+        UserEntry user = user(caller);
+        if (!user.profile.get().admin()) {
+            throw Refusals.forbidden("only an admin may do that, and " + user.name() + " is not one");
+        }
+        return user;
+    }
+
+    private NodeEntry ownNode(Caller caller, String name) {
+        if (!caller.equals(new Caller.OfNode(name))) {
+            admin(caller);
+        }
+        return world.node(name);
+    }
+
+    private static RefusedException unknown(Request<?> request) {
+        return Refusals.badInput(
+                "the manager does not know the request " + request.getClass().getSimpleName());
+    }
+}

@@ -1,0 +1,63 @@
+package org.dandori.manager.core.ring;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.dandori.internal.protocol.agent.RingMessage;
+import org.dandori.manager.core.placement.ClaimSet;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.policy.Target;
+import org.dandori.table.Task;
+
+/** One group's ring, as far as the supervisor knows it: who is in it and which tokens it was given. */
+final class RingEntry {
+    final String group;
+
+    /** The master first. */
+    List<NodeEntry> members = List.of();
+
+    /** The session in which the master was told so. */
+    long masterSession = -1;
+
+    int cpus;
+    final Set<Ticket> tickets = new LinkedHashSet<>();
+    int ticketCpus;
+    boolean overloaded;
+    double overloadedAt;
+
+    // What the master has yet to hear.
+    final Set<Ticket> issued = new LinkedHashSet<>();
+    final List<Long> revoked = new ArrayList<>();
+
+    /** The manager's side of a token. */
+    record Ticket(long number, TaskEntry task, ClaimSet.Shape shape, RingEntry ring) {
+        Target.Ring target() {
+            return (Target.Ring) shape.target();
+        }
+    }
+
+    RingEntry(String group) {
+        this.group = group;
+    }
+
+    /** Twice what it could run at once keeps it fed, and bounds its master's queue. */
+    boolean full() {
+        return ticketCpus >= 2 * cpus;
+    }
+
+    boolean couldRun(TaskEntry task, ClaimSet.Shape shape) {
+        return members.stream().anyMatch(node -> !shape.avoid().contains(node.name) && node.suits(task));
+    }
+
+    RingMessage.Token token(Ticket ticket) {
+        Task task = ticket.task().spec;
+        List<String> avoid = members.stream()
+                .filter(node -> ticket.shape().avoid().contains(node.name) || !node.suits(ticket.task()))
+                .map(node -> node.name)
+                .toList();
+        return new RingMessage.Token(
+                ticket.number(), task.cpus(), task.memory(), task.gpus(), task.exclusive(), avoid, ticket.target());
+    }
+}

@@ -1,0 +1,113 @@
+package org.dandori.manager.core.state;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Sizes;
+import org.dandori.table.Task;
+
+/** Whether tasks could ever run on the nodes that there are, and if not, why. */
+public final class Fit {
+    private Fit() {}
+
+    /** Whether the nodes, empty, have room for all of the task's ranks. */
+    public static boolean ranks(Task task, Stream<NodeEntry> nodes) {
+        long ranks = 0;
+        for (Iterator<NodeEntry> each = nodes.iterator(); ranks < task.ranks() && each.hasNext(); ) {
+            ranks += each.next().ranksOf(task);
+        }
+        return ranks >= task.ranks();
+    }
+
+    /** Refuses a task that no node can fit, and otherwise gives warnings about what will have to wait. */
+    public static List<String> check(World world, UserEntry user, JobSpec spec, List<Task> tasks) {
+        List<NodeEntry> nodes = world.nodesAccepting(user);
+        String unfit = "";
+        String overQuota = "";
+        String tooOld = "";
+        AbilityNeeds abilityNeeds = new AbilityNeeds(spec);
+        Amount quota = user.quota();
+        for (Task row : tasks) {
+            if (unfit.isEmpty() && !nodes.isEmpty() && !fits(row, nodes)) {
+                unfit = named(row) + misfit(row, nodes);
+                if (!spec.waitForNodes()) {
+                    throw Refusals.badTask(row.id(), unfit);
+                }
+            }
+            if (tooOld.isEmpty()) {
+                String misfit = abilityNeeds.misfit(row, nodes);
+                tooOld = misfit.isEmpty() ? "" : named(row) + misfit;
+            }
+            Amount each = Amount.of(row);
+            if (overQuota.isEmpty() && quota.count(each) < row.ranks()) {
+                overQuota = named(row) + quota.shortfall(each.times(row.ranks()), "your quota is");
+            }
+        }
+        List<String> notes = new ArrayList<>();
+        if (nodes.isEmpty()) {
+            notes.add(
+                    world.nodes.isEmpty()
+                            ? "the domain has no nodes yet; the job waits for one"
+                            : "no node accepts " + user.name() + "'s tasks; the job waits for one");
+        }
+        if (!unfit.isEmpty()) {
+            notes.add(unfit + "; it waits for a node");
+        }
+        if (!tooOld.isEmpty()) {
+            notes.add(tooOld + "; it waits until then");
+        }
+        if (!overQuota.isEmpty()) {
+            notes.add(overQuota + "; it waits until an admin raises that");
+        }
+        return notes;
+    }
+
+    /** Puts a node that fits first, as the next task is likely to fit it too. */
+    public static boolean fits(Task task, List<NodeEntry> nodes) {
+        long ranks = 0;
+        for (int index = 0; index < nodes.size(); index++) {
+            ranks += nodes.get(index).ranksOf(task);
+            if (ranks >= task.ranks()) {
+                Collections.swap(nodes, 0, index);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Why none of the nodes can ever run the task, with both numbers. */
+    public static String misfit(Task task, List<NodeEntry> nodes) {
+        List<NodeEntry> meeting =
+                nodes.stream().filter(node -> node.meets(task)).toList();
+        if (meeting.isEmpty()) {
+            return "requires " + Wording.of(task.requires()) + ", which no node has";
+        }
+        Amount wanted = new Amount(task.cpus(), task.memory(), task.gpus());
+        Amount largest = meeting.stream()
+                .map(NodeEntry::capacity)
+                .reduce(
+                        Amount.NONE,
+                        (one, other) -> new Amount(
+                                Math.max(one.cpus(), other.cpus()),
+                                Math.max(one.memory(), other.memory()),
+                                Math.max(one.gpus(), other.gpus())));
+        String which = meeting.size() == nodes.size() ? "node" : "node that meets its requirements";
+        if (!largest.covers(wanted)) {
+            return largest.shortfall(wanted, "but the largest " + which + " has");
+        }
+        long ranks = meeting.stream().mapToLong(node -> node.ranksOf(task)).sum();
+        return ranks > 0
+                ? "needs " + task.ranks() + " ranks at once, but all nodes together hold " + ranks
+                : "needs " + Wording.plural(wanted.cpus(), "CPU") + ", " + Sizes.format(wanted.memory())
+                        + " of memory and " + Wording.plural(wanted.gpus(), "GPU") + ", and no one " + which
+                        + " has all of that";
+    }
+
+    private static String named(Task task) {
+        return "task " + Printable.quote(task.id()) + " ";
+    }
+}

@@ -1,0 +1,311 @@
+package org.dandori.manager.core.state;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
+import org.dandori.internal.text.Printable;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
+
+/** One task. There may be millions, so its lists are shared and empty until needed, and it has no row until it runs. */
+public final class TaskEntry extends Row {
+    private static final int ATTEMPTS_KEPT = 20;
+
+    public final int index;
+    /** Set when its job takes it in, as a graph is made before its job. */
+    @SuppressWarnings("NullAway.Init")
+    public JobEntry job;
+    /** Only a retry changes it, and only in the files that it reads. */
+    public Task spec;
+
+    public List<TaskEntry> dependents = List.of();
+    /** Dependencies that are not done. */
+    public int unmet;
+
+    public @Nullable Reservation reservation;
+    /** Its scheduler's forecast. It changes too often to be worth a write, and is stored when something else is. */
+    public FromScheduler.@Nullable Planned planned;
+
+    public int logPosition = -1;
+
+    private Phase phase = Phase.Waiting.NEW;
+    /** As its job counts it. */
+    private State state = State.WAITING;
+
+    private List<Attempt> attempts = List.of();
+    private int attemptCount;
+    private int failures;
+    private int losses;
+    private @Nullable SavedState saved;
+    private String parent = "";
+    private Stored.@Nullable Batch batch;
+    private boolean revised;
+    private boolean hasRow;
+
+    TaskEntry(int index, Task spec) {
+        this.index = index;
+        this.spec = spec;
+    }
+
+    public void restore(Stored.TaskRow row, List<LiveAttempt> live) {
+        hasRow = true;
+        attempts = row.attempts();
+        attemptCount = row.attemptCount();
+        failures = row.failures();
+        losses = row.losses();
+        saved = row.saved();
+        parent = row.parent();
+        batch = row.batch();
+        planned = row.planned();
+        job.hasGrown |= !parent.isEmpty();
+        if (row.revision() != null) {
+            spec = revisedBy(row.revision());
+            revised = true;
+        }
+        setPhase(
+                switch (row.state()) {
+                    case DONE -> new Phase.Done(row.reused(), live);
+                    case FAILED -> new Phase.Failed(row.reason());
+                    case CANCELLED -> new Phase.Cancelled();
+                    case WAITING, RUNNING, SUSPENDED, SKIPPED ->
+                        !live.isEmpty()
+                                ? new Phase.Placed(live, row.suspended(), row.reason())
+                                : row.parked()
+                                        ? new Phase.Parked(row.suspended(), row.reason())
+                                        : new Phase.Waiting(row.suspended(), row.reason());
+                });
+        if (state == State.DONE) {
+            dependents.forEach(dependent -> dependent.unmet--);
+        }
+    }
+
+    @Override
+    Change toChange() {
+        // Being skipped follows from other rows, and would be wrong here after a retry of those.
+        return new Change.PutTask(
+                job.id,
+                new Stored.TaskRow(
+                        index,
+                        state == State.SKIPPED ? State.WAITING : state,
+                        attemptCount,
+                        attempts,
+                        live().stream().map(LiveAttempt::toRow).toList(),
+                        failures,
+                        losses,
+                        reused(),
+                        phase.reason(),
+                        phase.suspended(),
+                        phase instanceof Phase.Parked,
+                        saved,
+                        parent,
+                        batch,
+                        planned,
+                        revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null));
+    }
+
+    @Override
+    public void mark() {
+        hasRow = true;
+        super.mark();
+    }
+
+    /** For the lifecycle alone. What a restart would work out from other rows is not written. */
+    public void enter(Phase next) {
+        if (state.ended() && !next.state().ended()) {
+            failures = 0;
+            losses = 0;
+        }
+        setPhase(next);
+        saved = state == State.DONE ? null : saved;
+        boolean implied = state == State.SKIPPED
+                || (state == State.CANCELLED && job.cancelled.get())
+                || (!hasRow && next.equals(Phase.Waiting.NEW));
+        if (!implied) {
+            mark();
+        }
+    }
+
+    private void setPhase(Phase next) {
+        job.reused -= reused() ? 1 : 0;
+        phase = next;
+        job.reused += reused() ? 1 : 0;
+        recount();
+    }
+
+    public void recount() {
+        State now = phase.state();
+        job.recount(this, state, now);
+        state = now;
+    }
+
+    public int nextAttemptNumber() {
+        mark();
+        return ++attemptCount;
+    }
+
+    /** Keeps an attempt that has ended. One that was recalled never happened. */
+    public void record(LiveAttempt attempt, Ending ending, double now) {
+        mark();
+        if (ending.kind() == Ending.Kind.RECALLED) {
+            attemptCount--;
+            return;
+        }
+        List<Attempt> all = with(attempts, attempt.toRecord(now, ending));
+        attempts = List.copyOf(all.subList(Math.max(0, all.size() - ATTEMPTS_KEPT), all.size()));
+    }
+
+    /** The attempt that counted stays last, whenever the copy that it beat ends. */
+    private List<Attempt> with(List<Attempt> earlier, Attempt attempt) {
+        List<Attempt> all = new ArrayList<>(earlier);
+        all.add(state == State.DONE ? Math.max(0, all.size() - 1) : all.size(), attempt);
+        return all;
+    }
+
+    /** It uses up a retry, and the next attempt starts afresh. */
+    public void countFailure() {
+        failures++;
+        setSaved(null);
+    }
+
+    public void countLoss() {
+        losses++;
+        mark();
+    }
+
+    public void setSaved(@Nullable SavedState next) {
+        saved = next;
+        mark();
+    }
+
+    /** @param first set on the first of the tasks that were added together */
+    public void setParent(String id, Stored.@Nullable Batch first) {
+        parent = id;
+        batch = first;
+        job.hasGrown = true;
+        mark();
+    }
+
+    public void revise(JobRequest.Revision revision) {
+        spec = revisedBy(revision);
+        revised = true;
+        mark();
+    }
+
+    private Task revisedBy(JobRequest.Revision revision) {
+        return spec.toBuilder()
+                .inputs(revision.inputs())
+                .found(revision.found())
+                .build();
+    }
+
+    public boolean hasRow() {
+        return hasRow;
+    }
+
+    public Phase phase() {
+        return phase;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public List<LiveAttempt> live() {
+        return phase.attempts();
+    }
+
+    /** Those that have ended. */
+    public List<Attempt> attempts() {
+        return attempts;
+    }
+
+    public int attemptCount() {
+        return attemptCount;
+    }
+
+    public int failures() {
+        return failures;
+    }
+
+    public int losses() {
+        return losses;
+    }
+
+    public @Nullable SavedState saved() {
+        return saved;
+    }
+
+    public String parent() {
+        return parent;
+    }
+
+    public Stored.@Nullable Batch batch() {
+        return batch;
+    }
+
+    public boolean reused() {
+        return phase instanceof Phase.Done done && done.reused();
+    }
+
+    /** Whether it is yet to start, and its user lets it. */
+    public boolean pending() {
+        return phase instanceof Phase.Unplaced && !phase.suspended();
+    }
+
+    public boolean ready() {
+        return unmet == 0 && pending();
+    }
+
+    /** Its one attempt, if that is under way and could be moved or raced. */
+    public @Nullable LiveAttempt soleAttempt() {
+        List<LiveAttempt> live = live();
+        return live.size() == 1 && live.get(0).stop() == null && !live.get(0).queued() ? live.get(0) : null;
+    }
+
+    /** @param withQueued show a task that is queued ahead as running, as its scheduler need not place it */
+    public TaskStatus status(boolean withQueued) {
+        List<Attempt> all = attempts;
+        State shown = state;
+        int count = attemptCount;
+        boolean leaving = false;
+        boolean awaiting = false;
+        for (LiveAttempt attempt : live()) {
+            if (attempt.queued() && !withQueued) {
+                count--;
+                continue;
+            }
+            all = with(all, attempt.toRecord(0, null));
+            shown = shown == State.WAITING ? State.RUNNING : shown;
+            leaving |= attempt.leaving();
+            awaiting |= attempt.awaiting.get();
+        }
+        FromScheduler.Planned plan = withQueued ? null : planned;
+        return new TaskStatus(
+                index,
+                spec.id(),
+                shown,
+                ready(),
+                count,
+                all,
+                reused(),
+                phase.reason(),
+                leaving,
+                awaiting,
+                parent,
+                plan == null ? "" : plan.node(),
+                plan == null ? 0 : plan.start(),
+                plan == null ? 0 : plan.finish());
+    }
+
+    public String quoted() {
+        return Printable.quote(spec.id());
+    }
+}
