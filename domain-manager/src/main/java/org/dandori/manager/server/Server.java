@@ -16,7 +16,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.RefusedException;
@@ -55,6 +54,7 @@ import org.dandori.manager.server.transport.Peer;
 import org.dandori.manager.server.transport.Sessions;
 import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
+import org.dandori.manager.store.ServerChange;
 import org.dandori.manager.store.Store;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -258,7 +258,17 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
 
     @Override
     public Path folder(String name) {
-        return PrivateFiles.folder(folder.resolve(ManagerFolder.DATA).resolve(name));
+        return store.folderOf(name);
+    }
+
+    @Override
+    public <T extends Record> List<T> records(String service, Class<T> type) throws IOException {
+        return store.records(service, type);
+    }
+
+    @Override
+    public void commit(ServerChange change) {
+        store.commit(List.of(change));
     }
 
     @Override

@@ -2,18 +2,24 @@ package org.dandori.manager.store;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.dandori.internal.protocol.admin.ManagerRequest.Revoked;
+import org.dandori.manager.core.output.Change;
 
-/** Credentials and invites, by the hashes of their secrets. */
+/** Credentials and invites, by the hashes of their secrets. It reads them, and has the store commit its changes. */
 public final class Keys {
     private static final String COLUMNS = "SELECT hash, kind, name, issuer";
 
     private final Database database;
     private final Database reader;
+    private final Consumer<List<Change>> commit;
 
-    Keys(Database database, Database reader) {
+    Keys(Database database, Database reader, Consumer<List<Change>> commit) {
+        this.commit = commit;
         this.database = database;
         this.reader = reader;
     }
@@ -67,71 +73,67 @@ public final class Keys {
     }
 
     public void add(Key key) {
-        database.update(
-                "INSERT INTO credentials VALUES (?, ?, ?, ?)",
-                key.hash(),
-                key.kind().name(),
-                key.name(),
-                key.issuer());
+        commit.accept(List.of(new ServerChange.AddCredential(key)));
     }
 
     public void add(Invitation invitation) {
-        Key key = invitation.key();
-        database.update(
-                "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?)",
-                key.hash(),
-                key.kind().name(),
-                key.name(),
-                key.issuer(),
-                invitation.expires(),
-                invitation.uses());
+        commit.accept(List.of(new ServerChange.PutInvite(invitation)));
     }
 
     /** Spends one use of an invite on a credential; false if it has none left. */
     public boolean redeem(String inviteHash, Key credential) {
-        return database.transaction(() -> {
-            boolean spent =
-                    database.update("UPDATE invites SET uses = uses - 1 WHERE hash = ? AND uses > 0", inviteHash) > 0;
-            if (spent) {
-                add(credential);
-            }
-            return spent;
+        return together(() -> {
+            Optional<Invitation> open = invitation(inviteHash).filter(invite -> invite.uses() > 0);
+            open.ifPresent(invite -> commit.accept(List.of(
+                    new ServerChange.PutInvite(new Invitation(invite.key(), invite.expires(), invite.uses() - 1)),
+                    new ServerChange.AddCredential(credential))));
+            return open.isPresent();
         });
     }
 
     /** Whether the node had a credential. */
     public boolean revokeNode(String name) {
-        return database.update("DELETE FROM credentials WHERE kind = 'NODE' AND name = ?", name) > 0;
+        return deleteCredentials("kind = 'NODE' AND name = ?", name) > 0;
     }
 
     /** The user's credentials but the spared one, and the invites for them or by them. */
     public Revoked revokeUser(String name, String sparedHash) {
-        return database.transaction(() -> deleteUser(name, sparedHash));
-    }
-
-    Revoked deleteUser(String name, String sparedHash) {
-        return new Revoked(
-                database.update(
-                        "DELETE FROM credentials WHERE kind = 'USER' AND name = ? AND hash <> ?", name, sparedHash),
-                database.update(
-                        "DELETE FROM invites WHERE uses > 0 AND (issuer = ?1 OR (kind = 'USER' AND name = ?1))", name));
+        return together(() -> new Revoked(
+                deleteCredentials("kind = 'USER' AND name = ? AND hash <> ?", name, sparedHash),
+                deleteInvites("uses > 0 AND (issuer = ?1 OR (kind = 'USER' AND name = ?1))", name)));
     }
 
     /** A former admin's invites must not outlast their right to make them. */
     void deleteInvitesToOthers(String issuer) {
-        database.update("DELETE FROM invites WHERE issuer = ?1 AND NOT (kind = 'USER' AND name = ?1)", issuer);
+        deleteInvites("issuer = ?1 AND NOT (kind = 'USER' AND name = ?1)", issuer);
     }
 
     public int revokeInvites(double now) {
-        return database.update("DELETE FROM invites WHERE uses > 0 AND expires > ?", now);
+        return deleteInvites("uses > 0 AND expires > ?", now);
     }
 
     public void forgetInvitesBefore(double time) {
-        database.update("DELETE FROM invites WHERE expires < ?", time);
+        deleteInvites("expires < ?", time);
     }
 
     public long invitesBy(String issuer, double now) {
         return database.number(
                 "SELECT count(*) FROM invites WHERE issuer = ? AND uses > 0 AND expires > ?", issuer, now);
+    }
+
+    private int deleteCredentials(String where, Object... arguments) {
+        return delete("SELECT hash FROM credentials WHERE " + where, arguments, ServerChange.DeleteCredential::new);
+    }
+
+    private int deleteInvites(String where, Object... arguments) {
+        return delete("SELECT hash FROM invites WHERE " + where, arguments, ServerChange.DeleteInvite::new);
+    }
+
+    private int delete(String hashes, Object[] arguments, Function<String, Change> deletion) {
+        return together(() -> {
+            List<Change> changes = database.query(hashes, row -> deletion.apply(row.getString(1)), arguments);
+            commit.accept(changes);
+            return changes.size();
+        });
     }
 }

@@ -1,5 +1,8 @@
 package org.dandori.manager.store;
 
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,20 +11,24 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.manager.core.input.StoredDomain;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Stored;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The domain on disk. Every method that writes has made it durable when it returns, or has thrown a {@link
- * StoreException} and written nothing. A job's tasks arrive as the chunks of a <em>draft</em>, which becomes a job in
- * one small transaction.
+ * The domain on disk. All that is written is a {@link Change}, which {@link #commit} has made durable when it returns.
+ * If it throws a {@link StoreException}, no row was written. A job's tasks arrive as the chunks of a <em>draft</em>,
+ * which becomes a job in one small transaction.
  */
 public final class Store implements AutoCloseable {
     public static final String FILE = "store.db";
+    /** Beside the file, with a folder for each service. */
+    public static final String DATA = "data";
 
     /** More than this is stored on the submitter's time, not the core's. */
     private static final int LARGEST_OFFER_BYTES = 128 * 1024;
@@ -36,7 +43,7 @@ public final class Store implements AutoCloseable {
         this.database = database;
         lastDraft = new AtomicLong(database.number("SELECT ifnull(max(draft), 0) FROM chunks"));
         reader = new Database(database.file);
-        keys = new Keys(database, reader);
+        keys = new Keys(database, reader, this::commit);
     }
 
     /** Makes the file if there is none, and brings an older one up to date. */
@@ -62,7 +69,23 @@ public final class Store implements AutoCloseable {
     }
 
     public void set(Record setting) {
-        database.update("REPLACE INTO settings VALUES (?, ?)", Json.nameOf(setting.getClass()), setting);
+        commit(List.of(new ServerChange.PutSetting(setting)));
+    }
+
+    /** All that the service has stored with {@link ServerChange.PutRecord}. */
+    public <T extends Record> List<T> records(String service, Class<T> type) throws IOException {
+        List<T> records = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folderOf(service), "*.json")) {
+            for (Path file : files) {
+                PrivateFiles.read(file, type).ifPresent(records::add);
+            }
+        }
+        return records;
+    }
+
+    /** Made if it is not there. */
+    public Path folderOf(String service) {
+        return PrivateFiles.folder(database.file.resolveSibling(DATA).resolve(service));
     }
 
     public StoredDomain load() {
@@ -101,8 +124,7 @@ public final class Store implements AutoCloseable {
     }
 
     public void addChunk(long draft, int firstIndex, List<Task> tasks) {
-        byte[] encoded = Json.bytes(Chunk.of(tasks));
-        database.update("INSERT INTO chunks VALUES (?, ?, ?)", draft, firstIndex, encoded);
+        commit(List.of(new ServerChange.AddChunk(draft, firstIndex, Json.bytes(Chunk.of(tasks)))));
     }
 
     /**
@@ -112,12 +134,12 @@ public final class Store implements AutoCloseable {
      * @return false if another draft is on offer under the key
      */
     public boolean offer(String key, long draft, int firstIndex, List<Task> last) {
-        byte[] encoded = Json.bytes(Chunk.of(last));
-        if (encoded.length > LARGEST_OFFER_BYTES) {
-            addChunk(draft, firstIndex, last);
-            encoded = new byte[0];
+        ServerChange.AddChunk chunk = new ServerChange.AddChunk(draft, firstIndex, Json.bytes(Chunk.of(last)));
+        boolean large = chunk.tasks().length > LARGEST_OFFER_BYTES;
+        if (large) {
+            commit(List.of(chunk));
         }
-        return offers.putIfAbsent(key, new Offer(draft, firstIndex, encoded)) == null;
+        return offers.putIfAbsent(key, new Offer(draft, large ? List.of() : List.of(chunk))) == null;
     }
 
     public void withdraw(String key) {
@@ -126,14 +148,14 @@ public final class Store implements AutoCloseable {
 
     /** Deletes a draft unless it has become a job. */
     public void discard(long draft) {
-        database.update(
-                "DELETE FROM chunks WHERE draft = ?1 AND NOT EXISTS (SELECT 1 FROM submissions WHERE draft = ?1)",
-                draft);
+        commit(List.of(new ServerChange.DeleteDraft(draft)));
     }
 
     /** Deletes the drafts that a crash left. Call it before any is begun. */
     public void discardDrafts() {
-        database.update("DELETE FROM chunks WHERE draft NOT IN (SELECT draft FROM submissions)");
+        commit(database.query(
+                "SELECT DISTINCT draft FROM chunks WHERE draft NOT IN (SELECT draft FROM submissions)",
+                row -> new ServerChange.DeleteDraft(row.getLong(1))));
     }
 
     public void commit(List<Change> changes) {
@@ -166,7 +188,7 @@ public final class Store implements AutoCloseable {
                     put.usage().hour(),
                     put.usage());
         } else if (change instanceof Change.PutDomain put) {
-            set(put.domain());
+            applyOwn(new ServerChange.PutSetting(put.domain()));
         } else if (change instanceof Change.PutNode put) {
             database.update("REPLACE INTO nodes VALUES (?, ?)", put.node().name(), put.node());
         } else if (change instanceof Change.DeleteNode delete) {
@@ -187,7 +209,63 @@ public final class Store implements AutoCloseable {
         } else if (change instanceof Change.DeleteJob delete) {
             deleteJob(delete.job());
         } else {
+            applyOwn(change);
+        }
+    }
+
+    private void applyOwn(Change change) {
+        if (change instanceof ServerChange.PutSetting put) {
+            database.update(
+                    "REPLACE INTO settings VALUES (?, ?)",
+                    Json.nameOf(put.setting().getClass()),
+                    put.setting());
+        } else if (change instanceof ServerChange.AddCredential add) {
+            Keys.Key key = add.key();
+            database.update(
+                    "INSERT INTO credentials VALUES (?, ?, ?, ?)",
+                    key.hash(),
+                    key.kind().name(),
+                    key.name(),
+                    key.issuer());
+        } else if (change instanceof ServerChange.DeleteCredential delete) {
+            database.update("DELETE FROM credentials WHERE hash = ?", delete.hash());
+        } else if (change instanceof ServerChange.PutInvite put) {
+            Keys.Key key = put.invite().key();
+            database.update(
+                    "REPLACE INTO invites VALUES (?, ?, ?, ?, ?, ?)",
+                    key.hash(),
+                    key.kind().name(),
+                    key.name(),
+                    key.issuer(),
+                    put.invite().expires(),
+                    put.invite().uses());
+        } else if (change instanceof ServerChange.DeleteInvite delete) {
+            database.update("DELETE FROM invites WHERE hash = ?", delete.hash());
+        } else if (change instanceof ServerChange.AddChunk add) {
+            database.update("INSERT INTO chunks VALUES (?, ?, ?)", add.draft(), add.firstIndex(), add.tasks());
+        } else if (change instanceof ServerChange.DeleteDraft delete) {
+            database.update(
+                    "DELETE FROM chunks WHERE draft = ?1 AND NOT EXISTS (SELECT 1 FROM submissions WHERE draft = ?1)",
+                    delete.draft());
+        } else if (change instanceof ServerChange.PutRecord put) {
+            replaceRecord(put.service(), put.name(), put.value());
+        } else if (change instanceof ServerChange.DeleteRecord delete) {
+            replaceRecord(delete.service(), delete.name(), null);
+        } else {
             throw new IllegalStateException("no way to store " + change.getClass());
+        }
+    }
+
+    private void replaceRecord(String service, String name, @Nullable Record value) {
+        Path file = folderOf(service).resolve(name + ".json");
+        try {
+            if (value == null) {
+                Files.deleteIfExists(file);
+            } else {
+                PrivateFiles.write(file, value);
+            }
+        } catch (IOException e) {
+            throw new StoreException("cannot write " + file + ": " + e.getMessage(), false, e);
         }
     }
 
@@ -195,7 +273,7 @@ public final class Store implements AutoCloseable {
         UserProfile profile = user.profile();
         database.update("REPLACE INTO users VALUES (?, ?)", profile.name(), user);
         if (user.removed()) {
-            keys.deleteUser(profile.name(), "");
+            keys.revokeUser(profile.name(), "");
         } else if (!profile.admin()) {
             keys.deleteInvitesToOthers(profile.name());
         }
@@ -204,9 +282,7 @@ public final class Store implements AutoCloseable {
     private void addJob(Change.AddJob add) {
         Offer offer = Objects.requireNonNull(offers.get(add.key()), "a job that was never offered");
         database.update("INSERT INTO submissions VALUES (?, ?, ?)", add.job(), offer.draft(), add.spec());
-        if (offer.last().length > 0) {
-            database.update("INSERT INTO chunks VALUES (?, ?, ?)", offer.draft(), offer.firstIndex(), offer.last());
-        }
+        offer.unstored().forEach(this::applyOwn);
     }
 
     private void deleteJob(String job) {
@@ -244,6 +320,5 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
-    private record Offer(long draft, int firstIndex, byte[] last) {}
+    private record Offer(long draft, List<Change> unstored) {}
 }

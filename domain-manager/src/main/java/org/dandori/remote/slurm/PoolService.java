@@ -1,12 +1,9 @@
 package org.dandori.remote.slurm;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
@@ -15,10 +12,13 @@ import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.server.service.Service;
+import org.dandori.manager.store.ServerChange;
 import org.dandori.remote.login.SshException;
 
 /** Serves {@link PoolRequest}s, and keeps each pool at work for as long as the manager runs. */
 public final class PoolService implements Service {
+    private static final String SERVICE = "slurm";
+
     private final Map<String, PoolKeeper> keepers = new ConcurrentSkipListMap<>();
 
     @Override
@@ -30,12 +30,7 @@ public final class PoolService implements Service {
                 Access.USERS,
                 (call, request) -> new PoolRequest.Pools(
                         keepers.values().stream().map(PoolKeeper::status).toList()));
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(manager.folder("slurm"), "*.json")) {
-            for (Path file : files) {
-                PrivateFiles.read(file, Pool.class)
-                        .ifPresent(pool -> keepers.put(pool.name(), new PoolKeeper(manager, pool)));
-            }
-        }
+        manager.records(SERVICE, Pool.class).forEach(pool -> keepers.put(pool.name(), new PoolKeeper(manager, pool)));
         keepers.values().forEach(PoolKeeper::start);
     }
 
@@ -47,7 +42,7 @@ public final class PoolService implements Service {
         } catch (SshException e) {
             throw new RefusedException(Refusal.Code.BAD_INPUT, String.valueOf(e.getMessage()));
         }
-        PrivateFiles.write(manager.folder("slurm").resolve(pool.name() + ".json"), pool);
+        manager.commit(new ServerChange.PutRecord(SERVICE, pool.name(), pool));
         PoolKeeper before = keepers.put(pool.name(), keeper);
         if (before != null) {
             before.finish();
@@ -63,14 +58,14 @@ public final class PoolService implements Service {
         }
         keeper.finish();
         keepers.remove(name);
-        Files.deleteIfExists(manager.folder("slurm").resolve(name + ".json"));
+        manager.commit(new ServerChange.DeleteRecord(SERVICE, name));
         String problem = "";
         try {
             keeper.releaseAll();
         } catch (SshException e) {
             problem = String.valueOf(e.getMessage());
         }
-        Files.deleteIfExists(manager.folder("slurm").resolve(name + ".hosts"));
+        Files.deleteIfExists(manager.folder(SERVICE).resolve(name + ".hosts"));
         return new PoolRequest.Removed(problem);
     }
 

@@ -8,7 +8,6 @@ import com.jcraft.jsch.KeyPair;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -19,6 +18,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.store.ServerChange;
 import org.dandori.remote.login.SavedLogin;
 import org.dandori.remote.login.SshConnection;
 import org.dandori.remote.login.SshException;
@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The manager's record of machines added over SSH, and the tunnels that it keeps to some of them. */
 final class MachineRegister implements AutoCloseable {
+    private static final String SERVICE = "machines";
+
     record Entry(Machine machine, @Nullable SavedLogin passage) {}
 
     private final Path folder;
@@ -36,16 +38,12 @@ final class MachineRegister implements AutoCloseable {
 
     MachineRegister(ManagerContext manager) {
         this.manager = manager;
-        folder = manager.folder("machines");
+        folder = manager.folder(SERVICE);
     }
 
     /** Takes up the tunnels of the manager's last life. */
     synchronized void start() throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.json")) {
-            for (Path file : files) {
-                PrivateFiles.read(file, Entry.class).ifPresent(entry -> keep(entry, null));
-            }
-        }
+        manager.records(SERVICE, Entry.class).forEach(entry -> keep(entry, null));
     }
 
     synchronized List<Machine> machines() {
@@ -58,7 +56,7 @@ final class MachineRegister implements AutoCloseable {
         Entry entry = before != null && sameTunnel
                 ? new Entry(machine, before.passage())
                 : new Entry(machine.withTunnel(0), null);
-        PrivateFiles.write(file(machine.node(), ".json"), entry);
+        manager.commit(new ServerChange.PutRecord(SERVICE, nameOf(machine.node()), entry));
         entries.put(machine.node(), entry);
         if (!sameTunnel) {
             closeTunnel(machine.node());
@@ -78,7 +76,7 @@ final class MachineRegister implements AutoCloseable {
         Entry entry = new Entry(machine, passage);
         synchronized (this) {
             keep(entry, first);
-            PrivateFiles.write(file(machine.node(), ".json"), entry);
+            manager.commit(new ServerChange.PutRecord(SERVICE, nameOf(machine.node()), entry));
         }
         return new MachineRequest.Opened("", false, false);
     }
@@ -129,7 +127,8 @@ final class MachineRegister implements AutoCloseable {
     synchronized void forget(String node) throws IOException {
         closeTunnel(node);
         entries.remove(node);
-        for (String ending : List.of(".json", ".key", ".hosts")) {
+        manager.commit(new ServerChange.DeleteRecord(SERVICE, nameOf(node)));
+        for (String ending : List.of(".key", ".hosts")) {
             Files.deleteIfExists(file(node, ending));
         }
     }
@@ -142,8 +141,12 @@ final class MachineRegister implements AutoCloseable {
     }
 
     // Not by the name itself, which a request supplies.
+    private static String nameOf(String node) {
+        return UUID.nameUUIDFromBytes(node.getBytes(UTF_8)).toString();
+    }
+
     private Path file(String node, String ending) {
-        return folder.resolve(UUID.nameUUIDFromBytes(node.getBytes(UTF_8)) + ending);
+        return folder.resolve(nameOf(node) + ending);
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.dandori.manager.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +82,20 @@ class StoreTest {
                 Database database = new Database(file())) {
             database.update("INSERT INTO users VALUES ('ana', '{')");
             assertThatThrownBy(store::load).hasMessageContaining(file() + " is damaged");
+        }
+    }
+
+    @Test
+    void aServicesRecordsLieWhereTheFirstReleaseLooksForThem() throws IOException {
+        record Note(String text) {}
+        try (Store store = Store.open(file())) {
+            store.commit(List.of(
+                    new ServerChange.PutRecord("slurm", "one", new Note("kept")),
+                    new ServerChange.PutRecord("slurm", "two", new Note("gone")),
+                    new ServerChange.DeleteRecord("slurm", "two")));
+
+            assertThat(store.records("slurm", Note.class)).containsExactly(new Note("kept"));
+            assertThat(file().resolveSibling("data/slurm/one.json")).exists();
         }
     }
 }

@@ -7,6 +7,9 @@ import org.dandori.table.Task;
 
 /** What the store must record. All changes of one {@link Outcome} go into one transaction. */
 public sealed interface Change {
+    /** What a driver stores for itself, and the core knows nothing of. */
+    non-sealed interface OfDriver extends Change {}
+
     /** Replaces the one domain row. */
     record PutDomain(Stored.DomainRow domain) implements Change {}
 

@@ -10,13 +10,14 @@ import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Secrets;
+import org.dandori.manager.store.Store;
 
 /** Where a manager keeps its state in a home. */
 public final class ManagerFolder {
     /** Also names its lock and its socket in the home. */
     public static final String NAME = "manager";
 
-    public static final String DATA = "data";
+    public static final String DATA = Store.DATA;
     public static final String SCRATCH = "scratch";
     public static final String FOUNDER_TOKEN = "founder";
 

@@ -3,6 +3,7 @@ package org.dandori.manager.server.service;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -13,6 +14,7 @@ import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
+import org.dandori.manager.store.ServerChange;
 
 /** What the manager offers a {@link Service}, from any thread. Refusals are thrown as {@code RefusedException}. */
 public interface ManagerContext {
@@ -20,6 +22,12 @@ public interface ManagerContext {
 
     /** A private folder for a service's state. It is part of a backup. */
     Path folder(String name);
+
+    /** What the service has stored with {@link ServerChange.PutRecord}. */
+    <T extends Record> List<T> records(String service, Class<T> type) throws IOException;
+
+    /** It is durable when this returns. */
+    void commit(ServerChange change);
 
     /** The user whose account runs the manager. */
     Caller.OfUser founder();
