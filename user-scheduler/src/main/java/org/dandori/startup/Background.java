@@ -102,6 +102,10 @@ public final class Background {
         return process.isAlive();
     }
 
+    int exitStatus() {
+        return process.exitValue();
+    }
+
     /** Its last line of output, which says why it gave up. */
     String lastWords() throws IOException {
         try (InputStream in = Files.newInputStream(log)) {

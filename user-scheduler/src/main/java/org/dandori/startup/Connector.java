@@ -82,7 +82,7 @@ public final class Connector {
             // Of racing commands each may start a process; all but the one that gets the lock end at once.
             if ((started == null || !started.isAlive()) && process().isEmpty()) {
                 if (started != null
-                        && (starts == MOST_STARTS || !started.lastWords().contains(DomainLock.TAKEN))) {
+                        && (starts == MOST_STARTS || started.exitStatus() != DomainLock.TakenException.EXIT_STATUS)) {
                     throw new IOException("the domain did not start: " + started.lastWords() + "\nIts log is " + log());
                 }
                 List<String> java = Background.java(environment, request.settings());

@@ -10,13 +10,24 @@ import org.jspecify.annotations.Nullable;
 
 /** What other processes can see of this host's domain: that it runs, that it is ready, and that it was told to stop. */
 public final class DomainLock implements Closeable {
-    static final String TAKEN = "the domain is already running";
 
     private static final String READY = "domain-ready";
 
     private final Home home;
     private final ProcessLock running;
     private @Nullable ProcessLock ready;
+
+    /** Another process runs the domain. */
+    static final class TakenException extends IOException {
+        /** With which a background process that lost the race says so. */
+        static final int EXIT_STATUS = 75;
+
+        private static final long serialVersionUID = 1;
+
+        TakenException(String message) {
+            super(message);
+        }
+    }
 
     private DomainLock(Home home, ProcessLock running) {
         this.home = home;
@@ -26,7 +37,8 @@ public final class DomainLock implements Closeable {
     /** @throws IOException if another process has it */
     public static DomainLock acquire(Home home) throws IOException {
         ProcessLock lock = ProcessLock.tryAcquire(home.lockFile(Connector.DOMAIN))
-                .orElseThrow(() -> new IOException(TAKEN + " on this machine; 'dandori domain stop' stops it"));
+                .orElseThrow(() -> new TakenException(
+                        "the domain is already running on this machine; 'dandori domain stop' stops it"));
         Files.deleteIfExists(stopMark(home));
         Files.deleteIfExists(Builds.successorFile(home));
         Builds.record(home, Connector.DOMAIN);

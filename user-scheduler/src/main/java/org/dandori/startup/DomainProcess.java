@@ -58,7 +58,7 @@ public final class DomainProcess implements Closeable {
             domain.serve();
         } catch (IOException | UncheckedIOException | InputException | RefusedException e) {
             System.err.println(e.getMessage());
-            System.exit(1);
+            System.exit(e instanceof DomainLock.TakenException ? DomainLock.TakenException.EXIT_STATUS : 1);
         }
         System.exit(0);
     }

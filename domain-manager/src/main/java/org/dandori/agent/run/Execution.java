@@ -26,6 +26,7 @@ import org.dandori.agent.run.RunControls.Intent;
 import org.dandori.agent.saving.Criu;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -44,9 +45,6 @@ final class Execution {
     private static final Duration SHUTDOWN_NOTICE = Duration.ofSeconds(2);
 
     private static final String LOG_LIMIT = "DANDORI_LOG_LIMIT";
-
-    /** In {@code requires.paths}, marks a need that the staging of files checks. */
-    private static final String FOLDER_NEED = "folder:";
 
     private final RunControls run;
     private final Task task;
@@ -213,9 +211,9 @@ final class Execution {
     }
 
     private void requirePaths(Assignment accepted) throws RunException {
-        for (String path : task.requires().paths()) {
+        for (String path : RequiredPaths.of(task)) {
             File file = Path.of(run.job.spec().folder()).resolve(path).toFile();
-            if (!path.startsWith(FOLDER_NEED) && !accepted.asUser(file::exists)) {
+            if (!accepted.asUser(file::exists)) {
                 throw new RunException(Kind.UNFIT_ALIKE, "the required path " + file + " does not exist");
             }
         }
@@ -367,7 +365,7 @@ final class Execution {
         disk.require();
         String program = Needs.of(task).program();
         boolean notRun = exit.code() == 126 || exit.code() == 127;
-        if (notRun && log.lastErrors().lines().anyMatch(line -> complainsOf(line, program))) {
+        if (notRun && ShellText.complainsOf(log.lastErrors(), program)) {
             // A setup may have changed the PATH or the folder, so then the shell's word has to do.
             String problem = task.setup().isBlank()
                     ? accepted.asUser(
@@ -380,14 +378,10 @@ final class Execution {
         for (String manager : ShellText.MANAGER_NAMES) {
             if (notRun
                     && task.setup().contains(manager + " activate")
-                    && log.lastErrors().lines().anyMatch(line -> complainsOf(line, manager))) {
+                    && ShellText.complainsOf(log.lastErrors(), manager)) {
                 throw new RunException(Kind.UNFIT_ALIKE, "the setup's " + manager + " is not on the PATH");
             }
         }
-    }
-
-    private static boolean complainsOf(String line, String program) {
-        return line.contains(": " + program + ": ") || line.endsWith("not found: " + program);
     }
 
     private Outcome stopped(String message) {

@@ -98,6 +98,12 @@ final class ShellText {
         return preamble.toString();
     }
 
+    /** Whether a shell said that it could not run the program. Its status, 126 or 127, does not say which it meant. */
+    static boolean complainsOf(String errors, String program) {
+        return errors.lines()
+                .anyMatch(line -> line.contains(": " + program + ": ") || line.endsWith("not found: " + program));
+    }
+
     private static boolean waitsForAll(String text) {
         return text.contains("wait")
                 && Outline.of(text).commands().stream()

@@ -133,6 +133,7 @@ public final class Criu {
                 "--file-locks");
     }
 
+    /** CRIU gives its reasons only in its log. They are shown, and decide nothing. */
     private static String complaint(Path image, String action) {
         try (Stream<String> lines = Files.lines(image.resolve(action + ".log"), ISO_8859_1)) {
             // Wherever it may not raise its own limits CRIU complains, and carries on.

@@ -12,8 +12,8 @@ import java.util.stream.Collectors;
 import org.dandori.files.BandwidthProbe;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Digests;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Uploads;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
@@ -103,7 +103,7 @@ public final class FileService implements Service {
     private static final class Parts {
         private final ManagerContext manager;
         private final ContentStore store;
-        private final HoldFiles holdFiles;
+        private final FirstReleasePins holdFiles;
         private final Receiver receiver;
         private final NodeOrders orders;
         private final Links links;
@@ -117,7 +117,7 @@ public final class FileService implements Service {
             Path folder = manager.folder("files");
             store = new ContentStore(folder.resolve("contents"), ContentStore.configuredLimit());
             store.suspendEviction();
-            holdFiles = new HoldFiles(manager, store, folder.resolve("holds"));
+            holdFiles = new FirstReleasePins(manager, store, folder.resolve("holds"));
             receiver = new Receiver(manager, store);
             orders = new NodeOrders(manager);
             links = new Links(manager, orders);

@@ -12,7 +12,8 @@ import org.dandori.agent.extension.Parking;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -134,7 +135,7 @@ public final class NodeFiles implements Extension {
     private RunFolder choose(NodeJob job, Assignment run) throws IOException, RunException, InterruptedException {
         Task task = run.start().task();
         SavedFiles resumed = resumed(run);
-        boolean stays = !NodeJob.reasonToStay(task).isEmpty();
+        boolean stays = !FolderChoice.causeOfStaying(task).isEmpty();
         // Data that lives on other nodes is not poured into the user's folder.
         boolean foreignData = !stays
                 && run.start().inputs().stream()

@@ -12,7 +12,6 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.ProcessSettings;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.FolderMark;
@@ -20,6 +19,7 @@ import org.dandori.internal.folder.MarkedFiles;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.names.NameReader;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.job.Ending;
@@ -116,15 +116,11 @@ final class NodeJob {
                 }
             }
         }
-        String cause = shares ? "" : reasonToStay(task);
+        String cause = shares ? "" : FolderChoice.causeOfStaying(task);
         if (!cause.isEmpty()) {
             throw new RunException(
                     Ending.Kind.UNFIT_ALIKE,
                     "the job's folder " + Printable.line(owner.folder()) + " is not shared, and the task " + cause);
         }
-    }
-
-    static String reasonToStay(Task task) {
-        return FolderChoice.causeOfStaying(task);
     }
 }

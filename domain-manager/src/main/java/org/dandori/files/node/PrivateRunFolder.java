@@ -21,8 +21,8 @@ import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.Publication;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputRecord;
@@ -30,6 +30,7 @@ import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.ReceivedOutputs;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.paths.FileNames;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -97,7 +98,7 @@ final class PrivateRunFolder extends RunFolder {
         if (!task.dir().isEmpty() && FilePaths.isInside(task.dir())) {
             job.rights.run(() -> Files.createDirectories(folder().resolve(task.dir())));
         }
-        if (job.shares && !NodeJob.reasonToStay(task).isEmpty()) {
+        if (job.shares && !FolderChoice.causeOfStaying(task).isEmpty()) {
             linkUndeclared(".");
         }
         if (!task.outputs().isEmpty()) {

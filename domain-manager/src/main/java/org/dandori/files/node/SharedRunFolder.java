@@ -16,13 +16,14 @@ import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.Publication;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.Replacement;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.names.Named;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FilePlan;
@@ -136,7 +137,7 @@ final class SharedRunFolder extends RunFolder {
             return;
         }
         List<String> reads = Reads.of(task);
-        boolean readsAll = !NodeJob.reasonToStay(task).isEmpty();
+        boolean readsAll = !FolderChoice.causeOfStaying(task).isEmpty();
         for (FilePlan.Arriving folder : plan.arriving()) {
             job.rights.run(() -> new Replacement(folder(), folder.output(), folder.outputsOfTask())
                     .remove(path -> (readsAll || FilePaths.anyCovers(reads, path))

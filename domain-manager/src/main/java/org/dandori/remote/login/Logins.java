@@ -7,16 +7,11 @@ import com.jcraft.jsch.Session;
 import com.jcraft.jsch.UIKeyboardInteractive;
 import com.jcraft.jsch.UserInfo;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Collectors;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
@@ -98,8 +93,8 @@ public final class Logins {
             }
             if (!known.isNew() || hop.newKeys() == Hop.NewKeys.ACCEPT) {
                 throw new SshException(
-                        isRefusal(e) ? SshException.Kind.LOGIN_REFUSED : SshException.Kind.OTHER,
-                        explain(e, hop, keys),
+                        JschFailures.isRefusal(e) ? SshException.Kind.LOGIN_REFUSED : SshException.Kind.OTHER,
+                        JschFailures.explain(e, hop, keys),
                         e);
             }
             // Asked between connections: a server hangs up on one that waits while other hosts' questions go first.
@@ -160,39 +155,6 @@ public final class Logins {
             }
             known.remember();
         }
-    }
-
-    private static boolean isRefusal(JSchException failure) {
-        String message = String.valueOf(failure.getMessage());
-        return message.startsWith("Auth ") || message.contains("authentication failures");
-    }
-
-    private static String explain(JSchException failure, Hop hop, List<Identity> keys) {
-        String message = String.valueOf(failure.getMessage());
-        String where = hop.host() + " port " + hop.port();
-        Throwable cause = failure.getCause();
-        if (cause instanceof UnknownHostException) {
-            return "no machine is called " + hop.host();
-        }
-        if (cause instanceof SocketTimeoutException || message.contains("timeout") || message.contains("timed out")) {
-            return "no answer from " + where + " in " + hop.connectSeconds() + " s";
-        }
-        if (cause instanceof NoRouteToHostException) {
-            return "no route to " + hop.host() + "; is it switched on?";
-        }
-        if (cause instanceof ConnectException) {
-            return "no SSH server listens on " + where;
-        }
-        if (isRefusal(failure)) {
-            return "it refused the login as " + hop.user()
-                    + (keys.isEmpty()
-                            ? "; you have no key to offer (see ssh-keygen and ssh-copy-id)"
-                            : keys.stream()
-                                    .map(key -> Printable.line(key.getName()))
-                                    .collect(Collectors.joining(", ", "; keys tried: ", "")));
-        }
-        return "SSH to " + where + " failed: "
-                + Printable.shorten(cause == null ? message : String.valueOf(cause.getMessage()), 200);
     }
 
     /** Passes a server's requests for passwords and codes to the user. */

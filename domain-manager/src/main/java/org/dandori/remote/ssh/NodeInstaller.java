@@ -15,6 +15,7 @@ import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Invite;
+import org.dandori.manager.server.access.PlainNames;
 import org.dandori.remote.install.InstallTarget;
 import org.dandori.remote.install.Release;
 import org.dandori.remote.install.ServiceFolder;
@@ -34,7 +35,6 @@ final class NodeInstaller {
     private static final Duration JOIN_PATIENCE = Duration.ofSeconds(90);
     private static final Duration LEAVE_PATIENCE = Duration.ofSeconds(5);
     private static final Duration INVITE_LIFE = Duration.ofMinutes(15);
-    private static final String NAME_TAKEN = "belongs to another node";
     private static final int POLLS_BETWEEN_LOOKS = 10;
 
     private final NodeAdder.Setting setting;
@@ -230,7 +230,7 @@ final class NodeInstaller {
         Optional<String> failure = join(slot, invite);
         // The name belongs to a credential that the machine has lost, with a wiped disk or home.
         if (failure.isPresent()
-                && failure.get().contains(NAME_TAKEN)
+                && PlainNames.saysTaken(failure.get())
                 && listing.machine(name).isPresent()) {
             client.call(new DomainRequest.RemoveNode(name));
             failure = join(slot, new Invite(invite.endpoint(), invite(name).secret()));

@@ -11,8 +11,8 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.dandori.internal.folder.Digests;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.table.Task;
 

@@ -10,9 +10,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.submission.Reuse;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.table.Task;
 

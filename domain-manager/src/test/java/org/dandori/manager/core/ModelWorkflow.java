@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.dandori.internal.folder.Digests;
-import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.table.Command;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;

@@ -1,6 +1,7 @@
 package org.dandori.internal.command;
 
 import java.util.Set;
+import org.dandori.internal.paths.FilePaths;
 
 /** What a task's {@code shell} can do, as far as its name tells. */
 public final class Shells {
@@ -12,11 +13,11 @@ public final class Shells {
     private Shells() {}
 
     public static boolean isPosix(String shell) {
-        return hasPipefail(shell) || WITHOUT_PIPEFAIL.contains(nameOf(shell));
+        return hasPipefail(shell) || WITHOUT_PIPEFAIL.contains(FilePaths.nameOf(shell));
     }
 
     public static boolean isBash(String shell) {
-        return nameOf(shell).equals("bash");
+        return FilePaths.nameOf(shell).equals("bash");
     }
 
     /** The shell that runs a strict task's text: its own, if that can report every stage of a pipeline. */
@@ -25,10 +26,6 @@ public final class Shells {
     }
 
     private static boolean hasPipefail(String shell) {
-        return WITH_PIPEFAIL.contains(nameOf(shell));
-    }
-
-    public static String nameOf(String program) {
-        return program.substring(program.lastIndexOf('/') + 1);
+        return WITH_PIPEFAIL.contains(FilePaths.nameOf(shell));
     }
 }

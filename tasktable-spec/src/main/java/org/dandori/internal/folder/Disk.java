@@ -12,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.dandori.internal.paths.FilePaths;
 
 /** Small steps on a file system. */
 public final class Disk {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.dandori.internal.paths.FilePaths;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -22,6 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.paths.FileNames;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.GlobCache;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;

@@ -1,18 +1,18 @@
 package org.dandori.internal.folder;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.dandori.internal.paths.FilePaths;
+import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.FolderUse;
-import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
 /**
  * Puts a task's {@code folder} into the terms that nodes act on. Both {@code shared} and {@code any} come down to
- * whether the task has a {@link FilePaths#STAYS} requirement, which agents of every release honour.
+ * whether the task is kept there by its {@link RequiredPaths}, which agents of every release honour.
  */
 public final class FolderChoice {
     /** Like every cause, it reads on from "the task". */
@@ -40,10 +40,10 @@ public final class FolderChoice {
                 if (cause.isPresent()) {
                     throw contradiction(task, "private", cause.get());
                 }
-                yield withCause(task, "");
+                yield kept(task, "");
             }
             case ANY ->
-                withCause(
+                kept(
                         task.toBuilder().folder(FolderUse.AUTO).build(),
                         task.dir().startsWith("/") && hasNoFiles(task)
                                 ? ""
@@ -56,19 +56,15 @@ public final class FolderChoice {
         tasks.forEach(task -> applied(folder, task));
     }
 
-    /** The task, held to nodes that see the job's folder. An earlier cause is replaced. */
+    /** The task, kept to nodes that see the job's folder. An earlier cause is replaced; an empty one frees it. */
     public static Task kept(Task task, String cause) {
-        return withCause(task, cause);
+        Task free = RequiredPaths.notStaying(task);
+        return cause.isEmpty() ? free : RequiredPaths.staying(free, cause);
     }
 
     /** Why the task runs only on nodes that see the job's folder; empty if it may go elsewhere. */
     public static String causeOfStaying(Task task) {
-        for (String path : task.requires().paths()) {
-            if (path.startsWith(FilePaths.STAYS)) {
-                return path.substring(FilePaths.STAYS.length());
-            }
-        }
-        return task.folder() == FolderUse.SHARED ? CHOSEN : "";
+        return RequiredPaths.causeOfStaying(task).orElse(task.folder() == FolderUse.SHARED ? CHOSEN : "");
     }
 
     public static boolean hasNoFiles(Task task) {
@@ -94,18 +90,6 @@ public final class FolderChoice {
 
     private static String normalize(String folder, String path) {
         return path.indexOf('\0') >= 0 ? path : FilePaths.normalize(folder, path);
-    }
-
-    private static Task withCause(Task task, String cause) {
-        Requirements was = task.requires();
-        List<String> paths = new ArrayList<>(was.paths());
-        paths.removeIf(path -> path.startsWith(FilePaths.STAYS));
-        if (!cause.isEmpty()) {
-            paths.add(FilePaths.STAYS + cause);
-        }
-        return task.toBuilder()
-                .requires(new Requirements(was.arch(), was.os(), was.group(), was.node(), was.labels(), paths))
-                .build();
     }
 
     private static InputException contradiction(Task task, String choice, String cause) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.paths.FilePaths;
 
 /**
  * Proof that two processes see one folder. Under one running kernel, its device and inode are proof enough. Other

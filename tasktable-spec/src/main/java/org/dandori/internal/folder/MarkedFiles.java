@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Predicate;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.PathMap;
 import org.dandori.internal.paths.PathSet;
 import org.dandori.table.DataFile;

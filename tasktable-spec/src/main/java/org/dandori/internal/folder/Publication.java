@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.text.Printable;
 

@@ -1,9 +1,7 @@
 package org.dandori.internal.json;
 
-import java.util.ArrayList;
-import java.util.List;
+import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.table.FolderUse;
-import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
 /**
@@ -11,8 +9,6 @@ import org.dandori.table.Task;
  * if {@code requires.paths} has a certain entry, and gives a {@code repeatable} task a private folder.
  */
 final class FolderSubstitute implements Additions.Substitute {
-    /** How the first release spells that entry. The cause follows, to complete "the task". */
-    private static final String STAYS = "folder:";
 
     @Override
     public boolean serves(Task task, Additions.Reader reader) {
@@ -35,15 +31,10 @@ final class FolderSubstitute implements Additions.Substitute {
         if (task.folder() != FolderUse.SHARED || stays(task)) {
             return task.toBuilder();
         }
-        Requirements given = task.requires();
-        List<String> paths = new ArrayList<>(given.paths());
-        paths.add(STAYS + "has 'folder: shared'");
-        return task.toBuilder()
-                .requires(
-                        new Requirements(given.arch(), given.os(), given.group(), given.node(), given.labels(), paths));
+        return RequiredPaths.staying(task, "has 'folder: shared'").toBuilder();
     }
 
     private static boolean stays(Task task) {
-        return task.requires().paths().stream().anyMatch(path -> path.startsWith(STAYS));
+        return RequiredPaths.causeOfStaying(task).isPresent();
     }
 }

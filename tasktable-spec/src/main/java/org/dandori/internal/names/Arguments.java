@@ -7,6 +7,7 @@ import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.text.Vocabulary;
@@ -139,7 +140,7 @@ final class Arguments {
         if (program.equals("mkdir")) {
             // Any other folder may be there already, and hold what the task goes on to read.
             operands.stream()
-                    .filter(word -> SCRATCH_NAMES.contains(WordMarks.nameOf(word)))
+                    .filter(word -> SCRATCH_NAMES.contains(FilePaths.nameOf(word)))
                     .forEach(word -> reading.made(reading.pathOf(word, scope)));
             return;
         }

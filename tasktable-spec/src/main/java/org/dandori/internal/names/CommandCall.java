@@ -8,7 +8,7 @@ import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
 import org.dandori.internal.names.syntax.WordMarks;
-import org.dandori.internal.paths.PathText;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.shell.ShellNode;
 import org.dandori.internal.text.Vocabulary;
 
@@ -42,8 +42,9 @@ final class CommandCall {
         if (callFunction(word, arguments) || ShellBuiltins.run(word, arguments, reading, scope)) {
             return;
         }
-        String name = WordMarks.nameOf(word);
+        String name = FilePaths.nameOf(word);
         reading.findings.called.add(name);
+        reading.findings.maySpawn |= name.equals("dandori") || arguments.contains("spawn");
         String program = IN_THE_SHELL.contains(word) ? "" : locate(word);
         Language language = Language.ofProgram(name);
         if (RUNNERS.contains(name) || name.equals("module")) {
@@ -68,7 +69,7 @@ final class CommandCall {
     private boolean isOwnScript(String program) {
         String path = reading.pathOf(program, scope);
         return !path.isEmpty()
-                && PathText.isInside(path)
+                && FilePaths.isInside(path)
                 && reading.scripts.languageOf(path) != null
                 && Environments.rootOf(program, reading, scope).isEmpty();
     }
@@ -223,7 +224,7 @@ final class CommandCall {
         if (afterOption && reading.view.isBlind()) {
             reading.findings.started.putIfAbsent(word, "");
         }
-        return Language.ofProgram(WordMarks.nameOf(word)) != null
+        return Language.ofProgram(FilePaths.nameOf(word)) != null
                 || (!afterOption && !reading.view.exists(reading.pathOf(word, scope)));
     }
 

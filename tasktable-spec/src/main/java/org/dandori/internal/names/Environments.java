@@ -5,7 +5,7 @@ import java.util.List;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.WordMarks;
-import org.dandori.internal.paths.PathText;
+import org.dandori.internal.paths.FilePaths;
 
 /** Python's virtual environments, conda's and renv's: folders whose programs work only where they lie. */
 final class Environments {
@@ -19,13 +19,13 @@ final class Environments {
 
     /** The absolute spelling of the environment that a program belongs to; empty if there is none. */
     static String rootOf(String program, TaskReading reading, Scope scope) {
-        String bin = PathText.parent(program);
+        String bin = FilePaths.parent(program);
         if (!bin.endsWith("/bin") || bin.equals("/usr/bin")) {
             return "";
         }
-        String root = PathText.parent(bin);
+        String root = FilePaths.parent(bin);
         String path = reading.pathOf(root, scope);
-        String name = WordMarks.nameOf(program);
+        String name = FilePaths.nameOf(program);
         // One that is not there yet is known by its programs.
         boolean awaited = !path.startsWith("/")
                 && !reading.view.exists(reading.pathOf(program, scope))
@@ -69,7 +69,7 @@ final class Environments {
             scope.set("CONDA_EXE", List.of(script.replace("/etc/profile.d/conda.sh", "/bin/conda")));
             return true;
         }
-        if (WordMarks.nameOf(script).equals("activate") && arguments.size() > 1) {
+        if (FilePaths.nameOf(script).equals("activate") && arguments.size() > 1) {
             activateNamed(arguments.get(1), script, reading, scope);
             return true;
         }
@@ -124,7 +124,7 @@ final class Environments {
             String home = scope.value("HOME");
             List<String> bases = new ArrayList<>(List.of(scope.value("MAMBA_ROOT_PREFIX")));
             List.of(scope.value("CONDA_EXE"), conda)
-                    .forEach(program -> bases.add(PathText.parent(PathText.parent(program))));
+                    .forEach(program -> bases.add(FilePaths.parent(FilePaths.parent(program))));
             List.of(".conda", "micromamba", ".local/share/mamba").forEach(base -> bases.add(home + "/" + base));
             bases.removeIf(String::isEmpty);
             List.of(scope.value("CONDA_ENVS_PATH").split(":", -1)).forEach(folder -> places.add(folder + "/" + name));

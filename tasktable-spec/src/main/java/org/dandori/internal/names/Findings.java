@@ -22,6 +22,8 @@ public final class Findings {
 
     String doubt = "";
 
+    boolean maySpawn;
+
     /** In the order of the text. */
     public Collection<Reference> references() {
         return references;
@@ -43,6 +45,11 @@ public final class Findings {
     /** The names of the programs that the task or its scripts call, whether or not they were found. */
     public Set<String> called() {
         return called;
+    }
+
+    /** Whether it calls {@code dandori}, or gives any program the word {@code spawn}, and so may add tasks. */
+    public boolean maySpawn() {
+        return maySpawn;
     }
 
     void addProgram(String word, String path) {

@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.GlobCache;
-import org.dandori.internal.paths.PathText;
 import org.dandori.internal.text.Utf8;
 import org.jspecify.annotations.Nullable;
 
@@ -71,13 +71,13 @@ public final class FolderView {
             if (path.startsWith(WordMarks.FOLDER)) {
                 int start = Math.min(path.length(), WordMarks.FOLDER.length() + 1);
                 boolean plain = start < path.length() && path.charAt(start) != '/';
-                return PathText.normalize(
+                return FilePaths.normalize(
                         folder.toString(), plain ? path.substring(start) : "./" + path.substring(start));
             }
             // A job whose folder is the root has no claim on all the machine's files.
             return folder.getParent() == null
                     ? Path.of(path).normalize().toString()
-                    : PathText.normalize(folder.toString(), path);
+                    : FilePaths.normalize(folder.toString(), path);
         } catch (InvalidPathException notAPath) {
             return "";
         }

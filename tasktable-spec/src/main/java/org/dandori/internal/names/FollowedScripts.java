@@ -12,7 +12,7 @@ import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
 import org.dandori.internal.names.syntax.SourceText;
 import org.dandori.internal.names.syntax.WordMarks;
-import org.dandori.internal.paths.PathText;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.shell.ShellNode;
 import org.dandori.internal.shell.ShellParser;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,7 @@ final class FollowedScripts {
         List<String> interpreter = interpreter(path);
         return interpreter.isEmpty()
                 ? Language.SHELL
-                : Optional.ofNullable(Language.ofProgram(WordMarks.nameOf(interpreter.get(0))))
+                : Optional.ofNullable(Language.ofProgram(FilePaths.nameOf(interpreter.get(0))))
                         .or(() -> Optional.ofNullable(Language.ofFile(path)))
                         .orElse(Language.OTHER);
     }
@@ -166,7 +166,7 @@ final class FollowedScripts {
         String path = reading.pathOf(word, scope);
         if (!WordMarks.isKnown(word) && path.isEmpty()) {
             // As with `$(git rev-parse --show-toplevel)/lib.sh`: any file of that name may be meant.
-            String name = WordMarks.nameOf(word);
+            String name = FilePaths.nameOf(word);
             path = WordMarks.isKnown(name) ? "**/" + name.replace(WordMarks.GLOB, "") : "";
             if (path.isEmpty()) {
                 reading.doubt("it runs a script by a computed name");
@@ -181,7 +181,7 @@ final class FollowedScripts {
                 scripts.add(
                         !pattern
                                 ? scope.absolute(word)
-                                : PathText.isInside(match) ? WordMarks.FOLDER + "/" + match : view.absolute(match));
+                                : FilePaths.isInside(match) ? WordMarks.FOLDER + "/" + match : view.absolute(match));
             }
         }
         return scripts;

@@ -11,7 +11,7 @@ import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.SourceText;
 import org.dandori.internal.names.syntax.WordMarks;
-import org.dandori.internal.paths.PathText;
+import org.dandori.internal.paths.FilePaths;
 
 /** Follows a program that is not shell text to the code that it loads and the files that its strings name. */
 final class Imports {
@@ -47,13 +47,13 @@ final class Imports {
         seen.add(path);
         waiting.add(script);
         reading.scripts.within(path, reading, () -> {
-            start(PathText.parent(script));
+            start(FilePaths.parent(script));
             String real = reading.view.real(path);
             if (language == Language.PYTHON
-                    && !real.equals(reading.view.real(PathText.parent(reading.view.absolute(path))) + "/"
-                            + WordMarks.nameOf(path))) {
+                    && !real.equals(reading.view.real(FilePaths.parent(reading.view.absolute(path))) + "/"
+                            + FilePaths.nameOf(path))) {
                 // Python looks beside the file that a link leads to.
-                modules.addRoot(PathText.parent(real));
+                modules.addRoot(FilePaths.parent(real));
             }
         });
         drain();
@@ -83,7 +83,7 @@ final class Imports {
                     reading,
                     () -> read(
                             reading.scripts.sourceOf(path),
-                            PathText.parent(script),
+                            FilePaths.parent(script),
                             reading.scripts.variablesOf(path)));
         }
     }
@@ -92,7 +92,7 @@ final class Imports {
     private void load(String script) {
         String path = reading.pathOf(script, scope);
         if (path.endsWith("renv/activate.R")) {
-            Environments.noteRenv(PathText.parent(script), reading, scope);
+            Environments.noteRenv(FilePaths.parent(script), reading, scope);
         } else if (!seen.contains(path) && reading.view.isFile(path)) {
             seen.add(path);
             reading.name(script, Use.CODE, scope);
@@ -159,7 +159,7 @@ final class Imports {
     /** Where the name of what is loaded is computed, any file of the language may be meant. */
     private void loadAllBelow(String folder) {
         String top = reading.pathOf(folder, scope);
-        if (top.isEmpty() || !PathText.isInside(top) || !seen.add(top)) {
+        if (top.isEmpty() || !FilePaths.isInside(top) || !seen.add(top)) {
             return;
         }
         Optional<List<String>> files = reading.view.below(top, MOST_SEARCHED, this::mayHoldCode);
@@ -173,7 +173,7 @@ final class Imports {
     }
 
     private boolean mayHoldCode(String folder) {
-        String name = WordMarks.nameOf(folder);
+        String name = FilePaths.nameOf(folder);
         return !name.startsWith(".") && !name.equals("renv") && !Environments.isRoot(folder, reading.view);
     }
 }

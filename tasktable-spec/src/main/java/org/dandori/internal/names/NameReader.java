@@ -11,7 +11,7 @@ import org.dandori.internal.command.CommandText;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
 import org.dandori.internal.names.syntax.WordMarks;
-import org.dandori.internal.paths.PathText;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
@@ -67,7 +67,7 @@ public final class NameReader {
         if (task.run() instanceof Command.Argv argv) {
             call.run(argv.words());
         } else if (task.run() instanceof Command.Shell shell) {
-            Language language = Language.ofProgram(WordMarks.nameOf(task.shell()));
+            Language language = Language.ofProgram(FilePaths.nameOf(task.shell()));
             if (language == null || language == Language.SHELL) {
                 walk.text(shell.text());
             } else {
@@ -101,7 +101,7 @@ public final class NameReader {
             if (relevance.searchesAll(reference)) {
                 doubt = "it looks through the whole folder, and declares no inputs";
             } else if (relevance.counts(reference) && isThere(reference, relevance)) {
-                String path = PathText.isInside(reference.path()) ? reference.path() : view.absolute(reference.path());
+                String path = FilePaths.isInside(reference.path()) ? reference.path() : view.absolute(reference.path());
                 if (isWithinReach(reference)) {
                     files.add(path);
                 } else if (reference.use() != Reference.Use.GUESSED) {
@@ -130,7 +130,7 @@ public final class NameReader {
 
     /** Whether all that it stands for can be read and checksummed. */
     public boolean isWithinReach(Reference reference) {
-        int most = PathText.isInside(reference.path()) ? MOST_INSIDE : MOST_OUTSIDE;
+        int most = FilePaths.isInside(reference.path()) ? MOST_INSIDE : MOST_OUTSIDE;
         List<String> matches = view.matches(reference);
         return !view.isUnlistable(reference.path())
                 && matches.size() < most
@@ -144,7 +144,7 @@ public final class NameReader {
         Findings findings = blindly(task, Map.of());
         Relevance relevance = new Relevance(task, findings);
         return findings.references.stream()
-                .filter(reference -> relevance.counts(reference) && PathText.isInside(reference.path()))
+                .filter(reference -> relevance.counts(reference) && FilePaths.isInside(reference.path()))
                 .map(Reference::path)
                 .distinct()
                 .sorted()

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.dandori.internal.names.syntax.ValueEdits;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.FilePaths;
 
 /** What the few commands print that scripts build paths with. Of any other it is unknown. */
 final class Printed {
@@ -30,7 +31,7 @@ final class Printed {
             return words.contains("pwd") ? scope.dir : WordMarks.UNKNOWN;
         }
         String first = operands.get(0).replaceAll("(?<=.)/+$", "");
-        return switch (WordMarks.nameOf(words.get(0))) {
+        return switch (FilePaths.nameOf(words.get(0))) {
             case "echo" -> String.join(" ", operands);
             case "printf" ->
                 first.matches("%s(\\\\[n0])?")
@@ -44,8 +45,8 @@ final class Printed {
             case "dirname" -> parentOf(first);
             case "basename" ->
                 operands.size() > 1
-                        ? ValueEdits.apply("%" + operands.get(1), WordMarks.nameOf(first))
-                        : WordMarks.nameOf(first);
+                        ? ValueEdits.apply("%" + operands.get(1), FilePaths.nameOf(first))
+                        : FilePaths.nameOf(first);
             case "realpath", "readlink" -> scope.absolute(first);
             case "which" -> first;
             case "command" -> words.contains("-v") ? first : WordMarks.UNKNOWN;

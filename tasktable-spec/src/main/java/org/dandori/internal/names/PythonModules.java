@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.SourceText;
 import org.dandori.internal.names.syntax.WordMarks;
-import org.dandori.internal.paths.PathText;
+import org.dandori.internal.paths.FilePaths;
 
 /** Finds the files behind Python's imports. A module that several folders of the search path have is taken from each. */
 final class PythonModules {
@@ -68,7 +68,7 @@ final class PythonModules {
         for (String finder : reading.view.expand(packages + "/__editable__*.py")) {
             reading.scripts.sourceOf(finder).literals().stream()
                     .filter(literal -> literal.text().startsWith("/"))
-                    .forEach(literal -> addRoot(PathText.parent(literal.text())));
+                    .forEach(literal -> addRoot(FilePaths.parent(literal.text())));
         }
     }
 
@@ -106,7 +106,7 @@ final class PythonModules {
         List<String> bases = new ArrayList<>(List.of(scope.dir, home));
         if (CLIMBS.matcher(source.code()).find()) {
             bases.add(home + "/..");
-            if (PathText.isInside(reading.pathOf(home + "/../..", scope))) {
+            if (FilePaths.isInside(reading.pathOf(home + "/../..", scope))) {
                 bases.add(home + "/../..");
             }
         }
@@ -157,7 +157,7 @@ final class PythonModules {
                 String folder = place;
                 reading.view
                         .expand(reading.pathOf(folder + "/*.py", scope))
-                        .forEach(file -> load.accept(folder + "/" + WordMarks.nameOf(file)));
+                        .forEach(file -> load.accept(folder + "/" + FilePaths.nameOf(file)));
             }
             if (!MODULE.matcher(part).matches()) {
                 return;

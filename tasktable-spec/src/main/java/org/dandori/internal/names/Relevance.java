@@ -5,9 +5,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.paths.PathSet;
-import org.dandori.internal.paths.PathText;
 import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
@@ -45,7 +45,7 @@ public final class Relevance {
         if (!reference.use().reads() || path.equals(".") || SCRATCH.contains(path) || isOutput(path) || isNever(path)) {
             return false;
         }
-        if (listsItsData && reference.inScript() && reference.use() != Use.CODE && PathText.isInside(path)) {
+        if (listsItsData && reference.inScript() && reference.use() != Use.CODE && FilePaths.isInside(path)) {
             return false;
         }
         if (reference.glob()) {
@@ -60,7 +60,7 @@ public final class Relevance {
         return !outputs.leadsTo(path)
                 || reference.use() == Use.SEARCHED
                 || outputList.stream()
-                        .allMatch(output -> !PathText.isUnder(path, output) || redirected.contains(output));
+                        .allMatch(output -> !FilePaths.isUnder(path, output) || redirected.contains(output));
     }
 
     public boolean isOutput(String path) {
@@ -74,7 +74,7 @@ public final class Relevance {
 
     private static boolean isNever(String path) {
         for (String folder : NEVER) {
-            if (PathText.isUnder(folder, path)) {
+            if (FilePaths.isUnder(folder, path)) {
                 return true;
             }
         }

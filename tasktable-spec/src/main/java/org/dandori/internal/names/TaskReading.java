@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
-import org.dandori.internal.paths.PathText;
 
 /** The state of reading one task: where in its scripts the reader is, and what has been found. */
 final class TaskReading {
@@ -126,7 +126,7 @@ final class TaskReading {
     /** @param spelling the absolute path by which the task reaches it */
     void add(String path, Use use, boolean glob, String spelling) {
         boolean outsider = isInOutsideScript() && use != Use.ENVIRONMENT && use != Use.INSTALLED;
-        if (outsider && use != Use.CODE && !(use.reads() && PathText.isInside(path) && view.isFile(path))) {
+        if (outsider && use != Use.CODE && !(use.reads() && FilePaths.isInside(path) && view.isFile(path))) {
             return;
         }
         findings.references.add(new Reference(
@@ -146,6 +146,7 @@ final class TaskReading {
         }
         script.programs.forEach(findings::addProgram);
         findings.called.addAll(script.called);
+        findings.maySpawn |= script.maySpawn;
         findings.scripts.addAll(script.scripts);
         findings.variables.addAll(script.variables);
         findings.doubt(script.doubt);

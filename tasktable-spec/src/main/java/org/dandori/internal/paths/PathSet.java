@@ -21,9 +21,9 @@ public final class PathSet {
         if (Globs.isGlob(declared)) {
             globs.add(declared);
         }
-        String folder = PathText.parent(declared);
+        String folder = FilePaths.parent(declared);
         while (!folder.isEmpty() && above.add(folder)) {
-            folder = PathText.parent(folder);
+            folder = FilePaths.parent(folder);
         }
     }
 
@@ -32,12 +32,12 @@ public final class PathSet {
         if (paths.isEmpty()) {
             return false;
         }
-        for (String part = path; !part.isEmpty(); part = PathText.parent(part)) {
+        for (String part = path; !part.isEmpty(); part = FilePaths.parent(part)) {
             if (paths.contains(part)) {
                 return true;
             }
         }
-        return (paths.contains(".") && PathText.isInside(path))
+        return (paths.contains(".") && FilePaths.isInside(path))
                 || !globs.covering(path).isEmpty();
     }
 

@@ -36,7 +36,7 @@ public final class PatternSearch {
                 found.addAll(byFragment.getOrDefault(framed.substring(start, start + length), List.of()));
             }
         });
-        found.removeIf(pattern -> !PathText.covers(pattern, path));
+        found.removeIf(pattern -> !FilePaths.covers(pattern, path));
         return found;
     }
 }

@@ -61,7 +61,7 @@ public final class Phrases {
         } else if (exit != null && exit != 0) {
             how = "exit status " + exit;
         }
-        return Stream.of(ending.message(), ending.message().contains(how) ? "" : how, ending.remark())
+        return Stream.of(ending.message(), how, ending.remark())
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
     }

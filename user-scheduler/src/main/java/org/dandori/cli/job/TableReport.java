@@ -9,8 +9,8 @@ import org.dandori.cli.Context;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.command.CommandText;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Requirements;
@@ -87,9 +87,7 @@ public final class TableReport {
             }
         }
         parts.addAll(requires.labels());
-        requires.paths().stream()
-                .filter(path -> !path.startsWith(FilePaths.STAYS))
-                .forEach(parts::add);
+        parts.addAll(RequiredPaths.of(task));
         if (task.folder() == FolderUse.PRIVATE) {
             parts.add("a private folder");
         } else if (!FolderChoice.causeOfStaying(task).isEmpty()) {

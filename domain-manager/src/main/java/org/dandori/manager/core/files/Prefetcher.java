@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.dandori.internal.folder.FilePaths;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;

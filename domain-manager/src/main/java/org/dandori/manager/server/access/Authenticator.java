@@ -207,11 +207,7 @@ public final class Authenticator {
 
     private void requireFree(String node) {
         if (keys.ofNode(node).isPresent()) {
-            throw new RefusedException(
-                    Code.CONFLICT,
-                    "the name " + node
-                            + " belongs to another node; choose another with --name, or have an admin run 'dandori node remove "
-                            + node + "'");
+            throw PlainNames.taken(node);
         }
     }
 

@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.paths.FilePaths;
+import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -16,7 +17,6 @@ import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.table.FolderUse;
-import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
 /**
@@ -90,14 +90,6 @@ record UnmarkedJob(JobSpec spec, List<Task> tasks, List<String> notes) {
 
     /** Without a mark, an agent of the first release would create the folder. */
     private static Task requiringThePath(Task task) {
-        if (!stays(task) && FolderChoice.hasNoFiles(task)) {
-            return task;
-        }
-        Requirements was = task.requires();
-        List<String> paths = new ArrayList<>(was.paths());
-        paths.add(".");
-        return task.toBuilder()
-                .requires(new Requirements(was.arch(), was.os(), was.group(), was.node(), was.labels(), paths))
-                .build();
+        return !stays(task) && FolderChoice.hasNoFiles(task) ? task : RequiredPaths.adding(task, List.of("."));
     }
 }

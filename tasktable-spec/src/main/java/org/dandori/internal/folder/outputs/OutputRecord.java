@@ -10,13 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.dandori.internal.folder.Digests;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.names.Named;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
@@ -127,12 +128,12 @@ public record OutputRecord(
     }
 
     public static String pathOf(Task task) {
-        return FilePaths.MADE + FilePaths.keyOf(task.outputs());
+        return FilePaths.MADE + keyOf(task.outputs());
     }
 
     /** The entry of a job's list of files that holds the {@link #fingerprint} with which the task need not run. */
     public static String expectationOf(Task task) {
-        return FilePaths.EXPECTED + FilePaths.keyOf(task.outputs());
+        return FilePaths.EXPECTED + keyOf(task.outputs());
     }
 
     /** Empty also if the record is damaged: the task then runs again. */
@@ -141,7 +142,7 @@ public record OutputRecord(
     }
 
     static Optional<OutputRecord> read(Folder folder, List<String> outputs) {
-        try (InputStream in = Channels.newInputStream(folder.open(FilePaths.MADE + FilePaths.keyOf(outputs)))) {
+        try (InputStream in = Channels.newInputStream(folder.open(FilePaths.MADE + keyOf(outputs)))) {
             return Optional.of(Json.read(in.readAllBytes(), OutputRecord.class));
         } catch (IOException none) {
             return Optional.empty();
@@ -198,5 +199,10 @@ public record OutputRecord(
                 .forEach((key, value) ->
                         text.append(key).append('\0').append(value).append('\0'));
         return Digests.of(text.toString());
+    }
+
+    /** Names a task's record by its outputs, so that renaming or moving the task in its table changes nothing. */
+    static String keyOf(List<String> outputs) {
+        return Digests.of(String.join("\0", new TreeSet<>(outputs))).substring(0, 32);
     }
 }

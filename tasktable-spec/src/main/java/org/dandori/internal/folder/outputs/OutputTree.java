@@ -23,11 +23,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.paths.FileNames;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
 
@@ -67,7 +67,7 @@ final class OutputTree {
     OutputTree(Path root, String output) {
         this.root = root;
         this.output = output;
-        key = FilePaths.keyOf(List.of(output));
+        key = OutputRecord.keyOf(List.of(output));
     }
 
     /** Empty if no attempt has left a list, as none does for a plain file. */

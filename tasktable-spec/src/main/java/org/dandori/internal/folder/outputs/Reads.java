@@ -9,8 +9,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.table.Task;
 

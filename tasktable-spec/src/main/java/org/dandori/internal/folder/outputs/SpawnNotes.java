@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.json.Json;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.table.Task;
 
 /** The tasks that one attempt has added, noted in its folder so that they can go into its record. */
@@ -22,7 +22,7 @@ public final class SpawnNotes {
     public SpawnNotes(Path root, String job, String task, String attempt) {
         folder = root.resolve(FilePaths.OWN)
                 .resolve("spawned")
-                .resolve(FilePaths.keyOf(List.of(job + "/" + attempt + "/" + task)));
+                .resolve(OutputRecord.keyOf(List.of(job + "/" + attempt + "/" + task)));
     }
 
     /** Only an attempt that will leave a record asks for notes. */

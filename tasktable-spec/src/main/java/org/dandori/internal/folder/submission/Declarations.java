@@ -16,19 +16,19 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.Writers;
 import org.dandori.internal.names.Findings;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
+import org.dandori.internal.paths.FilePaths;
+import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.FolderUse;
-import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
 /**
@@ -52,6 +52,8 @@ public final class Declarations {
     private final Set<String> requiredPaths = new HashSet<>();
     private final Map<String, String> staying = new LinkedHashMap<>();
     private final Set<List<EarlierTasks.Undeclared>> passedOn = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    private boolean maySpawn;
 
     /** @param environment the job's variables */
     public Declarations(Path folder, Map<String, String> environment, List<Task> table) throws IOException {
@@ -79,6 +81,7 @@ public final class Declarations {
     private void complete(int place, EarlierTasks earlier) {
         Task task = tasks.get(place);
         Findings findings = reader.find(task);
+        maySpawn |= findings.maySpawn();
         if (task.setup().isEmpty()) {
             findings.started()
                     .forEach((word, path) -> located.merge(word, path, (was, now) -> was.isEmpty() ? now : was));
@@ -110,7 +113,7 @@ public final class Declarations {
                     .build();
         }
         if (!files.required.isEmpty()) {
-            whole = requiring(
+            whole = RequiredPaths.adding(
                     whole, files.required.stream().map(this::requirable).toList());
         }
         if (files.usesEnvironment && task.folder() == FolderUse.ANY) {
@@ -136,18 +139,7 @@ public final class Declarations {
         if (causes.size() < MOST_CAUSES) {
             causes.add(cause);
         }
-        return requiring(
-                task,
-                List.of(FilePaths.STAYS
-                        + (causes.contains(cause) ? cause : "names files there without declaring them")));
-    }
-
-    private static Task requiring(Task task, List<String> paths) {
-        Requirements was = task.requires();
-        return task.toBuilder()
-                .requires(new Requirements(
-                        was.arch(), was.os(), was.group(), was.node(), was.labels(), union(was.paths(), paths)))
-                .build();
+        return RequiredPaths.staying(task, causes.contains(cause) ? cause : "names files there without declaring them");
     }
 
     private Task asChosen(Task task) {
@@ -167,6 +159,11 @@ public final class Declarations {
     /** What the task at that place in the table names; nothing for one without outputs. */
     public Named named(int task) {
         return named.getOrDefault(task, Named.NOTHING);
+    }
+
+    /** Whether a task may add others, which may have inputs. */
+    boolean maySpawn() {
+        return maySpawn;
     }
 
     public Writers writers() {

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.stream.IntStream;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Writers;
 import org.dandori.internal.names.Reference;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.PathMap;
 import org.dandori.table.Task;
 

@@ -20,13 +20,14 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.FilePaths;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.outputs.OutputDelivery;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -36,7 +37,6 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.wire.Client;
-import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -193,10 +193,7 @@ public final class JobFiles {
         String mark = FolderMark.local(folder.root());
         FileRequest.Sharing sharing = client.call(new FileRequest.Survey(spec.folder(), mark, false, 0, List.of()));
         Origin.Reading read = null;
-        if (!staying().isEmpty()
-                || tasks().stream()
-                        .anyMatch(task ->
-                                !task.inputs().isEmpty() || !task.outputs().isEmpty() || maySpawn(task))) {
+        if (!staying().isEmpty() || declared.maySpawn() || !tasks().stream().allMatch(FolderChoice::hasNoFiles)) {
             double before = sharing.now() - (System.nanoTime() - began) / 1e9;
             read = new Origin.Reading(
                     before,
@@ -257,13 +254,6 @@ public final class JobFiles {
 
     private static InputException unreadable(IOException e) {
         return new InputException("cannot read the job's files: " + Printable.line(Disk.explain(e)), e);
-    }
-
-    /** Its children may have inputs. A script that spawns is an input itself. */
-    private static boolean maySpawn(Task task) {
-        return task.run() instanceof Command.Shell shell
-                ? shell.text().contains("spawn")
-                : ((Command.Argv) task.run()).words().stream().anyMatch(word -> word.contains("spawn"));
     }
 
     private List<FileEntry> upload(Client client, Consumer<String> say) throws IOException {

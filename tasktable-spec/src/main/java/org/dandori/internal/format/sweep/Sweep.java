@@ -29,6 +29,7 @@ import org.dandori.internal.format.template.Template;
 import org.dandori.internal.format.value.Ranges;
 import org.dandori.internal.format.value.Source;
 import org.dandori.internal.format.value.Value;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Numbers;
@@ -51,9 +52,9 @@ public final class Sweep {
     private static final Map<String, UnaryOperator<String>> MODIFIERS = Map.of(
             "", value -> value,
             ".", Sweep::withoutExtension,
-            "/", Sweep::baseName,
+            "/", FilePaths::nameOf,
             "//", Sweep::folderName,
-            "/.", value -> withoutExtension(baseName(value)));
+            "/.", value -> withoutExtension(FilePaths.nameOf(value)));
 
     /** No text that a user types can hold this placeholder by chance. */
     private static final String FILE_WORK = "work from size";
@@ -330,10 +331,6 @@ public final class Sweep {
     private static String withoutExtension(String path) {
         int dot = path.lastIndexOf('.');
         return dot > path.lastIndexOf('/') + 1 ? path.substring(0, dot) : path;
-    }
-
-    private static String baseName(String path) {
-        return path.substring(path.lastIndexOf('/') + 1);
     }
 
     private static String folderName(String path) {

@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.dandori.internal.command.Shells;
 import org.dandori.internal.format.value.Value;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.shell.Outline;
 import org.dandori.internal.shell.Outline.Word;
 import org.dandori.internal.text.Location;
@@ -75,8 +75,8 @@ final class StrayPlaceholders {
             boolean fills = false;
             boolean language = false;
             for (Word word : command) {
-                fills |= OWN_PLACEHOLDERS.contains(Shells.nameOf(word.text()));
-                language |= OWN_BRACES.contains(Shells.nameOf(word.text()));
+                fills |= OWN_PLACEHOLDERS.contains(FilePaths.nameOf(word.text()));
+                language |= OWN_BRACES.contains(FilePaths.nameOf(word.text()));
                 // A language's own text is in quotes, and the names of its files mostly are not.
                 inWord(word.text(), false, !fills && (!language || word.text().equals(word.bare())));
             }

@@ -239,6 +239,7 @@ public final class Document {
         return token;
     }
 
+    /** The parsers give their reasons only as text, which is read here to add advice, and decides nothing else. */
     private InputException malformed(JsonProcessingException failure) {
         if (failure.getCause() instanceof MarkedYAMLException marked && marked.getProblemMark() != null) {
             int line = marked.getProblemMark().getLine() + 1;

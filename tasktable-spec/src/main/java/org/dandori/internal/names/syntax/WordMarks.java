@@ -19,8 +19,4 @@ public final class WordMarks {
     public static boolean isKnown(String word) {
         return !word.contains(UNKNOWN);
     }
-
-    public static String nameOf(String path) {
-        return path.substring(path.lastIndexOf('/') + 1);
-    }
 }

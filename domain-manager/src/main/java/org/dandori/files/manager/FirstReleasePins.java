@@ -22,7 +22,7 @@ import org.dandori.manager.server.service.ManagerContext;
  * The files in which the first release listed what it must not evict: a folder for each job, and a file for each hold.
  * They are honoured from the start, until the core has taken them over as pins.
  */
-final class HoldFiles {
+final class FirstReleasePins {
     private final ManagerContext manager;
     private final Path folder;
     private final Map<String, List<Held>> byJob = new HashMap<>();
@@ -32,7 +32,7 @@ final class HoldFiles {
 
     private record Held(Line line, ContentStore.Hold hold) {}
 
-    HoldFiles(ManagerContext manager, ContentStore store, Path folder) throws IOException {
+    FirstReleasePins(ManagerContext manager, ContentStore store, Path folder) throws IOException {
         this.manager = manager;
         this.folder = folder;
         for (Path job : Files.isDirectory(folder) ? Disk.children(folder) : List.<Path>of()) {

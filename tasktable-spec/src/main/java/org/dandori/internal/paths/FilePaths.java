@@ -1,5 +1,6 @@
-package org.dandori.internal.folder;
+package org.dandori.internal.paths;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -7,14 +8,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.dandori.internal.paths.Globs;
-import org.dandori.internal.paths.PathMap;
-import org.dandori.internal.paths.PathText;
 import org.dandori.internal.text.Printable;
 
-/** Paths as a table gives them, and the few that Dandori keeps in a job's folder for itself. */
+/** Paths as a table gives them, and the few that Dandori keeps in a job's folder for itself. No disk is asked. */
 public final class FilePaths {
     /** Never an input, an output or left undeclared. */
     public static final String OWN = ".dandori";
@@ -28,21 +25,40 @@ public final class FilePaths {
     /** In a job's list of files only: followed by the task's index and the path that it left undeclared. */
     public static final String LEFT = OWN + "/left/";
 
-    /** Starts an entry of {@code requires.paths} that keeps a task where the folder is shared; the cause follows. */
-    public static final String STAYS = "folder:";
-
     private static final int FEW = 32;
 
     private FilePaths() {}
 
     /** One spelling for each path: relative if it lies in the folder, without dots and spare slashes. */
     public static String normalize(String folder, String typed) {
-        return PathText.normalize(folder, typed);
+        if (!typed.startsWith("/")
+                && !typed.contains("./")
+                && !typed.contains("//")
+                && !typed.endsWith("/")
+                && !typed.endsWith("..")
+                && !typed.endsWith("/.")) {
+            return typed;
+        }
+        Path path = Path.of(typed).normalize();
+        if (path.startsWith(folder)) {
+            path = Path.of(folder).relativize(path);
+        }
+        return path.toString().isEmpty() ? "." : path.toString();
     }
 
     /** Whether a normalized path stays in the folder. */
     public static boolean isInside(String path) {
-        return PathText.isInside(path);
+        return !path.startsWith("/") && !path.equals("..") && !path.startsWith("../");
+    }
+
+    /** Whether the path is the folder, or lies in it. */
+    public static boolean isUnder(String folder, String path) {
+        return path.startsWith(folder) && (path.length() == folder.length() || path.charAt(folder.length()) == '/');
+    }
+
+    /** Empty for a path of one part. */
+    public static String parent(String path) {
+        return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }
 
     /** Whether a path that another machine names is normalized and lies below the folder. */
@@ -59,17 +75,22 @@ public final class FilePaths {
         return isUnder(OWN, path);
     }
 
-    /** Whether the path is the folder, or lies in it. */
-    public static boolean isUnder(String folder, String path) {
-        return PathText.isUnder(folder, path);
-    }
-
-    /** Whether a declared file, folder or glob stands for the path. */
+    /** Whether the path is the declared file or folder or lies in it, or it or a folder above it matches the glob. */
     public static boolean covers(String declared, String path) {
         if (declared.equals(".")) {
             return isInside(path) && !isOwn(path);
         }
-        return PathText.covers(declared, path);
+        if (isUnder(declared, path)) {
+            return true;
+        }
+        if (Globs.isGlob(declared)) {
+            for (String part = path; !part.isEmpty(); part = parent(part)) {
+                if (Globs.matchesPath(declared, part)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     public static boolean anyCovers(Collection<String> declared, String path) {
@@ -91,11 +112,6 @@ public final class FilePaths {
         return false;
     }
 
-    /** Empty for a path of one part. */
-    public static String parent(String path) {
-        return PathText.parent(path);
-    }
-
     /** The values that a declared file, folder or glob stands for. A file of exactly that name is not a pattern. */
     public static <T> List<T> select(NavigableMap<String, T> byPath, String declared) {
         List<T> found = new ArrayList<>();
@@ -115,7 +131,7 @@ public final class FilePaths {
     }
 
     /** Paths in order, among which are all that the pattern stands for. */
-    static Collection<String> candidates(NavigableMap<String, ?> byPath, String pattern) {
+    public static Collection<String> candidates(NavigableMap<String, ?> byPath, String pattern) {
         String prefix = pattern.equals(".") ? "" : Globs.literalPrefix(pattern);
         Set<String> starting =
                 byPath.subMap(prefix, prefix + Character.MAX_VALUE).keySet();
@@ -129,9 +145,9 @@ public final class FilePaths {
         return each.hasNext() ? indexed.candidates(pattern) : starting;
     }
 
-    /** Names a task's record by its outputs, so that renaming or moving the task in its table changes nothing. */
-    public static String keyOf(List<String> outputs) {
-        return Digests.of(String.join("\0", new TreeSet<>(outputs))).substring(0, 32);
+    /** The last part. */
+    public static String nameOf(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
     }
 
     /** A few of the paths for a message, and how many more there are. */
