@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.TaskLists;
 import org.dandori.internal.protocol.node.NodeStatus;
 
 /** Draws jobs and lists their tasks, keeping the few that are being looked at. Any thread may use it. */

@@ -3,8 +3,8 @@ package org.dandori.dashboard;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.dandori.internal.protocol.UserForm;
 import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UserForm;
 import org.dandori.internal.text.InputException;
 import org.jspecify.annotations.Nullable;
 

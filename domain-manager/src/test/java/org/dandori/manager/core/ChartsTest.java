@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
 import org.dandori.dashboard.Asker;
 import org.dandori.dashboard.Charting;
 import org.dandori.internal.protocol.Request;
-import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskLists;
 import org.junit.jupiter.api.Test;
 
 /** Charts of jobs that the real core has run. */

@@ -3,8 +3,8 @@ package org.dandori.cli.user;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.dandori.cli.Values;
-import org.dandori.internal.protocol.UserForm;
 import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UserForm;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

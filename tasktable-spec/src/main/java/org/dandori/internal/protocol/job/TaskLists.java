@@ -1,9 +1,7 @@
-package org.dandori.internal.protocol;
+package org.dandori.internal.protocol.job;
 
 import java.util.List;
-import org.dandori.internal.protocol.job.Attempt;
-import org.dandori.internal.protocol.job.JobRequest;
-import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.Request;
 import org.jspecify.annotations.Nullable;
 
 /** A job's tasks as a person looks through them. Each request is for the job's owner or an admin. */

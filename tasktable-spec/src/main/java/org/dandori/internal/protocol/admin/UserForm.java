@@ -1,6 +1,7 @@
-package org.dandori.internal.protocol;
+package org.dandori.internal.protocol.admin;
 
 import java.util.Map;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
 import org.jspecify.annotations.Nullable;
