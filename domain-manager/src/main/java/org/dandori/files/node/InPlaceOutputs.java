@@ -65,9 +65,9 @@ final class InPlaceOutputs {
         for (String output : task.outputs()) {
             if (task.inputs().contains(output)) {
                 updated.put(output, pathsUnder(output));
-            } else if (job.kept.covers(output) || output.equals(".")) {
-                continue;
-            } else if ((plan == null || plan.shared().contains(output) || !setAside(output, plan, resumes))
+            } else if (!job.kept.covers(output)
+                    && !output.equals(".")
+                    && (plan == null || plan.shared().contains(output) || !setAside(output, plan, resumes))
                     && !resumes
                     && isFile(output)) {
                 standing.put(output, job.home.stamp(output));

@@ -59,7 +59,7 @@ final class Formats {
         all.put("message from an agent", FromAgent.class);
         all.put("message to a scheduler", ToScheduler.class);
         all.put("message from a scheduler", FromScheduler.class);
-        all.put("message within a ring", named("SealedPost.Letter"));
+        all.put("message within a ring", named("RingTransport.Letter"));
         all.put("argument of a domain's process", named("DomainStart"));
     }
 
@@ -90,7 +90,7 @@ final class Formats {
         all.put("file of an agent's label", named("Node.Label"));
         all.put("file of a machine's speed", named("Machine.KeptSpeed"));
         all.put("file of a parked task", named("SavedFiles"));
-        all.put("file of held contents", named("HoldFiles.Line"));
+        all.put("file of held contents", named("FirstReleasePins.Line"));
         all.put("file of an enlisted machine", named("MachineRegister.Entry"));
         all.put("file of a Slurm pool", named("Pool"));
         all.put("file of a task's record in .dandori", named("Made"));

@@ -10,7 +10,6 @@ import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.paths.FilePaths;
-import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FilePlan;
 import org.dandori.internal.protocol.job.State;
