@@ -86,14 +86,14 @@ final class Formats {
     private void addFiles() {
         all.put("file of an agent's identity", org.dandori.agent.NodeIdentity.class);
         all.put("file of an agent's journal", FromAgent.Exited.class);
-        all.put("file of an agent's epoch", named("Connection.Epoch"));
-        all.put("file of an agent's label", named("Node.Label"));
+        all.put("file of an agent's epoch", named("ManagerConnection.Epoch"));
+        all.put("file of an agent's label", named("PreparedMachine.Label"));
         all.put("file of a machine's speed", named("Machine.KeptSpeed"));
         all.put("file of a parked task", named("SavedFiles"));
         all.put("file of held contents", named("FirstReleasePins.Line"));
         all.put("file of an enlisted machine", named("MachineRegister.Entry"));
         all.put("file of a Slurm pool", named("Pool"));
-        all.put("file of a task's record in .dandori", named("Made"));
+        all.put("file of a task's record in .dandori", named("OutputRecord"));
         all.put("file of an attempt with open outputs", named("OpenOutputs.OpenAttempt"));
         all.put("file of an output folder's contents in .dandori", named("OutputTree.OutputContents"));
         all.put("file of an output that is set aside in .dandori", named("SetAside.OutputJournal"));
