@@ -31,7 +31,10 @@ import org.dandori.policy.Node;
 import org.dandori.table.TaskTable;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a scenario, as docs/writing-policies/simulator.md describes it. Every fault in one is an {@link InputException}. */
+/**
+ * Reads a scenario, as docs/writing-policies/simulator.md describes it. Every fault in one is an {@link
+ * InputException}.
+ */
 public final class ScenarioFile {
     private static final int MOST_JOBS = 100_000;
     private static final long MOST_TASKS = 5_000_000;

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One Markdown page of the manual. */
-record Page(Path file, String text) {
+public record Page(Path file, String text) {
     static final Path ROOT =
             Path.of(System.getProperty("dandori.root")).toAbsolutePath().normalize();
 
@@ -21,9 +21,9 @@ record Page(Path file, String text) {
     private static final Pattern QUOTED = Pattern.compile("`([^`]+)`");
 
     /** A fenced block, with the prose between it and the block before. */
-    record Block(String introduction, String language, String code) {}
+    public record Block(String introduction, String language, String code) {}
 
-    static Page at(Path path) {
+    public static Page at(Path path) {
         Path file = ROOT.resolve(path).normalize();
         try {
             return new Page(file, Files.readString(file));
@@ -62,7 +62,7 @@ record Page(Path file, String text) {
         return inProse(QUOTED).toList();
     }
 
-    List<Block> blocks() {
+    public List<Block> blocks() {
         List<Block> blocks = new ArrayList<>();
         int end = 0;
         for (var block : FENCED.matcher(text).results().toList()) {
