@@ -95,6 +95,17 @@ class CatalogTest {
     }
 
     @Test
+    void aTemporaryFolderIsNotMixedWithWhatAnotherJobLeftThereBeforeARetry() {
+        String job = submit(TEMPORARY, maker("make"), reader());
+        end("make", DONE, file("out/own", "n1"));
+        end("read", Ending.exited(1, 1));
+        rig.ask("ada", new JobRequest.Retry(job, "", ""));
+        rig.tell(new Event.FilesFound(job, List.of(file("out/theirs", FileEntry.HOME))));
+        end("read", Ending.of(Ending.Kind.LOST, "", 0));
+        assertThat(lastStart("read").inputs()).extracting(FileEntry::path).containsExactly("out/own");
+    }
+
+    @Test
     void anInputThatTheManagerNoLongerHasFailsItsReaderByName() {
         String job = submit(Map.of(), task("read", 1000).inputs(List.of("in")).build());
         FileEntry input = file("in", FileEntry.HOME, FileEntry.MANAGER);

@@ -226,25 +226,6 @@ public final class FileCatalog {
         return writersOf(path).stream().map(job.graph.tasks::get);
     }
 
-    /** Files have been listed and summed where they lie. What a task made elsewhere is newer than what lies there. */
-    void learn(List<FileEntry> found) {
-        for (FileEntry file : found) {
-            FileEntry known = files.get(file.path());
-            boolean news = known == null
-                    ? makersOf(file.path())
-                            .allMatch(maker -> maker.state() == State.DONE && (maker.reused() || !isUndelivered(maker)))
-                    : known.lacksDigest() || (known.isHome() && !known.digest().equals(file.digest()));
-            if (news && !FilePaths.isOwn(file.path())) {
-                boolean foreign = known == null
-                        ? !file.isFolder()
-                                && makersOf(file.path())
-                                        .anyMatch(maker -> !maker.reused() || temporary.covers(file.path()))
-                        : known.isForeign();
-                record(List.of(foreign ? file.asForeign() : file));
-            }
-        }
-    }
-
     /** A holder has got these contents. */
     void copied(String holder, List<FileEntry> copies) {
         for (FileEntry copy : copies) {
