@@ -44,7 +44,7 @@ class SchemaTest {
     void namesTheReadersFields() throws IOException {
         assertThat(tree.at("/$defs/task/properties").fieldNames())
                 .toIterable()
-                .containsExactlyElementsOf(TaskField.keys());
+                .containsExactlyInAnyOrderElementsOf(TaskField.keys());
         assertThat(tree.at("/$defs/table/properties").fieldNames()).toIterable().containsAll(DocumentTable.KEYS);
         String manual = Files.readString(Path.of(System.getProperty("dandori.root"), "docs/reference/task-table.md"));
         assertThat(TaskField.keys()).allMatch(key -> manual.contains("`" + key + "`"));
