@@ -89,7 +89,7 @@ class StartingFolderTest {
                 - {id: shared, folder: shared, run: "n=data; cat $n.txt > shared.out", outputs: [shared.out]}
                 - {id: private, folder: private, run: "ls > private.out", outputs: [private.out], requires: {node: near}}
                 - {id: bare, folder: private, run: "rm -f data.txt", requires: {node: near}}
-                - {id: any, folder: any, run: "test ! -e data.txt", requires: {node: fast}}
+                - {id: any, folder: any, run: "grep -q real data.txt", requires: {node: fast}}
                 - {id: parent, folder: shared, run: "dandori spawn --wait --folder shared -- mkdir spawned"}
                 - {id: stuck, folder: shared, run: ls, requires: {node: fast}}
                 """, "--json").exited(1);

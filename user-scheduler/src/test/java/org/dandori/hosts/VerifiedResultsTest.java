@@ -11,6 +11,7 @@ import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
 import org.dandori.cli.Spawned;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterAll;
@@ -314,6 +315,32 @@ class VerifiedResultsTest {
         user.run("wait", job).exited(1);
         Lab.until(() -> assertThat(folder.resolve("o")).hasContent("v1"));
         assertThat(folder.resolve(".dandori/failed/o")).hasContent("half");
+    }
+
+    @Test
+    void aTemporaryThatAFailedJobLeftInTheFolderGoesInTheEnd() throws IOException {
+        begin(PLACE);
+        String table = """
+                files: {mid: {temporary: true}}
+                tasks:
+                - {id: make, run: 'echo %s > mid', outputs: [mid], folder: %3$s}
+                - {id: use, run: 'test -e @%s && cp mid out', inputs: [mid], outputs: [out], folder: %3$s}
+                """;
+        String job = run(table.formatted(1, "mended", "shared"))
+                .exited(1)
+                .json()
+                .get("id")
+                .asText();
+        Files.createFile(signal("mended"));
+        user.run("retry", job).succeeded();
+        user.run("wait", job).succeeded();
+        Lab.until(() -> assertThat(folder.resolve("mid")).doesNotExist());
+
+        write("mid", "an older one, of which there is no record\n");
+        Disk.deleteTree(folder.resolve(".dandori"));
+        run(table.formatted(2, "mended", "private")).succeeded();
+        assertThat(folder.resolve("out")).hasContent("2");
+        assertThat(folder.resolve("mid")).doesNotExist();
     }
 
     @Test

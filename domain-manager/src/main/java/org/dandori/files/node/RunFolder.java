@@ -132,7 +132,9 @@ abstract class RunFolder implements Workspace {
             listed.stream()
                     .filter(file -> FilePaths.covers(folder.output(), file.path())
                             && !known.containsKey(file.path())
-                            && earlier.test(file.path()))
+                            // One that is gone was taken away, since the listing, by whoever brought the new value.
+                            && (earlier.test(file.path())
+                                    || job.home.stamp(file.path()).isEmpty()))
                     .forEach(outdated::add);
         }
         return outdated;

@@ -16,8 +16,10 @@ import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.Publication;
+import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.Replacement;
@@ -143,6 +145,11 @@ final class SharedRunFolder extends RunFolder {
                     .remove(path -> (readsAll || FilePaths.anyCovers(reads, path))
                             && (!known.containsKey(path)
                                     || known.get(path).isFolder() != Files.isDirectory(folder().resolve(path)))));
+        }
+        for (FileEntry file : away) {
+            if (job.temporaries.covers(file.path())) {
+                job.rights.run(() -> Replacement.removeOlder(new Folder(folder(), Rights.OWN), file));
+            }
         }
         Map<String, String> stamps = new HashMap<>();
         away.forEach(file -> stamps.put(file.path(), job.home.stamp(file.path())));

@@ -9,7 +9,10 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.dandori.internal.paths.FilePaths;
@@ -28,11 +31,13 @@ public final class Drafts implements Closeable {
     /** For a folder that has none of Dandori's own, and is to have none afterwards. */
     private static final String PASSING_LISTS = FilePaths.OWN + "-drafts";
 
+    private static final int SET_GROUP = 02000;
     private static final String LIST = ".list";
 
     private final Path root;
     private @Nullable Draft list;
     private int count;
+    private final Map<String, Boolean> alike = new HashMap<>();
 
     Drafts(Path root) {
         this.root = root;
@@ -85,8 +90,11 @@ public final class Drafts implements Closeable {
         return FilePaths.OWN + "-" + String.valueOf(list.getFileName()).replace(LIST, "-");
     }
 
-    /** A name beside the path that nothing else uses. */
-    Path beside(String path) throws IOException {
+    /**
+     * A name that nothing else uses, and that can be renamed to the path. It is out of sight where it can be, as a task
+     * may be reading the path's folder while another process is still delivering the same files to it.
+     */
+    Path nameFor(String path) throws IOException {
         if (count++ == 0) {
             clear(root);
             try {
@@ -99,9 +107,27 @@ public final class Drafts implements Closeable {
         if (list == null) {
             return Disk.beside(root.resolve(path));
         }
-        String name = path.substring(0, path.lastIndexOf('/') + 1) + prefix(list.path()) + count;
+        String parent = path.substring(0, path.lastIndexOf('/') + 1);
+        String folder = alike.computeIfAbsent(parent, this::isLikeOwnFolder) ? FilePaths.OWN + "/" : parent;
+        String name = folder + prefix(list.path()) + count;
         list.append((name + "\0").getBytes(StandardCharsets.UTF_8));
         return root.resolve(name);
+    }
+
+    /** Whether a file made in Dandori's own folder is on the same disk, and gets the same group, as one made there. */
+    private boolean isLikeOwnFolder(String folder) {
+        Path own = root.resolve(FilePaths.OWN);
+        try {
+            return Files.isWritable(own) && inherited(own).equals(inherited(root.resolve(folder)));
+        } catch (IOException unknown) {
+            return false;
+        }
+    }
+
+    private static List<Object> inherited(Path folder) throws IOException {
+        Map<String, Object> facts = Files.readAttributes(folder, "unix:dev,gid,mode");
+        boolean setsGroup = facts.get("mode") instanceof Integer mode && (mode & SET_GROUP) != 0;
+        return Arrays.asList(facts.get("dev"), setsGroup ? facts.get("gid") : null);
     }
 
     /** Follows the renaming or deleting of all that was given out. */

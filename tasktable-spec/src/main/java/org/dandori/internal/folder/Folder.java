@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
@@ -144,10 +145,17 @@ public final class Folder {
     }
 
     private void add(String path, List<FileEntry> found, Deque<Object> above) throws IOException {
-        Path place = root.resolve(path);
-        if (!Files.exists(place)) {
-            return;
+        try {
+            if (Files.exists(root.resolve(path))) {
+                addExisting(path, found, above);
+            }
+        } catch (NoSuchFileException deletedMeanwhile) {
+            // As when a newer value of an output folder arrives.
         }
+    }
+
+    private void addExisting(String path, List<FileEntry> found, Deque<Object> above) throws IOException {
+        Path place = root.resolve(path);
         if (found.size() >= MOST_FILES) {
             throw new IOException("more than " + MOST_FILES + " files lie under one name, up to "
                     + Printable.quote(path) + "; pack them into an archive");
@@ -157,12 +165,13 @@ public final class Folder {
         if (Boolean.TRUE.equals(facts.get("isRegularFile"))) {
             found.add(new FileEntry(path, "", (Long) Objects.requireNonNull(facts.get("size")), mode, List.of()));
         } else if (Boolean.TRUE.equals(facts.get("isDirectory")) && !above.contains(facts.get("fileKey"))) {
+            List<Path> children = Disk.children(place);
             boolean top = path.equals(".");
             if (!top) {
                 found.add(new FileEntry(path, "", 0, mode | FileEntry.FOLDER, List.of()));
             }
             above.push(Objects.requireNonNull(facts.get("fileKey")));
-            for (Path child : Disk.children(place)) {
+            for (Path child : children) {
                 String name = FileNames.of(child);
                 if (!name.equals(FilePaths.OWN) && !name.startsWith(FilePaths.OWN + "-")) {
                     add(top ? name : path + "/" + name, found, above);

@@ -3,6 +3,7 @@ package org.dandori.internal.folder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -26,10 +27,12 @@ import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.text.Printable;
 
 /**
- * Files that appear in a folder whole or not at all. Each is first written under a hidden name beside its place, and
+ * Files that appear in a folder whole or not at all. Each is first written under a hidden name, and
  * none is renamed until all are there. A new folder appears in one step; one that exists keeps what else is in it.
  */
 public final class Publication implements Closeable {
+    private static final int OWNER_WRITES = 0200;
+
     private final Folder folder;
     private final boolean durable;
     /** By path: the hidden names of files, and of new folders. What lies in a new folder needs none. */
@@ -97,7 +100,7 @@ public final class Publication implements Closeable {
             throw new FileSystemException(place.toString(), null, "a folder is in the way");
         }
         folder.makeFolders(place.resolveSibling(""));
-        Path draft = durable ? listed.beside(path) : Disk.beside(place);
+        Path draft = durable ? listed.nameFor(path) : Disk.beside(place);
         drafts.put(path, draft);
         return draft;
     }
@@ -110,7 +113,9 @@ public final class Publication implements Closeable {
     public void commit(Predicate<String> wanted) throws IOException {
         // Innermost first, as a folder may be read-only.
         for (FileEntry each : folders) {
-            folder.rights().run(() -> Disk.setMode(Objects.requireNonNull(newFolders.get(each.path())), each.mode()));
+            // One that moves to another parent must be writable until it has.
+            int mode = drafts.containsKey(each.path()) ? each.mode() | OWNER_WRITES : each.mode();
+            folder.rights().run(() -> Disk.setMode(Objects.requireNonNull(newFolders.get(each.path())), mode));
         }
         Set<String> passed = new HashSet<>();
         for (Map.Entry<String, Path> draft : drafts.entrySet()) {
@@ -118,6 +123,11 @@ public final class Publication implements Closeable {
                 folder.rights().run(() -> rename(draft.getValue(), folder.root().resolve(draft.getKey())));
             } else {
                 passed.add(draft.getKey());
+            }
+        }
+        for (FileEntry each : folders) {
+            if (drafts.containsKey(each.path()) && (each.mode() & OWNER_WRITES) == 0) {
+                folder.rights().run(() -> Disk.setMode(folder.root().resolve(each.path()), each.mode()));
             }
         }
         if (durable) {
@@ -129,6 +139,16 @@ public final class Publication implements Closeable {
         try {
             Files.move(draft, place, StandardCopyOption.ATOMIC_MOVE);
         } catch (FileSystemException e) {
+            // A folder that is mounted from the same disk looks like any other until now.
+            if (e instanceof AtomicMoveNotSupportedException) {
+                Path copy = Files.copy(draft, Disk.beside(place), StandardCopyOption.COPY_ATTRIBUTES);
+                if (!Files.isDirectory(draft)) {
+                    Files.move(copy, place, StandardCopyOption.ATOMIC_MOVE);
+                    return;
+                }
+                rename(copy, place);
+                Files.deleteIfExists(copy);
+            }
             if (!Files.isDirectory(draft) || !Files.isDirectory(place)) {
                 throw e;
             }

@@ -61,9 +61,32 @@ final class CommandCall {
         } else if (language != null) {
             Interpreters.run(language, program, arguments, input, reading, scope);
         } else {
+            if (name.equals("dandori") && arguments.indexOf("spawn") == 0) {
+                noteOutputsOfChildren(arguments);
+            }
             follow(word, program, arguments);
             other(name, arguments);
         }
+    }
+
+    /** Otherwise the files that they left last time would keep their parent on nodes that share the folder. */
+    private void noteOutputsOfChildren(List<String> arguments) {
+        List<String> updated = valuesOf("--inputs", arguments);
+        valuesOf("--outputs", arguments).stream()
+                .filter(output -> !updated.contains(output))
+                .forEach(output -> reading.madeByChild(reading.pathOf(output, scope)));
+    }
+
+    private static List<String> valuesOf(String option, List<String> arguments) {
+        List<String> values = new ArrayList<>();
+        for (int at = 1; at < arguments.size() && !arguments.get(at).equals("--"); at++) {
+            if (arguments.get(at - 1).equals(option)) {
+                values.add(arguments.get(at));
+            } else if (arguments.get(at).startsWith(option + "=")) {
+                values.add(arguments.get(at).substring(option.length() + 1));
+            }
+        }
+        return values;
     }
 
     private boolean isOwnScript(String program) {

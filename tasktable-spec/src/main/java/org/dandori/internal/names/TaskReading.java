@@ -27,6 +27,7 @@ final class TaskReading {
     private final Set<String> own = new HashSet<>();
 
     private final List<String> ownInOrder = new ArrayList<>(0);
+    private final Set<String> ofChildren = new HashSet<>();
     private int steps;
     private int depth;
 
@@ -101,7 +102,7 @@ final class TaskReading {
         boolean glob = !known || (whole.contains(WordMarks.GLOB) && Globs.isGlob(path));
         if (use != Use.ENTERED && isOwn(path)) {
             // A folder may hold more than the task put there, so it must at least be the real one.
-            add(path, view.isFolder(path) ? Use.WRITTEN : Use.REDIRECTED, glob, whole);
+            add(path, view.isFolder(path) && !ofChildren.contains(path) ? Use.WRITTEN : Use.REDIRECTED, glob, whole);
             return;
         }
         if (known || use.reads()) {
@@ -117,6 +118,12 @@ final class TaskReading {
         if (!path.isEmpty() && own.add(path)) {
             ownInOrder.add(path);
         }
+    }
+
+    /** A task that it adds declares the path as an output, which is made afresh and comes home from any node. */
+    void madeByChild(String path) {
+        ofChildren.add(path);
+        made(path);
     }
 
     boolean isOwn(String path) {

@@ -7,11 +7,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,6 +62,19 @@ class DraftsTest {
         Drafts.clear(killed);
         assertThat(filesIn(killed)).containsExactly(own);
         assertThat(Disk.children(killed)).containsExactly(killed.resolve(".dandori"), killed.resolve("deep"));
+    }
+
+    @Test
+    void aReaderOfTheJobsFolderMeetsNoDraft() throws IOException {
+        Path own = Files.createDirectory(root.resolve(FilePaths.OWN));
+        try (Publication publication = begin()) {
+            publication.add(new FileEntry("sealed", "", 0, 0555 | FileEntry.FOLDER, List.of()), out -> {});
+            assertThat(filesIn(root)).allMatch(file -> file.startsWith(own));
+            publication.commit();
+        }
+        assertThat(filesIn(root)).containsExactlyInAnyOrder(root.resolve("deep/down/file"), root.resolve("tree/leaf"));
+        assertThat(Files.getPosixFilePermissions(root.resolve("sealed")))
+                .isEqualTo(PosixFilePermissions.fromString("r-xr-xr-x"));
     }
 
     @Test

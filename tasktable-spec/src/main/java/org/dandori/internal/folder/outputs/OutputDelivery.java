@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
@@ -196,15 +195,11 @@ public final class OutputDelivery {
             Replacement replacement = new Replacement(folder.root(), whole.output(), whole.outputsOfTask());
             replacement.makeWay(whole);
             // A temporary file stays on its node, so an older one here would outlast the job.
-            Set<String> outdated = whole.files().stream()
-                    .filter(file -> !file.isHome()
-                            && !file.isFolder()
-                            && !coming.contains(file)
-                            && !folder.stamp(file.path()).isEmpty()
-                            && !folder.holds(file))
-                    .map(FileEntry::path)
-                    .collect(Collectors.toSet());
-            replacement.remove(outdated::contains);
+            for (FileEntry file : whole.files()) {
+                if (!file.isHome() && !coming.contains(file)) {
+                    Replacement.removeOlder(folder, file);
+                }
+            }
             replacements.put(whole, replacement);
         }
     }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.outputs.OutputTree.Shelf;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -23,6 +24,10 @@ import org.dandori.internal.protocol.files.FileRequest;
  */
 public final class Replacement {
     private final OutputTree tree;
+
+    /** A command, the scheduler and each node with a reader may all be bringing the same output home. */
+    private final OutputLock lock;
+
     private final Set<String> earlier;
     private final boolean known;
 
@@ -30,9 +35,27 @@ public final class Replacement {
     public Replacement(Path root, String output, List<String> outputsOfTask) throws IOException {
         new SetAside(root, output).settleEarlier();
         tree = new OutputTree(root, output);
+        lock = new OutputLock(tree);
         Optional<Set<String>> listed = tree.listed();
         known = listed.isPresent();
         earlier = listed.orElseGet(() -> tree.recorded(outputsOfTask));
+    }
+
+    /**
+     * Takes away an older version of a temporary file that was made on another node. A node that brings the new one here
+     * does this first, so that nobody who has seen the old one can take the new one away from under its reader.
+     */
+    public static void removeOlder(Folder folder, FileEntry newer) throws IOException {
+        Path place = folder.root().resolve(newer.path());
+        if (newer.isFolder() || !Files.isRegularFile(place)) {
+            return;
+        }
+        OutputTree file = new OutputTree(folder.root(), newer.path());
+        new OutputLock(file).run(() -> {
+            if (Files.isRegularFile(place) && !folder.holds(newer)) {
+                file.shelve(Shelf.PREVIOUS, newer.path());
+            }
+        });
     }
 
     /** Whether an earlier attempt made this path. */
@@ -45,16 +68,18 @@ public final class Replacement {
         if (earlier.stream().noneMatch(outdated)) {
             return;
         }
-        Set<String> present =
-                tree.scan(!known || !earlier.contains(tree.output)).keySet();
-        for (String path : OutputTree.tops(present, path -> earlier.contains(path) && outdated.test(path))) {
-            tree.shelve(known || path.equals(tree.output) ? Shelf.PREVIOUS : Shelf.REPLACED, path);
-        }
+        lock.run(() -> {
+            Set<String> present =
+                    tree.scan(!known || !earlier.contains(tree.output)).keySet();
+            for (String path : OutputTree.tops(present, path -> earlier.contains(path) && outdated.test(path))) {
+                tree.shelve(known || path.equals(tree.output) ? Shelf.PREVIOUS : Shelf.REPLACED, path);
+            }
+        });
     }
 
     /** Comes before the new files are written: takes away a file where a folder must go, and the reverse. */
     void makeWay(FileRequest.Whole arriving) throws IOException {
-        tree.clear(Shelf.PREVIOUS);
+        lock.run(() -> tree.clear(Shelf.PREVIOUS));
         Set<String> inTheWay = new HashSet<>();
         for (FileEntry file : arriving.files()) {
             Path place = tree.root.resolve(file.path());

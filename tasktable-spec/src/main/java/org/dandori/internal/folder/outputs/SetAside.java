@@ -1,11 +1,9 @@
 package org.dandori.internal.folder.outputs;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,9 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputTree.Shelf;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.paths.FileNames;
@@ -35,9 +31,6 @@ import org.dandori.table.Task;
  */
 public final class SetAside {
     private static final String JOURNALS = FilePaths.OWN + "/attempts/";
-
-    /** A file's lock belongs to the whole process, so its threads must take turns for it too. */
-    private static final Object[] TURNS = Stream.generate(Object::new).limit(16).toArray();
 
     /**
      * @param attempt whose it is. Once another has taken it over, this one touches nothing
@@ -88,9 +81,11 @@ public final class SetAside {
 
     private final OutputTree tree;
     private final Path journal;
+    private final OutputLock lock;
 
     public SetAside(Path root, String output) {
         tree = new OutputTree(root, output);
+        lock = new OutputLock(tree);
         journal = root.resolve(JOURNALS + tree.key);
     }
 
@@ -136,7 +131,7 @@ public final class SetAside {
      * @param resumes the task goes on from saved state, and so with what it had written
      */
     public void begin(String attempt, Task task, List<String> exempt, boolean resumes) throws IOException {
-        inTurn(() -> {
+        lock.call(() -> {
             OutputJournal open = read().orElse(null);
             if (open != null && open.attempt().equals(attempt)) {
                 return write(open.with(attempt, open.running() + 1, open.awaited(), open.failed()));
@@ -230,7 +225,7 @@ public final class SetAside {
 
     /** One rank is over. After the last, the attempt's files stand if all succeeded, and else make way for the earlier. */
     public Settled end(String attempt, boolean succeeded) throws IOException {
-        return inTurn(() -> {
+        return lock.call(() -> {
             OutputJournal open =
                     read().filter(found -> found.attempt().equals(attempt)).orElse(null);
             if (open == null) {
@@ -248,7 +243,7 @@ public final class SetAside {
 
     /** Undoes the attempt, if the output is still its own. */
     public void undo(String attempt) throws IOException {
-        inTurn(() -> {
+        lock.call(() -> {
             OutputJournal open =
                     read().filter(found -> found.attempt().equals(attempt)).orElse(null);
             return open == null ? List.of() : close(open);
@@ -258,7 +253,7 @@ public final class SetAside {
     /** Settles whatever attempt last had the output, as a newer result is about to arrive from another node. */
     void settleEarlier() throws IOException {
         if (Files.exists(journal)) {
-            inTurn(() -> {
+            lock.call(() -> {
                 OutputJournal open = read().orElse(null);
                 return open == null ? List.of() : close(open);
             });
@@ -367,33 +362,5 @@ public final class SetAside {
     private OutputJournal write(OutputJournal entry) throws IOException {
         Disk.replace(journal, Json.bytes(entry));
         return entry;
-    }
-
-    private <T> T inTurn(Rights.Action<T> work) throws IOException {
-        int turn = Math.floorMod(tree.key.hashCode(), TURNS.length);
-        Path lock = tree.root.resolve(FilePaths.OWN + "/locks/" + turn);
-        if (!Files.isDirectory(lock.resolveSibling(""))) {
-            Files.createDirectories(lock.resolveSibling(""));
-        }
-        synchronized (TURNS[turn]) {
-            // A run that is being stopped must still put things back, and an interruption would close the file.
-            boolean interrupted = Thread.interrupted();
-            try (FileChannel file = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                lock(file);
-                return work.run();
-            } finally {
-                if (interrupted) {
-                    Thread.currentThread().interrupt();
-                }
-            }
-        }
-    }
-
-    private static void lock(FileChannel file) {
-        try {
-            file.lock();
-        } catch (IOException noLocksThere) {
-            // The manager lets one attempt have an output at a time, so only ranks could now get in each other's way.
-        }
     }
 }

@@ -214,6 +214,9 @@ final class FolderReading {
                 } else if (!stays && reuse.of(makers.get(0)).fate() == Reuse.Fate.RUN && !done.contains(first.id())) {
                     // What an earlier run left at a path that is about to be written afresh is nobody's input.
                     continue;
+                } else if (done.contains(first.id()) && reuse.isTemporary(file)) {
+                    // It is deleted only while it has the checksum that the manager knows.
+                    entry = folder.summed(entry);
                 }
             }
             files.put(file.path(), entry);

@@ -150,8 +150,12 @@ final class TaskFiles {
         if (!awaited && !lacks(reference)) {
             return;
         }
-        // Without outputs nothing comes back, so such a task has to work on the real data.
-        boolean copied = !task.outputs().isEmpty() || reference.use() == Use.CODE || (guessed && !reference.glob());
+        // Without outputs nothing comes back, so such a task has to work on the real data, unless it says otherwise.
+        boolean copied = !task.outputs().isEmpty()
+                || task.folder() == FolderUse.PRIVATE
+                || task.folder() == FolderUse.ANY
+                || reference.use() == Use.CODE
+                || (guessed && !reference.glob());
         if (copied && isCopyable(reference)) {
             found.add(path);
             given.add(path);
@@ -164,6 +168,10 @@ final class TaskFiles {
                 stay(undeclared(path));
             }
         } else if (!guessed || (reference.glob() && task.inputs().isEmpty())) {
+            if (awaited && isCopyable(reference)) {
+                // It may be temporary, and is then kept or made again only for those who are known to read it.
+                found.add(path);
+            }
             stay(undeclared(path));
         }
     }

@@ -83,6 +83,33 @@ class DeclarationsTest {
     }
 
     @Test
+    void aTaskThatChoosesToLeaveTheFolderIsGivenWhatItNames() throws IOException {
+        for (FolderUse choice : List.of(FolderUse.PRIVATE, FolderUse.ANY)) {
+            assertThat(declare(task("t", "cat data.txt").folder(choice))
+                            .tasks()
+                            .get(0)
+                            .inputs())
+                    .containsExactly("data.txt");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--outputs data.txt -- 'echo > data.txt'", "--wait --outputs=sub -- ./tool sub; cat sub/*"})
+    void whatItsChildrenMadeLastTimeHoldsNoParentBack(String spawned) throws IOException {
+        assertThat(declare(task("t", "dandori spawn " + spawned).outputs(List.of("plan")))
+                        .staying())
+                .isEmpty();
+    }
+
+    @Test
+    void anEarlierOutputThatATaskWithoutOutputsNamesIsItsInput() throws IOException {
+        Declarations declared = declare(
+                task("make", "true").outputs(List.of("mid")),
+                task("check", "cmp data.txt mid").inputs(List.of("data.txt")));
+        assertThat(declared.tasks().get(1).inputs()).containsExactly("data.txt", "mid");
+    }
+
+    @Test
     void declaredFilesHoldNoTaskBackHoweverTheyAreSpelt() throws IOException {
         Declarations declared = declare(
                 task("t", "cat data.txt sub/inner.txt *.py").inputs(List.of(folder + "/data.txt", "./sub/", "*.py")));
