@@ -15,14 +15,14 @@ import org.dandori.cli.Main;
 import org.dandori.hosts.Tools;
 
 /** Starts the product again and again, cheaply: what the first lives loaded goes into a class archive. */
-final class Jvms {
+public final class Jvms {
     private final Path folder;
     private final Path archive;
     private final List<String> common;
     private final List<Path> classLists = new ArrayList<>();
 
     /** @param temporary the processes' folder for temporary files */
-    Jvms(Path folder, Path temporary) throws IOException {
+    public Jvms(Path folder, Path temporary) throws IOException {
         this.folder = Files.createDirectories(folder);
         archive = folder.resolve("classes.jsa");
         List<String> jars = new ArrayList<>();
@@ -39,6 +39,8 @@ final class Jvms {
                 "-Xmx128m",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Djava.io.tmpdir=" + Files.createDirectories(temporary),
+                // An agent passes it on to the command that its tasks call.
+                "-Ddandori.archive=" + archive,
                 "-cp",
                 String.join(File.pathSeparator, jars));
     }
@@ -57,7 +59,7 @@ final class Jvms {
         return jar;
     }
 
-    synchronized List<String> dandori() {
+    public synchronized List<String> dandori() {
         List<String> words = new ArrayList<>(common);
         if (Files.exists(archive)) {
             words.add("-XX:SharedArchiveFile=" + archive);
@@ -70,7 +72,7 @@ final class Jvms {
         return words;
     }
 
-    synchronized void archiveClasses() throws IOException {
+    public synchronized void archiveClasses() throws IOException {
         Set<String> classes = new LinkedHashSet<>();
         for (Path list : classLists) {
             // Its writer still runs, so the last line may be half a line.

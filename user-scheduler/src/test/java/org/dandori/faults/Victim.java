@@ -16,7 +16,7 @@ import org.dandori.startup.LocalScheduler;
 import org.jspecify.annotations.Nullable;
 
 /** A part of the domain that can be killed and started again. */
-interface Victim {
+public interface Victim {
     String name();
 
     /** Starts a life, and waits until it is up. */
@@ -60,7 +60,7 @@ interface Victim {
          * @param firstTime further arguments for its first life
          * @param greeting what it says once it is up
          */
-        Command(
+        public Command(
                 String name,
                 Account account,
                 Jvms jvms,
@@ -106,7 +106,7 @@ interface Victim {
         }
 
         /** In all its lives. */
-        String said() throws IOException {
+        public String said() throws IOException {
             return Files.exists(log) ? Files.readString(log) : "";
         }
 
@@ -116,7 +116,7 @@ interface Victim {
         }
 
         /** Asks it to end, and insists after a while. */
-        void stop() throws InterruptedException {
+        public void stop() throws InterruptedException {
             Process last = process;
             if (last != null) {
                 last.destroy();
