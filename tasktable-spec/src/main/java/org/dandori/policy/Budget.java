@@ -70,6 +70,7 @@ public final class Budget {
         return kind == Kind.STEPS ? (double) allowance : allowance / 1e9;
     }
 
+    /** Which of {@link #steps}, {@link #seconds} and {@link #slice} made it. */
     public enum Kind {
         STEPS,
         SECONDS,

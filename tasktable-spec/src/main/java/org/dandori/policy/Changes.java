@@ -21,6 +21,7 @@ public record Changes(boolean first, List<TaskView> added, List<TaskView> change
         changed = List.copyOf(changed);
     }
 
+    /** For a first call: every task is new. */
     public static Changes first(List<TaskView> tasks) {
         return new Changes(true, tasks, List.of(), true, true);
     }

@@ -32,6 +32,7 @@ public record Claim(String task, Purpose purpose, Target target, double position
         return new Claim(task, Purpose.COPY, target, position, List.of());
     }
 
+    /** The same claim, to be granted only after these tasks have started. */
     public Claim behind(List<String> tasks) {
         return new Claim(task, purpose, target, position, tasks);
     }

@@ -47,6 +47,7 @@ public final class Parameters {
         return values.getOrDefault(name, fallback);
     }
 
+    /** The fallback where it was not given; a value outside the bounds is refused. */
     public double number(String name, double fallback, double least, double most) {
         String text = text(name, Double.toString(fallback));
         String complaint = "the parameter " + name + " must be a number from " + least + " to " + most + ", not ";
@@ -70,6 +71,7 @@ public final class Parameters {
         return Integer.parseInt(text);
     }
 
+    /** Given as true, yes or on, or as false, no or off. */
     public boolean flag(String name, boolean fallback) {
         String text = text(name, Boolean.toString(fallback));
         return switch (text.toLowerCase(Locale.ROOT)) {

@@ -193,7 +193,7 @@ public record Task(
         }
     }
 
-    /** Starts from the table's defaults. */
+    /** Starts from the table's defaults. Each method sets the component of its name, in the units given there. */
     public static final class Builder {
         private String id;
         private Command run;

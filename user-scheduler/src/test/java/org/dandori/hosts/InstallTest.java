@@ -7,6 +7,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.ZipFile;
 import javax.imageio.ImageIO;
 import org.dandori.cli.Lab;
 import org.junit.jupiter.api.Tag;
@@ -79,6 +80,7 @@ class InstallTest {
                     .contains("--hostfile", "offered drain", "ran on ws1")
                     .doesNotContainIgnoringCase("warning");
             assertPicture(lab.work().resolve(PICTURE));
+            assertApi(lab.work().resolve("my apps/api"));
         }
     }
 
@@ -117,6 +119,9 @@ class InstallTest {
                     dpkg --no-triggers --install /var/lib/dandori_*.deb >/dev/null
                     systemd-analyze verify --man=no /lib/systemd/system/dandori-*.service""")).doesNotContain("dandori");
 
+            host.run("cp -R /usr/share/dandori/api /var/lib/api");
+            assertApi(host.file("/var/lib/api"));
+
             host.run(START_UNIT.formatted("manager"));
             awaitLog(host, "The domain is running");
             host.run("runuser -u dandori -- env -C / dandori node invite >/etc/dandori-invite");
@@ -147,6 +152,17 @@ class InstallTest {
 
     private static void assertPicture(Path file) throws IOException {
         assertThat(ImageIO.read(file.toFile()).getWidth()).isEqualTo(480);
+    }
+
+    private static void assertApi(Path api) throws IOException {
+        assertThat(Files.readAllLines(api.resolve("element-list")))
+                .containsExactly("org.dandori.policy", "org.dandori.policy.plan", "org.dandori.table", "org.dandori.task");
+        try (ZipFile sources = new ZipFile(api.resolve("dandori-api-sources.jar").toFile())) {
+            for (String type : List.of("table/Task", "policy/Policy", "policy/plan/Schedule", "task/RunningTask")) {
+                assertThat(api.resolve("org/dandori/" + type + ".html")).exists();
+                assertThat(sources.getEntry("org/dandori/" + type + ".java")).isNotNull();
+            }
+        }
     }
 
     private static Path built(String pattern) throws IOException {

@@ -104,6 +104,7 @@ public final class Occupancy {
                 : new Resources(Math.max(0, cpus), Math.max(0, memory), Math.max(0, gpus));
     }
 
+    /** Whether anything but the job's running tasks takes a part of the node. */
     public boolean isShared(Node node) {
         return !others(node).equals(NOTHING);
     }

@@ -112,6 +112,7 @@ public final class Problem {
         data = new Data(job, tasks, nodes, before, occupancy, options.data());
     }
 
+    /** How many tasks wait and can be placed. */
     public int size() {
         return tasks.size();
     }
@@ -159,6 +160,7 @@ public final class Problem {
         return data.meanTransfer(predecessor, task);
     }
 
+    /** Its dependencies that still wait; for those that run, see {@link #release}. */
     public int[] predecessors(int task) {
         return before[task].clone();
     }
@@ -200,6 +202,7 @@ public final class Problem {
         return maxRunning < cpus();
     }
 
+    /** As {@link JobView#maxRunning}. */
     public int maxRunning() {
         return maxRunning;
     }

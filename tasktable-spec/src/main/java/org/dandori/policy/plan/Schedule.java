@@ -137,6 +137,7 @@ public final class Schedule {
         return best;
     }
 
+    /** When a ready task would end on its {@link #bestNode}. */
     public double bestFinish(int task) {
         return find(task, bestNode(task));
     }
@@ -146,6 +147,7 @@ public final class Schedule {
         place(task, bestNode(task));
     }
 
+    /** @throws IllegalArgumentException if the task cannot run on that node */
     public void place(int task, int on) {
         double end = find(task, on);
         if (Double.isInfinite(end)) {
@@ -272,6 +274,7 @@ public final class Schedule {
         return Decision.replace(claims).withForecast(forecast());
     }
 
+    /** The placed tasks' nodes and times, on the view's clock. */
     public Forecast forecast() {
         double now = problem.now();
         return new Forecast(

@@ -22,6 +22,7 @@ public final class Timeline {
         clear();
     }
 
+    /** Frees everything again. */
     public void clear() {
         count = 1;
         from[0] = 0;
