@@ -156,8 +156,10 @@ class InstallTest {
 
     private static void assertApi(Path api) throws IOException {
         assertThat(Files.readAllLines(api.resolve("element-list")))
-                .containsExactly("org.dandori.policy", "org.dandori.policy.plan", "org.dandori.table", "org.dandori.task");
-        try (ZipFile sources = new ZipFile(api.resolve("dandori-api-sources.jar").toFile())) {
+                .containsExactly(
+                        "org.dandori.policy", "org.dandori.policy.plan", "org.dandori.table", "org.dandori.task");
+        try (ZipFile sources =
+                new ZipFile(api.resolve("dandori-api-sources.jar").toFile())) {
             for (String type : List.of("table/Task", "policy/Policy", "policy/plan/Schedule", "task/RunningTask")) {
                 assertThat(api.resolve("org/dandori/" + type + ".html")).exists();
                 assertThat(sources.getEntry("org/dandori/" + type + ".java")).isNotNull();

@@ -13,7 +13,11 @@ import java.nio.charset.StandardCharsets;
 
 /**
  * Records as JSON, for the wire and the store. It drives Jackson's streaming layer itself, because setting up data
- * binding would be the largest part of a short command's time.
+ * binding would be the largest part of a short command's time. Measured with Jackson 2.23 on Java 17, a process that
+ * writes and reads two small messages takes 89 ms of CPU this way and 275 ms with data binding, both from a class
+ * archive (124 and 507 ms without one; an empty JVM takes 66). Once warm, data binding is the faster: 0.25 against 0.36
+ * microseconds to write a file's entry, and 0.36 against 0.39 to read it. That repays its start only after a million
+ * records.
  *
  * <p>A record is an object of its components. A value declared as a sealed interface is wrapped in an object whose one
  * key is its {@link #nameOf name}. Enums are lower case. Empty text and collections, zero and false are left out and
