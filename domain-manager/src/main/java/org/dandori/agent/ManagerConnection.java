@@ -48,7 +48,7 @@ final class ManagerConnection implements Host, Runs.Reports {
     private final Object freezing = new Object();
 
     private volatile NodeIdentity identity;
-    private volatile @Nullable ManagerWriter outbox;
+    private volatile @Nullable ManagerWriter writer;
     private volatile boolean registered;
     private volatile boolean leaseHeld;
     private volatile long heartbeatNanos = TimeUnit.SECONDS.toNanos(5);
@@ -154,7 +154,7 @@ final class ManagerConnection implements Host, Runs.Reports {
         long request = lease.ask();
         runs.whileStill(held -> {
             out.send(new FromAgent.Register(life, node.inventory(), watcher.sample(), held, journal.all()));
-            outbox = out;
+            writer = out;
         });
         List<Extension> extensions = node.facilities().extensions();
         while (closed.getCount() > 0) {
@@ -295,7 +295,7 @@ final class ManagerConnection implements Host, Runs.Reports {
     }
 
     private void hangUp() {
-        ManagerWriter out = outbox;
+        ManagerWriter out = writer;
         if (out != null) {
             out.close();
         }
@@ -315,7 +315,7 @@ final class ManagerConnection implements Host, Runs.Reports {
     @Override
     public void queueExit(FromAgent.Exited exit) {
         journal.add(exit);
-        ManagerWriter out = outbox;
+        ManagerWriter out = writer;
         if (out != null) {
             out.add(exit);
         }
@@ -323,7 +323,7 @@ final class ManagerConnection implements Host, Runs.Reports {
 
     @Override
     public void flush() {
-        ManagerWriter out = outbox;
+        ManagerWriter out = writer;
         if (out != null) {
             out.write();
         }
@@ -341,7 +341,7 @@ final class ManagerConnection implements Host, Runs.Reports {
 
     @Override
     public boolean send(FromAgent message) {
-        ManagerWriter out = outbox;
+        ManagerWriter out = writer;
         return out != null && out.send(message);
     }
 

@@ -38,7 +38,7 @@ import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 
 /**
- * Contents on disk, by user and checksum. Within its limit it is a cache; beyond it, it keeps only what is held. Any
+ * Contents on disk, by user and checksum. Within its limit it is a cache; beyond it, it keeps only what is pinned. Any
  * thread may use it. The folder is first read when it is first needed.
  */
 public final class ContentStore {
@@ -53,7 +53,7 @@ public final class ContentStore {
     /** Least recently used first. */
     private final Map<Path, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
 
-    private final Map<Path, Integer> holds = new HashMap<>();
+    private final Map<Path, Integer> pinCounts = new HashMap<>();
     /** When each was last written, as of its last check. One from an earlier life has had none: power may have failed. */
     private final Map<Path, Long> checked = new HashMap<>();
 
@@ -81,13 +81,13 @@ public final class ContentStore {
     }
 
     /** Keeps contents from eviction, whether they are here yet or not, until it is closed. */
-    public final class Hold implements AutoCloseable {
+    public final class Pin implements AutoCloseable {
         private final String user;
         private final Set<Path> places = new HashSet<>();
 
         private boolean closed;
 
-        private Hold(String user) {
+        private Pin(String user) {
             this.user = user;
         }
 
@@ -95,7 +95,7 @@ public final class ContentStore {
             Path place = place(user, digest);
             synchronized (ContentStore.this) {
                 if (!closed && places.add(place)) {
-                    holds.merge(place, 1, Integer::sum);
+                    pinCounts.merge(place, 1, Integer::sum);
                 }
             }
         }
@@ -108,7 +108,7 @@ public final class ContentStore {
         public void close() {
             synchronized (ContentStore.this) {
                 places.forEach(
-                        place -> holds.computeIfPresent(place, (unused, count) -> count == 1 ? null : count - 1));
+                        place -> pinCounts.computeIfPresent(place, (unused, count) -> count == 1 ? null : count - 1));
                 places.clear();
                 closed = true;
                 evict(limit);
@@ -116,11 +116,11 @@ public final class ContentStore {
         }
     }
 
-    public Hold hold(String user) {
-        return new Hold(user);
+    public Pin pin(String user) {
+        return new Pin(user);
     }
 
-    /** Keeps a content as a hold does, but without counting. It never blocks. */
+    /** Keeps a content as a {@link Pin} does, but without counting. It never blocks. */
     public void pin(String user, String digest) {
         pinned.add(place(user, digest));
     }
@@ -153,10 +153,10 @@ public final class ContentStore {
     }
 
     private boolean isSpare(Path place) {
-        return evicting && !holds.containsKey(place) && !pinned.contains(place);
+        return evicting && !pinCounts.containsKey(place) && !pinned.contains(place);
     }
 
-    /** Whether the file is one of this store's that nothing holds. */
+    /** Whether the file is one of this store's that nothing pins. */
     public synchronized boolean isEvictable(Path file) {
         return file.startsWith(folder) && isSpare(file);
     }
@@ -219,13 +219,13 @@ public final class ContentStore {
         }
     }
 
-    /** Takes in a file of unknown content, held, and returns its digest. */
-    public String add(Hold hold, InputStream in, long size) throws IOException {
+    /** Takes in a file of unknown content, pinned, and returns its digest. */
+    public String add(Pin pin, InputStream in, long size) throws IOException {
         Path draft = draft(size);
         try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW)) {
             String digest = Digests.copy(in, out, size);
-            hold.add(digest);
-            enter(draft, place(hold.user, digest), size);
+            pin.add(digest);
+            enter(draft, place(pin.user, digest), size);
             return digest;
         } finally {
             Files.deleteIfExists(draft);
@@ -233,19 +233,19 @@ public final class ContentStore {
     }
 
     /** As {@link #add} without a copy, for a file of this account's on this disk that nothing will write again. */
-    public String link(Hold hold, Path file, long size) throws IOException {
+    public String link(Pin pin, Path file, long size) throws IOException {
         Path draft = Files.createLink(draft(0), file);
         try (InputStream in = Files.newInputStream(draft)) {
             String digest = Digests.copy(in, OutputStream.nullOutputStream(), size);
-            hold.add(digest);
-            enter(draft, place(hold.user, digest), size);
+            pin.add(digest);
+            enter(draft, place(pin.user, digest), size);
             return digest;
         } finally {
             Files.deleteIfExists(draft);
         }
     }
 
-    /** Deletes a content now, unless it is held. */
+    /** Deletes a content now, unless it is pinned. */
     public synchronized void discard(String user, String digest) throws IOException {
         load();
         Path place = place(user, digest);

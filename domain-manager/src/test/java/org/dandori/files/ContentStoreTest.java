@@ -32,7 +32,7 @@ class ContentStoreTest {
     @Test
     void theLeastRecentlyUsedGoesFirstAndWhatIsHeldStays() throws IOException {
         ContentStore store = new ContentStore(folder, 12);
-        try (ContentStore.Hold hold = store.hold("ana")) {
+        try (ContentStore.Pin hold = store.pin("ana")) {
             hold.add(Digests.of("held"));
             for (String text : List.of("held", "used", "idle")) {
                 put(store, text, text);

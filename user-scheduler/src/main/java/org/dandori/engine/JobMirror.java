@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * thread changes it and reads it freely; other jobs' threads take a {@link #frozen} copy.
  */
 final class JobMirror {
-    private final TaskMirror board = new TaskMirror();
+    private final TaskMirror taskMirror = new TaskMirror();
     private final JobEstimates estimates;
     private final NodeMirror nodes;
     private final double origin;
@@ -52,13 +52,13 @@ final class JobMirror {
         this.estimates = estimates;
         this.nodes = nodes;
         this.origin = origin;
-        spec.files().forEach(board::put);
+        spec.files().forEach(taskMirror::put);
         totals = new FileTotals(spec.knownOrigin().sharing());
         estimates.shareFolder(spec.knownOrigin().sharing());
     }
 
-    TaskMirror board() {
-        return board;
+    TaskMirror taskMirror() {
+        return taskMirror;
     }
 
     Progress progress() {
@@ -67,7 +67,7 @@ final class JobMirror {
 
     synchronized TaskMirror frozen() {
         if (frozen == null) {
-            frozen = board.copy();
+            frozen = taskMirror.copy();
         }
         return frozen;
     }
@@ -76,7 +76,8 @@ final class JobMirror {
         frozen = null;
         for (Task task : delta.added()) {
             TaskView.Phase phase = task.after().isEmpty() ? TaskView.Phase.READY : TaskView.Phase.BLOCKED;
-            board.put(new TaskView(board.tasks().size(), task, phase, 0, List.of(), barred(task), false, null));
+            taskMirror.put(
+                    new TaskView(taskMirror.tasks().size(), task, phase, 0, List.of(), barred(task), false, null));
             estimates.introduce(task);
             totals.declare(task.inputs());
             totals.declare(task.outputs());
@@ -95,7 +96,7 @@ final class JobMirror {
     }
 
     private void update(TaskStatus status) {
-        TaskView old = board.tasks().get(status.index());
+        TaskView old = taskMirror.tasks().get(status.index());
         List<TaskView.Run> runs = new ArrayList<>(1);
         Attempt last = status.lastAttempt();
         if (status.state() == State.DONE) {
@@ -115,7 +116,7 @@ final class JobMirror {
         }
         // A grant that was recalled is no attempt to the manager, but it has used up a claim.
         int attempts = Math.max(old.attempts(), status.attemptCount());
-        board.put(new TaskView(
+        taskMirror.put(new TaskView(
                 old.index(),
                 old.spec(),
                 phase(status, !runs.isEmpty()),
@@ -158,16 +159,16 @@ final class JobMirror {
 
     /** Tells whether the file is much larger or smaller than policies took it to be, or has lost a replica. */
     private boolean update(FileEntry entry) {
-        DataFile old = board.file(entry.path());
+        DataFile old = taskMirror.file(entry.path());
         List<String> holders = entry.holders();
-        board.put(entry.path(), new DataFile(entry.size(), holders, old.temporary()));
+        taskMirror.put(entry.path(), new DataFile(entry.size(), holders, old.temporary()));
         long surprise = Math.abs(entry.size() - old.size());
         return surprise > Math.max(1 << 20, old.size() / 4)
                 || (entry.size() > 1 << 20 && !holders.containsAll(old.on()));
     }
 
     private void bar(ToScheduler.Bar bar) {
-        TaskView finder = board.find(bar.task());
+        TaskView finder = taskMirror.find(bar.task());
         if (bar.scope() == Ending.Kind.UNFIT_JOB) {
             jobBars.add(bar.node());
         } else if (bar.scope() == Ending.Kind.UNFIT_ALIKE && finder != null) {
@@ -182,13 +183,13 @@ final class JobMirror {
     private void rebar(List<ToScheduler.Bar> bars) {
         List<TaskView> affected = bars.stream().allMatch(bar -> bar.scope() == Ending.Kind.UNFIT)
                 ? bars.stream()
-                        .flatMap(bar -> Stream.ofNullable(board.find(bar.task())))
+                        .flatMap(bar -> Stream.ofNullable(taskMirror.find(bar.task())))
                         .toList()
-                : board.tasks();
+                : taskMirror.tasks();
         for (int i = 0; i < affected.size(); i++) {
             TaskView task = affected.get(i);
             if (!task.ended()) {
-                board.put(new TaskView(
+                taskMirror.put(new TaskView(
                         task.index(),
                         task.spec(),
                         task.phase(),

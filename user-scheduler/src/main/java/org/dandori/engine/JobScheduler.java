@@ -94,7 +94,7 @@ final class JobScheduler {
         } else if (!delta.policy().equals(wanted)) {
             wanted = delta.policy();
             swaps++;
-            hold(null);
+            replacePolicy(null);
         }
     }
 
@@ -104,7 +104,7 @@ final class JobScheduler {
 
     synchronized void end() {
         ended = true;
-        hold(null);
+        replacePolicy(null);
     }
 
     synchronized boolean hasEnded() {
@@ -115,7 +115,7 @@ final class JobScheduler {
         return !inbox.isEmpty() || refusal != null;
     }
 
-    private synchronized void hold(@Nullable Policy next) {
+    private synchronized void replacePolicy(@Nullable Policy next) {
         if (policy instanceof ExternalPolicy external) {
             external.close();
         }
@@ -129,15 +129,15 @@ final class JobScheduler {
 
     /** This job as another job's policy sees it, on that one's thread. */
     JobView asOther(double now, List<Node> present) {
-        TaskMirror board = mirror.frozen();
+        TaskMirror taskMirror = mirror.frozen();
         return new MirrorView(
                 id,
                 now - origin,
-                board,
+                taskMirror,
                 present,
                 Changes.NONE,
                 maxRunning,
-                board::file,
+                taskMirror::file,
                 List::of,
                 estimates,
                 Budget.steps(0),
@@ -199,7 +199,7 @@ final class JobScheduler {
             predictor.tell(
                     view(now, moment, Changes.NONE),
                     mirror.progress(),
-                    mirror.board().unfinished(),
+                    mirror.taskMirror().unfinished(),
                     out);
         }
         return superseded() ? List.of() : out;
@@ -222,9 +222,9 @@ final class JobScheduler {
         tableOrder = name.equalsIgnoreCase(Policies.FALLBACK);
         Policy loaded = tableOrder ? JobScheduler::movesOnly : setup.load(name);
         synchronized (this) {
-            hold(loaded);
+            replacePolicy(loaded);
             if (superseded()) {
-                hold(null);
+                replacePolicy(null);
             }
         }
         out.add(new FromScheduler.PolicyReport(id, name, problem));
@@ -246,12 +246,12 @@ final class JobScheduler {
         if (current == null) {
             return;
         }
-        Changes changes = mirror.board().takeChanges(first, otherNodes, otherEstimates);
+        Changes changes = mirror.taskMirror().takeChanges(first, otherNodes, otherEstimates);
         Decision decision = current.decide(view(now, moment, changes));
         if (decision == null) {
             throw new PolicyFailure("it returned null; Decision.keep() changes nothing");
         }
-        PlanMessages.check(decision, mirror.board(), nodes);
+        PlanMessages.check(decision, mirror.taskMirror(), nodes);
         if (first && !decision.replace()) {
             // The last policy's claims must not outlive it.
             decision = new Decision(
@@ -280,11 +280,11 @@ final class JobScheduler {
         return new MirrorView(
                 id,
                 now - origin,
-                mirror.board(),
+                mirror.taskMirror(),
                 moment.nodes(),
                 changes,
                 maxRunning,
-                mirror.board()::file,
+                mirror.taskMirror()::file,
                 others,
                 estimates,
                 setup.budget(predictor.lastFinish()),
@@ -297,20 +297,21 @@ final class JobScheduler {
         }
         changes.changed().stream().filter(task -> task.attempts() > 0).forEach(task -> claimed.clear(task.index()));
         decision.withdrawn().stream()
-                .flatMap(task -> Stream.ofNullable(mirror.board().find(task)))
+                .flatMap(task -> Stream.ofNullable(mirror.taskMirror().find(task)))
                 .forEach(task -> claimed.clear(task.index()));
         decision.claims()
-                .forEach(claim -> claimed.set(mirror.board().task(claim.task()).index()));
-        boolean idle = mirror.board().standsStill() && decision.callAgainIn() == Double.POSITIVE_INFINITY;
+                .forEach(claim ->
+                        claimed.set(mirror.taskMirror().task(claim.task()).index()));
+        boolean idle = mirror.taskMirror().standsStill() && decision.callAgainIn() == Double.POSITIVE_INFINITY;
         giveUpAt = idle ? Math.min(giveUpAt, now + PATIENCE) : Double.POSITIVE_INFINITY;
     }
 
     private void requireNoStall(List<Node> present) {
         giveUpAt = Double.POSITIVE_INFINITY;
-        if (!mirror.board().standsStill()) {
+        if (!mirror.taskMirror().standsStill()) {
             return;
         }
-        for (TaskView task : mirror.board().ready()) {
+        for (TaskView task : mirror.taskMirror().ready()) {
             if (!claimed.get(task.index())
                     && present.stream()
                             .anyMatch(node -> task.canUse(node) && node.free().equals(node.capacity()))) {

@@ -19,7 +19,7 @@ import org.dandori.table.DataFile;
 public record MirrorView(
         String id,
         double now,
-        TaskMirror board,
+        TaskMirror taskMirror,
         List<Node> nodes,
         Changes changes,
         int maxRunning,
@@ -31,22 +31,22 @@ public record MirrorView(
         implements JobView {
     @Override
     public List<TaskView> tasks() {
-        return board.tasks();
+        return taskMirror.tasks();
     }
 
     @Override
     public TaskView task(String task) {
-        return board.task(task);
+        return taskMirror.task(task);
     }
 
     @Override
     public List<TaskView> ready() {
-        return board.ready();
+        return taskMirror.ready();
     }
 
     @Override
     public List<TaskView> running() {
-        return board.running();
+        return taskMirror.running();
     }
 
     @Override

@@ -37,9 +37,9 @@ final class PlanMessages {
     }
 
     /** Refuses names that never meant anything. What events may have overtaken is left to the manager. */
-    static void check(Decision decision, TaskMirror board, NodeMirror nodes) {
+    static void check(Decision decision, TaskMirror taskMirror, NodeMirror nodes) {
         for (Claim claim : decision.claims()) {
-            if (board.find(claim.task()) == null) {
+            if (taskMirror.find(claim.task()) == null) {
                 throw new PolicyFailure("it claimed the unknown task " + Printable.quote(claim.task()));
             }
             if (claim.target() instanceof Target.Nodes target) {

@@ -42,16 +42,16 @@ final class LargestTasks {
                 }
             }
             double tooShort = Math.max(0, bound - before - after);
-            if (holds(problem, prices, ends, work, tooShort)) {
+            if (fits(problem, prices, ends, work, tooShort)) {
                 continue;
             }
             double enough = Math.max(2 * tooShort, 1e-9);
-            while (enough < Double.MAX_VALUE / 4 && !holds(problem, prices, ends, work, enough)) {
+            while (enough < Double.MAX_VALUE / 4 && !fits(problem, prices, ends, work, enough)) {
                 enough *= 2;
             }
             for (int i = 0; i < HALVINGS; i++) {
                 double middle = (tooShort + enough) / 2;
-                if (holds(problem, prices, ends, work, middle)) {
+                if (fits(problem, prices, ends, work, middle)) {
                     enough = middle;
                 } else {
                     tooShort = middle;
@@ -63,7 +63,7 @@ final class LargestTasks {
     }
 
     /** @param ends by node, when the tasks would end there one after the other, shortest first */
-    private static boolean holds(Problem problem, Prices prices, double[][] ends, double[] work, double seconds) {
+    private static boolean fits(Problem problem, Prices prices, double[][] ends, double[] work, double seconds) {
         int count = ends[0].length;
         long tasks = 0;
         double room = 0;

@@ -27,7 +27,7 @@ import org.dandori.remote.ssh.ManagerHost;
 import org.dandori.remote.ssh.NodeAdder;
 import org.dandori.remote.ssh.NodeRemover;
 
-/** The commands' one door to what is done over SSH. */
+/** The commands' one way to what is done over SSH. */
 public final class OtherMachines {
     /** As for ssh's {@code -F} (empty for none), {@code -i} and {@code -o}. */
     public record SshOptions(String file, List<String> identities, List<String> options) {

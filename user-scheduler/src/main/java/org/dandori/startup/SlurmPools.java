@@ -17,7 +17,7 @@ import org.dandori.remote.slurm.PoolRequest;
 import org.dandori.remote.slurm.PoolSetup;
 import org.jspecify.annotations.Nullable;
 
-/** The commands' door to pools of nodes borrowed from Slurm. */
+/** The commands' way to pools of nodes borrowed from Slurm. */
 public final class SlurmPools {
     /**
      * A pool as the user asks for it.

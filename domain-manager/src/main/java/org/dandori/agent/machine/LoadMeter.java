@@ -23,7 +23,7 @@ public final class LoadMeter {
     private long nanos = System.nanoTime();
     private double ownSeconds;
     private @Nullable DandoriCpuTime dandoriCpu;
-    private double kinSeconds;
+    private double dandoriSeconds;
 
     /**
      * @param load CPUs kept busy by others since the last reading
@@ -56,12 +56,12 @@ public final class LoadMeter {
             dandoriCpu = null;
         } else if (dandoriCpu == null) {
             dandoriCpu = new DandoriCpuTime();
-            kinSeconds = dandoriCpu.cpuSeconds();
+            dandoriSeconds = dandoriCpu.cpuSeconds();
             sure = false;
         } else {
-            double kinNow = dandoriCpu.cpuSeconds();
-            load = Math.min(load, (busy - OWN_USE_MARGIN * (kinNow - kinSeconds)) / seconds);
-            kinSeconds = kinNow;
+            double dandoriNow = dandoriCpu.cpuSeconds();
+            load = Math.min(load, (busy - OWN_USE_MARGIN * (dandoriNow - dandoriSeconds)) / seconds);
+            dandoriSeconds = dandoriNow;
         }
         load = Math.min(processor.getLogicalProcessorCount(), Math.max(0, load));
         return new Reading(Math.round(load * 100) / 100.0, sure, memory.getAvailable());

@@ -45,7 +45,7 @@ final class OpenMpi {
     private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
 
     private final Host host;
-    private final Map<Long, RankCommands> couriers = new ConcurrentHashMap<>();
+    private final Map<Long, RankCommands> commandsByRun = new ConcurrentHashMap<>();
     private @Nullable Path installed;
 
     OpenMpi(Host host) {
@@ -89,7 +89,7 @@ final class OpenMpi {
         if (run.start().rank() == 0) {
             configure(exchange, addresses.stream().allMatch(Peers.LOOPBACK::equals), variables);
         }
-        couriers.put(run.start().run(), new RankCommands(host, run, exchange));
+        commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange));
     }
 
     /** These only replace Open MPI's defaults: the user's variables and options win. */
@@ -120,7 +120,7 @@ final class OpenMpi {
 
     /** The set-up stays, on every rank: it may be what puts Open MPI on the PATH. */
     Task command(Assignment run, Task task) {
-        if (!couriers.containsKey(run.start().run())) {
+        if (!commandsByRun.containsKey(run.start().run())) {
             return task;
         }
         if (run.start().rank() > 0) {
@@ -139,7 +139,7 @@ final class OpenMpi {
     }
 
     void forget(Assignment run) {
-        RankCommands commands = couriers.remove(run.start().run());
+        RankCommands commands = commandsByRun.remove(run.start().run());
         if (commands != null) {
             commands.stop();
         }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import org.dandori.cli.Exit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -255,10 +256,10 @@ final class LinuxTree implements ProcessTree {
             return true;
         }
         String mark = Proc.mark(orphan);
-        return mark.isEmpty() ? holds(orphan, 1) || holds(orphan, 2) : mark.equals(launch.mark());
+        return mark.isEmpty() ? hasOpen(orphan, 1) || hasOpen(orphan, 2) : mark.equals(launch.mark());
     }
 
-    private boolean holds(int orphan, int descriptor) {
+    private boolean hasOpen(int orphan, int descriptor) {
         try {
             return Files.isSameFile(
                     Path.of("/proc/" + orphan + "/fd/" + descriptor),

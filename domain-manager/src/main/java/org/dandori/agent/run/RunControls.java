@@ -50,8 +50,8 @@ final class RunControls {
     private @Nullable ProcessTree tree;
     private @Nullable RunLog log;
     private @Nullable Runnable snapshotter;
-    private boolean heldByManager;
-    private boolean heldByNode;
+    private boolean frozenByManager;
+    private boolean frozenByNode;
     private boolean frozen;
     private boolean terminated;
     private long terminatedAt;
@@ -113,9 +113,9 @@ final class RunControls {
         return pastNanos + (tree == null || isHeld() ? 0 : System.nanoTime() - activeSince);
     }
 
-    /** A run that is being ended is never held: it has to act on its signal. */
+    /** A run that is being ended is never frozen: it has to act on its signal. */
     private boolean isHeld() {
-        return (heldByManager || heldByNode) && !intent.overrides(Intent.PERIODIC);
+        return (frozenByManager || frozenByNode) && !intent.overrides(Intent.PERIODIC);
     }
 
     private void change(Runnable change) {
@@ -134,13 +134,13 @@ final class RunControls {
         notifyAll();
     }
 
-    synchronized void holdForManager(boolean held) {
-        change(() -> heldByManager = held);
+    synchronized void freezeForManager(boolean frozen) {
+        change(() -> frozenByManager = frozen);
     }
 
-    synchronized void holdForNode(boolean held) {
-        if (held != heldByNode) {
-            change(() -> heldByNode = held);
+    synchronized void freezeForNode(boolean frozen) {
+        if (frozen != frozenByNode) {
+            change(() -> frozenByNode = frozen);
         }
     }
 

@@ -53,7 +53,7 @@ public final class Runs {
     private final AgentDisk disk;
     private final ExecutorService threads = Threads.pool("agent-run");
     private final Map<String, ToAgent.JobContext> jobs = new HashMap<>();
-    private final Map<Long, Entry> held = new LinkedHashMap<>();
+    private final Map<Long, Entry> entries = new LinkedHashMap<>();
     private boolean frozen = true;
     private boolean closing;
     private double endedCpuSeconds;
@@ -107,19 +107,19 @@ public final class Runs {
             Intent intent = stop.save() ? Intent.SAVE : Intent.STOP;
             find(stop.run()).forEach(stop.stale() ? RunControls::discard : run -> run.end(intent));
         } else if (message instanceof ToAgent.Freeze freeze) {
-            find(freeze.run()).forEach(run -> run.holdForManager(true));
+            find(freeze.run()).forEach(run -> run.freezeForManager(true));
         } else if (message instanceof ToAgent.Thaw thaw) {
-            find(thaw.run()).forEach(run -> run.holdForManager(false));
+            find(thaw.run()).forEach(run -> run.freezeForManager(false));
         }
     }
 
     private synchronized List<RunControls> find(long number) {
-        Entry entry = held.get(number);
+        Entry entry = entries.get(number);
         return entry == null ? List.of() : List.of(entry.run);
     }
 
     private synchronized void start(ToAgent.Start start) {
-        if (held.containsKey(start.run()) || reports.hasExited(start.run())) {
+        if (entries.containsKey(start.run()) || reports.hasExited(start.run())) {
             return;
         }
         ToAgent.JobContext job = jobs.get(start.job());
@@ -130,12 +130,12 @@ public final class Runs {
             return;
         }
         Entry entry = new Entry(new RunControls(start, job, node));
-        held.put(start.run(), entry);
-        Entry ahead = held.get(start.after());
+        entries.put(start.run(), entry);
+        Entry ahead = entries.get(start.after());
         if (ahead == null || ahead == entry) {
-            entry.run.holdForNode(frozen || !reports.holdsLease());
+            entry.run.freezeForNode(frozen || !reports.holdsLease());
             threads.execute(() -> work(entry));
-            if (held.size() == 1) {
+            if (entries.size() == 1) {
                 wakeWatcher.run();
             }
         } else {
@@ -160,7 +160,7 @@ public final class Runs {
     }
 
     private synchronized void recall(long number) {
-        Entry first = held.get(number);
+        Entry first = entries.get(number);
         if (first == null || first.ahead == null) {
             return;
         }
@@ -168,7 +168,7 @@ public final class Runs {
         Deque<Entry> waiting = new ArrayDeque<>(List.of(first));
         while (!waiting.isEmpty()) {
             Entry entry = waiting.remove();
-            held.remove(entry.run.start.run());
+            entries.remove(entry.run.start.run());
             waiting.addAll(entry.followers);
             Assignment expected = entry.expected;
             if (expected != null) {
@@ -188,7 +188,7 @@ public final class Runs {
     /** Reports an exit, and returns the run that this thread takes next. */
     private synchronized @Nullable Entry finish(Entry entry, FromAgent.Exited exit) {
         endedCpuSeconds += exit.ending().cpuSeconds();
-        if (!held.remove(exit.run(), entry)) {
+        if (!entries.remove(exit.run(), entry)) {
             return null;
         }
         reports.queueExit(exit);
@@ -196,7 +196,7 @@ public final class Runs {
         Entry next = null;
         for (Entry follower : entry.followers) {
             follower.ahead = null;
-            follower.run.holdForNode(frozen || !reports.holdsLease());
+            follower.run.freezeForNode(frozen || !reports.holdsLease());
             if (next == null) {
                 next = follower;
             } else {
@@ -208,7 +208,7 @@ public final class Runs {
 
     private synchronized List<RunControls> begun() {
         List<RunControls> runs = new ArrayList<>();
-        for (Entry entry : held.values()) {
+        for (Entry entry : entries.values()) {
             if (entry.ahead == null) {
                 runs.add(entry.run);
             }
@@ -218,11 +218,11 @@ public final class Runs {
 
     /** Shows which runs it holds, at a moment when none is being reported. */
     public synchronized void whileStill(Consumer<List<Long>> action) {
-        action.accept(List.copyOf(held.keySet()));
+        action.accept(List.copyOf(entries.keySet()));
     }
 
     public synchronized boolean isIdle() {
-        return held.isEmpty();
+        return entries.isEmpty();
     }
 
     /** Freezes every run, or lifts that. One caller at a time. */
@@ -233,7 +233,7 @@ public final class Runs {
             }
             frozen = freeze;
         }
-        begun().forEach(run -> run.holdForNode(freeze));
+        begun().forEach(run -> run.freezeForNode(freeze));
     }
 
     /** The guard has sent every tree SIGSTOP. Each goes on as soon as nothing else holds it. */
@@ -286,15 +286,15 @@ public final class Runs {
     /** Says whether all runs ended in time. */
     public synchronized boolean awaitIdle(Duration limit) throws InterruptedException {
         long deadline = System.nanoTime() + limit.toNanos();
-        while (!held.isEmpty() && deadline - System.nanoTime() > 0) {
+        while (!entries.isEmpty() && deadline - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
-        return held.isEmpty();
+        return entries.isEmpty();
     }
 
     /** Stops waiting for runs that will not die, such as one stuck on a dead file server. They get no exit. */
     public synchronized void forgetAll() {
-        held.clear();
+        entries.clear();
         jobs.clear();
     }
 }

@@ -95,7 +95,7 @@ public final class FileService implements Service {
     @Override
     public void tidy() throws IOException {
         if (parts != null) {
-            parts.holdFiles.handOver();
+            parts.firstReleasePins.handOver();
             parts.store.trim();
         }
     }
@@ -103,7 +103,7 @@ public final class FileService implements Service {
     private static final class Parts {
         private final ManagerContext manager;
         private final ContentStore store;
-        private final FirstReleasePins holdFiles;
+        private final FirstReleasePins firstReleasePins;
         private final Receiver receiver;
         private final NodeOrders orders;
         private final Links links;
@@ -117,7 +117,7 @@ public final class FileService implements Service {
             Path folder = manager.folder("files");
             store = new ContentStore(folder.resolve("contents"), ContentStore.configuredLimit());
             store.suspendEviction();
-            holdFiles = new FirstReleasePins(manager, store, folder.resolve("holds"));
+            firstReleasePins = new FirstReleasePins(manager, store, folder.resolve("holds"));
             receiver = new Receiver(manager, store);
             orders = new NodeOrders(manager);
             links = new Links(manager, orders);
@@ -127,7 +127,7 @@ public final class FileService implements Service {
         }
 
         FileRequest.Contents lacking(Call call, FileRequest.Lacking request) throws IOException {
-            String user = keep(call, request.job(), request.hold(), request.contents());
+            String user = keep(call, request.job(), request.pin(), request.contents());
             List<FileRequest.Content> lacking = new ArrayList<>();
             for (FileRequest.Content content : request.contents()) {
                 if (!store.has(user, content)) {
@@ -146,8 +146,8 @@ public final class FileService implements Service {
             return new Done();
         }
 
-        /** Returns whose contents they are. A user's are held while they stay connected, and by then a job has pinned them. */
-        private String keep(Call call, String job, String hold, List<FileRequest.Content> contents) throws IOException {
+        /** Returns whose contents they are. A user's stay while they stay connected, and by then a job has pinned them. */
+        private String keep(Call call, String job, String pin, List<FileRequest.Content> contents) throws IOException {
             if (contents.stream().anyMatch(content -> content.size() < 0 || !Digests.isDigest(content.digest()))) {
                 throw new RefusedException(Refusal.Code.BAD_INPUT, "a content needs a size and a SHA-256 checksum");
             }
@@ -155,21 +155,21 @@ public final class FileService implements Service {
                 if (!job.isEmpty()) {
                     context(call, job, List.of());
                 }
-                ContentStore.Hold held = call.scoped(Submitting.class, () -> new Submitting(store.hold(call.name())))
-                        .hold();
-                contents.forEach(content -> held.add(content.digest()));
+                ContentStore.Pin pinned = call.scoped(Submitting.class, () -> new Submitting(store.pin(call.name())))
+                        .pin();
+                contents.forEach(content -> pinned.add(content.digest()));
                 return call.name();
             }
             Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
-            if (hold.isEmpty() && call.isNode() && owner.isPresent() && relay.expects(owner.get(), contents)) {
+            if (pin.isEmpty() && call.isNode() && owner.isPresent() && relay.expects(owner.get(), contents)) {
                 return owner.get();
             }
             String user = context(call, job, List.of()).owner().user();
-            if (!hold.isEmpty()) {
+            if (!pin.isEmpty()) {
                 manager.tell(new Event.FilesExpected(
                         job,
                         call.name(),
-                        StateUpload.in(hold),
+                        StateUpload.in(pin),
                         contents.stream().map(FileRequest.Content::digest).toList()));
             }
             return user;
@@ -184,9 +184,9 @@ public final class FileService implements Service {
                         Refusal.Code.FORBIDDEN, "a task may get the present files of its own job only");
             }
             if (!call.isNode()) {
-                ContentStore.Hold hold = store.hold(user);
-                hold.addAll(request.files());
-                traffic.trip(call).begin(FileEntry.HOME, FileEntry.MANAGER, user, List.of(), hold);
+                ContentStore.Pin pin = store.pin(user);
+                pin.addAll(request.files());
+                traffic.trip(call).begin(FileEntry.HOME, FileEntry.MANAGER, user, List.of(), pin);
                 gather(context, request.files());
             }
             List<FileEntry> lacking = relay.lacking(user, request.files());
@@ -307,10 +307,10 @@ public final class FileService implements Service {
         }
     }
 
-    private record Submitting(ContentStore.Hold hold) implements Call.Scoped {
+    private record Submitting(ContentStore.Pin pin) implements Call.Scoped {
         @Override
         public void close() {
-            hold.close();
+            pin.close();
         }
     }
 }

@@ -19,31 +19,31 @@ import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.service.ManagerContext;
 
 /**
- * The files in which the first release listed what it must not evict: a folder for each job, and a file for each hold.
+ * The files in which the first release listed what it must not evict: a folder for each job, and a file for each pin.
  * They are honoured from the start, until the core has taken them over as pins.
  */
 final class FirstReleasePins {
     private final ManagerContext manager;
     private final Path folder;
-    private final Map<String, List<Held>> byJob = new HashMap<>();
+    private final Map<String, List<Pinned>> byJob = new HashMap<>();
 
-    /** One line of a hold's file. */
+    /** One line of a pin's file. */
     record Line(String user, String name, List<String> digests) {}
 
-    private record Held(Line line, ContentStore.Hold hold) {}
+    private record Pinned(Line line, ContentStore.Pin pin) {}
 
     FirstReleasePins(ManagerContext manager, ContentStore store, Path folder) throws IOException {
         this.manager = manager;
         this.folder = folder;
         for (Path job : Files.isDirectory(folder) ? Disk.children(folder) : List.<Path>of()) {
-            List<Held> held = byJob.computeIfAbsent(String.valueOf(job.getFileName()), unused -> new ArrayList<>());
+            List<Pinned> pinned = byJob.computeIfAbsent(String.valueOf(job.getFileName()), unused -> new ArrayList<>());
             for (Path file : Disk.children(job)) {
                 for (String text : Files.readAllLines(file)) {
                     try {
                         Line line = Json.read(text, Line.class);
-                        ContentStore.Hold hold = store.hold(line.user());
-                        line.digests().forEach(hold::add);
-                        held.add(new Held(line, hold));
+                        ContentStore.Pin pin = store.pin(line.user());
+                        line.digests().forEach(pin::add);
+                        pinned.add(new Pinned(line, pin));
                     } catch (MalformedException halfWritten) {
                         // Nobody was told that these were kept.
                     }
@@ -54,7 +54,7 @@ final class FirstReleasePins {
 
     /** Reads each job from the store, which is too slow for the manager's start. */
     synchronized void handOver() throws IOException {
-        for (Map.Entry<String, List<Held>> each : List.copyOf(byJob.entrySet())) {
+        for (Map.Entry<String, List<Pinned>> each : List.copyOf(byJob.entrySet())) {
             String job = each.getKey();
             Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
             if (owner.isPresent()) {
@@ -64,13 +64,13 @@ final class FirstReleasePins {
                         new FileRequest.ListFiles(job, "", FileRequest.Kind.WAITING, Integer.MAX_VALUE));
                 Map<String, List<String>> byName = new HashMap<>();
                 each.getValue()
-                        .forEach(held -> byName.computeIfAbsent(held.line().name(), unused -> new ArrayList<>())
-                                .addAll(held.line().digests()));
+                        .forEach(pinned -> byName.computeIfAbsent(pinned.line().name(), unused -> new ArrayList<>())
+                                .addAll(pinned.line().digests()));
                 byName.forEach((name, digests) ->
                         manager.tell(new Event.FilesExpected(job, "", StateUpload.in(name), digests)));
             }
             Disk.deleteTree(folder.resolve(job));
-            each.getValue().forEach(held -> held.hold().close());
+            each.getValue().forEach(pinned -> pinned.pin().close());
             byJob.remove(job);
         }
     }

@@ -44,7 +44,7 @@ final class Receiver {
         long start = System.nanoTime();
         try {
             for (FileRequest.Content content : request.contents()) {
-                store.put(user, content, bytes, !request.hold().isEmpty() || call.isUser());
+                store.put(user, content, bytes, !request.pin().isEmpty() || call.isUser());
             }
             store.flush(user);
         } catch (Digests.MismatchException e) {
@@ -65,7 +65,7 @@ final class Receiver {
     }
 
     private void awaitRoom(Call call, FileRequest.PutContents request, long size) throws IOException {
-        if (call.isUser() || request.hold().equals(FileRequest.FOR_FETCH)) {
+        if (call.isUser() || request.pin().equals(FileRequest.FOR_FETCH)) {
             store.makeRoom(size + SPARE_BYTES);
             manager.requireRoom(size);
             return;

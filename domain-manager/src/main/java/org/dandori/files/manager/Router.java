@@ -95,9 +95,9 @@ final class Router {
                     }
                 }
                 if (!files.isEmpty()) {
-                    ContentStore.Hold hold = store.hold(context.owner().user());
-                    hold.addAll(files);
-                    trip.begin(call.name(), source, context.owner().user(), files, hold);
+                    ContentStore.Pin pin = store.pin(context.owner().user());
+                    pin.addAll(files);
+                    trip.begin(call.name(), source, context.owner().user(), files, pin);
                 }
             }
             if (files.isEmpty()) {

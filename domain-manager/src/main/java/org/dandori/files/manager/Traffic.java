@@ -21,16 +21,16 @@ final class Traffic {
         private String node = "";
         private String source = "";
         private Set<String> keys = Set.of();
-        private ContentStore.@Nullable Hold hold;
+        private ContentStore.@Nullable Pin pin;
 
         /** @param kept keeps the contents at the manager meanwhile */
-        void begin(String fetcher, String from, String user, List<FileEntry> files, ContentStore.Hold kept) {
+        void begin(String fetcher, String from, String user, List<FileEntry> files, ContentStore.Pin kept) {
             synchronized (Traffic.this) {
                 close();
                 node = fetcher;
                 source = from;
                 keys = files.stream().map(file -> user + "/" + file.digest()).collect(Collectors.toSet());
-                hold = kept;
+                pin = kept;
                 trips.add(this);
             }
         }
@@ -38,9 +38,9 @@ final class Traffic {
         @Override
         public void close() {
             synchronized (Traffic.this) {
-                if (hold != null) {
-                    hold.close();
-                    hold = null;
+                if (pin != null) {
+                    pin.close();
+                    pin = null;
                 }
                 if (trips.remove(this)) {
                     ended++;

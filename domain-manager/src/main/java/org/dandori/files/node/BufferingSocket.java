@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A socket that can keep back what TLS writes to it, so that encrypting and sending happen one after the other. */
 final class BufferingSocket extends Socket {
-    private volatile @Nullable ByteArrayOutputStream held;
+    private volatile @Nullable ByteArrayOutputStream buffered;
 
     /** Accepts such sockets. */
     static final class Listener extends ServerSocket {
@@ -27,14 +27,14 @@ final class BufferingSocket extends Socket {
         }
     }
 
-    void hold() {
-        held = new ByteArrayOutputStream();
+    void startBuffering() {
+        buffered = new ByteArrayOutputStream();
     }
 
-    /** What was written since {@link #hold}, for the caller to send. */
+    /** What was written since {@link #startBuffering}, for the caller to send. */
     byte[] release() {
-        byte[] bytes = Objects.requireNonNull(held).toByteArray();
-        held = null;
+        byte[] bytes = Objects.requireNonNull(buffered).toByteArray();
+        buffered = null;
         return bytes;
     }
 
@@ -48,7 +48,7 @@ final class BufferingSocket extends Socket {
 
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
-                Objects.requireNonNullElse(held, out).write(bytes, offset, length);
+                Objects.requireNonNullElse(buffered, out).write(bytes, offset, length);
             }
         };
     }

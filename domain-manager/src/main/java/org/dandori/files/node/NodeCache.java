@@ -38,7 +38,7 @@ final class NodeCache {
     final ManagerCalls calls;
     final Fetcher fetcher;
     /** The only copies of files, which must outlast their run: by job, and then by path. */
-    private final Map<String, Map<String, ContentStore.Hold>> kept = new HashMap<>();
+    private final Map<String, Map<String, ContentStore.Pin>> kept = new HashMap<>();
 
     private @Nullable Path workFolder;
 
@@ -102,24 +102,24 @@ final class NodeCache {
     }
 
     /** Sends contents of the cache to the manager. */
-    void upload(FileOrder.Owner owner, String hold, List<FileEntry> files)
+    void upload(FileOrder.Owner owner, String pin, List<FileEntry> files)
             throws IOException, RunException, InterruptedException {
         if (files.stream().allMatch(FileEntry::isFolder)) {
             return;
         }
         ManagerCalls.Exchange<Done> sending = manager -> {
             Uploads.send(
-                    manager, owner.job(), hold, files, file -> store.open(owner.user(), file.digest()), bytes -> {});
+                    manager, owner.job(), pin, files, file -> store.open(owner.user(), file.digest()), bytes -> {});
             return new Done();
         };
-        if (hold.equals(FileRequest.FOR_FETCH)) {
+        if (pin.equals(FileRequest.FOR_FETCH)) {
             calls.runOrGiveUp(sending);
         } else {
             calls.run(sending);
         }
     }
 
-    /** Writes files whose contents are in the cache, and held. */
+    /** Writes files whose contents are in the cache, and pinned. */
     void add(Publication publication, String user, FileEntry file) throws IOException {
         publication.add(file, out -> {
             try (FileChannel in = store.open(user, file.digest())) {
@@ -169,21 +169,21 @@ final class NodeCache {
     }
 
     synchronized void keep(FileOrder.Owner owner, FileEntry file) {
-        ContentStore.Hold hold = store.hold(owner.user());
-        hold.add(file.digest());
+        ContentStore.Pin pin = store.pin(owner.user());
+        pin.add(file.digest());
         Optional.ofNullable(kept.computeIfAbsent(owner.job(), unused -> new HashMap<>())
-                        .put(file.path(), hold))
-                .ifPresent(ContentStore.Hold::close);
+                        .put(file.path(), pin))
+                .ifPresent(ContentStore.Pin::close);
     }
 
     synchronized void release(String job, String path) {
-        Map<String, ContentStore.Hold> holds = kept.get(job);
-        Optional.ofNullable(holds == null ? null : holds.remove(path)).ifPresent(ContentStore.Hold::close);
+        Map<String, ContentStore.Pin> pins = kept.get(job);
+        Optional.ofNullable(pins == null ? null : pins.remove(path)).ifPresent(ContentStore.Pin::close);
     }
 
     synchronized void release(String job) {
-        Objects.requireNonNullElse(kept.remove(job), Map.<String, ContentStore.Hold>of())
+        Objects.requireNonNullElse(kept.remove(job), Map.<String, ContentStore.Pin>of())
                 .values()
-                .forEach(ContentStore.Hold::close);
+                .forEach(ContentStore.Pin::close);
     }
 }

@@ -120,17 +120,17 @@ final class OrderRunner implements AutoCloseable {
     private FileRequest.Answer serve(FileOrder.Serve order) throws IOException, RunException, InterruptedException {
         FileOrder.Owner owner = order.owner();
         Folder folder = folder(owner, false);
-        ContentStore.Hold hold = cache.store.hold(owner.user());
+        ContentStore.Pin pin = cache.store.pin(owner.user());
         boolean handedOver = false;
         try {
-            hold.addAll(order.files());
+            pin.addAll(order.files());
             Set<FileEntry> cached = new HashSet<>();
             List<FileEntry> files = new ArrayList<>();
             for (FileEntry file : order.files()) {
                 if (cache.store.has(owner.user(), FileRequest.Content.of(file))) {
                     cached.add(file);
                 }
-                if (cached.contains(file) || (!owner.folder().isEmpty() && folder.holds(file))) {
+                if (cached.contains(file) || (!owner.folder().isEmpty() && folder.has(file))) {
                     files.add(file);
                 }
             }
@@ -150,10 +150,10 @@ final class OrderRunner implements AutoCloseable {
                     }
                 }
             };
-            return new FileRequest.Answer(order.ticket(), "", files, port.issue(bytes, hold::close), 0);
+            return new FileRequest.Answer(order.ticket(), "", files, port.issue(bytes, pin::close), 0);
         } finally {
             if (!handedOver) {
-                hold.close();
+                pin.close();
             }
         }
     }
@@ -170,7 +170,7 @@ final class OrderRunner implements AutoCloseable {
 
     private void prefetch(FileOrder.Prefetch order) {
         FileOrder.Owner owner = order.owner();
-        try (ContentStore.Hold hold = cache.store.hold(owner.user())) {
+        try (ContentStore.Pin pin = cache.store.pin(owner.user())) {
             Folder folder = folder(owner, false);
             boolean shares = folder.rights().call(() -> FolderMark.isAt(folder.root(), owner.mark()));
             List<FileEntry> files = new ArrayList<>(order.files());
@@ -188,7 +188,7 @@ final class OrderRunner implements AutoCloseable {
                 files.addAll(cache.fetcher.resolve(owner.job(), unread, false).files());
                 files.removeIf(FileEntry::lacksDigest);
             }
-            hold.addAll(files);
+            pin.addAll(files);
             cache.fetcher.fetch(owner, files);
         } catch (IOException | RunException | RefusedException | InterruptedException e) {
             // The task that needs them tries again, and reports what stands in the way.

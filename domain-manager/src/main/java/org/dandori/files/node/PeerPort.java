@@ -42,7 +42,7 @@ final class PeerPort implements AutoCloseable {
 
     private final Executor background;
     private final int port;
-    private final Map<String, Parcel> parcels = new ConcurrentHashMap<>();
+    private final Map<String, Offer> offers = new ConcurrentHashMap<>();
     private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
     private @Nullable ServerKey key;
     private BufferingSocket.@Nullable Listener listener;
@@ -63,7 +63,7 @@ final class PeerPort implements AutoCloseable {
     }
 
     /** @param bytes null for a probe */
-    private record Parcel(Link.@Nullable Source bytes, Runnable release, long issued) {}
+    private record Offer(Link.@Nullable Source bytes, Runnable release, long issued) {}
 
     PeerPort(Executor background) {
         this.background = background;
@@ -92,7 +92,7 @@ final class PeerPort implements AutoCloseable {
                     background.execute(() -> accept(opened, own));
                 }
                 String secret = Secrets.fresh();
-                parcels.put(Secrets.hash(secret), new Parcel(bytes, release, System.nanoTime()));
+                offers.put(Secrets.hash(secret), new Offer(bytes, release, System.nanoTime()));
                 return new FileRequest.Pass(new Endpoint(List.of(":" + listener.getLocalPort()), own.pin()), secret);
             }
         } catch (IOException portTaken) {
@@ -153,7 +153,7 @@ final class PeerPort implements AutoCloseable {
             } catch (IOException idleOrClosed) {
                 synchronized (this) {
                     expire();
-                    if (parcels.isEmpty() || socket.isClosed()) {
+                    if (offers.isEmpty() || socket.isClosed()) {
                         close();
                         return;
                     }
@@ -163,7 +163,7 @@ final class PeerPort implements AutoCloseable {
     }
 
     private void serve(BufferingSocket caller, ServerKey own) {
-        Parcel parcel = null;
+        Offer offer = null;
         try (caller) {
             SSLSocket secure;
             Link link;
@@ -174,14 +174,14 @@ final class PeerPort implements AutoCloseable {
                 link = new Link(Transport.of(secure, caller));
                 link.maxLineBytes(1024);
                 link.closeAfter(SILENCE);
-                parcel = parcels.remove(Secrets.hash(link.receive(Collect.class).secret()));
+                offer = offers.remove(Secrets.hash(link.receive(Collect.class).secret()));
             } finally {
                 strangers.release();
             }
             try (link) {
-                Link.Source bytes = parcel == null ? null : parcel.bytes();
-                if (parcel != null && bytes == null) {
-                    caller.hold();
+                Link.Source bytes = offer == null ? null : offer.bytes();
+                if (offer != null && bytes == null) {
+                    caller.startBuffering();
                     BandwidthProbe.send(secure.getOutputStream());
                     BandwidthProbe.send(caller.release(), caller.getOutputStream());
                 } else if (bytes != null) {
@@ -195,16 +195,16 @@ final class PeerPort implements AutoCloseable {
         } catch (IOException | RefusedException gone) {
             // The caller sees it too, and turns to another source.
         } finally {
-            if (parcel != null) {
-                parcel.release().run();
+            if (offer != null) {
+                offer.release().run();
             }
         }
     }
 
     private void expire() {
-        parcels.forEach((secret, parcel) -> {
-            if (System.nanoTime() - parcel.issued() > IDLE_MILLIS * 1_000_000L && parcels.remove(secret, parcel)) {
-                parcel.release().run();
+        offers.forEach((secret, offer) -> {
+            if (System.nanoTime() - offer.issued() > IDLE_MILLIS * 1_000_000L && offers.remove(secret, offer)) {
+                offer.release().run();
             }
         });
     }

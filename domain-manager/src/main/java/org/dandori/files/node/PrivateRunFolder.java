@@ -380,16 +380,16 @@ final class PrivateRunFolder extends RunFolder {
                 && run.account() == null
                 && task.migrate() != Migrate.SNAPSHOT
                 && Files.getAttribute(path, "unix:nlink").equals(1)) {
-            return cache.store.link(hold, path.toRealPath(), file.size());
+            return cache.store.link(pin, path.toRealPath(), file.size());
         }
         DiskSpace.require(cache.store, file.size(), "the output " + Printable.quote(file.path()));
         try (InputStream in = Channels.newInputStream(folder.open(file.path()))) {
-            return cache.store.add(hold, in, file.size());
+            return cache.store.add(pin, in, file.size());
         }
     }
 
     private FileEntry takeRecord(byte[] record) throws IOException {
-        String digest = cache.store.add(hold, new ByteArrayInputStream(record), record.length);
+        String digest = cache.store.add(pin, new ByteArrayInputStream(record), record.length);
         return new FileEntry(OutputRecord.pathOf(task), digest, record.length, 0644, List.of());
     }
 

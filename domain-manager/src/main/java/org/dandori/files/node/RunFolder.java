@@ -37,7 +37,7 @@ abstract class RunFolder implements Workspace {
     final NodeJob job;
     final Assignment run;
     final Task task;
-    final ContentStore.Hold hold;
+    final ContentStore.Pin pin;
     /** What the manager knows of the inputs, by path. */
     final NavigableMap<String, FileEntry> known = new TreeMap<>();
 
@@ -58,7 +58,7 @@ abstract class RunFolder implements Workspace {
         record = new RunRecord(job, run, sources);
         plan = Objects.requireNonNullElse(
                 run.start().files(), new FilePlan(List.of(), List.of(), List.of(), List.of(), false));
-        hold = cache.store.hold(job.owner.user());
+        pin = cache.store.pin(job.owner.user());
         for (FileEntry file : run.start().inputs()) {
             if (file.path().startsWith(FilePaths.EXPECTED)) {
                 expected = file.digest();
@@ -101,7 +101,7 @@ abstract class RunFolder implements Workspace {
                 .filter(file -> file.isHome() && !job.temporaries.covers(file.path()))
                 .toList();
         if (job.shares) {
-            return home.stream().allMatch(job.home::holds);
+            return home.stream().allMatch(job.home::has);
         }
         if (home.isEmpty() || job.origin.sharing().isEmpty()) {
             return true;
@@ -229,13 +229,13 @@ abstract class RunFolder implements Workspace {
         if (!unread.isEmpty()) {
             throw Fetcher.lost(unread, "");
         }
-        hold.addAll(files);
+        pin.addAll(files);
         cache.fetcher.fetch(job.owner, files);
     }
 
     @Override
     public void close() {
 
-        hold.close();
+        pin.close();
     }
 }

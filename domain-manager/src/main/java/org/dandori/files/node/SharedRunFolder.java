@@ -154,7 +154,7 @@ final class SharedRunFolder extends RunFolder {
         Map<String, String> stamps = new HashMap<>();
         away.forEach(file -> stamps.put(file.path(), job.home.stamp(file.path())));
         List<FileEntry> missing =
-                away.stream().filter(file -> !job.home.holds(file)).toList();
+                away.stream().filter(file -> !job.home.has(file)).toList();
         fetch(missing);
         try (Publication publication = new Publication(job.home, true)) {
             for (FileEntry file : missing) {

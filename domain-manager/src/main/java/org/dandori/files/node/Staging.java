@@ -99,7 +99,7 @@ final class Staging {
     /** A file that the table puts on this node. Once it has a checksum, a copy that differs from it will not do. */
     private boolean isPlacedHere(FileEntry file) {
         boolean placed = place.job.placedOn(file.path()).contains(place.cache.name());
-        return placed && !file.isFolder() && (file.lacksDigest() || nearby.holds(file));
+        return placed && !file.isFolder() && (file.lacksDigest() || nearby.has(file));
     }
 
     /** Whether the input has yet to be read where it lies, or a task that ran in place may have changed it. */

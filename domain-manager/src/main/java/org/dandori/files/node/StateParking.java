@@ -45,8 +45,8 @@ final class StateParking implements Parking {
         RunFolder where = places.get(run.start().run());
         PrivateRunFolder place = where instanceof PrivateRunFolder own ? own : null;
         List<FileEntry> all = new ArrayList<>();
-        try (ContentStore.Hold hold = cache.store.hold(owner.user())) {
-            FileEntry state = entry(cache.store.link(hold, file, Files.size(file)), Files.size(file));
+        try (ContentStore.Pin pin = cache.store.pin(owner.user())) {
+            FileEntry state = entry(cache.store.link(pin, file, Files.size(file)), Files.size(file));
             List<FileEntry> written = place == null
                     ? List.of()
                     : place.unfinished().stream()
@@ -57,7 +57,7 @@ final class StateParking implements Parking {
                     written,
                     place == null,
                     where == null ? null : where.record.verify().orElse(null)));
-            FileEntry index = entry(cache.store.add(hold, new ByteArrayInputStream(list), list.length), list.length);
+            FileEntry index = entry(cache.store.add(pin, new ByteArrayInputStream(list), list.length), list.length);
             all.addAll(written);
             all.addAll(List.of(state, index));
             cache.upload(owner, new StateUpload(run.start().task().id(), index.digest()).asHold(), all);

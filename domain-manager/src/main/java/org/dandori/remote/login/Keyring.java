@@ -34,13 +34,13 @@ final class Keyring {
         List<Identity> named = hop.identityFiles().stream()
                 .flatMap(file -> load(file).stream())
                 .toList();
-        List<Identity> held = agentKeys(hop);
+        List<Identity> inAgent = agentKeys(hop);
         List<Identity> keys = new ArrayList<>();
-        held.stream().filter(key -> isAmong(key, named)).forEach(keys::add);
-        held.stream()
+        inAgent.stream().filter(key -> isAmong(key, named)).forEach(keys::add);
+        inAgent.stream()
                 .filter(key -> !hop.identitiesOnly() && !isAmong(key, named))
                 .forEach(keys::add);
-        named.stream().filter(key -> !isAmong(key, held)).forEach(keys::add);
+        named.stream().filter(key -> !isAmong(key, inAgent)).forEach(keys::add);
         return keys;
     }
 

@@ -42,7 +42,7 @@ final class Tunnel implements AutoCloseable {
             while (true) {
                 awaitBreak();
                 try {
-                    hold(opener.open());
+                    adopt(opener.open());
                     trouble.accept("");
                     backoff.reset();
                 } catch (IOException | RuntimeException e) {
@@ -68,7 +68,7 @@ final class Tunnel implements AutoCloseable {
         }
     }
 
-    private synchronized void hold(SshConnection opened) {
+    private synchronized void adopt(SshConnection opened) {
         connection = opened;
     }
 

@@ -80,13 +80,13 @@ class WatchedLimitsTest {
 
     @Test
     void frozenTimeIsNotRunningTimeAndEachHoldLastsByItself() {
-        run.holdForNode(true);
-        run.holdForManager(true);
+        run.freezeForNode(true);
+        run.freezeForManager(true);
         double seconds = run.seconds();
-        run.holdForNode(false);
+        run.freezeForNode(false);
         assertThat(tree.frozen).isTrue();
         assertThat(run.seconds()).isEqualTo(seconds);
-        run.holdForManager(false);
+        run.freezeForManager(false);
         assertThat(tree.frozen).isFalse();
     }
 

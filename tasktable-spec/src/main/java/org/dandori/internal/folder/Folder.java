@@ -217,7 +217,7 @@ public final class Folder {
     }
 
     /** Whether the folder has the file with that very content. */
-    public boolean holds(FileEntry file) {
+    public boolean has(FileEntry file) {
         try {
             Path place = root.resolve(file.path());
             BasicFileAttributes facts = rights.call(() -> Files.readAttributes(place, BasicFileAttributes.class));
@@ -246,7 +246,7 @@ public final class Folder {
         for (FileEntry file : files.stream()
                 .sorted(Comparator.comparing(FileEntry::path).reversed())
                 .toList()) {
-            if (FilePaths.isSafe(file.path()) && holds(file)) {
+            if (FilePaths.isSafe(file.path()) && has(file)) {
                 rights.call(() -> root.resolve(file.path()).toFile().delete()
                         && note(file.path()).toFile().delete());
             }

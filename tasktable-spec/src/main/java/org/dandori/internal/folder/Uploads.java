@@ -29,11 +29,11 @@ public final class Uploads {
     /**
      * Sends those that the manager lacks.
      *
-     * @param hold as in {@link FileRequest.Lacking}
+     * @param pin as in {@link FileRequest.Lacking}
      * @param told hears how many bytes are about to go
      */
     public static void send(
-            Client client, String job, String hold, List<FileEntry> files, Opener opener, Consumer<Long> told)
+            Client client, String job, String pin, List<FileEntry> files, Opener opener, Consumer<Long> told)
             throws IOException {
         Map<FileRequest.Content, FileEntry> byContent = new LinkedHashMap<>();
         files.stream()
@@ -41,12 +41,11 @@ public final class Uploads {
                 .forEach(file -> byContent.putIfAbsent(FileRequest.Content.of(file), file));
         List<FileRequest.Content> lacking = new ArrayList<>();
         for (List<FileRequest.Content> batch : batches(List.copyOf(byContent.keySet()))) {
-            lacking.addAll(
-                    client.call(new FileRequest.Lacking(job, hold, batch)).contents());
+            lacking.addAll(client.call(new FileRequest.Lacking(job, pin, batch)).contents());
         }
         told.accept(lacking.stream().mapToLong(FileRequest.Content::size).sum());
         for (List<FileRequest.Content> batch : batches(lacking)) {
-            client.upload(new FileRequest.PutContents(job, hold, batch), out -> {
+            client.upload(new FileRequest.PutContents(job, pin, batch), out -> {
                 for (FileRequest.Content content : batch) {
                     try (FileChannel in = opener.open(Objects.requireNonNull(byContent.get(content)))) {
                         copy(in, out, content.size());
@@ -62,9 +61,9 @@ public final class Uploads {
      *
      * @throws InputException if one cannot be read, or no longer has its size
      */
-    public static void send(Client client, String job, String hold, List<FileEntry> files, Folder folder)
+    public static void send(Client client, String job, String pin, List<FileEntry> files, Folder folder)
             throws IOException {
-        send(client, job, hold, files, file -> openUnchanged(folder, file), bytes -> {});
+        send(client, job, pin, files, file -> openUnchanged(folder, file), bytes -> {});
     }
 
     private static FileChannel openUnchanged(Folder folder, FileEntry file) {

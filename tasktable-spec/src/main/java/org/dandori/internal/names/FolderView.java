@@ -88,7 +88,7 @@ public final class FolderView {
     }
 
     /** Whether the absolute path is the job's folder or one above it. */
-    boolean holdsFolder(String path) {
+    boolean containsFolder(String path) {
         return folder.startsWith(path);
     }
 

@@ -125,7 +125,7 @@ public final class NameReader {
                 || matches.stream()
                         .anyMatch(match -> !relevance.isOutput(match)
                                 && (view.isFile(match)
-                                        || (view.isFolder(match) && !view.holdsFolder(view.absolute(match)))));
+                                        || (view.isFolder(match) && !view.containsFolder(view.absolute(match)))));
     }
 
     /** Whether all that it stands for can be read and checksummed. */

@@ -93,7 +93,7 @@ class FolderTest {
             Files.setLastModifiedTime(Files.write(big, bytes), written);
         } while (Files.getAttribute(big, "unix:ctime").equals(written));
         assertThat(folder.stamp("big")).isNotEqualTo(stamp);
-        assertThat(folder.holds(before)).isFalse();
+        assertThat(folder.has(before)).isFalse();
     }
 
     @Test

@@ -108,7 +108,7 @@ public final class FetchCommand extends ReportingCommand {
                 FileEntry placed =
                         leadsOut(root, file.path()) ? file.withPath(file.path().replace('/', '_')) : file;
                 placed = uses.getOrDefault(file.path(), 0L) > 1 ? placed.withPath(placed.path() + suffix) : placed;
-                while (Files.exists(root.resolve(placed.path()), LinkOption.NOFOLLOW_LINKS) && !folder.holds(placed)) {
+                while (Files.exists(root.resolve(placed.path()), LinkOption.NOFOLLOW_LINKS) && !folder.has(placed)) {
                     placed = placed.withPath(placed.path() + suffix);
                 }
                 files.add(placed);

@@ -109,7 +109,7 @@ public final class JavaHost {
     private JobView view(Lines.Call call) {
         call.gone().forEach(nodes::remove);
         call.nodes().forEach(node -> nodes.put(node.name(), node));
-        call.tasks().forEach(task -> own.board.put(task.toView(own.board)));
+        call.tasks().forEach(task -> own.taskMirror.put(task.toView(own.taskMirror)));
         own.files.clear();
         prefetches = call.prefetches();
         if (call.nodesChanged() || call.estimatesChanged()) {
@@ -120,9 +120,9 @@ public final class JavaHost {
         return new MirrorView(
                 call.job(),
                 call.now(),
-                own.board,
+                own.taskMirror,
                 present,
-                own.board.takeChanges(call.first(), call.nodesChanged(), call.estimatesChanged()),
+                own.taskMirror.takeChanges(call.first(), call.nodesChanged(), call.estimatesChanged()),
                 call.maxRunning(),
                 own::file,
                 () -> otherJobs(present, call.seed()),
@@ -136,11 +136,11 @@ public final class JavaHost {
         for (Lines.OtherJob other :
                 ask(Lines.Topic.JOBS, "", List.of(), Lines.OtherJobs.class).jobs()) {
             RemoteJob job = new RemoteJob(other.job());
-            other.tasks().forEach(task -> job.board.put(task.toView(job.board)));
+            other.tasks().forEach(task -> job.taskMirror.put(task.toView(job.taskMirror)));
             views.add(new MirrorView(
                     other.job(),
                     other.now(),
-                    job.board,
+                    job.taskMirror,
                     present,
                     Changes.NONE,
                     other.maxRunning(),
@@ -183,7 +183,7 @@ public final class JavaHost {
 
     /** A job whose estimates and files are fetched from the scheduler when first wanted. */
     private final class RemoteJob implements Estimates {
-        final TaskMirror board = new TaskMirror();
+        final TaskMirror taskMirror = new TaskMirror();
         final Map<String, Map<String, Double>> seconds = new HashMap<>();
         final Map<String, DataFile> files = new HashMap<>();
         private final String id;
@@ -197,15 +197,15 @@ public final class JavaHost {
                 files.putAll(ask(Lines.Topic.FILES, id, List.of(path), Lines.FileList.class)
                         .files());
             }
-            return files.getOrDefault(path, board.file(path));
+            return files.getOrDefault(path, taskMirror.file(path));
         }
 
         @Override
         public double seconds(Task task, Node node) {
-            TaskView known = seconds.containsKey(task.id()) ? null : board.find(task.id());
+            TaskView known = seconds.containsKey(task.id()) ? null : taskMirror.find(task.id());
             if (known != null) {
-                int end = Math.min(board.tasks().size(), known.index() + 1 + BATCH / Math.max(1, nodes.size()));
-                List<String> wanted = board.tasks().subList(known.index(), end).stream()
+                int end = Math.min(taskMirror.tasks().size(), known.index() + 1 + BATCH / Math.max(1, nodes.size()));
+                List<String> wanted = taskMirror.tasks().subList(known.index(), end).stream()
                         .map(TaskView::id)
                         .takeWhile(next -> !seconds.containsKey(next))
                         .toList();

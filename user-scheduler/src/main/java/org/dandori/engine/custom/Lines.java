@@ -74,8 +74,8 @@ final class Lines {
                     isNew ? task.spec() : null);
         }
 
-        TaskView toView(TaskMirror board) {
-            Task known = spec != null ? spec : board.task(id).spec();
+        TaskView toView(TaskMirror taskMirror) {
+            Task known = spec != null ? spec : taskMirror.task(id).spec();
             return new TaskView(index, known, phase, attempts, runs, barred, mustLeave, parent);
         }
     }

@@ -48,7 +48,7 @@ final class SchedulerConnection {
     private @Nullable FromScheduler owed;
 
     private double probeAt;
-    private volatile boolean holdsJobs;
+    private volatile boolean hasJobs;
 
     private sealed interface Arrival {}
 
@@ -58,17 +58,17 @@ final class SchedulerConnection {
 
     private record Broken(Throwable cause) implements Arrival {}
 
-    /** @param holdsJobs what to assume until the manager has said */
-    SchedulerConnection(Link link, Setup setup, HistoryFile history, BackgroundDelivery delivery, boolean holdsJobs) {
+    /** @param hasJobs what to assume until the manager has said */
+    SchedulerConnection(Link link, Setup setup, HistoryFile history, BackgroundDelivery delivery, boolean hasJobs) {
         this.delivery = delivery;
         this.link = link;
         this.engine = new Engine(setup);
         this.history = history;
-        this.holdsJobs = holdsJobs;
+        this.hasJobs = hasJobs;
     }
 
-    boolean holdsJobs() {
-        return holdsJobs;
+    boolean hasJobs() {
+        return hasJobs;
     }
 
     void hangUp() {
@@ -89,7 +89,7 @@ final class SchedulerConnection {
                     engine.due(now()).forEach(this::start);
                     answerView();
                     probe();
-                    holdsJobs = engine.jobCount() > 0;
+                    hasJobs = engine.jobCount() > 0;
                 }
                 link.flush();
             }

@@ -65,7 +65,7 @@ public final class UserScheduler implements AutoCloseable {
     /** Whether it holds a job, or held one when its connection broke. */
     public boolean isBusy() {
         SchedulerConnection last = session;
-        return (last != null && last.holdsJobs()) || delivery.isBusy();
+        return (last != null && last.hasJobs()) || delivery.isBusy();
     }
 
     /** Returns when it has been idle for long enough, was closed, or was turned away for good. */

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
@@ -124,9 +125,9 @@ public final class OutputDelivery {
     private ProcessLock awaitTurn(Home home) throws IOException {
         Path lock = home.local("fetching").resolve(Math.floorMod(job.hashCode(), 64) + ".lock");
         while (true) {
-            Optional<ProcessLock> held = ProcessLock.tryAcquire(lock);
-            if (held.isPresent()) {
-                return held.get();
+            Optional<ProcessLock> acquired = ProcessLock.tryAcquire(lock);
+            if (acquired.isPresent()) {
+                return acquired.get();
             }
             Threads.sleep(TURN, "stopped while waiting to fetch");
         }
@@ -160,7 +161,7 @@ public final class OutputDelivery {
         List<FileEntry> arrived = new ArrayList<>();
         for (FileRequest.Left task : tasks) {
             List<FileEntry> missing = task.files().stream()
-                    .filter(file -> !FilePaths.isSafe(file.path()) || !folder.holds(file))
+                    .filter(file -> !FilePaths.isSafe(file.path()) || !folder.has(file))
                     .toList();
             Rights.Step takeOver = () -> {
                 for (FileRequest.Whole whole : task.replacing()) {

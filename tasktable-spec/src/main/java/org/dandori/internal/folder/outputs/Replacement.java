@@ -52,7 +52,7 @@ public final class Replacement {
         }
         OutputTree file = new OutputTree(folder.root(), newer.path());
         new OutputLock(file).run(() -> {
-            if (Files.isRegularFile(place) && !folder.holds(newer)) {
+            if (Files.isRegularFile(place) && !folder.has(newer)) {
                 file.shelve(Shelf.PREVIOUS, newer.path());
             }
         });

@@ -172,7 +172,7 @@ public final class Reuse {
         }
         List<FileEntry> gone = new ArrayList<>();
         for (FileEntry output : made.outputs()) {
-            if (folder.holds(output)) {
+            if (folder.has(output)) {
                 continue;
             }
             boolean exists = folder.exists(output.path());

@@ -39,7 +39,7 @@ public final class CsvTable {
             return key.isEmpty() ? field.key() : field.key() + "." + key;
         }
 
-        boolean holdsNumbers() {
+        boolean hasNumbers() {
             return field.shape() == TaskField.Shape.NUMBER || field == TaskField.SECONDS_ON;
         }
     }
@@ -213,7 +213,7 @@ public final class CsvTable {
     /** Spreadsheets separate cells with semicolons where the comma is the decimal mark. */
     private Value cell(Column column, String text, Location where) {
         Value value = Value.scalar(Value.Form.CELL, where, column.name(), text);
-        if (header.separator() != ';' || !column.holdsNumbers()) {
+        if (header.separator() != ';' || !column.hasNumbers()) {
             return value;
         }
         boolean comma = text.indexOf(',') >= 0;

@@ -47,7 +47,7 @@ public final class Document {
     private final Set<String> usedAnchors = new HashSet<>();
     private long aliased;
     private int depth;
-    private long held;
+    private long values;
     private long anchored;
 
     private Document(Source source, JsonParser in) {
@@ -131,10 +131,10 @@ public final class Document {
             return;
         }
         while (next() != JsonToken.END_ARRAY) {
-            long heldBefore = held;
+            long valuesBefore = values;
             long anchoredBefore = anchored;
             visitor.accept(value(name, here()));
-            held = anchored == anchoredBefore ? heldBefore : held;
+            values = anchored == anchoredBefore ? valuesBefore : values;
         }
     }
 
@@ -154,7 +154,7 @@ public final class Document {
     }
 
     public Value value(String name, Location where) throws IOException {
-        if (++held > Limits.VALUES) {
+        if (++values > Limits.VALUES) {
             throw Limits.exceeded(where, "too many values in one place", Limits.VALUES);
         }
         if (yaml != null && yaml.isCurrentAlias()) {

@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.files;
 
 import java.util.List;
+import org.dandori.internal.json.WireName;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.wire.Endpoint;
@@ -81,15 +82,15 @@ public sealed interface FileRequest<R> extends Request<R> {
      * Answers with those of the contents that the manager lacks.
      *
      * @param job empty from a submitter, whose job does not exist yet
-     * @param hold keeps them from eviction: {@link #FOR_JOB}, {@link #FOR_FETCH}, a {@link StateUpload}, or empty
+     * @param pin keeps them from eviction: {@link #FOR_JOB}, {@link #FOR_FETCH}, a {@link StateUpload}, or empty
      */
-    record Lacking(String job, String hold, List<Content> contents) implements FileRequest<Contents> {}
+    record Lacking(String job, @WireName("hold") String pin, List<Content> contents) implements FileRequest<Contents> {}
 
     /** Some contents. */
     record Contents(List<Content> contents) {}
 
     /** The stream is these contents end to end. They are on the manager's disk when the answer comes. */
-    record PutContents(String job, String hold, List<Content> contents)
+    record PutContents(String job, @WireName("hold") String pin, List<Content> contents)
             implements FileRequest<Done>, Request.Upload<Done> {}
 
     /** The stream is these contents end to end; the manager first fetches those that only nodes hold. */
