@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
