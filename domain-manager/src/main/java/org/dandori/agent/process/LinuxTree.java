@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
-import org.dandori.cli.Exit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,8 +49,8 @@ final class LinuxTree implements ProcessTree {
     }
 
     @Override
-    public Exit await() {
-        Exit exit = SpawnLauncher.spawner().await(pid);
+    public Termination await() {
+        Termination exit = SpawnLauncher.spawner().await(pid);
         synchronized (this) {
             ended = true;
             Cgroup last = group;
@@ -62,7 +61,7 @@ final class LinuxTree implements ProcessTree {
             if (last != null) {
                 launcher.release(last);
             }
-            return new Exit(
+            return new Termination(
                     exit.code(), exit.signal(), Math.max(cpuSeconds, exit.cpuSeconds()), peakMemory, outOfMemory);
         }
     }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.dandori.cli.Exit;
 import oshi.software.os.OSProcess;
 
 /** A tree followed through Java's process handles and OSHI. Java cannot tell a signal from an exit status above 128. */
@@ -50,11 +49,11 @@ final class PortableTree implements ProcessTree {
     }
 
     @Override
-    public Exit await() {
+    public Termination await() {
         int status = process.onExit().join().exitValue();
         synchronized (this) {
             kill();
-            return new Exit(status, 0, cpuSeconds, peakMemory, false);
+            return new Termination(status, 0, cpuSeconds, peakMemory, false);
         }
     }
 

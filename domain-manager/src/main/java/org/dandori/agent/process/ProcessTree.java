@@ -13,7 +13,7 @@ public interface ProcessTree {
      * @param peakMemory the most bytes the tree was seen to hold; 0 where it ended before the first look
      * @param outOfMemory whether the kernel killed a process for passing the tree's limit
      */
-    record Exit(int code, int signal, double cpuSeconds, long peakMemory, boolean outOfMemory) {}
+    record Termination(int code, int signal, double cpuSeconds, long peakMemory, boolean outOfMemory) {}
 
     /**
      * @param cpuSeconds used so far
@@ -25,7 +25,7 @@ public interface ProcessTree {
     long pid();
 
     /** Waits for the first process, then ends whatever it left behind. Call once. */
-    Exit await();
+    Termination await();
 
     /** Moves the tree into its cgroups. That takes milliseconds, so it is put off until a tree has lasted a while. */
     void settle();

@@ -92,17 +92,17 @@ final class Spawner {
         }
     }
 
-    ProcessTree.Exit await(int pid) {
+    ProcessTree.Termination await(int pid) {
         while (Libc.wait4(pid, base + RESULT, 0, base + USAGE) < 0) {
             if (Native.getLastError() != Libc.EINTR) {
                 // Something else took the status. Whatever it was, success must not be assumed.
-                return new ProcessTree.Exit(0, Signal.KILL.number, 0, 0, false);
+                return new ProcessTree.Termination(0, Signal.KILL.number, 0, 0, false);
             }
         }
         int status = fixed.getInt(RESULT);
         long[] times = fixed.getLongArray(USAGE, 4);
         double cpuSeconds = times[0] + times[2] + (times[1] + times[3]) / 1e6;
-        return new ProcessTree.Exit((status >> 8) & 0xff, status & 0x7f, cpuSeconds, 0, false);
+        return new ProcessTree.Termination((status >> 8) & 0xff, status & 0x7f, cpuSeconds, 0, false);
     }
 
     private void reserve(

@@ -57,7 +57,7 @@ final class Execution {
     private @Nullable Workspace workspace;
     private @Nullable StateSaver saves;
     private @Nullable ProcessArguments arguments;
-    private ProcessTree.@Nullable Exit exit;
+    private ProcessTree.@Nullable Termination exit;
     private @Nullable SavedState saved;
     private List<FileEntry> outputs = List.of();
     private String remark = "";
@@ -108,7 +108,7 @@ final class Execution {
     }
 
     private Ending ending(Outcome outcome, long[] sizes) {
-        ProcessTree.Exit last = exit;
+        ProcessTree.Termination last = exit;
         return new Ending(
                 outcome.kind(),
                 last == null || last.signal() != 0 ? null : last.code(),
@@ -267,7 +267,7 @@ final class Execution {
                                 launch.limits(),
                                 ProcessSettings.NONE));
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
-        ProcessTree.Exit ended = tree.await();
+        ProcessTree.Termination ended = tree.await();
         Intent intent = run.detach(ended);
         // Slurm and a shutdown signal the agent and its tasks together. A task that is first to die has not failed.
         if (intent == Intent.NONE && (ended.signal() == SIGTERM || ended.code() == 128 + SIGTERM)) {
@@ -284,8 +284,9 @@ final class Execution {
             }
             String status = Files.readString(state.statusFile()).strip();
             ended = status.matches("[0-9]{1,3}")
-                    ? new ProcessTree.Exit(Integer.parseInt(status), 0, 0, 0, ended.outOfMemory())
-                    : new ProcessTree.Exit(0, ended.signal() == 0 ? 9 : ended.signal(), 0, 0, ended.outOfMemory());
+                    ? new ProcessTree.Termination(Integer.parseInt(status), 0, 0, 0, ended.outOfMemory())
+                    : new ProcessTree.Termination(
+                            0, ended.signal() == 0 ? 9 : ended.signal(), 0, 0, ended.outOfMemory());
             exit = ended;
         }
         boolean checkpointed = state != null && !state.snapshots() && ended.code() == ShellText.CHECKPOINTED;

@@ -247,7 +247,7 @@ final class RunControls {
     }
 
     /** Returns what the tree had been asked when it ended. */
-    synchronized Intent detach(ProcessTree.Exit exit) {
+    synchronized Intent detach(ProcessTree.Termination exit) {
         change(() -> tree = null);
         pastCpuSeconds += exit.cpuSeconds();
         cpuSeconds = 0;

@@ -17,10 +17,10 @@ class SpawnLauncherTest extends TreeContract {
 
     @Test
     void aSignalIsToldFromAnExitStatus() throws Exception {
-        assertThat(shell("kill -9 $$").await()).returns(9, ProcessTree.Exit::signal);
+        assertThat(shell("kill -9 $$").await()).returns(9, ProcessTree.Termination::signal);
         assertThat(shell("exit 137").await())
-                .returns(0, ProcessTree.Exit::signal)
-                .returns(137, ProcessTree.Exit::code);
+                .returns(0, ProcessTree.Termination::signal)
+                .returns(137, ProcessTree.Termination::code);
     }
 
     @Test

@@ -10,7 +10,6 @@ import java.util.List;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.ProcessTree;
-import org.dandori.cli.Exit;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.node.Accept;
@@ -102,7 +101,7 @@ class WatchedLimitsTest {
         }
 
         @Override
-        public Exit await() {
+        public Termination await() {
             throw new UnsupportedOperationException();
         }
 
