@@ -71,7 +71,7 @@ final class Parts {
 
         schedulers = new Schedulers(world, hooks, capacity, queues, evictions, granter);
         files = new FileTracker(world, hooks, jobs, waits, tasks, queues, schedulers);
-        attempts.stageWith(files);
+        attempts.use(files);
         agents = new AgentSessions(
                 world, hooks, attempts, endings, shares, capacity, queues, reservations, evictions, files);
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);

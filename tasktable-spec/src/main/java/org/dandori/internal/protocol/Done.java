@@ -16,4 +16,8 @@ public record Done(int count, List<String> notes) {
     public static Done of(int count) {
         return new Done(count, List.of());
     }
+
+    public static Done of(int count, String note) {
+        return new Done(count, List.of(note));
+    }
 }

@@ -63,7 +63,6 @@ final class PlanCheck {
             part.claims().forEach(this::read);
         }
         requireNoCycle(plan.replace());
-
         if (plan.replace()) {
             queue.withdrawAll();
         }

@@ -4,11 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.TaskEntry;
 
 /** One scheduler's lease on one job: what it has been told, and whether it is being asked for claims. */
 final class SchedulerLease {
     static final double FIRST_BACKOFF = 0.05;
+    private static final int LONGEST_PROBLEM = 8000;
 
     final SchedulerSession session;
     final JobEntry job;
@@ -59,5 +62,22 @@ final class SchedulerLease {
                 || sentUnfit < job.unfit.all.size()
                 || sentFiles < files.size()
                 || !sentPolicy.equals(job.policy.get());
+    }
+
+    void report(FromScheduler.PolicyReport report) {
+        job.policyUsed.set(Printable.shorten(report.policyUsed(), LONGEST_PROBLEM));
+        job.problem.set(report.problem()
+                .substring(0, Math.min(LONGEST_PROBLEM, report.problem().length())));
+    }
+
+    void predict(FromScheduler.Prediction prediction) {
+        job.predictedFinish = prediction.finish();
+        for (FromScheduler.Planned planned : prediction.tasks()) {
+            TaskEntry task = job.graph.byId.get(planned.task());
+            // A plan is kept as it was when the task started, to be shown beside what happened.
+            if (task != null && !task.state().ended() && (task.live().isEmpty() || task.planned == null)) {
+                task.planned = planned;
+            }
+        }
     }
 }

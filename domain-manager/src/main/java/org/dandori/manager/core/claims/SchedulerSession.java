@@ -152,7 +152,7 @@ final class SchedulerSession {
                 free = free.plus(run.charged);
             }
         }
-        Inventory inventory = node.inventory.get();
+        Inventory inventory = node.inventory();
         return new ToScheduler.NodeView(
                 new Node(
                         node.name,

@@ -11,7 +11,6 @@ import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
-import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.lifecycle.Hook;
 import org.dandori.manager.core.lifecycle.Hooks;
@@ -25,7 +24,6 @@ import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.PerJob;
-import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 import org.dandori.policy.Decision;
@@ -39,11 +37,10 @@ public final class Schedulers {
     private static final double LONGEST_BACKOFF = 2;
     private static final double LONGEST_SILENCE = 30;
     private static final double VIEW_GAP = 0.02;
-    /** How much news of free room all other schedulers may get each second, in nodes; a small batch is never delayed. */
+    /** How much news of free room all other schedulers may get each second, in nodes. A small batch never waits. */
     private static final double ROOM_NEWS_RATE = 5000;
 
     private static final double LEAST_ROOM_PAUSE = 0.1;
-    private static final int LONGEST_PROBLEM = 8000;
 
     public final Hook<JobEntry> planReceived = new Hook<>();
     public final Hook<Replicas> replicasWanted = new Hook<>();
@@ -129,9 +126,9 @@ public final class Schedulers {
             leaseOf(session, wish.job())
                     .ifPresent(lease -> replicasWanted.send(new Replicas(lease.job, wish.replicas())));
         } else if (message instanceof FromScheduler.PolicyReport report) {
-            leaseOf(session, report.job()).ifPresent(lease -> report(lease.job, report));
+            leaseOf(session, report.job()).ifPresent(lease -> lease.report(report));
         } else if (message instanceof FromScheduler.Prediction prediction) {
-            leaseOf(session, prediction.job()).ifPresent(lease -> predict(lease.job, prediction));
+            leaseOf(session, prediction.job()).ifPresent(lease -> lease.predict(prediction));
         }
     }
 
@@ -143,12 +140,6 @@ public final class Schedulers {
                     lease.session.number, new ToScheduler.PlanRefused(plan.job(), String.valueOf(e.getMessage()))));
         }
         planReceived.send(lease.job);
-    }
-
-    private static void report(JobEntry job, FromScheduler.PolicyReport report) {
-        job.policyUsed.set(Printable.shorten(report.policyUsed(), LONGEST_PROBLEM));
-        job.problem.set(report.problem()
-                .substring(0, Math.min(LONGEST_PROBLEM, report.problem().length())));
     }
 
     /** The job's scheduler is to hear of the file, as is any that has the job later. */
@@ -374,17 +365,6 @@ public final class Schedulers {
 
     private static Optional<SchedulerLease> leaseOf(SchedulerSession session, String job) {
         return Optional.ofNullable(session.leases.get(job)).filter(lease -> lease.opened && !lease.ended);
-    }
-
-    private static void predict(JobEntry job, FromScheduler.Prediction prediction) {
-        job.predictedFinish = prediction.finish();
-        for (FromScheduler.Planned planned : prediction.tasks()) {
-            TaskEntry task = job.graph.byId.get(planned.task());
-            // A plan is kept as it was when the task started, to be shown beside what happened.
-            if (task != null && !task.state().ended() && (task.live().isEmpty() || task.planned == null)) {
-                task.planned = planned;
-            }
-        }
     }
 
     private static Outline outline(NodeEntry node) {

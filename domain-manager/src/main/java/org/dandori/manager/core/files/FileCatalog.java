@@ -53,7 +53,7 @@ public final class FileCatalog {
     final List<String> remarks = new ArrayList<>();
 
     /** For each attempt of several ranks, the lowest rank that has reported each output. */
-    public final Map<LiveAttempt, Map<String, Integer>> outputRanks = new HashMap<>();
+    final Map<LiveAttempt, Map<String, Integer>> outputRanks = new HashMap<>();
 
     final JobPaths paths;
     public final JobPins pins;
@@ -122,7 +122,7 @@ public final class FileCatalog {
         return files.isEmpty();
     }
 
-    public void drop(String path) {
+    void drop(String path) {
         FileEntry old = files.remove(path);
         if (old != null) {
             pins.replaced(old, null);
@@ -196,7 +196,7 @@ public final class FileCatalog {
                 .toList();
     }
 
-    public boolean isUndelivered(TaskEntry task) {
+    boolean isUndelivered(TaskEntry task) {
         return isAway(task) && madeBy(task).stream().anyMatch(this::waits);
     }
 

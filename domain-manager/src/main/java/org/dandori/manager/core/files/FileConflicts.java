@@ -32,12 +32,12 @@ import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 
 /**
- * Keeps jobs that use the same files out of each other's way, so that they end as if they had run one after the other. A
- * job waits while another has yet to write what it reads or writes, or to read what it writes. It waits only for jobs that
- * are under way and for those whose turn comes first, so no two wait for each other.
+ * Keeps jobs that use the same files out of each other's way, so that they end as if they had run one after the other.
+ * A job waits while another has yet to write what it reads or writes, or to read what it writes. It waits only for jobs
+ * that are under way and for those whose turn comes first, so no two wait for each other.
  */
 public final class FileConflicts {
-    /** What ends a wait mostly says so at once. This is for the rest, such as an attempt that fails and is tried again. */
+    /** What ends a wait mostly says so at once. This is for the rest, such as an attempt that is tried again. */
     private static final double LOOK_AGAIN = 1;
 
     /** Among jobs that wait, one with a parent that is waiting for its children has outputs open, and so goes first. */
@@ -77,7 +77,6 @@ public final class FileConflicts {
             Schedulers schedulers,
             PerJob<FileCatalog> catalogs) {
         this.schedulers = schedulers;
-
         this.allJobs = allJobs;
         this.jobWaits = jobWaits;
         this.catalogs = catalogs;

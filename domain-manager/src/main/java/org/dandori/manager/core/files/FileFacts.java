@@ -53,8 +53,7 @@ public final class FileFacts {
 
     /** Whether the domain has no node but the one in the manager's process, down or up. */
     public boolean alone() {
-        return world.nodes.values().stream()
-                .allMatch(node -> node.inventory.get().local());
+        return world.nodes.values().stream().allMatch(node -> node.inventory().local());
     }
 
     /** For a node that works on the job, with the known files that these paths or globs stand for; else empty. */
@@ -104,8 +103,8 @@ public final class FileFacts {
                         new Site(
                                 node.name,
                                 node.group(),
-                                node.inventory.get().local(),
-                                node.inventory.get().addresses()));
+                                node.inventory().local(),
+                                node.inventory().addresses()));
             }
         }
         return sites;

@@ -29,12 +29,10 @@ final class JobPaths {
     /** The writing or the reading side of a job. */
     static final class Side {
         private final NavigableMap<String, Use> byPath = new PathMap<>();
-
         /** By pattern, in which the folder's own name is plain text. */
         private final Map<String, Use> globs = new LinkedHashMap<>();
 
         private final PatternSearch patterns = new PatternSearch();
-
         /** Tells of each pair of uses that have a file in common. It costs what the smaller side and the globs do. */
         void meet(Side other, BiConsumer<Use, Use> pair) {
             if (byPath.size() <= other.byPath.size()) {
@@ -47,7 +45,6 @@ final class JobPaths {
             other.globs.forEach(
                     (glob, theirs) -> FilePaths.select(byPath, glob).forEach(own -> pair.accept(own, theirs)));
         }
-
         /** The uses of the path, of the folders above it and of what lies in it. */
         private List<Use> around(String path) {
             List<Use> found =

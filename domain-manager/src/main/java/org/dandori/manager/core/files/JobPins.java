@@ -65,7 +65,7 @@ public final class JobPins {
     }
 
     /** An entry of the catalogue was added, replaced or dropped. */
-    public void replaced(@Nullable FileEntry old, @Nullable FileEntry now) {
+    void replaced(@Nullable FileEntry old, @Nullable FileEntry now) {
         if (old != null && isOnNodesOnly(old)) {
             soleCopies.computeIfPresent(old.holders().get(0), (node, files) -> {
                 files.remove(old.path());

@@ -60,7 +60,7 @@ public final class Prefetcher {
         return told.contains(node);
     }
 
-    public void noticed(FileEntry file) {
+    void noticed(FileEntry file) {
         worthwhile |= file.size() >= WORTHWHILE_BYTES && job.spec.origin() != null;
     }
 
@@ -86,7 +86,7 @@ public final class Prefetcher {
     }
 
     /** Sends new outputs on to where they are wanted: replicas, and readers that are claimed for one node. */
-    public void made(TaskEntry task, List<FileEntry> outputs) {
+    void made(TaskEntry task, List<FileEntry> outputs) {
         for (FileEntry file : wishes.isEmpty() ? List.<FileEntry>of() : outputs) {
             for (String path = file.path(); !path.isEmpty(); path = FilePaths.parent(path)) {
                 wishes.getOrDefault(path, List.of()).forEach(node -> order(world.nodes.get(node), List.of(file)));

@@ -21,7 +21,7 @@ public final class Attempts {
     private final World world;
     private final Hooks hooks;
     private final Tasks tasks;
-    RunFiles staging = RunFiles.NONE;
+    RunFiles runFiles = RunFiles.NONE;
 
     public Attempts(World world, Hooks hooks, Tasks tasks) {
         this.world = world;
@@ -63,8 +63,8 @@ public final class Attempts {
         return attempt;
     }
 
-    public void stageWith(RunFiles files) {
-        staging = files;
+    public void use(RunFiles files) {
+        runFiles = files;
     }
 
     /** Counts a new or restored run. */
@@ -101,13 +101,13 @@ public final class Attempts {
                 : attempt.placements.stream().map(this::peer).toList();
         Task spec = attempt.task.spec;
         hooks.runSent.send(run);
-        RunFiles.Files files = staging.filesOf(attempt.task);
+        RunFiles.Files files = runFiles.filesOf(attempt.task);
         world.out.tell(
                 run.node,
                 new ToAgent.Start(
                         run.number,
                         attempt.job.id,
-                        Additions.forAgent(spec, run.node.inventory.get().abilities()),
+                        Additions.forAgent(spec, run.node.inventory().abilities()),
                         numberForTask(attempt),
                         run.amount.cpus(),
                         run.gpus,
@@ -158,11 +158,9 @@ public final class Attempts {
 
     public void thaw(LiveAttempt attempt) {
         attempt.setFrozen(false, world.now);
-
         attempt.eviction.set("");
         attempt.asked = false;
         attempt.movesAnywhere = false;
-
         attempt.runs.forEach(run -> world.out.tell(run.node, new ToAgent.Thaw(run.number)));
         account(attempt);
         tasks.apply(attempt.task, new TaskEvent.FreezeOrThaw(""));
@@ -208,7 +206,7 @@ public final class Attempts {
         return new ToAgent.Peer(
                 placement.node(),
                 placement.run(),
-                node == null ? List.of() : node.inventory.get().addresses());
+                node == null ? List.of() : node.inventory().addresses());
     }
 
     private static ToAgent stopOrder(LiveRun run) {

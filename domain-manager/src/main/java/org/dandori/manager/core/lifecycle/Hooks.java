@@ -31,7 +31,7 @@ public final class Hooks {
 
     public final Hook<TaskEvent.AttemptEnded> attemptEnding = new Hook<>();
     public final Hook<LiveAttempt> attemptRestored = new Hook<>();
-    public final Hook<LiveAttempt> attemptStopping = new Hook<>();
+    final Hook<LiveAttempt> attemptStopping = new Hook<>();
     /** It was given back without having begun, and its task waits again. */
     public final Hook<LiveAttempt> attemptRecalled = new Hook<>();
 

@@ -97,7 +97,6 @@ public final class Jobs {
             return;
         }
         job.user.jobs.remove(job);
-
         job.ended.set(world.now);
         job.retained.set(hooks.jobIsNeeded.ask(job));
         job.suspended.set(false);
@@ -110,7 +109,6 @@ public final class Jobs {
         }
         remember(job.toRow());
         world.out.add(new Effect.JobEnded(job.id));
-
         keepAWhile(job);
     }
 

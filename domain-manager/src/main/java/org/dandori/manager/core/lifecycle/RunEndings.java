@@ -45,7 +45,7 @@ public final class RunEndings {
         hooks.runChanged.send(run);
         passRoomOn(run);
         attempts.account(attempt);
-        Ending ending = attempts.staging.review(run, exit);
+        Ending ending = attempts.runFiles.review(run, exit);
         Ending.Kind kind = ending.kind();
         hooks.runEnded.send(new Hooks.RunEnded(run, ending));
         if (kind.unfit() && task.job.unfit.add(task, run.node.name, kind, ending.message())) {

@@ -1,12 +1,13 @@
 package org.dandori.manager.core.lifecycle;
 
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.manager.core.state.Fit;
 import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.Phase;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.Wording;
@@ -26,12 +27,15 @@ public record Tasks(World world, Hooks hooks, Jobs jobs) {
             hooks.taskEnded.send(task);
         }
         refresh(task);
-        int moreUnmet = Boolean.compare(before == State.DONE, task.state() == State.DONE);
-        for (TaskEntry dependent : moreUnmet == 0 ? List.<TaskEntry>of() : task.dependents) {
-            dependent.unmet += moreUnmet;
-            if (dependent.unmet == 0 || moreUnmet > 0) {
-                refresh(dependent);
+        if (before != State.DONE && task.state() == State.DONE) {
+            for (TaskEntry dependent : task.dependents) {
+                if (--dependent.unmet == 0) {
+                    refresh(dependent);
+                }
             }
+        } else if (before == State.DONE && task.state() != State.DONE) {
+            task.dependents.forEach(dependent -> dependent.unmet++);
+            task.dependents.forEach(this::refresh);
         }
         // Whoever skips a task goes on to the rest, so that a long chain does not become as deep a stack.
         if (ends && task.state() != State.SKIPPED) {
@@ -74,13 +78,10 @@ public record Tasks(World world, Hooks hooks, Jobs jobs) {
     /** Fails a task that every node which might have run it has turned down. An old agent is waited for. */
     public boolean failIfUnfitEverywhere(TaskEntry task) {
         Map<String, String> reasons = task.job.unfit.reasons(task);
+        Predicate<NodeEntry> left =
+                node -> node.mayReturn(world.now) && !reasons.containsKey(node.name) && node.suitsOnceUpgraded(task);
         if (reasons.isEmpty()
-                || Fit.ranks(
-                        task.spec,
-                        world.nodes.values().stream()
-                                .filter(node -> node.mayReturn(world.now)
-                                        && !reasons.containsKey(node.name)
-                                        && node.suitsOnceUpgraded(task)))) {
+                || Fit.ranks(task.spec, world.nodes.values().stream().filter(left))) {
             return false;
         }
         String some = reasons.entrySet().stream()

@@ -47,10 +47,7 @@ final class Transitions {
             on(Parked.class, Suspend.class, (was, event) -> new Parked(true, was.reason())),
             on(Parked.class, Resume.class, (was, event) -> new Parked(false, RESUMED)),
             on(Placed.class, Start.class, Transitions::withAttempt),
-            on(
-                    Placed.class,
-                    FreezeOrThaw.class,
-                    (was, event) -> new Placed(was.attempts(), was.suspended(), event.reason())),
+            on(Placed.class, FreezeOrThaw.class, Transitions::withReason),
             on(Placed.class, Suspend.class, (was, event) -> new Placed(was.attempts(), true, was.reason())),
             on(Placed.class, Resume.class, (was, event) -> new Placed(was.attempts(), false, RESUMED)),
             on(Placed.class, AttemptEnded.class, Transitions::afterAttempt),
@@ -133,6 +130,10 @@ final class Transitions {
         return new Placed(List.copyOf(attempts), was.suspended(), "");
     }
 
+    private static Phase withReason(Placed was, FreezeOrThaw event) {
+        return new Placed(was.attempts(), was.suspended(), event.reason());
+    }
+
     private static Phase reopened(Phase was, Reopen event) {
         return was.attempts().isEmpty()
                 ? new Waiting(false, event.reason())
@@ -140,11 +141,9 @@ final class Transitions {
     }
 
     private static List<LiveAttempt> others(Phase was, AttemptEnded event) {
-        return was.attempts().size() == 1
-                ? List.of()
-                : was.attempts().stream()
-                        .filter(other -> !other.equals(event.attempt()))
-                        .toList();
+        List<LiveAttempt> others = new ArrayList<>(was.attempts());
+        others.remove(event.attempt());
+        return List.copyOf(others);
     }
 
     private static <P extends Phase, E extends TaskEvent> Rule<P, E> on(

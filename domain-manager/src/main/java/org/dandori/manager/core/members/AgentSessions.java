@@ -99,7 +99,6 @@ public final class AgentSessions {
             if (world.trustsConnections) {
                 renew(node);
             }
-
             standingChanged.send(node);
             reservations.releaseAll(node.reservations);
             capacity.changed(node);
@@ -204,7 +203,6 @@ public final class AgentSessions {
                         world.add(new NodeEntry(connection.node(), connection.inviter(), register.inventory()), true));
         close(node, "the agent has connected again");
         boolean sameLife = node.life.get().equals(register.life());
-
         node.life.set(register.life());
         node.inventory.set(register.inventory());
         node.session = connection.session();

@@ -34,7 +34,7 @@ public record NodeAdmin(World world, Jobs jobs, Capacity capacity, Evictions evi
             throw Refusals.badInput("a node's speed must be a number above 0");
         }
         for (String label : set.removeLabels()) {
-            if (node.inventory.get().labels().contains(label)) {
+            if (node.inventory().labels().contains(label)) {
                 throw Refusals.badInput("the label " + Printable.quote(label) + " is set by the agent on " + node.name
                         + "; remove it there");
             }
@@ -61,7 +61,7 @@ public record NodeAdmin(World world, Jobs jobs, Capacity capacity, Evictions evi
                 .filter(node -> set.group().isEmpty() || node.group().equals(set.group()))
                 .toList();
         members.forEach(agents::configure);
-        return members.isEmpty() ? new Done(0, List.of("no node is in that group yet")) : Done.of(members.size());
+        return members.isEmpty() ? Done.of(0, "no node is in that group yet") : Done.of(members.size());
     }
 
     public Done setDomain(DomainRequest.SetDomain set) {
@@ -128,7 +128,7 @@ public record NodeAdmin(World world, Jobs jobs, Capacity capacity, Evictions evi
             node.faults = 0;
         }
         admit(node, Admission.OPEN);
-        return node.open() ? Done.of(1) : new Done(1, List.of(node.name + " is still " + node.whyClosed(world.now)));
+        return node.open() ? Done.of(1) : Done.of(1, node.name + " is still " + node.whyClosed(world.now));
     }
 
     public Done remove(NodeEntry node) {

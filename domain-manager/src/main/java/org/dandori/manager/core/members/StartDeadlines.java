@@ -72,7 +72,7 @@ public final class StartDeadlines {
      * The exit as it counts. A run that was never taken up costs its task nothing, but one that is missed again is
      * kept off that node, so that the task goes elsewhere or fails with the reason.
      */
-    public FromAgent.Exited review(LiveRun run, FromAgent.Exited exit) {
+    FromAgent.Exited review(LiveRun run, FromAgent.Exited exit) {
         if (!run.probed
                 || exit.ending().kind() != Ending.Kind.LOST
                 || exit.ending().seconds() > 0) {

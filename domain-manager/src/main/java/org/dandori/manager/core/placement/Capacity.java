@@ -148,7 +148,7 @@ public final class Capacity {
     }
 
     private void list(NodeEntry node) {
-        if (node.open() && node.usedCpus < node.inventory.get().cpus()) {
+        if (node.open() && node.usedCpus < node.inventory().cpus()) {
             free.add(node);
         } else {
             free.remove(node);

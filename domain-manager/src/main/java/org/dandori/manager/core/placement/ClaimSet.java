@@ -55,12 +55,10 @@ public final class ClaimSet {
                     abilities,
                     avoid);
         }
-
         /** Whether one task like this could be passed by smaller ones for ever. */
         boolean large() {
             return cpus > 1 || gpus > 0 || ranks > 1 || exclusive || memoryClass > 0;
         }
-
         /** Whether the node could run the task once it had room. */
         public boolean allows(TaskEntry task, NodeEntry node) {
             return node.open() && !avoid.contains(node.name) && node.suits(task);

@@ -41,7 +41,7 @@ public final class Reservations {
         hooks.taskEnded.listen(task -> Optional.ofNullable(task.reservation).ifPresent(this::release));
     }
 
-    public void place(Reservation.Kind kind, TaskEntry task, List<NodeEntry> nodes) {
+    void place(Reservation.Kind kind, TaskEntry task, List<NodeEntry> nodes) {
         Map<NodeEntry, Integer> ranks = new LinkedHashMap<>();
         nodes.forEach(node -> ranks.merge(node, 1, Integer::sum));
         Reservation reservation = new Reservation(kind, task, serial++, ranks);

@@ -72,7 +72,7 @@ public final class Shares {
     public void yielded(NodeEntry node, double seconds) {
         UserEntry inviter = world.users.get(node.inviter);
         if (inviter != null) {
-            takenBack(inviter, new OwnerTime(node.inventory.get().cpus() * seconds, 0, 0));
+            takenBack(inviter, new OwnerTime(node.inventory().cpus() * seconds, 0, 0));
         }
         for (LiveRun run : node.runs) {
             if (run.attempt.frozen()) {

@@ -55,7 +55,7 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
                 pausedThere ? Admission.PAUSED : node.admission.get(),
                 node.whyClosed(world.now),
                 node.inviter,
-                node.inventory.get(),
+                node.inventory(),
                 node.group(),
                 node.labels(),
                 node.speed(),
@@ -146,7 +146,7 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
         return new DomainRequest.Overview(
                 up.size(),
                 world.nodes.size(),
-                up.stream().mapToInt(node -> node.inventory.get().cpus()).sum(),
+                up.stream().mapToInt(node -> node.inventory().cpus()).sum(),
                 up.stream().mapToInt(node -> node.usedCpus).sum(),
                 (int) world.users.values().stream()
                         .filter(user -> !user.removed.get())

@@ -50,7 +50,7 @@ public record JobControl(
     /** Just short of the time that a scheduler has to name a node. */
     private static final double SCHEDULER_FIRST = 0.4;
 
-    public Done cancel(JobEntry job, String pattern) {
+    Done cancel(JobEntry job, String pattern) {
         return Done.of(attempts.cancel(job, children.of(job).withDescendants(job.select(pattern)), pattern.isEmpty()));
     }
 
@@ -126,7 +126,7 @@ public record JobControl(
         return Done.of(count);
     }
 
-    public Done move(JobEntry job, JobRequest.Move move) {
+    Done move(JobEntry job, JobRequest.Move move) {
         List<TaskEntry> tasks = job.select(move.task());
         if (tasks.size() != 1) {
             throw Refusals.badInput("name one task to move, as JOB/TASK");
@@ -166,10 +166,10 @@ public record JobControl(
         }
         return attempt.saves()
                 ? Done.of(1)
-                : new Done(
+                : Done.of(
                         1,
-                        List.of("it starts afresh there, and its " + Durations.format(attempt.secondsRun(world.now))
-                                + " of work are lost"));
+                        "it starts afresh there, and its " + Durations.format(attempt.secondsRun(world.now))
+                                + " of work are lost");
     }
 
     Done setPolicy(JobEntry job, String policy) {
@@ -185,7 +185,7 @@ public record JobControl(
         schedulers.hurry(job);
         return job.leased
                 ? Done.of(1)
-                : new Done(1, List.of("no scheduler has job " + job.id + " now; the policy applies when one does"));
+                : Done.of(1, "no scheduler has job " + job.id + " now; the policy applies when one does");
     }
 
     private static List<TaskEntry> unfinished(JobEntry job, String pattern) {

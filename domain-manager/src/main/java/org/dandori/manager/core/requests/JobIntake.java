@@ -58,7 +58,6 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
                         .map(task -> task.spec)
                         .filter(task -> !upToDate.contains(task.id()))
                         .toList());
-
         JobEntry job =
                 new JobEntry(world, Long.toString(world.nextJob.get()), submitted.key(), user, spec, graph, world.now);
         List<String> reused = submitted.reused();

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.manager.core.placement.ClaimSet;
+import org.dandori.manager.core.ring.IssuedTokens.Token;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.policy.Target;
@@ -22,21 +23,14 @@ final class RingEntry {
     long masterSession = -1;
 
     int cpus;
-    final Set<Ticket> tickets = new LinkedHashSet<>();
-    int ticketCpus;
+    final Set<Token> tokens = new LinkedHashSet<>();
+    int tokenCpus;
     boolean overloaded;
     double overloadedAt;
 
     // What the master has yet to hear.
-    final Set<Ticket> issued = new LinkedHashSet<>();
+    final Set<Token> issued = new LinkedHashSet<>();
     final List<Long> revoked = new ArrayList<>();
-
-    /** The manager's side of a token. */
-    record Ticket(long number, TaskEntry task, ClaimSet.Shape shape, RingEntry ring) {
-        Target.Ring target() {
-            return (Target.Ring) shape.target();
-        }
-    }
 
     RingEntry(String group) {
         this.group = group;
@@ -44,20 +38,21 @@ final class RingEntry {
 
     /** Twice what it could run at once keeps it fed, and bounds its master's queue. */
     boolean full() {
-        return ticketCpus >= 2 * cpus;
+        return tokenCpus >= 2 * cpus;
     }
 
     boolean couldRun(TaskEntry task, ClaimSet.Shape shape) {
         return members.stream().anyMatch(node -> !shape.avoid().contains(node.name) && node.suits(task));
     }
 
-    RingMessage.Token token(Ticket ticket) {
-        Task task = ticket.task().spec;
+    RingMessage.Token message(Token token) {
+        Task task = token.task().spec;
         List<String> avoid = members.stream()
-                .filter(node -> ticket.shape().avoid().contains(node.name) || !node.suits(ticket.task()))
+                .filter(node -> token.shape().avoid().contains(node.name) || !node.suits(token.task()))
                 .map(node -> node.name)
                 .toList();
         return new RingMessage.Token(
-                ticket.number(), task.cpus(), task.memory(), task.gpus(), task.exclusive(), avoid, ticket.target());
+                token.number(), task.cpus(), task.memory(), task.gpus(), task.exclusive(), avoid, (Target.Ring)
+                        token.shape().target());
     }
 }

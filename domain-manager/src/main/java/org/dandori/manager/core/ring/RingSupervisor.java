@@ -22,6 +22,7 @@ import org.dandori.manager.core.placement.ClaimSet;
 import org.dandori.manager.core.placement.Evictions;
 import org.dandori.manager.core.placement.Granter;
 import org.dandori.manager.core.placement.Shares;
+import org.dandori.manager.core.ring.IssuedTokens.Token;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.NodeEntry;
@@ -49,14 +50,10 @@ public final class RingSupervisor {
     private final Capacity capacity;
     private final ClaimQueues queues;
     private final Evictions evictions;
+    private final IssuedTokens tokens;
     private final Map<String, RingEntry> rings = new LinkedHashMap<>();
     private final Map<NodeEntry, RingMessage.Member> listening = new LinkedHashMap<>();
-    private final Map<Long, RingEntry.Ticket> tickets = new HashMap<>();
-    private final Map<TaskEntry, RingEntry.Ticket> byTask = new HashMap<>();
-    /** How many of a job's tasks have tokens out to be started, and the CPUs that a user's tokens ask for. */
-    private final Map<JobEntry, Integer> startsOut = new HashMap<>();
 
-    private final Map<UserEntry, Integer> cpusOut = new HashMap<>();
     private final Map<UserEntry, Double> lastWaited = new HashMap<>();
     private boolean active;
     private boolean reshuffled;
@@ -79,8 +76,9 @@ public final class RingSupervisor {
         this.capacity = capacity;
         this.queues = queues;
         this.evictions = evictions;
+        tokens = new IssuedTokens(world, queues);
         queues.ringWanted.listen(task -> wanted());
-        queues.delegationEnded.listen(task -> revoke(Objects.requireNonNull(byTask.get(task))));
+        queues.delegationEnded.listen(task -> revoke(Objects.requireNonNull(tokens.byTask.get(task))));
         granter.worthWaiting.listen(this::awaitsTaker);
         agents.registered.listen(this::registered);
         agents.standingChanged.listen(node -> reshuffled |= active);
@@ -110,7 +108,7 @@ public final class RingSupervisor {
             listening.put(node, new RingMessage.Member(node.name, word.addresses(), word.port(), word.key()));
             reshuffled = true;
         } else if (message instanceof RingMessage.Take take) {
-            take(node, tickets.get(take.token()));
+            take(node, tokens.byNumber.get(take.token()));
             tell(node, new RingMessage.Answered(take.token()));
         } else if (message instanceof RingMessage.Report report && ring != null && ring.members.indexOf(node) == 0) {
             ring.overloaded = report.overloaded();
@@ -127,23 +125,14 @@ public final class RingSupervisor {
         }
     }
 
-    private void revoke(RingEntry.Ticket ticket) {
-        RingEntry ring = ticket.ring();
-        tickets.remove(ticket.number());
-        ring.tickets.remove(ticket);
-        ring.ticketCpus -= ticket.shape().cpus();
-        if (!ring.issued.remove(ticket)) {
-            ring.revoked.add(ticket.number());
-        }
-        byTask.remove(ticket.task());
-        queues.of(ticket.task().job).delegate(ticket.task(), null);
-        count(ticket, -1);
+    private void revoke(Token token) {
+        tokens.revoke(token);
         due = true;
     }
 
     /** It is the user's turn: tells whether to keep the room a moment, as a token needs time to come round. */
     private boolean awaitsTaker(UserEntry user) {
-        if (cpusOut.getOrDefault(user, 0) == 0) {
+        if (tokens.cpusOf(user) == 0) {
             return false;
         }
         double since = lastWaited.getOrDefault(user, Double.NEGATIVE_INFINITY);
@@ -157,10 +146,10 @@ public final class RingSupervisor {
 
     /** For {@code why}: where the task's token is, if it has one. */
     public Optional<String> whereIs(TaskEntry task) {
-        return Optional.ofNullable(byTask.get(task))
-                .map(RingEntry.Ticket::ring)
+        return Optional.ofNullable(tokens.byTask.get(task))
+                .map(Token::ring)
                 .map(ring -> nameOf(ring.group) + " (" + Wording.plural(ring.members.size(), "node") + ", "
-                        + Wording.plural(ring.tickets.size(), "token") + ")");
+                        + Wording.plural(ring.tokens.size(), "token") + ")");
     }
 
     public static String nameOf(String group) {
@@ -186,42 +175,42 @@ public final class RingSupervisor {
             relieve();
             // What a quota or -j kept back may be due with any change at all.
             due = world.active.stream()
-                    .anyMatch(job -> !queues.of(job).ringSets().isEmpty() && !mayIssue(job, 1));
+                    .anyMatch(job -> !queues.of(job).ringSets().isEmpty() && !tokens.mayIssue(job, 1));
         }
         for (RingEntry ring : rings.values()) {
             if (!ring.members.isEmpty() && !(ring.issued.isEmpty() && ring.revoked.isEmpty())) {
                 tell(
                         ring.members.get(0),
                         new RingMessage.Issue(
-                                ring.issued.stream().map(ring::token).toList(), List.copyOf(ring.revoked)));
+                                ring.issued.stream().map(ring::message).toList(), List.copyOf(ring.revoked)));
             }
             ring.issued.clear();
             ring.revoked.clear();
         }
     }
 
-    private void take(NodeEntry node, RingEntry.@Nullable Ticket ticket) {
-        if (ticket == null) {
+    private void take(NodeEntry node, @Nullable Token token) {
+        if (token == null) {
             return;
         }
-        JobEntry job = ticket.task().job;
-        TaskEntry task = ticket.task();
-        boolean moves = ticket.shape().purpose() == Claim.Purpose.MOVE;
+        JobEntry job = token.task().job;
+        TaskEntry task = token.task();
+        boolean moves = token.shape().purpose() == Claim.Purpose.MOVE;
         boolean allowed = job.mayStart()
                 && (moves || !job.atLimit())
                 && job.user.quotaLeft().covers(moves ? Amount.NONE : node.demand(task.spec))
                 && !job.unfit.nodes(task).contains(node.name)
-                && !capacity.find(task, ticket.shape(), Target.node(node.name)).isEmpty();
+                && !capacity.find(task, token.shape(), Target.node(node.name)).isEmpty();
         if (!allowed) {
             world.after(AFTER_DENIAL, () -> {
-                if (ticket.equals(byTask.get(task))) {
-                    revoke(ticket);
+                if (token.equals(tokens.byTask.get(task))) {
+                    revoke(token);
                     queues.update(task);
                 }
             });
             return;
         }
-        revoke(ticket);
+        revoke(token);
         lastWaited.remove(job.user);
         if (moves) {
             evictions.move(task.live().get(0), List.of(node));
@@ -245,7 +234,7 @@ public final class RingSupervisor {
             List<NodeEntry> members = new ArrayList<>(groups.getOrDefault(ring.group, List.of()));
             // A master stays one. The manager's own node listens on loopback only, so it is the last choice.
             members.sort(Comparator.comparing((NodeEntry node) -> !node.equals(master))
-                    .thenComparing(node -> node.inventory.get().local())
+                    .thenComparing(node -> node.inventory().local())
                     .thenComparing(node -> node.name));
             boolean sameMaster = master != null && members.indexOf(master) == 0 && master.session == ring.masterSession;
             if (members.equals(ring.members) && (sameMaster || master == null)) {
@@ -255,18 +244,17 @@ public final class RingSupervisor {
                 tell(master, new RingMessage.Form(List.of(), true));
             }
             ring.members = members;
-            ring.cpus = members.stream()
-                    .mapToInt(node -> node.inventory.get().cpus())
-                    .sum();
+            ring.cpus =
+                    members.stream().mapToInt(node -> node.inventory().cpus()).sum();
             ring.overloaded &= sameMaster;
-            for (RingEntry.Ticket ticket : List.copyOf(ring.tickets)) {
+            for (Token token : List.copyOf(ring.tokens)) {
                 // Issued afresh, as who may take it has changed, or its keeper is gone.
                 if (!sameMaster
-                        || !ticket.shape().avoid().isEmpty()
-                        || !ticket.shape().abilities().isEmpty()
-                        || !ring.token(ticket).avoid().isEmpty()) {
-                    revoke(ticket);
-                    queues.update(ticket.task());
+                        || !token.shape().avoid().isEmpty()
+                        || !token.shape().abilities().isEmpty()
+                        || !ring.message(token).avoid().isEmpty()) {
+                    revoke(token);
+                    queues.update(token.task());
                 }
             }
             if (!members.isEmpty()) {
@@ -310,7 +298,7 @@ public final class RingSupervisor {
     private record Turn(UserEntry user, double standing, ArrayDeque<ClaimSet> sets) {}
 
     private double standing(UserEntry user) {
-        return shares.standing(user, cpusOut.getOrDefault(user, 0));
+        return shares.standing(user, tokens.cpusOf(user));
     }
 
     private boolean isFull(ClaimSet set) {
@@ -319,7 +307,6 @@ public final class RingSupervisor {
     }
 
     private boolean issueFrom(ClaimSet set) {
-
         if (set.entries.isEmpty() || isFull(set)) {
             return false;
         }
@@ -333,7 +320,7 @@ public final class RingSupervisor {
         if (starts && tasks.failIfUnfitEverywhere(task)) {
             return true;
         }
-        if (starts ? !mayIssue(job, task.spec.cpus()) : !job.mayStart()) {
+        if (starts ? !tokens.mayIssue(job, task.spec.cpus()) : !job.mayStart()) {
             return false;
         }
         RingEntry ring = rings.get(((Target.Ring) set.shape.target()).group());
@@ -344,39 +331,32 @@ public final class RingSupervisor {
                     .orElse(null);
         }
         if (ring != null) {
-            give(ring, task, set.shape);
+            tokens.give(ring, task, set.shape);
         }
         return ring != null;
-    }
-
-    private boolean mayIssue(JobEntry job, int cpus) {
-        int limit = job.spec.maxRunning();
-        return job.mayStart()
-                && (limit == 0 || job.occupied + startsOut.getOrDefault(job, 0) < limit)
-                && job.user.quotaLeft().cpus() - cpusOut.getOrDefault(job.user, 0) >= cpus;
     }
 
     /** Gives each ring that has no token left a part of those that the most pressed ring could not place. */
     private void relieve() {
         List<RingEntry> idle = rings.values().stream()
-                .filter(ring -> ring.tickets.isEmpty() && !ring.members.isEmpty())
+                .filter(ring -> ring.tokens.isEmpty() && !ring.members.isEmpty())
                 .sorted(Comparator.comparingDouble(ring -> ring.overloadedAt))
                 .toList();
         for (RingEntry target : idle) {
             RingEntry source = rings.values().stream()
-                    .filter(ring -> ring.overloaded && !ring.tickets.isEmpty())
-                    .max(Comparator.comparingDouble(ring -> (double) ring.ticketCpus / ring.cpus))
+                    .filter(ring -> ring.overloaded && !ring.tokens.isEmpty())
+                    .max(Comparator.comparingDouble(ring -> (double) ring.tokenCpus / ring.cpus))
                     .orElse(null);
             if (source == null) {
                 break;
             }
-            List<RingEntry.Ticket> moving = source.tickets.stream()
-                    .filter(ticket -> !source.issued.contains(ticket) && target.couldRun(ticket.task(), ticket.shape()))
-                    .limit(Math.max(1, Math.min(source.tickets.size() / 2, target.cpus / 4)))
+            List<Token> moving = source.tokens.stream()
+                    .filter(token -> !source.issued.contains(token) && target.couldRun(token.task(), token.shape()))
+                    .limit(Math.max(1, Math.min(source.tokens.size() / 2, target.cpus / 4)))
                     .toList();
-            for (RingEntry.Ticket ticket : moving) {
-                revoke(ticket);
-                give(target, ticket.task(), ticket.shape());
+            for (Token token : moving) {
+                revoke(token);
+                tokens.give(target, token.task(), token.shape());
             }
             if (!moving.isEmpty()) {
                 target.overloaded = false;
@@ -385,34 +365,9 @@ public final class RingSupervisor {
         }
     }
 
-    private void give(RingEntry ring, TaskEntry task, ClaimSet.Shape shape) {
-        // Run numbers are never used twice, even across restarts, so neither are these.
-        RingEntry.Ticket ticket = new RingEntry.Ticket(world.newRunNumber(), task, shape, ring);
-        tickets.put(ticket.number(), ticket);
-        ring.tickets.add(ticket);
-        ring.issued.add(ticket);
-        ring.ticketCpus += shape.cpus();
-        byTask.put(task, ticket);
-        queues.of(task.job).delegate(task, shape);
-        count(ticket, 1);
-        queues.update(task);
-    }
-
-    private void count(RingEntry.Ticket ticket, int sign) {
-        if (ticket.shape().purpose() == Claim.Purpose.START) {
-            JobEntry job = ticket.task().job;
-            startsOut.merge(job, sign, (before, more) -> before + more == 0 ? null : before + more);
-            cpusOut.merge(job.user, sign * ticket.shape().cpus(), Integer::sum);
-        }
-    }
-
     private void enlist(NodeEntry node) {
-        tell(
-                node,
-                new RingMessage.Enlist(
-                        node.inventory.get().cpus(),
-                        node.inventory.get().memory(),
-                        node.inventory.get().gpus()));
+        Amount has = node.capacity();
+        tell(node, new RingMessage.Enlist(has.cpus(), has.memory(), has.gpus()));
     }
 
     private void disband() {

@@ -53,7 +53,6 @@ public final class AddedTasks {
     public AddedTasks(World world, Tasks lifecycle, Schedulers schedulers, FileTracker tracker, JobEntry job) {
         this.world = world;
         this.lifecycle = lifecycle;
-
         this.schedulers = schedulers;
         this.job = job;
         catalog = tracker.of(job);
@@ -221,7 +220,6 @@ public final class AddedTasks {
         Fit.check(world, job.user, job.spec, specs);
         List<TaskEntry> tasks = job.graph.append(specs);
         world.out.add(new Change.AppendTasks(job.id, job.key, tasks.get(0).index, specs));
-
         for (TaskEntry task : tasks) {
             job.add(task);
             task.setParent(parent.spec.id(), task.equals(tasks.get(0)) ? batch : null);

@@ -223,7 +223,6 @@ public final class ChildWaits {
         Runnable breakDeadlock = null;
         boolean progress = false;
         for (Wait wait : waits.values().stream().flatMap(List::stream).toList()) {
-
             List<LiveRun> line = waitingLine(wait.attempt).stream()
                     .flatMap(task -> task.live().stream())
                     .flatMap(live -> live.runs.stream())

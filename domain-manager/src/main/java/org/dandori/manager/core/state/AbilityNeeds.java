@@ -34,7 +34,7 @@ public final class AbilityNeeds {
 
     public boolean areMetBy(NodeEntry node, Task task) {
         Set<Ability> needed = of(task);
-        return needed.isEmpty() || needed.stream().allMatch(node.inventory.get()::can);
+        return needed.isEmpty() || needed.stream().allMatch(node.inventory()::can);
     }
 
     /** Why the node cannot run the task. */
@@ -69,7 +69,7 @@ public final class AbilityNeeds {
     private String lacking(Collection<NodeEntry> nodes, Task task) {
         return of(task).stream()
                 .filter(ability ->
-                        nodes.stream().anyMatch(node -> !node.inventory.get().can(ability)))
+                        nodes.stream().anyMatch(node -> !node.inventory().can(ability)))
                 .map(ability -> "'" + ability.word() + "'")
                 .collect(Collectors.joining(" and "));
     }

@@ -64,7 +64,7 @@ public final class JobEntry extends Row {
     public double predictedFinish;
 
     boolean hasGrown;
-    public int reused;
+    int reused;
     final Map<PerJob<?>, Object> keptByParts = new HashMap<>();
 
     private final PendingOutcome out;
@@ -132,7 +132,7 @@ public final class JobEntry extends Row {
         work += task.spec.work();
     }
 
-    public void recount(TaskEntry task, State before, State now) {
+    void recount(TaskEntry task, State before, State now) {
         if (before != now) {
             tally(before, -1);
             tally(now, 1);

@@ -146,8 +146,7 @@ public final class LiveAttempt {
                 && (migrate == Migrate.CHECKPOINT
                         || (migrate == Migrate.SNAPSHOT
                                 && runs.stream()
-                                        .allMatch(
-                                                run -> run.node.inventory.get().snapshots())));
+                                        .allMatch(run -> run.node.inventory().snapshots())));
     }
 
     public Amount amount() {

@@ -130,6 +130,10 @@ public final class NodeEntry extends Row {
         return up() || leaseEnd > now;
     }
 
+    public Inventory inventory() {
+        return inventory.get();
+    }
+
     public boolean up() {
         return session >= 0;
     }

@@ -33,7 +33,6 @@ public final class Reservation {
 
     public Reservation(Kind kind, TaskEntry task, long serial, Map<NodeEntry, Integer> ranks) {
         this.kind = kind;
-
         this.task = task;
         this.serial = serial;
         this.ranks = ranks;
