@@ -38,7 +38,7 @@ final class Transitions {
 
     private static final List<Rule<?, ?>> TABLE = List.of(
             on(Unplaced.class, Start.class, Transitions::withAttempt),
-            on(Unplaced.class, Reuse.class, (was, event) -> new Done(true, List.of())),
+            on(Unplaced.class, Reuse.class, (was, event) -> Done.of(true, List.of())),
             on(Unplaced.class, Cancel.class, (was, event) -> new Cancelled()),
             on(Unplaced.class, Skip.class, (was, event) -> new Skipped(event.reason())),
             on(Unplaced.class, GiveUp.class, (was, event) -> new Failed(event.reason())),
@@ -51,7 +51,7 @@ final class Transitions {
             on(Placed.class, Suspend.class, (was, event) -> new Placed(was.attempts(), true, was.reason())),
             on(Placed.class, Resume.class, (was, event) -> new Placed(was.attempts(), false, RESUMED)),
             on(Placed.class, AttemptEnded.class, Transitions::afterAttempt),
-            on(Done.class, AttemptEnded.class, (was, event) -> new Done(was.reused(), others(was, event))),
+            on(Done.class, AttemptEnded.class, (was, event) -> Done.of(was.reused(), others(was, event))),
             on(Done.class, Reopen.class, Transitions::reopened),
             on(Unsuccessful.class, Reopen.class, Transitions::reopened));
 
@@ -80,7 +80,7 @@ final class Transitions {
         Ending ending = event.ending();
         List<LiveAttempt> others = others(was, event);
         if (ending.kind().succeeded()) {
-            return new Done(ending.kind() == Ending.Kind.REUSED, others);
+            return Done.of(ending.kind() == Ending.Kind.REUSED, others);
         }
         if (!others.isEmpty()) {
             return new Placed(others, was.suspended(), was.reason());

@@ -3,6 +3,7 @@ package org.dandori.manager.core.placement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,7 +33,13 @@ public final class ClaimQueue {
     private final World world;
     private final ClaimQueues all;
     private final JobEntry job;
-    private final List<QueueEntry> entries = new ArrayList<>();
+    /** By the task's index. */
+    private final List<@Nullable QueueEntry> entries;
+    /** What running attempts were granted on, to put back if they are recalled. */
+    private final Map<TaskEntry, StandingClaim> granted = new HashMap<>();
+    /** The claims that another part is finding a node for. */
+    private final Map<TaskEntry, ClaimSet.Shape> delegated = new HashMap<>();
+
     private final Map<ClaimSet.Shape, ClaimSet> sets = new LinkedHashMap<>();
 
     // Moves are apart, as they go on when the job or its user is at a limit.
@@ -56,13 +63,19 @@ public final class ClaimQueue {
         this.world = world;
         this.all = all;
         this.job = job;
+        entries = new ArrayList<>(job.graph.size());
     }
 
     public QueueEntry entry(TaskEntry task) {
         while (entries.size() <= task.index) {
-            entries.add(new QueueEntry(job.graph.tasks.get(entries.size())));
+            entries.add(null);
         }
-        return entries.get(task.index);
+        QueueEntry entry = entries.get(task.index);
+        if (entry == null) {
+            entry = new QueueEntry(task);
+            entries.set(task.index, entry);
+        }
+        return entry;
     }
 
     public boolean wantsRoom() {
@@ -84,13 +97,14 @@ public final class ClaimQueue {
     }
 
     void granted(LiveAttempt attempt) {
-        QueueEntry entry = entry(attempt.task);
-        entry.granted = attempt.copy ? entry.granted : entry.claim;
+        if (!attempt.copy) {
+            granted.compute(attempt.task, (task, earlier) -> entry(task).claim);
+        }
         forget(attempt.task);
     }
 
     void recalled(LiveAttempt attempt) {
-        StandingClaim claim = entry(attempt.task).granted;
+        StandingClaim claim = granted.get(attempt.task);
         if (claim != null && !attempt.copy && job.leased) {
             place(claim);
         }
@@ -98,7 +112,7 @@ public final class ClaimQueue {
 
     /** @param shape null when the other part gives the claim back */
     public void delegate(TaskEntry task, ClaimSet.@Nullable Shape shape) {
-        entry(task).delegated = shape;
+        delegated.compute(task, (key, before) -> shape);
     }
 
     public Collection<ClaimSet> sets() {
@@ -163,8 +177,9 @@ public final class ClaimQueue {
             entry(task).claim = null;
             claimed.remove(task);
             for (TaskEntry leader : claim.behind) {
-                if (!entry(leader).followers.isEmpty()) {
-                    entry(leader).followers.remove(claim);
+                QueueEntry entry = leader.index < entries.size() ? entries.get(leader.index) : null;
+                if (entry != null && !entry.followers.isEmpty()) {
+                    entry.followers.remove(claim);
                 }
             }
         }
@@ -180,12 +195,13 @@ public final class ClaimQueue {
                                 != task.live().isEmpty())) {
             forget(task);
         }
-        entry.granted = task.state().ended() ? null : entry.granted;
+
         StandingClaim effective = grantable(task);
-        if (entry.delegated != null && (effective == null || !shape(effective).equals(entry.delegated))) {
+        ClaimSet.Shape out = delegated.get(task);
+        if (out != null && (effective == null || !shape(effective).equals(out))) {
             all.delegationEnded.send(task);
         }
-        if (effective != null && task.reservation == null && entry.delegated == null) {
+        if (effective != null && task.reservation == null && !delegated.containsKey(task)) {
             enterSet(entry, effective);
         }
         recount(entry);
@@ -197,6 +213,10 @@ public final class ClaimQueue {
                     update(follower.task);
                 }
             }
+        }
+        if (task.state().ended()) {
+            entries.set(task.index, null);
+            granted.remove(task);
         }
     }
 

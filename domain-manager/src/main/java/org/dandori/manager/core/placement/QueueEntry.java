@@ -5,7 +5,7 @@ import java.util.List;
 import org.dandori.manager.core.state.TaskEntry;
 import org.jspecify.annotations.Nullable;
 
-/** What a job's queue knows of one task. */
+/** What a job's queue knows of one unfinished task. */
 public final class QueueEntry {
     public static final Comparator<QueueEntry> ORDER = (one, other) -> {
         int order = Double.compare(one.position, other.position);
@@ -15,15 +15,10 @@ public final class QueueEntry {
     public final TaskEntry task;
     /** Its scheduler's. */
     public @Nullable StandingClaim claim;
-    /** What its attempt was granted on, to put back if that is recalled. */
-    @Nullable
-    StandingClaim granted;
     /** Claims that wait for it to start. */
     List<StandingClaim> followers = List.of();
     /** Where it queues while its claim could be granted. */
     public @Nullable ClaimSet set;
-    /** Its claim, while another part is finding it a node. */
-    ClaimSet.@Nullable Shape delegated;
 
     double position;
     // How it is counted in its queue's totals.

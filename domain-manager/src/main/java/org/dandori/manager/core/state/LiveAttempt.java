@@ -85,8 +85,9 @@ public final class LiveAttempt {
     }
 
     public Stored.LiveRow toRow() {
-        return new Stored.LiveRow(
-                toRecord(0, null), runs.stream().map(LiveRun::toRow).toList(), frozen, awaiting.get(), stop, ending);
+        List<Stored.RunRow> rows = new ArrayList<>(runs.size());
+        runs.forEach(run -> rows.add(run.toRow()));
+        return new Stored.LiveRow(toRecord(0, null), rows, frozen, awaiting.get(), stop, ending);
     }
 
     public boolean frozen() {

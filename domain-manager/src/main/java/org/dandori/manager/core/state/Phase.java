@@ -38,7 +38,14 @@ public sealed interface Phase {
     record Placed(List<LiveAttempt> attempts, boolean suspended, String reason) implements Phase {}
 
     /** @param attempts the copies that lost, until they have stopped */
-    record Done(boolean reused, List<LiveAttempt> attempts) implements Phase {}
+    record Done(boolean reused, List<LiveAttempt> attempts) implements Phase {
+        private static final Done PLAIN = new Done(false, List.of());
+
+        /** Most tasks end alike, and then share one. */
+        public static Done of(boolean reused, List<LiveAttempt> attempts) {
+            return reused || !attempts.isEmpty() ? new Done(reused, attempts) : PLAIN;
+        }
+    }
 
     /** It has used up its retries, or cannot run anywhere. */
     record Failed(String reason) implements Unsuccessful {}

@@ -45,10 +45,14 @@ public final class TaskEntry extends Row {
     private int failures;
     private int losses;
     private @Nullable SavedState saved;
-    private String parent = "";
-    private Stored.@Nullable Batch batch;
+    private Source source = Source.TABLE;
     private boolean revised;
     private boolean hasRow;
+
+    /** The task that added it, if any. The first of those that were added together has their batch. */
+    private record Source(String parent, Stored.@Nullable Batch batch) {
+        static final Source TABLE = new Source("", null);
+    }
 
     TaskEntry(int index, Task spec) {
         this.index = index;
@@ -62,17 +66,19 @@ public final class TaskEntry extends Row {
         failures = row.failures();
         losses = row.losses();
         saved = row.saved();
-        parent = row.parent();
-        batch = row.batch();
+
         planned = row.planned();
-        job.hasGrown |= !parent.isEmpty();
+        if (!row.parent().isEmpty()) {
+            source = new Source(row.parent(), row.batch());
+            job.hasGrown = true;
+        }
         if (row.revision() != null) {
             spec = revisedBy(row.revision());
             revised = true;
         }
         setPhase(
                 switch (row.state()) {
-                    case DONE -> new Phase.Done(row.reused(), live);
+                    case DONE -> Phase.Done.of(row.reused(), live);
                     case FAILED -> new Phase.Failed(row.reason());
                     case CANCELLED -> new Phase.Cancelled();
                     case WAITING, RUNNING, SUSPENDED, SKIPPED ->
@@ -89,6 +95,8 @@ public final class TaskEntry extends Row {
 
     @Override
     Change toChange() {
+        List<Stored.LiveRow> live = new ArrayList<>(live().size());
+        live().forEach(attempt -> live.add(attempt.toRow()));
         // Being skipped follows from other rows, and would be wrong here after a retry of those.
         return new Change.PutTask(
                 job.id,
@@ -97,7 +105,7 @@ public final class TaskEntry extends Row {
                         state == State.SKIPPED ? State.WAITING : state,
                         attemptCount,
                         attempts,
-                        live().stream().map(LiveAttempt::toRow).toList(),
+                        live,
                         failures,
                         losses,
                         reused(),
@@ -105,8 +113,8 @@ public final class TaskEntry extends Row {
                         phase.suspended(),
                         phase instanceof Phase.Parked,
                         saved,
-                        parent,
-                        batch,
+                        parent(),
+                        batch(),
                         planned,
                         revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null));
     }
@@ -185,10 +193,8 @@ public final class TaskEntry extends Row {
         mark();
     }
 
-    /** @param first set on the first of the tasks that were added together */
-    public void setParent(String id, Stored.@Nullable Batch first) {
-        parent = id;
-        batch = first;
+    public void setParent(String id, Stored.@Nullable Batch batch) {
+        source = new Source(id, batch);
         job.hasGrown = true;
         mark();
     }
@@ -244,11 +250,11 @@ public final class TaskEntry extends Row {
     }
 
     public String parent() {
-        return parent;
+        return source.parent();
     }
 
     public Stored.@Nullable Batch batch() {
-        return batch;
+        return source.batch();
     }
 
     public boolean reused() {
@@ -299,7 +305,7 @@ public final class TaskEntry extends Row {
                 phase.reason(),
                 leaving,
                 awaiting,
-                parent,
+                parent(),
                 plan == null ? "" : plan.node(),
                 plan == null ? 0 : plan.start(),
                 plan == null ? 0 : plan.finish());
