@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -14,6 +15,7 @@ import org.dandori.internal.wire.Client;
 /** What the dashboard asks of a campus that has run a job of 100,000 tasks. */
 final class Pages {
     private static final int TASKS = 100_000;
+    private static final int ROWS = 50;
     private static final int ASKED = 9;
 
     private Pages() {}
@@ -36,6 +38,15 @@ final class Pages {
             time(admin, "the job's chart", new Charts.GetChart(job, 0, 0));
             time(admin, "one group's chart", new Charts.GetChart(job, 0, 25));
             time(admin, "why", new JobRequest.Why(job, ""));
+            time(admin, "the last page of tasks", tasks(job, "", TaskLists.Order.TABLE, TASKS - ROWS));
+            time(admin, "a search", tasks(job, "777", TaskLists.Order.TABLE, 0));
+            time(admin, "tasks sorted by id", tasks(job, "", TaskLists.Order.ID, TASKS / 2));
+            time(admin, "tasks sorted by node", tasks(job, "", TaskLists.Order.NODE, TASKS / 2));
+            time(admin, "tasks sorted by time", tasks(job, "", TaskLists.Order.TIME, TASKS / 2));
+            List<String> waiting = admin.call(tasks(job, "", TaskLists.Order.TABLE, TASKS - ROWS)).rows().stream()
+                    .map(TaskLists.TaskRow::id)
+                    .toList();
+            time(admin, "a page's reasons, in the core", new JobRequest.GetReasons(job, waiting));
             if (linger > 0) {
                 for (int user = 0; user < 5; user++) {
                     campus.submit(campus.addUser(), 2000 * (user + 1), 600, "");
@@ -45,6 +56,10 @@ final class Pages {
                 TimeUnit.SECONDS.sleep(linger);
             }
         }
+    }
+
+    private static TaskLists.ListTasks tasks(String job, String search, TaskLists.Order order, int from) {
+        return new TaskLists.ListTasks(job, search, List.of(), order, false, from, ROWS);
     }
 
     private static void time(Client client, String what, Request<?> request) throws IOException {

@@ -15,6 +15,7 @@ import org.dandori.internal.protocol.node.NodeStatus;
 /** Draws jobs and lists their tasks, keeping the few that are being looked at. Any thread may use it. */
 public final class Charting {
     private static final int JOBS_KEPT = 6;
+    private static final int MOST_REPORTED_TASKS = 10_000;
 
     private final Map<String, Timeline> kept = new LinkedHashMap<>();
 
@@ -37,7 +38,8 @@ public final class Charting {
 
     public Charts.Report report(Asker manager, String job) throws IOException {
         Charts.Chart chart = chart(manager, new Charts.GetChart(job, 0, 0));
-        return new Charts.Report(Pages.report(chart), chart.bound());
+        TaskLists.Listing tasks = browse(manager, job, browser -> browser.mostUrgent(MOST_REPORTED_TASKS));
+        return new Charts.Report(ReportFile.of(chart, tasks), chart.bound());
     }
 
     private <R> R browse(Asker manager, String job, Function<TaskBrowser, R> question) {

@@ -51,6 +51,8 @@ final class Layout {
         length = Math.max(1e-3, clock.at(summary.ended() > 0 ? summary.ended() : now));
         nodes.forEach(node -> known.put(node.name(), node));
         path = CriticalPath.of(job, now);
+        // A job that ended far sooner than planned must not shrink to a corner of its own chart.
+        double planEnd = summary.ended() > 0 ? length : Double.POSITIVE_INFINITY;
         for (TaskStatus task : job.tasks) {
             for (Attempt attempt : task.attempts()) {
                 Piece piece = new Piece(
@@ -60,9 +62,14 @@ final class Layout {
                                 .add(piece));
             }
             if (!task.plannedNode().isEmpty()
-                    && (!task.attempts().isEmpty() || !task.state().ended())) {
+                    && (!task.attempts().isEmpty() || !task.state().ended())
+                    && clock.at(task.plannedStart()) < planEnd) {
                 planned.computeIfAbsent(task.plannedNode(), node -> new ArrayList<>())
-                        .add(new Piece(task, null, clock.at(task.plannedStart()), clock.at(task.plannedFinish())));
+                        .add(new Piece(
+                                task,
+                                null,
+                                clock.at(task.plannedStart()),
+                                Math.min(planEnd, clock.at(task.plannedFinish()))));
             }
         }
     }

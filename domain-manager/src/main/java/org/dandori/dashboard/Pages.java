@@ -5,8 +5,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
-import org.dandori.internal.json.Json;
-import org.dandori.internal.protocol.job.Charts;
+import java.util.regex.Pattern;
 
 /** The dashboard's files. They hold no data, so they are served without a login. */
 public final class Pages {
@@ -25,36 +24,24 @@ public final class Pages {
             "svg",
             "image/svg+xml");
 
+    private static final Pattern NAME = Pattern.compile("([a-z]+/)?[a-z-]+\\.[a-z]+");
+
+    /** Preact, its hooks and htm as one module, in the jar of {@code org.mvnpm:htm}. */
+    private static final String PREACT = "/META-INF/resources/_static/htm/3.1.1/preact/standalone.module.js";
+
     private Pages() {}
 
     public record Page(String type, String text) {}
 
     public static Optional<Page> find(String name) throws IOException {
-        String type = name.matches("[a-z]+\\.[a-z]+") ? TYPES.get(name.substring(name.indexOf('.') + 1)) : null;
+        String type = NAME.matcher(name).matches() ? TYPES.get(name.substring(name.indexOf('.') + 1)) : null;
         if (type == null) {
             return Optional.empty();
         }
-        try (InputStream in = Pages.class.getResourceAsStream(name)) {
+        try (InputStream in = Pages.class.getResourceAsStream(name.equals("preact.js") ? PREACT : name)) {
             return in == null
                     ? Optional.empty()
                     : Optional.of(new Page(type, new String(in.readAllBytes(), StandardCharsets.UTF_8)));
         }
-    }
-
-    /** The chart as one file, drawn by the dashboard's own code. */
-    static String report(Charts.Chart chart) throws IOException {
-        // With every < escaped, no name can close the element that holds the data.
-        String data = new String(Json.completeBytes(chart, Charts.Chart.class), StandardCharsets.UTF_8)
-                .replace("<", "\\u003c");
-        return "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
-                + "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>Dandori report</title>\n<style>"
-                + text("style.css")
-                + "</style></head>\n<body><main></main>\n<script type=\"application/json\" id=\"chart\">" + data
-                + "</script>\n<script>" + text("parts.js") + text("chart.js") + text("report.js")
-                + "</script></body></html>\n";
-    }
-
-    private static String text(String name) throws IOException {
-        return find(name).orElseThrow().text();
     }
 }

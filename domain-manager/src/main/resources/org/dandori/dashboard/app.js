@@ -1,112 +1,90 @@
-'use strict';
-// Logging in, asking the manager, and keeping the page and its dialog fresh.
+// The frame around every page: who is logged in, whether the manager answers, and which page the address names.
 
-const REFRESH_MILLISECONDS = 1500;
-const main = document.querySelector('main');
-const dialog = document.querySelector('dialog');
-const trouble = document.getElementById('trouble');
-const byName = new Intl.Collator('en', {numeric: true}).compare;
+import { login, logOut, takeLink, useSession } from './connection/login.js';
+import { useRoute } from './connection/route.js';
+import { useStore } from './connection/store.js';
+import { Trouble } from './connection/trouble.js';
+import { JobPage } from './pages/job.js';
+import { JobsPage } from './pages/jobs.js';
+import { LoginPage } from './pages/login.js';
+import { NodesPage } from './pages/nodes.js';
+import { UsagePage } from './pages/usage.js';
+import { UsersPage } from './pages/users.js';
+import { Empty, useTitle } from './parts/basics.js';
+import { html, render, useEffect, useErrorBoundary, useRef } from './preact.js';
 
-let me = null;
-let liveDialog = null;
-let round = 0;
-let timer = 0;
-let pressed = false;
+const TABS = { nodes: 'Nodes', jobs: 'Jobs', users: 'Users', usage: 'Usage' };
 
-async function send(name, fields = {}) {
-  const reply = await fetch(`api/v1${name && `/${name}`}`, {
-    method: name ? 'POST' : 'GET',
-    headers: {Authorization: `Bearer ${sessionStorage.getItem('token')}`},
-    body: name ? JSON.stringify(fields) : undefined,
-  });
-  if (reply.ok) return reply;
-  throw Object.assign(new Error((await reply.json()).message), {status: reply.status});
-}
-
-const ask = async (name, fields) => (await send(name, fields)).json();
-
-async function act(name, fields) {
-  try {
-    const {notes} = await ask(name, fields);
-    if (notes.length) showForm([notes.map(note => html('p', {}, note)), line(closeButton())]);
-    else dialog.close();
-  } catch (problem) {
-    showForm([html('h1', {}, 'That did not work'), html('p', {}, problem.message), line(closeButton())]);
+function Page({ route, me }) {
+  const [page, name, task, attempt] = route;
+  const [fault] = useErrorBoundary((error) => reportError(error));
+  if (fault)
+    return html`<${Unshown} title="This page failed">Reload it to try again. The fault was: ${fault.message}<//>`;
+  switch (page) {
+    case 'nodes':
+      return html`<${NodesPage} me=${me} opened=${name} />`;
+    case 'jobs':
+      return html`<${JobsPage} me=${me} />`;
+    case 'job':
+      return html`<${JobPage} job=${name ?? ''} task=${task} attempt=${Number(attempt)} />`;
+    case 'users':
+      return html`<${UsersPage} me=${me} />`;
+    case 'usage':
+      return html`<${UsagePage} me=${me} />`;
+    default:
+      return html`<${Unshown} title="There is no such page">Choose one above.<//>`;
   }
-  refresh();
 }
 
-/** Leaves alone what has not changed, or is being pressed or selected, so that it keeps working. */
-function show(place, content, force) {
-  const fresh = fill(place.cloneNode(), {}, [content]);
-  const selecting = !getSelection().isCollapsed && place.contains(getSelection().anchorNode);
-  if (!force && (pressed || selecting || fresh.isEqualNode(place))) return;
-  const scrolled = [...place.querySelectorAll('pre')].map(log => log.scrollHeight - log.scrollTop - log.clientHeight > 4 ? log.scrollTop : null);
-  place.replaceChildren(...fresh.childNodes);
-  place.querySelectorAll('pre').forEach((log, index) => log.scrollTop = scrolled[index] ?? log.scrollHeight);
+function Unshown({ title, children }) {
+  useTitle(title);
+  return html`<${Empty} page title=${title}>${children}<//>`;
 }
 
-const closeButton = () => button('Close', () => dialog.close());
-
-function showForm(content) {
-  liveDialog = null;
-  if (!dialog.open) dialog.showModal();
-  show(dialog, content, true);
+function Header({ page, me }) {
+  const current = page === 'job' ? 'jobs' : page;
+  return html`
+    <header>
+      <a class="brand" href="#/nodes"><img src="web/icon.svg" alt="" width="22" height="22" />Dandori</a>
+      <nav aria-label="Pages">
+        ${Object.entries(TABS).map(
+          ([tab, name]) => html`<a href="#/${tab}" aria-current=${tab === current ? 'page' : null}>${name}</a>`,
+        )}
+      </nav>
+      ${
+        me &&
+        html`
+        <span id="who">${me.user}${me.admin ? ' (admin)' : ''}</span>
+        <button type="button" onClick=${logOut}>Log out</button>`
+      }
+    </header>`;
 }
 
-function showDialog(content) {
-  showForm(soft('Asking the manager…'));
-  liveDialog = content;
-  refresh();
+function App() {
+  const route = useRoute();
+  const { token, ended } = useStore(login);
+  const me = useSession(ended ? null : token);
+  const main = useRef();
+  const place = route[0] === 'job' ? `job/${route[1]}` : route[0];
+
+  // A link that led here has gone with its page, and the keyboard needs somewhere to go on from.
+  const arrivedAt = useRef(place);
+  useEffect(() => {
+    if (arrivedAt.current !== place && document.activeElement === document.body) main.current.focus();
+    arrivedAt.current = place;
+  }, [place]);
+
+  const content =
+    ended || !token
+      ? html`<${LoginPage} why=${ended} />`
+      : me && html`<${Page} key="${me.user} ${place}" route=${route} me=${me} />`;
+  return html`
+    <div>
+      <${Header} page=${route[0]} me=${me} />
+      <main ref=${main} tabindex="-1"><${Trouble} />${content}</main>
+    </div>`;
 }
 
-function currentPage() {
-  const [, name, job] = location.hash.split('/');
-  const tab = name === 'job' ? 'jobs' : name in {jobs: 1, users: 1} ? name : 'nodes';
-  document.querySelectorAll('nav a').forEach(link => link.hash === `#/${tab}` ? link.setAttribute('aria-current', 'page') : link.removeAttribute('aria-current'));
-  return name === 'job' ? jobPage(job) : {nodes: nodesPage, jobs: jobsPage, users: usersPage}[tab]();
-}
-
-async function refresh() {
-  clearTimeout(timer);
-  const mine = ++round;
-  const began = performance.now();
-  try {
-    me ??= await ask('');
-    document.getElementById('who').textContent = `${me.user}${me.admin ? ' (admin)' : ''}`;
-    const asked = dialog.open && liveDialog;
-    const [page, content] = await Promise.all([currentPage(), asked && asked()]);
-    if (mine !== round) return;
-    show(main, page);
-    if (content && asked === liveDialog) show(dialog, content);
-    trouble.hidden = true;
-  } catch (problem) {
-    if (mine !== round) return;
-    trouble.hidden = problem.status === 401 || problem.status === 404;
-    trouble.textContent = problem.status ? problem.message : 'The manager does not answer. Trying again…';
-    if (problem.status === 404) show(main, empty('Not found', problem.message));
-    if (problem.status === 401) {
-      dialog.close();
-      show(main, empty('Log in', 'Run ', code('dandori dashboard'), ' and open the link that it prints.'));
-      return;
-    }
-  }
-  // A slow page asks less often, and a hidden one not at all.
-  if (!document.hidden) timer = setTimeout(refresh, Math.max(REFRESH_MILLISECONDS, 3 * (performance.now() - began)));
-}
-
-function arrive() {
-  if (location.hash.startsWith('#login=')) {
-    sessionStorage.setItem('token', location.hash.slice('#login='.length));
-    me = null;
-    history.replaceState(null, '', '#/nodes');
-  }
-  dialog.close();
-  refresh();
-}
-
-addEventListener('hashchange', arrive);
-addEventListener('pointerdown', () => pressed = true);
-['pointerup', 'pointercancel'].forEach(name => addEventListener(name, () => pressed = false));
-document.addEventListener('visibilitychange', refresh);
-arrive();
+takeLink();
+addEventListener('hashchange', takeLink);
+render(html`<${App} />`, document.body);

@@ -19,7 +19,7 @@ public final class Charts {
      * ended before a retry.
      *
      * @param length up to the job's end, or else to now
-     * @param horizon up to the end of the plan, if that is later
+     * @param horizon up to the end of the plan, if that is later and the job has not ended
      * @param retries where the job was retried
      * @param now seconds since 1970
      */
