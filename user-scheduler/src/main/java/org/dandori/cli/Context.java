@@ -3,6 +3,7 @@ package org.dandori.cli;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +12,7 @@ import java.util.Map;
 import org.dandori.cli.output.Style;
 import org.dandori.cli.output.Terminal;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.text.Printable;
 import org.dandori.startup.Connector;
 
@@ -88,6 +90,13 @@ public record Context(
     /** A way to ask the manager. With no domain configured, its first call starts the private one. */
     public Session connect() {
         return new Session(this);
+    }
+
+    /** One request, on a connection of its own. */
+    public <R> R call(Request<R> request) throws IOException, InterruptedException {
+        try (Session session = connect()) {
+            return session.call(request);
+        }
     }
 
     /** For commands that look at this account's domain without using it. */

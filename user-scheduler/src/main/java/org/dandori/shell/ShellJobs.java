@@ -21,7 +21,6 @@ import org.dandori.cli.Signals;
 import org.dandori.cli.job.Phrases;
 import org.dandori.cli.run.Follower;
 import org.dandori.internal.protocol.RefusedException;
-import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.text.Durations;
@@ -94,7 +93,7 @@ final class ShellJobs {
         Optional<Signals.Detached> detached = context.signals().takeDetached();
         if (detached.isPresent()) {
             String id = detached.get().job();
-            call(new JobRequest.Suspend(id, ""));
+            surroundings.context().call(new JobRequest.Suspend(id, ""));
             remember(id, new Job(text, true, true, detached.get()));
             context.say("\n" + line(id, "Stopped", text));
         }
@@ -107,7 +106,7 @@ final class ShellJobs {
         Job job = Objects.requireNonNullElse(
                 forget(id), new Job(summary.name(), summary.counts().total() == 1, false, null));
         context.say(job.text());
-        call(new JobRequest.Resume(id, ""));
+        surroundings.context().call(new JobRequest.Resume(id, ""));
         int status;
         try (Session session = context.connect()) {
             Follower follower = new Follower(context, session, id);
@@ -125,7 +124,7 @@ final class ShellJobs {
         if (summary.state().ended()) {
             throw new InputException("job " + id + " has ended");
         }
-        call(new JobRequest.Resume(id, ""));
+        surroundings.context().call(new JobRequest.Resume(id, ""));
         Job job = Objects.requireNonNullElse(
                 forget(id), new Job(summary.name(), summary.counts().total() == 1, false, null));
         remember(id, new Job(job.text(), job.showsOutput(), false, job.follower()));
@@ -219,13 +218,10 @@ final class ShellJobs {
     }
 
     private JobSummary summary(String id) throws IOException, InterruptedException {
-        return call(new JobRequest.GetStatus(id, "", List.of(), 0, 0)).summary();
-    }
-
-    private <R> R call(Request<R> request) throws IOException, InterruptedException {
-        try (Session session = surroundings.context().connect()) {
-            return session.call(request);
-        }
+        return surroundings
+                .context()
+                .call(new JobRequest.GetStatus(id, "", List.of(), 0, 0))
+                .summary();
     }
 
     private synchronized void remember(String id, Job job) {

@@ -128,9 +128,7 @@ final class RankCommands {
         LockSupport.unpark(thread);
         try {
             run.asUser(() -> {
-                for (Path child : Disk.children(folder)) {
-                    Disk.deleteTree(child);
-                }
+                Disk.empty(folder);
                 return folder;
             });
             Files.delete(folder);

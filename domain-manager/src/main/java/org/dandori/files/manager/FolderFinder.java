@@ -3,8 +3,6 @@ package org.dandori.files.manager;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +24,6 @@ import org.dandori.manager.server.service.ManagerContext;
  * The mark is written by a node, with the user's rights, and never by the manager.
  */
 final class FolderFinder {
-    private static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
 
     private final ManagerContext manager;
     private final NodeOrders orders;
@@ -82,21 +79,17 @@ final class FolderFinder {
 
     /** For each node that has a folder at the path; the manager's own node comes first. */
     private Map<String, String> localMarks(FileFacts.Context context) {
-        Map<String, NodeOrders.Pending> asked = new LinkedHashMap<>();
-        context.sites().values().stream()
-                .sorted(Comparator.comparing(site -> !site.local()))
-                .forEach(site -> asked.put(
-                        site.name(), orders.give(site.name(), ticket -> new FileOrder.Look(ticket, context.owner()))));
+        Map<String, NodeOrders.Pending> asked = FolderInspector.askToLook(orders, context);
         Map<String, String> marks = new LinkedHashMap<>();
-        asked.forEach(
-                (node, pending) -> marks.put(node, pending.await(LONGEST_LOOK).mark()));
+        asked.forEach((node, pending) ->
+                marks.put(node, pending.await(FolderInspector.LONGEST_LOOK).mark()));
         marks.values().removeIf(String::isEmpty);
         return marks;
     }
 
     private String written(String node, FileFacts.Context context) {
         return orders.give(node, ticket -> new FileOrder.Look(ticket, context.owner(), true))
-                .await(LONGEST_LOOK)
+                .await(FolderInspector.LONGEST_LOOK)
                 .mark();
     }
 
@@ -104,7 +97,7 @@ final class FolderFinder {
         FileOrder.Owner owner = manager.query(domain -> domain.files().ofUser(user, "", folder, mark))
                 .owner();
         return orders.give(node, ticket -> new FileOrder.Look(ticket, owner))
-                .await(LONGEST_LOOK)
+                .await(FolderInspector.LONGEST_LOOK)
                 .problem()
                 .isEmpty();
     }

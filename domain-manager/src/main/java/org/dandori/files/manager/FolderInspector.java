@@ -26,7 +26,7 @@ import org.dandori.manager.server.service.ManagerContext;
 
 /** Finds out which nodes see a job's folder, and what lies in it or on a node's own disks. */
 final class FolderInspector {
-    private static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
+    static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
     private static final Duration BRIEF_LOOK = Duration.ofMillis(300);
     private static final Duration LONGEST_LISTING = Duration.ofSeconds(30);
     private static final long WORTH_PROBING_BYTES = 16 << 20;
@@ -74,12 +74,17 @@ final class FolderInspector {
     }
 
     /** The manager's own node comes first. */
-    private List<String> look(FileFacts.Context context, Duration longest, Consumer<String> silent) {
+    static Map<String, NodeOrders.Pending> askToLook(NodeOrders orders, FileFacts.Context context) {
         Map<String, NodeOrders.Pending> asked = new LinkedHashMap<>();
         context.sites().values().stream()
                 .sorted(Comparator.comparing(site -> !site.local()))
                 .forEach(site -> asked.put(
                         site.name(), orders.give(site.name(), ticket -> new FileOrder.Look(ticket, context.owner()))));
+        return asked;
+    }
+
+    private List<String> look(FileFacts.Context context, Duration longest, Consumer<String> silent) {
+        Map<String, NodeOrders.Pending> asked = askToLook(orders, context);
         List<String> sharing = new ArrayList<>();
         asked.forEach((node, pending) -> {
             if (pending.await(longest).problem().isEmpty()) {

@@ -75,9 +75,7 @@ final class NodeCache {
             if (!folder.toFile().delete() && Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
                 rights.run(() -> {
                     Disk.setMode(folder, 0700);
-                    for (Path child : Disk.children(folder)) {
-                        Disk.deleteTree(child);
-                    }
+                    Disk.empty(folder);
                 });
                 Files.delete(folder);
             }

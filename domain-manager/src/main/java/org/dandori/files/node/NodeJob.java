@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** What a node has found out about one job, and the contents that it keeps for it. */
 final class NodeJob {
     /** Programs there come with the system, and each node runs its own. */
-    private static final Set<String> SYSTEM_FOLDERS = Set.of("/bin", "/sbin", "/usr/bin", "/usr/sbin");
+    static final Set<String> SYSTEM_FOLDERS = Set.of("/bin", "/sbin", "/usr/bin", "/usr/sbin");
 
     final FileOrder.Owner owner;
     final Rights rights;

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one run's outputs are being made from: settled as it starts, and verified when it ends. */
 final class RunRecord {
-    /** Programs there come with the system, and each node runs its own. */
-    private static final Set<String> SYSTEM_FOLDERS = Set.of("/bin", "/sbin", "/usr/bin", "/usr/sbin");
 
     private final NodeJob job;
     private final Task task;
@@ -131,7 +129,7 @@ final class RunRecord {
     private String programSum(String name, String path) {
         Origin.Program submitted = job.origin.programs().get(name);
         boolean same = run.job().spec().host().equals(Home.hostName())
-                || (job.shares && !SYSTEM_FOLDERS.contains(FilePaths.parent(path)));
+                || (job.shares && !NodeJob.SYSTEM_FOLDERS.contains(FilePaths.parent(path)));
         return same || submitted == null || submitted.digest().isEmpty()
                 ? Reads.programSum(sources, path)
                 : submitted.digest();

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.home.RecordedDomain;
@@ -13,7 +14,6 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.manager.server.access.PlainNames;
-import org.dandori.manager.server.disk.Folders;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.server.disk.ManagerFolder;
 import org.dandori.manager.server.service.ManagerContext;
@@ -65,7 +65,7 @@ public final class Manager implements Closeable {
         try {
             NativeLibrary.keepIn(home.local("cache"));
             Path folder = home.local(ManagerFolder.NAME);
-            Folders.delete(folder.resolve(ManagerFolder.SCRATCH));
+            Disk.deleteTree(folder.resolve(ManagerFolder.SCRATCH));
             new ManagerDisk(folder).makeRoomToOpen();
             store = Store.open(folder.resolve(Store.FILE));
             server = new Server(

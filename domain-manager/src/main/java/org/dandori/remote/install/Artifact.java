@@ -2,19 +2,15 @@ package org.dandori.remote.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
+import org.dandori.internal.folder.Digests;
 
 /**
  * A jar or a Java runtime, under a name that changes whenever its content does.
@@ -22,10 +18,13 @@ import java.util.stream.Stream;
  * @param files in {@code source}, or that file itself
  */
 record Artifact(String name, Path source, List<Path> files) {
+    private static final int HASH_LENGTH = 16;
+
     static Artifact ofJar(Path jar) throws IOException {
         try (InputStream in = Files.newInputStream(jar)) {
+            String digest = Digests.copy(in, OutputStream.nullOutputStream(), Files.size(jar));
             String name = String.valueOf(jar.getFileName()).replaceAll("[^\\w.-]", "_");
-            return new Artifact(hash(in) + "-" + name, jar, List.of(jar));
+            return new Artifact(digest.substring(0, HASH_LENGTH) + "-" + name, jar, List.of(jar));
         }
     }
 
@@ -35,18 +34,8 @@ record Artifact(String name, Path source, List<Path> files) {
         }
     }
 
-    static String hash(String text) throws IOException {
-        return hash(new ByteArrayInputStream(text.getBytes(UTF_8)));
-    }
-
-    private static String hash(InputStream in) throws IOException {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            in.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
-            return HexFormat.of().formatHex(digest.digest(), 0, 8);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+    static String hash(String text) {
+        return Digests.of(text.getBytes(UTF_8)).substring(0, HASH_LENGTH);
     }
 
     long size() throws IOException {

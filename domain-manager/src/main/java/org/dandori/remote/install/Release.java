@@ -7,13 +7,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.dandori.internal.folder.Disk;
 import org.dandori.remote.login.LocalPrograms;
 import org.jspecify.annotations.Nullable;
 
@@ -154,22 +154,14 @@ public final class Release implements AutoCloseable {
             return LocalPrograms.run(command).exit() == 0
                     && (image.toFile().renameTo(into.toFile()) || Files.isDirectory(into));
         } finally {
-            delete(draft);
-        }
-    }
-
-    private static void delete(Path folder) throws IOException {
-        try (Stream<Path> all = Files.walk(folder)) {
-            for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
+            Disk.deleteTree(draft);
         }
     }
 
     @Override
     public synchronized void close() throws IOException {
         if (scratch != null) {
-            delete(scratch);
+            Disk.deleteTree(scratch);
         }
     }
 }

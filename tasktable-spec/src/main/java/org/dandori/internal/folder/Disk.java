@@ -52,10 +52,14 @@ public final class Disk {
             Files.deleteIfExists(path);
         } catch (DirectoryNotEmptyException full) {
             setMode(path, 0700);
-            for (Path child : children(path)) {
-                deleteTree(child);
-            }
-            Files.delete(path);
+            empty(path);
+            Files.deleteIfExists(path);
+        }
+    }
+
+    public static void empty(Path folder) throws IOException {
+        for (Path child : children(folder)) {
+            deleteTree(child);
         }
     }
 

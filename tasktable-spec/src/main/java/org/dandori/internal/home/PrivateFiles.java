@@ -58,15 +58,24 @@ public final class PrivateFiles {
 
     public static void write(Path file, byte[] bytes) throws IOException {
         Path folder = folder(file.toAbsolutePath().resolveSibling(""));
-        Path draft = Files.createTempFile(folder, "." + file.getFileName(), null);
+        replace(file, folder, draft -> Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC));
+        try (FileChannel entries = FileChannel.open(folder)) {
+            entries.force(true);
+        }
+    }
+
+    public interface Filling<E extends Exception> {
+        void fill(Path draft) throws IOException, E;
+    }
+
+    /** The file appears whole or not at all. Its draft lies in {@code drafts}, which must be on the same disk. */
+    public static <E extends Exception> void replace(Path file, Path drafts, Filling<E> filling) throws IOException, E {
+        Path draft = Files.createTempFile(drafts, ".draft", null);
         try {
-            Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            filling.fill(draft);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);
-        }
-        try (FileChannel entries = FileChannel.open(folder)) {
-            entries.force(true);
         }
     }
 

@@ -3,7 +3,6 @@ package org.dandori.internal.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
-import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -67,7 +66,7 @@ public final class JsonReader {
             case BOOLEAN -> (Object) in.getBooleanValue();
             case BYTES -> expect(JsonToken.VALUE_STRING, "base64 text").getBinaryValue();
             case ENUM -> choice(expect(JsonToken.VALUE_STRING, "text").getText(), shape);
-            case ARRAY -> array(shape.argument(0));
+
             case LIST -> list(shape.argument(0));
             case SET -> new LinkedHashSet<>(list(shape.argument(0)));
             case MAP -> map(shape.argument(0), shape.argument(1));
@@ -111,15 +110,6 @@ public final class JsonReader {
             values.add(read(element));
         }
         return values;
-    }
-
-    private Object array(JsonShape element) throws IOException {
-        List<Object> values = list(element);
-        Object array = Array.newInstance(element.raw, values.size());
-        for (int i = 0; i < values.size(); i++) {
-            Array.set(array, i, values.get(i));
-        }
-        return array;
     }
 
     private Map<Object, Object> map(JsonShape keys, JsonShape values) throws IOException {
@@ -175,7 +165,7 @@ public final class JsonReader {
             case LONG -> (Object) 0L;
             case DOUBLE -> (Object) 0.0;
             case BOOLEAN -> (Object) false;
-            case BYTES, ARRAY -> Array.newInstance(field.shape.raw.getComponentType(), 0);
+            case BYTES -> new byte[0];
             case LIST -> List.of();
             case SET -> Set.of();
             case MAP -> Map.of();

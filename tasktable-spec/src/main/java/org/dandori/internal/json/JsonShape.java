@@ -30,7 +30,7 @@ public final class JsonShape {
         BOOLEAN,
         BYTES,
         ENUM,
-        ARRAY,
+
         LIST,
         SET,
         MAP,
@@ -90,8 +90,8 @@ public final class JsonShape {
             return Kind.DOUBLE;
         } else if (raw == boolean.class || raw == Boolean.class) {
             return Kind.BOOLEAN;
-        } else if (raw.isArray()) {
-            return raw == byte[].class ? Kind.BYTES : Kind.ARRAY;
+        } else if (raw == byte[].class) {
+            return Kind.BYTES;
         } else if (raw.isEnum()) {
             return Kind.ENUM;
         } else if (raw == List.class || raw == Collection.class) {
@@ -110,9 +110,9 @@ public final class JsonShape {
         throw new IllegalStateException(raw.getName() + " has no JSON form");
     }
 
-    /** The type of an array's or collection's elements, of a map's keys (0) or of its values (1). */
+    /** The type of a collection's elements, of a map's keys (0) or of its values (1). */
     JsonShape argument(int index) {
-        return of(raw.isArray() ? raw.getComponentType() : ((ParameterizedType) type).getActualTypeArguments()[index]);
+        return of(((ParameterizedType) type).getActualTypeArguments()[index]);
     }
 
     /** An enum's constants, or the record classes under a sealed interface, by their names on the wire. */

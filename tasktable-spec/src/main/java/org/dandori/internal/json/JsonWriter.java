@@ -2,7 +2,6 @@ package org.dandori.internal.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import java.lang.reflect.Array;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -45,7 +44,7 @@ public final class JsonWriter {
             case BOOLEAN -> out.writeBoolean((Boolean) value);
             case BYTES -> out.writeBinary((byte[]) value);
             case ENUM -> out.writeString(JsonShape.nameOf((Enum<?>) value));
-            case ARRAY -> array(value, shape.argument(0));
+
             case LIST, SET -> collection((Collection<?>) value, shape.argument(0));
             case MAP -> map((Map<?, ?>) value, shape.argument(1));
             case RECORD -> record(adapted(value), shape);
@@ -56,14 +55,6 @@ public final class JsonWriter {
 
     private Object adapted(Object record) {
         return adapter == null ? record : adapter.apply(record);
-    }
-
-    private void array(Object values, JsonShape element) throws IOException {
-        out.writeStartArray();
-        for (int i = 0; i < Array.getLength(values); i++) {
-            write(Array.get(values, i), element);
-        }
-        out.writeEndArray();
     }
 
     private void collection(Collection<?> values, JsonShape element) throws IOException {
@@ -108,7 +99,7 @@ public final class JsonWriter {
             case TEXT -> ((String) value).isEmpty();
             case INT, LONG, DOUBLE -> ((Number) value).doubleValue() == 0;
             case BOOLEAN -> !(Boolean) value;
-            case BYTES, ARRAY -> Array.getLength(value) == 0;
+            case BYTES -> ((byte[]) value).length == 0;
             case LIST, SET -> ((Collection<?>) value).isEmpty();
             case MAP -> ((Map<?, ?>) value).isEmpty();
             case ENUM, RECORD, SEALED, TASKS -> false;

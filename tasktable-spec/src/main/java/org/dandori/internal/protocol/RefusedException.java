@@ -5,13 +5,13 @@ public final class RefusedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final Refusal.Code code;
-    private final String text;
+
     private final String task;
 
     public RefusedException(Refusal refusal) {
         super(refusal.message());
         code = refusal.code();
-        text = refusal.message();
+
         task = refusal.task();
     }
 
@@ -24,6 +24,6 @@ public final class RefusedException extends RuntimeException {
     }
 
     public Refusal refusal() {
-        return new Refusal(code, text, task);
+        return new Refusal(code, String.valueOf(getMessage()), task);
     }
 }

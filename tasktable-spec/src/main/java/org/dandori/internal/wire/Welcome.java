@@ -18,8 +18,4 @@ public record Welcome(
     public Welcome(String domain, long epoch, String user, boolean admin, String node, String product) {
         this(domain, epoch, user, admin, node, product, Ability.OF_THIS_BUILD);
     }
-
-    public boolean can(Ability ability) {
-        return ability.isIn(abilities);
-    }
 }

@@ -6,7 +6,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import org.dandori.cli.CommandFailure;
@@ -14,6 +13,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Sizes;
@@ -50,14 +50,12 @@ public final class DomainBackupCommand extends Subcommand {
         if (Files.isDirectory(target) || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
             throw new InputException("cannot write the file " + target);
         }
-        Path draft = Files.createTempFile(folder, ".backup", null);
-        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-            download(context, Channels.newOutputStream(channel));
-            channel.force(true);
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
+        PrivateFiles.replace(target, folder, draft -> {
+            try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+                download(context, Channels.newOutputStream(channel));
+                channel.force(true);
+            }
+        });
         context.say("Saved the domain in " + target + " (" + Sizes.format(Files.size(target)) + ").");
         return Exit.DONE;
     }

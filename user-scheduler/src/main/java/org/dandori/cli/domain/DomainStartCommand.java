@@ -198,30 +198,26 @@ public final class DomainStartCommand extends Subcommand {
 
     /** A private domain that some earlier command started is replaced, unless that would cost work. */
     private static void makeWay(Context context, DomainSettings running) throws IOException, InterruptedException {
-        try (Session session = context.connect()) {
-            if (running.deliberate()
-                    || session.call(new DomainRequest.GetOverview()).activeJobs() > 0) {
-                throw new CommandFailure(
-                        Exit.DOMAIN,
-                        "the domain is already running, and this change needs a restart:"
-                                + " 'dandori domain stop' first, which keeps its jobs");
-            }
+        if (running.deliberate()
+                || context.call(new DomainRequest.GetOverview()).activeJobs() > 0) {
+            throw new CommandFailure(
+                    Exit.DOMAIN,
+                    "the domain is already running, and this change needs a restart:"
+                            + " 'dandori domain stop' first, which keeps its jobs");
         }
         Stopper.stopDomain(context.home());
     }
 
     private static void announce(Context context) throws IOException, InterruptedException {
-        try (Session session = context.connect()) {
-            ManagerRequest.Info info = session.call(new ManagerRequest.GetInfo());
-            if (info.listen().isEmpty()) {
-                context.say("The domain is running, for this account on this machine only; '--listen :" + USUAL_PORT
-                        + "' opens it.");
-            } else {
-                context.say(
-                        "The domain is running at " + String.join(", ", info.addresses()) + ", with " + info.founder()
-                                + " as its admin."
-                                + "\nAdd nodes with 'dandori node add HOST' or 'node invite', and people with 'dandori user add NAME'.");
-            }
+        ManagerRequest.Info info = context.call(new ManagerRequest.GetInfo());
+        if (info.listen().isEmpty()) {
+            context.say("The domain is running, for this account on this machine only; '--listen :" + USUAL_PORT
+                    + "' opens it.");
+        } else {
+            context.say(
+                    "The domain is running at " + String.join(", ", info.addresses()) + ", with " + info.founder()
+                            + " as its admin."
+                            + "\nAdd nodes with 'dandori node add HOST' or 'node invite', and people with 'dandori user add NAME'.");
         }
     }
 }

@@ -42,13 +42,10 @@ final class FreshRetry {
     }
 
     private Done retry(Session session, String scheduler) throws IOException, InterruptedException {
-        JobRequest.TablePage page = session.call(new JobRequest.GetTable(ref.job(), 0, JobRequest.PAGE));
+        JobRequest.TablePage page = ref.table(session);
         JobSpec spec = page.spec();
         tasks.addAll(page.tasks());
-        while (page.next() > 0) {
-            page = session.call(new JobRequest.GetTable(ref.job(), page.next(), JobRequest.PAGE));
-            tasks.addAll(page.tasks());
-        }
+
         boolean hasFiles = tasks.stream()
                 .anyMatch(task -> !task.inputs().isEmpty() || !task.outputs().isEmpty());
         if (!hasFiles

@@ -1,15 +1,18 @@
 package org.dandori.cli.job;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.dandori.cli.Session;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
+import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,18 @@ public record JobRef(String job, String task) {
             throw new InputException(Printable.quote(typed) + " names no job; write JOB or JOB/TASK, as in 12/align-3");
         }
         return slash < 0 ? new JobRef(typed, "") : new JobRef(typed.substring(0, slash), typed.substring(slash + 1));
+    }
+
+    /** The job's whole table, as one page. */
+    public JobRequest.TablePage table(Session session) throws IOException, InterruptedException {
+        JobRequest.TablePage page = session.call(new JobRequest.GetTable(job, 0, JobRequest.PAGE));
+        List<Task> tasks = new ArrayList<>(page.tasks());
+        JobSpec spec = page.spec();
+        while (page.next() > 0) {
+            page = session.call(new JobRequest.GetTable(job, page.next(), JobRequest.PAGE));
+            tasks.addAll(page.tasks());
+        }
+        return new JobRequest.TablePage(spec, tasks, 0);
     }
 
     /** What was typed or, with nothing typed, the user's latest job. */

@@ -9,7 +9,6 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
-import org.dandori.cli.Session;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.Values;
 import org.dandori.cli.output.Words;
@@ -43,10 +42,7 @@ public final class JobsCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         int limit = last == null ? 0 : Values.parse("--last", last, typed -> Numbers.parseWhole(typed, 1));
-        DomainRequest.Jobs reply;
-        try (Session session = context.connect()) {
-            reply = session.call(new DomainRequest.ListJobs(everyone, all, limit));
-        }
+        DomainRequest.Jobs reply = context.call(new DomainRequest.ListJobs(everyone, all, limit));
         List<JobSummary> jobs = new ArrayList<>(reply.jobs());
         Collections.reverse(jobs);
         if (json) {

@@ -3,7 +3,6 @@ package org.dandori.cli.job;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -35,14 +34,12 @@ public final class MoveCommand extends Subcommand {
             throw new InputException(
                     "name the task to move, as " + ref.job() + "/TASK; 'dandori status " + ref + "' lists them");
         }
-        try (Session session = context.connect()) {
-            Done done = session.call(new JobRequest.Move(ref.job(), ref.task(), node));
-            context.say(
-                    done.count() == 0
-                            ? "Nothing to move: " + ref + " is not running."
-                            : "Moving " + ref + " to " + (node.isEmpty() ? "another node" : node) + ".");
-            done.notes().forEach(context::say);
-        }
+        Done done = context.call(new JobRequest.Move(ref.job(), ref.task(), node));
+        context.say(
+                done.count() == 0
+                        ? "Nothing to move: " + ref + " is not running."
+                        : "Moving " + ref + " to " + (node.isEmpty() ? "another node" : node) + ".");
+        done.notes().forEach(context::say);
         return Exit.DONE;
     }
 }

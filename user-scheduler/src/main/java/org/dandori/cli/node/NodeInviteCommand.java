@@ -3,7 +3,6 @@ package org.dandori.cli.node;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.cli.user.InviteOptions;
 import org.dandori.internal.protocol.admin.ManagerRequest;
@@ -27,9 +26,7 @@ public final class NodeInviteCommand extends Subcommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         ManagerRequest.InviteNode request = new ManagerRequest.InviteNode(name, invite.seconds(), invite.uses());
-        try (Session session = context.connect()) {
-            InviteOptions.print(context, session.call(request), "On the new node, run: dandori agent --join INVITE");
-        }
+        InviteOptions.print(context, context.call(request), "On the new node, run: dandori agent --join INVITE");
         return Exit.DONE;
     }
 }

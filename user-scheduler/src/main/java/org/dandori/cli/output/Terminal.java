@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Which streams a person is looking at, and how wide their window is. */
 public interface Terminal {
@@ -25,41 +26,23 @@ public interface Terminal {
     record Fixed(boolean feedsIn, boolean showsOut, boolean showsErr, int width) implements Terminal {}
 
     static Terminal ofThisProcess(Map<String, String> environment) {
-        return new Own(new Fixed(isTerminal(0), isTerminal(1), isTerminal(2), DEFAULT_WIDTH), environment);
+        return new Own(isTerminal(0), isTerminal(1), isTerminal(2), environment, new AtomicInteger());
     }
 
     /** This process's terminal. Measuring it starts a program, so that waits until someone asks. */
-    final class Own implements Terminal {
-        private final Fixed streams;
-        private final Map<String, String> environment;
-        private int width;
-
-        private Own(Fixed streams, Map<String, String> environment) {
-            this.streams = streams;
-            this.environment = environment;
-        }
-
-        @Override
-        public boolean feedsIn() {
-            return streams.feedsIn();
-        }
-
-        @Override
-        public boolean showsOut() {
-            return streams.showsOut();
-        }
-
-        @Override
-        public boolean showsErr() {
-            return streams.showsErr();
-        }
-
+    record Own(
+            boolean feedsIn,
+            boolean showsOut,
+            boolean showsErr,
+            Map<String, String> environment,
+            AtomicInteger measured)
+            implements Terminal {
         @Override
         public int width() {
-            if (width == 0) {
-                width = showsOut() || showsErr() ? measure(environment) : DEFAULT_WIDTH;
+            if (measured.get() == 0) {
+                measured.set(showsOut || showsErr ? measure(environment) : DEFAULT_WIDTH);
             }
-            return width;
+            return measured.get();
         }
     }
 

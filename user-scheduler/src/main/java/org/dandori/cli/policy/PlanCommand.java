@@ -15,7 +15,6 @@ import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.ReportingCommand;
-import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.engine.PolicyFailure;
 import org.dandori.engine.custom.PolicyChoice;
@@ -192,13 +191,11 @@ public final class PlanCommand extends ReportingCommand {
             DescribedDomain domain = DomainFile.read(context.resolve(domainFile));
             return new LiveDomain(domain.nodes(), domain);
         }
-        try (Session session = context.connect()) {
-            LiveDomain live =
-                    LiveDomain.of(session.call(new DomainRequest.ListNodes()).nodes(), context.home(), table);
-            if (live.nodes().stream().noneMatch(Node::open)) {
-                throw new InputException("no node of your domain takes tasks now; describe some with --domain FILE");
-            }
-            return live;
+        LiveDomain live =
+                LiveDomain.of(context.call(new DomainRequest.ListNodes()).nodes(), context.home(), table);
+        if (live.nodes().stream().noneMatch(Node::open)) {
+            throw new InputException("no node of your domain takes tasks now; describe some with --domain FILE");
         }
+        return live;
     }
 }

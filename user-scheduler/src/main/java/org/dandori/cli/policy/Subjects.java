@@ -24,7 +24,6 @@ import org.dandori.planning.DomainFile;
 import org.dandori.simulator.Replay;
 import org.dandori.simulator.Scenario;
 import org.dandori.simulator.ScenarioFile;
-import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a scenario of whatever {@code simulate} was given. */
@@ -54,15 +53,13 @@ final class Subjects {
     }
 
     private static DescribedDomain liveDomain(Context context) throws IOException, InterruptedException {
-        try (Session session = context.connect()) {
-            List<NodeStatus> up = session.call(new DomainRequest.ListNodes()).nodes().stream()
-                    .filter(NodeStatus::up)
-                    .toList();
-            if (up.isEmpty()) {
-                throw new InputException("no node of your domain is up; describe some with --domain FILE");
-            }
-            return Replay.domain(up);
+        List<NodeStatus> up = context.call(new DomainRequest.ListNodes()).nodes().stream()
+                .filter(NodeStatus::up)
+                .toList();
+        if (up.isEmpty()) {
+            throw new InputException("no node of your domain is up; describe some with --domain FILE");
         }
+        return Replay.domain(up);
     }
 
     private static Replay replay(Context context, String job) throws IOException, InterruptedException {
@@ -71,16 +68,11 @@ final class Subjects {
             JobSummary summary = new JobRef(job, "")
                     .forEachPage(session, List.of(), page -> statuses.addAll(page.tasks()))
                     .summary();
-            JobRequest.TablePage page = session.call(new JobRequest.GetTable(job, 0, JobRequest.PAGE));
-            List<Task> tasks = new ArrayList<>(page.tasks());
-            while (page.next() != 0) {
-                page = session.call(new JobRequest.GetTable(job, page.next(), JobRequest.PAGE));
-                tasks.addAll(page.tasks());
-            }
+            JobRequest.TablePage page = new JobRef(job, "").table(session);
             Replay replay = Replay.of(
                     summary,
                     page.spec(),
-                    tasks,
+                    page.tasks(),
                     statuses,
                     session.call(new DomainRequest.ListNodes()).nodes());
             context.say("Job " + job + " took " + Durations.format(replay.seconds()) + " from its first start, under "

@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
@@ -106,12 +105,10 @@ public final class LoginCommand extends Subcommand {
                     "this account runs a domain here, and is its admin; 'dandori domain stop' first, or set "
                             + Home.VARIABLE + " to log in beside it");
         }
-        try (Session session = context.connect()) {
-            if (session.call(new DomainRequest.GetOverview()).activeJobs() > 0) {
-                throw new CommandFailure(
-                        Exit.DOMAIN,
-                        "your private domain has jobs that have not ended; wait for them, or 'dandori stop --force' first");
-            }
+        if (context.call(new DomainRequest.GetOverview()).activeJobs() > 0) {
+            throw new CommandFailure(
+                    Exit.DOMAIN,
+                    "your private domain has jobs that have not ended; wait for them, or 'dandori stop --force' first");
         }
     }
 }

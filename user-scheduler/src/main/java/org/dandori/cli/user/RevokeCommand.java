@@ -3,7 +3,6 @@ package org.dandori.cli.user;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.text.InputException;
@@ -33,12 +32,10 @@ public final class RevokeCommand extends Subcommand {
         if (invites == (user != null)) {
             throw new InputException("give either a user or --invites");
         }
-        try (Session session = context.connect()) {
-            ManagerRequest.Revoked revoked = session.call(
-                    user == null ? new ManagerRequest.RevokeInvites() : new ManagerRequest.RevokeUser(user));
-            context.say("Revoked " + (invites ? "" : count(revoked.credentials(), "credential") + " and ")
-                    + count(revoked.invites(), "invite") + ".");
-        }
+        ManagerRequest.Revoked revoked =
+                context.call(user == null ? new ManagerRequest.RevokeInvites() : new ManagerRequest.RevokeUser(user));
+        context.say("Revoked " + (invites ? "" : count(revoked.credentials(), "credential") + " and ")
+                + count(revoked.invites(), "invite") + ".");
         return Exit.DONE;
     }
 

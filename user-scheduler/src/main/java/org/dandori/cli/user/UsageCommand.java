@@ -10,7 +10,6 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
-import org.dandori.cli.Session;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.Values;
 import org.dandori.cli.output.Words;
@@ -42,10 +41,8 @@ public final class UsageCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         double seconds = since == null ? 0 : Values.parse("--since", since, UsageCommand::secondsBack);
-        List<DomainRequest.UserUsage> users;
-        try (Session session = context.connect()) {
-            users = session.call(new DomainRequest.GetUsage(seconds)).users();
-        }
+        List<DomainRequest.UserUsage> users =
+                context.call(new DomainRequest.GetUsage(seconds)).users();
         if (json) {
             JsonOutput.print(context, users);
             return Exit.DONE;

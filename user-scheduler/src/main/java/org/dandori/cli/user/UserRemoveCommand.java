@@ -3,7 +3,6 @@ package org.dandori.cli.user;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -17,11 +16,9 @@ public final class UserRemoveCommand extends Subcommand {
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        try (Session session = context.connect()) {
-            Done done = session.call(new DomainRequest.RemoveUser(name));
-            context.say("Removed " + name + ".");
-            done.notes().forEach(context::say);
-        }
+        Done done = context.call(new DomainRequest.RemoveUser(name));
+        context.say("Removed " + name + ".");
+        done.notes().forEach(context::say);
         return Exit.DONE;
     }
 }

@@ -3,7 +3,6 @@ package org.dandori.cli.user;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -31,11 +30,9 @@ public final class UserSetCommand extends Subcommand {
             throw new InputException("nothing to set; 'dandori user set --help' lists the settings");
         }
         DomainRequest.SetUser request = settings.request(name, false);
-        try (Session session = context.connect()) {
-            Done done = session.call(request);
-            context.say("Changed " + name + ".");
-            done.notes().forEach(context::say);
-        }
+        Done done = context.call(request);
+        context.say("Changed " + name + ".");
+        done.notes().forEach(context::say);
         return Exit.DONE;
     }
 }

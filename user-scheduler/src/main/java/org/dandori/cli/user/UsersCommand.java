@@ -6,7 +6,6 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
-import org.dandori.cli.Session;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -24,10 +23,8 @@ import picocli.CommandLine.Command;
 public final class UsersCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        List<DomainRequest.UserStatus> users;
-        try (Session session = context.connect()) {
-            users = session.call(new DomainRequest.ListUsers()).users();
-        }
+        List<DomainRequest.UserStatus> users =
+                context.call(new DomainRequest.ListUsers()).users();
         if (json) {
             JsonOutput.print(context, users.stream().map(UserJson::of).toList());
             return Exit.DONE;

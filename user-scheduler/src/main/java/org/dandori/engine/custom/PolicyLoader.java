@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.dandori.engine.ExternalPolicy;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -47,13 +46,6 @@ public final class PolicyLoader {
                     new ChildProcess(command(choice.name()), errors), java, own, patience(parameters.all()));
         } catch (IllegalArgumentException e) {
             throw new InputException(String.valueOf(e.getMessage()), e);
-        }
-    }
-
-    /** Ends the policy's process, if it has one. */
-    public static void close(Policy policy) {
-        if (policy instanceof ExternalPolicy external) {
-            external.close();
         }
     }
 

@@ -126,7 +126,7 @@ final class WireNames {
         List<Object> words = new ArrayList<>();
         switch (shape.kind) {
             case ENUM, RECORD, SEALED -> words.add(shape);
-            case ARRAY, LIST, SET -> {
+            case LIST, SET -> {
                 words.addAll(List.of("list", "of"));
                 words.addAll(wordsOf(shape.argument(0)));
             }

@@ -19,6 +19,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
@@ -28,7 +29,6 @@ import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.manager.core.input.StoredDomain;
 import org.dandori.manager.core.output.Stored;
-import org.dandori.manager.server.disk.Folders;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.server.disk.ManagerFolder;
 import org.dandori.manager.server.loop.SteadyClock;
@@ -66,14 +66,25 @@ public final class Backups {
             ZipOutputStream zip = new ZipOutputStream(out);
             zip.setLevel(Deflater.BEST_SPEED);
             add(zip, Store.FILE, copy);
-            Folders.walk(folder.resolve(ManagerFolder.DATA), file -> {
-                if (!dispensable.test(file)) {
-                    add(zip, folder.relativize(file).toString(), file);
-                }
-            });
+            addAll(zip, folder, folder.resolve(ManagerFolder.DATA), dispensable);
             zip.finish();
         } finally {
-            Folders.delete(scratch);
+            Disk.deleteTree(scratch);
+        }
+    }
+
+    private static void addAll(ZipOutputStream zip, Path root, Path path, Predicate<Path> dispensable)
+            throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            try {
+                for (Path child : Disk.children(path)) {
+                    addAll(zip, root, child, dispensable);
+                }
+            } catch (NoSuchFileException prunedMeanwhile) {
+                // As for a file.
+            }
+        } else if (!dispensable.test(path)) {
+            add(zip, root.relativize(path).toString(), path);
         }
     }
 
@@ -100,7 +111,7 @@ public final class Backups {
         Path incoming = folder.resolveSibling(ManagerFolder.NAME + ".restoring");
         try (lock) {
             NativeLibrary.keepIn(home.local("cache"));
-            Folders.delete(incoming);
+            Disk.deleteTree(incoming);
             unpack(archive, PrivateFiles.folder(incoming));
             Optional<Path> previous = Files.exists(folder)
                     ? Optional.of(folder.resolveSibling(ManagerFolder.NAME + ".before-" + System.currentTimeMillis()))
@@ -126,7 +137,7 @@ public final class Backups {
                             "")));
             return restored;
         } finally {
-            Folders.delete(incoming);
+            Disk.deleteTree(incoming);
         }
     }
 

@@ -7,7 +7,6 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,6 +19,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal.Code;
@@ -31,7 +31,6 @@ import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.server.access.PlainNames;
-import org.dandori.manager.server.disk.Folders;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
@@ -92,8 +91,7 @@ public final class LogService implements Service {
         }
         manager.requireRoom(SPARE_BYTES);
         PrivateFiles.folder(folder.resolve(request.job()));
-        Path draft = Files.createTempFile(drafts, null, null);
-        try {
+        PrivateFiles.replace(file(request.job(), call.name(), request.run(), request.stream()), drafts, draft -> {
             try (OutputStream out = Files.newOutputStream(draft)) {
                 byte[] buffer = new byte[16 * 1024];
                 long size = 0;
@@ -107,13 +105,7 @@ public final class LogService implements Service {
                     out.write(buffer, 0, count);
                 }
             }
-            Files.move(
-                    draft,
-                    file(request.job(), call.name(), request.run(), request.stream()),
-                    StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
+        });
         return new Done();
     }
 
@@ -224,7 +216,7 @@ public final class LogService implements Service {
     @Override
     public void on(Effect effect) throws IOException {
         if (effect instanceof Effect.JobPruned pruned) {
-            Folders.delete(folder.resolve(pruned.job()));
+            Disk.deleteTree(folder.resolve(pruned.job()));
         }
     }
 
@@ -236,7 +228,7 @@ public final class LogService implements Service {
         }
         for (String job : manager.query(domain ->
                 jobs.stream().filter(id -> domain.ownerOf(id).isEmpty()).toList())) {
-            Folders.delete(folder.resolve(job));
+            Disk.deleteTree(folder.resolve(job));
         }
     }
 }

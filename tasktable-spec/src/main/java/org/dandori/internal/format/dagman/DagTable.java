@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.format.dagman.CondorLines.Line;
 import org.dandori.internal.format.table.DefaultKind;
 import org.dandori.internal.format.table.TableDraft;
@@ -197,7 +198,7 @@ public final class DagTable {
             String skip = node.preSkip < 0 ? "" : "[ $code != " + node.preSkip + " ] || exit 0; ";
             lines.add(script(node, node.pre) + " || { code=$?; " + skip + "exit $code; }");
         }
-        lines.add("( " + SubmitProcess.text(process.run()) + " )");
+        lines.add("( " + CommandText.of(process.run()) + " )");
         if (node.post != null) {
             lines.add("code=$?; " + script(node, node.post));
         }

@@ -1,7 +1,5 @@
 package org.dandori.internal.format.dagman;
 
-import static org.dandori.internal.format.dagman.SubmitPaths.baseName;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 
@@ -64,9 +63,10 @@ record FileTransfer(
         }
         List<Copy> returned = new ArrayList<>();
         for (String file : outputs.orElseGet(() -> List.copyOf(renamed.keySet()))) {
-            String other = renamed.getOrDefault(file, renamed.getOrDefault(baseName(file), ""));
-            String to =
-                    other.isEmpty() ? arrival(file, keepsPaths) : other.endsWith("/") ? other + baseName(file) : other;
+            String other = renamed.getOrDefault(file, renamed.getOrDefault(FilePaths.nameOf(file), ""));
+            String to = other.isEmpty()
+                    ? arrival(file, keepsPaths)
+                    : other.endsWith("/") ? other + FilePaths.nameOf(file) : other;
             returned.add(new Copy(file, paths.inTask(start, to), file.endsWith("/") || file.equals(".")));
         }
         return new FileTransfer(
@@ -82,7 +82,7 @@ record FileTransfer(
     FileTransfer alsoBringing(String file) {
         List<Copy> more = new ArrayList<>(brought);
         if (!file.startsWith("/dev/")) {
-            more.add(new Copy(file, baseName(file), false));
+            more.add(new Copy(file, FilePaths.nameOf(file), false));
         }
         return new FileTransfer(wanted, forbidden, more, listed, returned, onSuccessOnly);
     }
@@ -92,7 +92,7 @@ record FileTransfer(
         if (keepsPaths && !file.startsWith("/") && !("/" + file + "/").contains("/../")) {
             return file;
         }
-        return file.endsWith("/") || file.endsWith("..") ? "." : baseName(file);
+        return file.endsWith("/") || file.endsWith("..") ? "." : FilePaths.nameOf(file);
     }
 
     private static String choice(SubmitMacros macros, String key, String... known) {

@@ -11,8 +11,6 @@ import java.util.List;
  * from which its results are moved to the task's folder. Being plain text, it runs on agents of every release.
  */
 final class ScratchScript {
-    /** Set for a task that does not declare the files that come back. The manager knows it by this name too. */
-    static final String UNDECLARED = "DANDORI_UNDECLARED";
 
     /** In a private folder the scratch folder is on the same disk, and goes with it. */
     static final String MAKE_BOX = """

@@ -17,10 +17,6 @@ record SubmitPaths(Path root, Path nodeFolder) {
         return path.startsWith("/") || path.startsWith("./") ? path : "./" + path;
     }
 
-    static String baseName(String path) {
-        return path.substring(path.lastIndexOf('/') + 1);
-    }
-
     /**
      * A file as the task finds it. One in the table's folder is relative, as that folder may be elsewhere on a node.
      *

@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.dandori.internal.command.CommandText;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
@@ -59,12 +60,8 @@ final class SubmitProcess {
             return task;
         }
         Map<String, String> variables = new TreeMap<>(task.env());
-        variables.put(ScratchScript.UNDECLARED, "1");
+        variables.put(TaskVariables.UNDECLARED, "1");
         return task.toBuilder().outputs(List.of()).env(variables).build();
-    }
-
-    static String text(Command run) {
-        return run instanceof Command.Argv argv ? ShellWords.join(argv.words()) : ((Command.Shell) run).text();
     }
 
     private Task withVariables(Task task) {
@@ -86,7 +83,7 @@ final class SubmitProcess {
         });
         return task.toBuilder()
                 .env(variables)
-                .run(exports.isEmpty() ? task.run() : new Command.Shell(exports + text(task.run())))
+                .run(exports.isEmpty() ? task.run() : new Command.Shell(exports + CommandText.of(task.run())))
                 .build();
     }
 

@@ -1,7 +1,6 @@
 package org.dandori.internal.format.dagman;
 
 import static org.dandori.internal.format.dagman.AttemptText.word;
-import static org.dandori.internal.format.dagman.SubmitPaths.baseName;
 import static org.dandori.internal.format.dagman.SubmitPaths.local;
 
 import java.nio.file.Files;
@@ -11,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.FolderUse;
@@ -75,12 +76,12 @@ final class SubmitProgram {
     Task.Builder task(String id) {
         Task.Builder task = Task.builder(id, transfer.wanted() ? inScratchFolder() : inPlace())
                 .dir(paths.nodeFolder().toString())
-                .kind(AttemptText.atFirstAttempt(baseName(executable)))
+                .kind(AttemptText.atFirstAttempt(FilePaths.nameOf(executable)))
                 .folder(transfer.wanted() && canLeave() ? FolderUse.ANY : FolderUse.SHARED)
                 .inputs(inTable(read().filter(file -> !AttemptText.varies(file))))
                 .outputs(declaresOutputs() ? inTable(results()) : List.of());
         if (transfer.wanted() && !declaresOutputs()) {
-            task.env(Map.of(ScratchScript.UNDECLARED, "1"));
+            task.env(Map.of(TaskVariables.UNDECLARED, "1"));
         }
         if (transfer.wanted() && executable.startsWith("/") && !AttemptText.varies(executable)) {
             task.requires(new Requirements(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(executable)));
@@ -140,7 +141,7 @@ final class SubmitProgram {
                     : new Command.Shell(AttemptText.words(words) + redirections());
         }
         String find = copiesExecutable
-                ? ScratchScript.MAKE_BOX + "\nprogram=$box/" + word(baseName(executable)) + "\ncp "
+                ? ScratchScript.MAKE_BOX + "\nprogram=$box/" + word(FilePaths.nameOf(executable)) + "\ncp "
                         + word(local(executable)) + " \"$program\" && chmod u+x \"$program\" || exit"
                 : "program=" + absolute(executable);
         return new Command.Shell(find + "\n(cd " + word(local(paths.inTask(start, ""))) + " && exec \"$program\" "
@@ -148,7 +149,7 @@ final class SubmitProgram {
     }
 
     private Command inScratchFolder() {
-        String name = baseName(executable);
+        String name = FilePaths.nameOf(executable);
         List<FileTransfer.Copy> runnable = new ArrayList<>();
         // Listings show a command's start, so that says what the rest is for.
         String prefix = "# "

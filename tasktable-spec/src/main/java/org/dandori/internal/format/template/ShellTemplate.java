@@ -10,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.paths.Globs;
+import org.dandori.internal.shell.ShellQuoting;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -135,9 +136,7 @@ public final class ShellTemplate {
         } else if (context == Context.COMMAND && take("'")) {
             push(Context.DOLLAR_QUOTES);
         } else if (!take("$")) {
-            while (at < text.length() && (Character.isLetterOrDigit(text.charAt(at)) || text.charAt(at) == '_')) {
-                at++;
-            }
+            at = ShellQuoting.afterName(text, at);
             variableEnd = at;
         }
     }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.format.TableReader;
 import org.dandori.internal.format.Tables;
 import org.dandori.internal.format.table.LoadedTable;
@@ -244,7 +245,7 @@ class DagTableTest {
         for (Task outer : read(dag).table().tasks()) {
             for (Task task : outer.id().equals("A") ? List.of(outer) : spawnedBy(outer)) {
                 for (int attempt = 1; attempt <= (outer.id().equals("S") && task.retries() == 0 ? 1 : 2); attempt++) {
-                    String text = "DANDORI_ATTEMPT=" + attempt + "; " + SubmitProcess.text(task.run());
+                    String text = "DANDORI_ATTEMPT=" + attempt + "; " + CommandText.of(task.run());
                     clusters.add(Tables.run(
                                     task.toBuilder()
                                             .run(new Command.Shell(text))
