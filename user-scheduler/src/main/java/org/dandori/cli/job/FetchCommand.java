@@ -24,8 +24,8 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
@@ -34,9 +34,8 @@ import picocli.CommandLine.Parameters;
         },
         footer = {"dandori fetch 12", "dandori fetch 12/align-3 --into /tmp/look"})
 public final class FetchCommand extends ReportingCommand {
-    @Parameters(arity = "0..1", paramLabel = JobRef.LABEL, description = "Default: your latest job.")
-    @Nullable
-    String target;
+    @Mixin
+    JobArgument.OneTask target = new JobArgument.OneTask();
 
     @Option(names = "--into", paramLabel = "FOLDER", description = "Put them there instead of into the job's folder.")
     @Nullable
@@ -45,7 +44,7 @@ public final class FetchCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         try (Session session = context.connect()) {
-            JobRef ref = JobRef.orLatest(session, target);
+            JobRef ref = JobRef.orLatest(session, target.typed);
             OutputDelivery delivery = new OutputDelivery(session.client(), ref.job());
             FileRequest.Listing outputs = delivery.list(ref.task(), FileRequest.Kind.OUTPUTS);
             Path folder = into == null ? Path.of(outputs.folder()) : context.resolve(into);

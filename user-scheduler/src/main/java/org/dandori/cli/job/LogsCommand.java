@@ -21,8 +21,8 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
@@ -33,12 +33,8 @@ import picocli.CommandLine.Parameters;
 public final class LogsCommand extends ReportingCommand {
     private static final double POLL_SECONDS = 0.3;
 
-    @Parameters(
-            arity = "0..1",
-            paramLabel = JobRef.LABEL,
-            description = "TASK may be a pattern such as 'align-*'. Default: your latest job.")
-    @Nullable
-    String target;
+    @Mixin
+    JobArgument.ManyTasks target = new JobArgument.ManyTasks();
 
     @Option(
             names = {"-f", "--follow"},
@@ -72,7 +68,7 @@ public final class LogsCommand extends ReportingCommand {
                 ? List.of(Logs.Stream.values())
                 : List.of(onlyOut ? Logs.Stream.OUT : Logs.Stream.ERR);
         try (Session session = context.connect()) {
-            JobRef ref = JobRef.orLatest(session, target);
+            JobRef ref = JobRef.orLatest(session, target.typed);
             TaskLogs logs = new TaskLogs(session, ref.job());
             if (json) {
                 printJson(context, session, ref, streams, lastLines);

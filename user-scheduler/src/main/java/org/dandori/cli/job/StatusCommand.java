@@ -18,10 +18,9 @@ import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
@@ -33,12 +32,8 @@ public final class StatusCommand extends ReportingCommand {
     private static final int LISTED_IN_FULL = 40;
     private static final int LISTED_OF_A_LARGE_JOB = 20;
 
-    @Parameters(
-            arity = "0..1",
-            paramLabel = JobRef.LABEL,
-            description = "TASK may be a pattern such as 'align-*'. Default: your latest job.")
-    @Nullable
-    String target;
+    @Mixin
+    JobArgument.ManyTasks target = new JobArgument.ManyTasks();
 
     @Option(names = "--all", description = "List every task.")
     boolean all;
@@ -49,7 +44,7 @@ public final class StatusCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         try (Session session = context.connect()) {
-            JobRef ref = JobRef.orLatest(session, target);
+            JobRef ref = JobRef.orLatest(session, target.typed);
             if (json) {
                 JobJson.print(context, session, ref, states);
                 return Exit.DONE;

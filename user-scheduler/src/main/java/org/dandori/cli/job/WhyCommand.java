@@ -10,23 +10,21 @@ import org.dandori.cli.Session;
 import org.dandori.cli.output.Style;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.text.Printable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 @Command(
         description = "Explain why a job or a task is waiting, suspended or failed.",
         footer = {"dandori why 12", "dandori why 12/merge"})
 public final class WhyCommand extends ReportingCommand {
-    @Parameters(arity = "0..1", paramLabel = JobRef.LABEL, description = "Default: your latest job.")
-    @Nullable
-    String target;
+    @Mixin
+    JobArgument.OneTask target = new JobArgument.OneTask();
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         JobRequest.Explanation explanation;
         try (Session session = context.connect()) {
-            JobRef ref = JobRef.orLatest(session, target);
+            JobRef ref = JobRef.orLatest(session, target.typed);
             explanation = session.call(new JobRequest.Why(ref.job(), ref.task()));
         }
         if (json) {

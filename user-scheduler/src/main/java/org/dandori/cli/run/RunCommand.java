@@ -5,7 +5,6 @@ import java.nio.channels.ClosedByInterruptException;
 import java.util.List;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
-import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
 import org.dandori.cli.job.JobJson;
 import org.dandori.cli.job.JobRef;
@@ -13,8 +12,6 @@ import org.dandori.cli.job.TableReport;
 import org.dandori.table.DataFile;
 import org.dandori.table.TaskTable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 
 @Command(
         customSynopsis = {
@@ -33,64 +30,34 @@ import picocli.CommandLine.Model.CommandSpec;
             "dandori run -- gzip -9 {} ::: *.log",
             "dandori run --array 1-100 -- './simulate --seed {} > out/{}.txt'"
         })
-public final class RunCommand extends ReportingCommand {
-    @Mixin
-    TableOptions source = new TableOptions();
-
-    @Mixin
-    JobOptions options = new JobOptions();
-
+public final class RunCommand extends StartingCommand {
     @Override
-    protected boolean takePlain(List<String> arguments) {
-        return source.takePlain(arguments);
-    }
-
-    @Override
-    protected void extend(CommandSpec spec) {
-        source.extend(spec);
-    }
-
-    @Override
-    protected int run(Context context) throws IOException, InterruptedException {
-        Session.warmUp();
-        TableOptions.Tasks tasks = source.read(context);
-        if (!options.quiet) {
-            source.noteUnreadPipe(context, tasks);
+    int start(Context context, Session session, Submitter submitter, boolean typed)
+            throws IOException, InterruptedException {
+        submitter.prepare(session);
+        context.signals().listen();
+        String job = submitWhateverTheSignal(submitter, session);
+        TaskTable table = submitter.table();
+        Follower follower = new Follower(context, session, job).quiet(options.quiet);
+        if (typed) {
+            follower.terse();
         }
-        Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
-        if (options.dryRun) {
-            submitter.rehearse(json);
+        if (typed && !json) {
+            follower.showOutput();
+        } else {
+            follower.announce(TableReport.results(table));
+        }
+        int status = follower.followAsOwner();
+        if (status <= Exit.FAILED && table.files().values().stream().anyMatch(DataFile::temporary)) {
+            FinishedOutputs.sweep(session, job);
+        }
+        if (status == Exit.DONE) {
             source.discardInput();
-            return Exit.DONE;
         }
-        try (Session session = context.connect()) {
-            session.welcome();
-            session.rideOutRestarts(context::say);
-            submitter.prepare(session);
-            context.signals().listen();
-            String job = submitWhateverTheSignal(submitter, session);
-            TaskTable table = submitter.table();
-            Follower follower = new Follower(context, session, job).quiet(options.quiet);
-            if (tasks.typed()) {
-                follower.terse();
-            }
-            if (tasks.typed() && !json) {
-                follower.showOutput();
-            } else {
-                follower.announce(TableReport.results(table));
-            }
-            int status = follower.followAsOwner();
-            if (status <= Exit.FAILED && table.files().values().stream().anyMatch(DataFile::temporary)) {
-                FinishedOutputs.sweep(session, job);
-            }
-            if (status == Exit.DONE) {
-                source.discardInput();
-            }
-            if (json && status <= Exit.FAILED) {
-                JobJson.print(context, session, new JobRef(job, ""), List.of());
-            }
-            return status;
+        if (json && status <= Exit.FAILED) {
+            JobJson.print(context, session, new JobRef(job, ""), List.of());
         }
+        return status;
     }
 
     /** After a signal the job may or may not exist; only by finishing can we know what to cancel. */

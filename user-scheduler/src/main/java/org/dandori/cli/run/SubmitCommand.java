@@ -1,20 +1,16 @@
 package org.dandori.cli.run;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
-import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 
 @Command(
         customSynopsis = {
@@ -26,50 +22,20 @@ import picocli.CommandLine.Model.CommandSpec;
             "It also says whether this machine may be switched off meanwhile."
         },
         footer = {"job=$(dandori submit table.yaml)", "dandori submit --after $job -- ./report.sh"})
-public final class SubmitCommand extends ReportingCommand {
-    @Mixin
-    TableOptions source = new TableOptions();
-
-    @Mixin
-    JobOptions options = new JobOptions();
-
+public final class SubmitCommand extends StartingCommand {
     @Override
-    protected boolean takePlain(List<String> arguments) {
-        return source.takePlain(arguments);
-    }
-
-    @Override
-    protected void extend(CommandSpec spec) {
-        source.extend(spec);
-    }
-
-    @Override
-    protected int run(Context context) throws IOException, InterruptedException {
-        Session.warmUp();
-        TableOptions.Tasks tasks = source.read(context);
+    int start(Context context, Session session, Submitter submitter, boolean typed)
+            throws IOException, InterruptedException {
+        String job = submitter.submit(session);
+        if (json) {
+            JsonOutput.print(context, Map.of("id", job));
+        } else {
+            context.out().println(job);
+        }
         if (!options.quiet) {
-            source.noteUnreadPipe(context, tasks);
-        }
-        Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
-        if (options.dryRun) {
-            submitter.rehearse(json);
-            source.discardInput();
-            return Exit.DONE;
-        }
-        try (Session session = context.connect()) {
-            session.welcome();
-            session.rideOutRestarts(context::say);
-            String job = submitter.submit(session);
-            if (json) {
-                JsonOutput.print(context, Map.of("id", job));
-            } else {
-                context.out().println(job);
-            }
-            if (!options.quiet) {
-                context.say("Submitted " + Words.count(submitter.table().tasks().size(), "task") + "; 'dandori wait "
-                        + job + "' follows the job.");
-                context.say(adviceOnDisconnecting(context, session));
-            }
+            context.say("Submitted " + Words.count(submitter.table().tasks().size(), "task") + "; 'dandori wait " + job
+                    + "' follows the job.");
+            context.say(adviceOnDisconnecting(context, session));
         }
         return Exit.DONE;
     }
