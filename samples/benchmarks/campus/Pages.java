@@ -1,4 +1,4 @@
-package x;
+package benchmarks.campus;
 
 import java.io.IOException;
 import java.util.Arrays;
@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import org.dandori.internal.protocol.Request;
-import org.dandori.internal.protocol.TaskLists;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.TaskLists;
 import org.dandori.internal.wire.Client;
 
 /** What the dashboard asks of a campus that has run a job of 100,000 tasks. */
