@@ -50,7 +50,7 @@ class FaultSimulationTest {
 
     /** Seeds beyond the usual that have found a fault. */
     @ParameterizedTest
-    @ValueSource(longs = {5005, 36_197, 88_550})
+    @ValueSource(longs = {2462, 5005, 36_197, 88_550})
     void aRareFaultStaysMended(long seed) {
         FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
         simulation.run();

@@ -214,7 +214,8 @@ public final class ClaimQueue {
                 }
             }
         }
-        if (task.state().ended()) {
+        // A copy that has lost its race may still be queued for a move, until it is told to stop.
+        if (task.state().ended() && task.live().isEmpty()) {
             entries.set(task.index, null);
             granted.remove(task);
         }
