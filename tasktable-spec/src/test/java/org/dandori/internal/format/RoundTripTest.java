@@ -83,13 +83,15 @@ class RoundTripTest {
         ReaderFuzzer.read(text.toString());
     }
 
+    record Sent(List<Task> tasks) {}
+
     @Test
     void theWireLeavesOutDefaultsAndSharesEqualValues() throws IOException {
         assertThat(Json.text(Task.builder("a", new Command.Shell("x")).memory(5).build()))
                 .isEqualTo("{\"id\":\"a\",\"run\":\"x\",\"memory\":5}");
         List<Task> sent =
                 Tables.yaml("- {run: x, each: {n: {range: 1-100}}, env: {A: 1, B: 2}, requires: {os: linux}}");
-        Task[] read = Json.read(Json.bytes(sent.toArray(Task[]::new)), Task[].class);
+        Task[] read = Json.read(Json.bytes(new Sent(sent)), Sent.class).tasks().toArray(Task[]::new);
         assertThat(read[98].env()).isSameAs(read[99].env());
         assertThat(read[98].requires()).isSameAs(read[99].requires());
         assertThat(read[98].run()).isSameAs(read[99].run());
