@@ -24,7 +24,7 @@ import org.dandori.policy.plan.Problem;
 import org.dandori.policy.plan.Schedule;
 
 /** How {@code auto} plans a job that is small enough to plan whole, and the forgiving claims that it makes of a plan. */
-final class AutoMethod implements Planning.Method {
+record AutoMethod(PlanError doubt) implements Planning.Method {
     private static final int SPARE_NODES = 3;
 
     /** The overrun to plan for, as a part of the usual error. */
@@ -32,12 +32,6 @@ final class AutoMethod implements Planning.Method {
 
     /** Estimates that are usually off by more than this are no ground for leaving a CPU idle. */
     private static final double GUESSWORK = 0.5;
-
-    private final PlanError doubt;
-
-    AutoMethod(PlanError doubt) {
-        this.doubt = doubt;
-    }
 
     @Override
     public Evolution.Result plan(

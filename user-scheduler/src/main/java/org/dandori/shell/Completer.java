@@ -16,14 +16,8 @@ import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
 
 /** What Tab offers: commands, programs, paths, variables, and the domain's jobs, nodes and policies. */
-final class Completer implements org.jline.reader.Completer {
+record Completer(ShellState surroundings) implements org.jline.reader.Completer {
     private static final int MOST_FILES = 5000;
-
-    private final ShellState surroundings;
-
-    Completer(ShellState surroundings) {
-        this.surroundings = surroundings;
-    }
 
     @Override
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {

@@ -118,7 +118,8 @@ final class Execution {
                 run.cpuSeconds(),
                 run.peakMemory(),
                 sizes[RunLog.OUTPUT],
-                sizes[RunLog.ERRORS]);
+                sizes[RunLog.ERRORS],
+                "");
     }
 
     private long[] tidy(Kind kind) throws IOException {

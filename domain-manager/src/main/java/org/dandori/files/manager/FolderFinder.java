@@ -23,15 +23,7 @@ import org.dandori.manager.server.service.ManagerContext;
  * one is taken as meant: that of the submitter's host, or else the manager's, or else the only one that the nodes have.
  * The mark is written by a node, with the user's rights, and never by the manager.
  */
-final class FolderFinder {
-
-    private final ManagerContext manager;
-    private final NodeOrders orders;
-
-    FolderFinder(ManagerContext manager, NodeOrders orders) {
-        this.manager = manager;
-        this.orders = orders;
-    }
+record FolderFinder(ManagerContext manager, NodeOrders orders) {
 
     FileRequest.Marked mark(String user, FileRequest.MarkFolder request) {
         FileFacts.Context context = manager.query(domain -> domain.files().ofUser(user, "", request.folder(), ""));

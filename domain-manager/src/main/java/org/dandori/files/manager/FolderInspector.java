@@ -25,22 +25,12 @@ import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.server.service.ManagerContext;
 
 /** Finds out which nodes see a job's folder, and what lies in it or on a node's own disks. */
-final class FolderInspector {
+record FolderInspector(ManagerContext manager, NodeOrders orders, Links links) {
     static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
     private static final Duration BRIEF_LOOK = Duration.ofMillis(300);
     private static final Duration LONGEST_LISTING = Duration.ofSeconds(30);
     private static final long WORTH_PROBING_BYTES = 16 << 20;
     private static final long PROBING_NANOS = Duration.ofSeconds(2).toNanos();
-
-    private final ManagerContext manager;
-    private final NodeOrders orders;
-    private final Links links;
-
-    FolderInspector(ManagerContext manager, NodeOrders orders, Links links) {
-        this.manager = manager;
-        this.orders = orders;
-        this.links = links;
-    }
 
     FileRequest.Sharing survey(String user, FileRequest.Survey survey) {
         FileFacts.Context context =
@@ -70,7 +60,13 @@ final class FolderInspector {
         // for.
         boolean served = sites.values().stream().anyMatch(site -> site.local() && sharing.contains(site.name()));
         return new FileRequest.Sharing(
-                false, sharing, !served && (sites.isEmpty() || sharing.size() < sites.size()), placed, silent);
+                false,
+                sharing,
+                !served && (sites.isEmpty() || sharing.size() < sites.size()),
+                placed,
+                silent,
+                List.of(),
+                0);
     }
 
     /** The manager's own node comes first. */

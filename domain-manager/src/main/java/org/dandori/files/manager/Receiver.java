@@ -20,7 +20,7 @@ import org.dandori.manager.server.service.ManagerContext;
  * Takes uploads into the manager's store. When the disk is low a submitter is refused, as that is new work, but a node
  * waits: what it sends is work already done.
  */
-final class Receiver {
+record Receiver(ManagerContext manager, ContentStore store) {
     /** The database needs the last of the disk more than the cache does. */
     private static final long SPARE_BYTES = 256 << 20;
 
@@ -28,14 +28,6 @@ final class Receiver {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(50);
 
     private static final Duration PAUSE = Duration.ofSeconds(1);
-
-    private final ManagerContext manager;
-    private final ContentStore store;
-
-    Receiver(ManagerContext manager, ContentStore store) {
-        this.manager = manager;
-        this.store = store;
-    }
 
     /** Returns the bytes a second at which they came. */
     double receive(Call call, String user, FileRequest.PutContents request, InputStream bytes) throws IOException {

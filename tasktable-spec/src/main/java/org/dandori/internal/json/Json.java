@@ -72,7 +72,7 @@ public final class Json {
     private static byte[] encode(Object value, Type type, boolean complete) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
         try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
-            new JsonWriter(out, complete).write(value, JsonShape.of(type));
+            new JsonWriter(out, complete, null).write(value, JsonShape.of(type));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

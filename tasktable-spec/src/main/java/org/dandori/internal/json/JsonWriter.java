@@ -14,10 +14,6 @@ public final class JsonWriter {
     private final boolean complete;
     private final @Nullable UnaryOperator<Object> adapter;
 
-    public JsonWriter(JsonGenerator out, boolean complete) {
-        this(out, complete, null);
-    }
-
     /** @param adapter gives what to write in the place of each record */
     public JsonWriter(JsonGenerator out, boolean complete, @Nullable UnaryOperator<Object> adapter) {
         this.adapter = adapter;

@@ -58,11 +58,6 @@ public final class Replacement {
         });
     }
 
-    /** Whether an earlier attempt made this path. */
-    public boolean isEarlier(String path) {
-        return earlier.contains(path);
-    }
-
     /** Takes away those of the earlier attempt's paths that are outdated. */
     public void remove(Predicate<String> outdated) throws IOException {
         if (earlier.stream().noneMatch(outdated)) {

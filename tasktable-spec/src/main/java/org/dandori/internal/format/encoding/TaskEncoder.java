@@ -19,10 +19,6 @@ public final class TaskEncoder {
 
     private final Predicate<Task> statesShell;
 
-    public TaskEncoder(JsonGenerator out, long leastBareMemory) {
-        this(out, leastBareMemory, task -> false);
-    }
-
     /** Memory below {@code leastBareMemory} is written with its unit, and the default shell where {@code statesShell}. */
     public TaskEncoder(JsonGenerator out, long leastBareMemory, Predicate<Task> statesShell) {
         this.statesShell = statesShell;

@@ -55,11 +55,7 @@ public sealed interface FileRequest<R> extends Request<R> {
             List<FileEntry> placed,
             List<String> silent,
             List<Undelivered> undelivered,
-            double now) {
-        public Sharing(boolean alone, List<String> nodes, boolean upload, List<FileEntry> placed, List<String> silent) {
-            this(alone, nodes, upload, placed, silent, List.of(), 0);
-        }
-    }
+            double now) {}
 
     /**
      * For a submitter who cannot mark the job's folder: which folder does this path mean?

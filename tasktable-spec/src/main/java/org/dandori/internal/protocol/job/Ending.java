@@ -24,18 +24,6 @@ public record Ending(
         long outBytes,
         long errorBytes,
         String remark) {
-    public Ending(
-            Kind kind,
-            @Nullable Integer exit,
-            @Nullable Integer signal,
-            String message,
-            double seconds,
-            double cpuSeconds,
-            long peakMemory,
-            long outBytes,
-            long errorBytes) {
-        this(kind, exit, signal, message, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, "");
-    }
 
     /** The same run, judged otherwise. */
     public Ending as(Kind other, String why) {
@@ -47,11 +35,11 @@ public record Ending(
     }
 
     public static Ending of(Kind kind, String message, double seconds) {
-        return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0);
+        return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0, "");
     }
 
     public static Ending exited(int status, double seconds) {
-        return new Ending(status == 0 ? Kind.DONE : Kind.FAILED, status, null, "", seconds, seconds, 0, 0, 0);
+        return new Ending(status == 0 ? Kind.DONE : Kind.FAILED, status, null, "", seconds, seconds, 0, 0, 0, "");
     }
 
     /** Decides who is charged, and what happens to the task next. */

@@ -15,11 +15,7 @@ public record Origin(
         List<String> sharing,
         Map<String, Program> programs,
         @Nullable Reading reading) {
-    public static final Origin UNKNOWN = new Origin(List.of(), Map.of());
-
-    public Origin(List<String> sharing, Map<String, Program> programs) {
-        this(sharing, programs, null);
-    }
+    public static final Origin UNKNOWN = new Origin(List.of(), Map.of(), null);
 
     /** @param digest empty unless a task that can be reused runs it */
     public record Program(String path, String digest) {}
