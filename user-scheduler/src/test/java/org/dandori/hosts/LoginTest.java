@@ -14,7 +14,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.dandori.remote.login.Destination;
+import org.dandori.remote.login.Hop;
 import org.dandori.remote.login.Logins;
+import org.dandori.remote.login.SavedLogin;
 import org.dandori.remote.login.Shell;
 import org.dandori.remote.login.SshConfig;
 import org.dandori.remote.login.SshConnection;
@@ -94,6 +96,70 @@ class LoginTest {
         assertThatThrownBy(() -> open("inner:23", "Host inner\n ProxyJump gate"))
                 .hasMessageContaining("cannot reach " + inner.address());
         assertThatThrownBy(() -> open("inner", "ProxyJump gate")).hasMessageContaining("circle");
+    }
+
+    @Test
+    void acceptsNewKeysAllTheWay() throws IOException {
+        Path known = folder.resolve("known");
+        Path config = Files.writeString(
+                folder.resolve("config"), "UserKnownHostsFile " + known + "\nInclude " + network.sshConfig());
+        List<String> options = List.of("ProxyJump=gate", "StrictHostKeyChecking=accept-new");
+        logins.open(new SshConfig(config.toString(), List.of(), options).route(Destination.parse("inner")))
+                .close();
+        assertThat(asked).isEmpty();
+        assertThat(Files.readAllLines(known)).hasSize(2);
+    }
+
+    @Test
+    void usesCertificatesOfUsersAndOfHostsOnAnyPort() throws IOException {
+        Host signed = network.add(
+                "signed",
+                "--sshd",
+                "Port 2222",
+                "--sshd",
+                "AuthorizedKeysFile none",
+                "--sshd",
+                "TrustedUserCAKeys /etc/ssh/ca.pub",
+                "--sshd",
+                "HostCertificate /etc/ssh/host_key-cert.pub");
+        Tools.run("sh", "-ec", """
+                cd "$0"
+                for key in ca:ed25519 beside:ed25519 apart:rsa held:rsa; do ssh-keygen -q -N '' -f ${key%:*} -t ${key#*:} -b 2048; done
+                ssh-keygen -q -s ca -I user -n alice beside.pub apart.pub held.pub
+                mv apart-cert.pub elsewhere
+                cp ca.pub "$1"
+                ssh-keygen -q -s ca -I host -h -n "$2" "$1/host_key.pub"
+                echo "@cert-authority [198.18.*]:2222 $(cat ca.pub)" >with-port
+                echo "@cert-authority 198.18.* $(cat ca.pub)" >bare
+                echo "@cert-authority * $(cat beside.pub)" >other
+                """, folder.toString(), signed.file("/etc/ssh").toString(), signed.address());
+        signed.reboot();
+        String trust = "StrictHostKeyChecking yes\nUserKnownHostsFile " + folder;
+        String beside = "\nIdentityFile " + folder + "/beside";
+
+        assertThat(whoAndWhere("signed:2222", trust + "/with-port" + beside)).isEqualTo("alice@signed");
+        assertThatThrownBy(() -> open("signed:2222", trust + "/other" + beside))
+                .hasMessageContaining("host key is not known");
+        String apart = trust + "/bare\nIdentityFile " + folder + "/apart\nCertificateFile " + folder + "/elsewhere";
+        try (SshConnection connection = open("signed:2222", apart)) {
+            List<Hop> route =
+                    new SshConfig(folder + "/config", List.of(), List.of()).route(Destination.parse("signed:2222"));
+            Files.delete(folder.resolve("bare"));
+            try (SshConnection again =
+                    new SavedLogin(route, connection.hostKeys()).open(folder.resolve("saved"), List.of())) {
+                assertThat(again.run("hostname").output()).isEqualTo("signed\n");
+            }
+        }
+        Path socket = folder.resolve("agent");
+        Process agent = new ProcessBuilder("ssh-agent", "-D", "-a", socket.toString()).start();
+        try {
+            await().until(() -> Files.exists(socket));
+            Tools.run("env", "SSH_AUTH_SOCK=" + socket, "ssh-add", folder + "/held");
+            assertThat(whoAndWhere("signed:2222", trust + "/with-port\nIdentityAgent " + socket))
+                    .isEqualTo("alice@signed");
+        } finally {
+            agent.destroy();
+        }
     }
 
     @Test

@@ -199,6 +199,7 @@ class NodeAddTest {
     @Test
     void theManagerRunsOnAnotherMachineAndSurvivesItsReboot() throws Exception {
         Host server = host("server", "--cron");
+        server.runAs("alice", "echo \"printf 'Welcome, with no final newline'\" >.bashrc");
         String[] start = {
             "domain", "start", "--on", "server", "-F", network.sshConfig().toString()
         };

@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param keyName what its host key is filed under in known_hosts
  * @param proxyCommand the command that carries the connection, with its tokens filled in
+ * @param certificateFiles those named apart from the ones that lie beside their keys
  * @param knownHosts the files that vouch for host keys; the first takes new ones
  * @param methods the ways to authenticate, in order, as the protocol names them
  */
@@ -19,6 +20,7 @@ public record Hop(
         int connectSeconds,
         List<String> methods,
         List<String> identityFiles,
+        List<String> certificateFiles,
         boolean identitiesOnly,
         String agentSocket,
         List<String> knownHosts,
@@ -43,6 +45,7 @@ public record Hop(
                 connectSeconds,
                 List.of("publickey"),
                 keys,
+                keys.isEmpty() ? List.of() : certificateFiles,
                 identitiesOnly,
                 agent,
                 known,

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The account's keys. One serves all the hosts of a command, so a passphrase is asked once, and only if needed. */
@@ -41,6 +42,23 @@ final class Keyring {
                 .filter(key -> !hop.identitiesOnly() && !isAmong(key, named))
                 .forEach(keys::add);
         named.stream().filter(key -> !isAmong(key, inAgent)).forEach(keys::add);
+        List<Identity> signers = Stream.concat(inAgent.stream(), named.stream()).toList();
+        List<Identity> certified = new ArrayList<>();
+        Stream.concat(
+                        hop.certificateFiles().stream(),
+                        hop.identityFiles().stream().map(file -> file + "-cert.pub"))
+                .distinct()
+                .forEach(file -> CertifiedKey.read(file, signers).ifPresent(certified::add));
+        // A certificate in the agent counts as named when its key is.
+        for (Identity key : inAgent) {
+            if (CertifiedKey.isCertificate(key)) {
+                boolean offered = keys.remove(key);
+                if (offered || named.stream().anyMatch(each -> CertifiedKey.certifies(key.getPublicKeyBlob(), each))) {
+                    certified.add(new CertifiedKey(key.getName(), key.getPublicKeyBlob(), key));
+                }
+            }
+        }
+        keys.addAll(0, certified);
         return keys;
     }
 

@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class KnownHosts implements HostKeyRepository {
     private record Entry(HostKey key, String file, int line) {}
 
+    private static final String AUTHORITY = "@cert-authority";
+
     private final Hop hop;
     private final List<Entry> entries = new ArrayList<>();
     private @Nullable HostKey offered;
@@ -55,17 +57,40 @@ final class KnownHosts implements HostKeyRepository {
         String[] words = line.split("\\s+", -1);
         int first = line.startsWith("@") ? 1 : 0;
         try {
-            if (words.length >= first + 3 && !line.startsWith("#") && namesThisHost(words[first])) {
+            if (words.length >= first + 3
+                    && !line.startsWith("#")
+                    && (namesThisHost(words[first], hop.keyName())
+                            // Where nothing is filed under the port, ssh tries the bare name.
+                            || (first == 1 && namesThisHost(words[first], principal())))) {
                 byte[] key = Base64.getDecoder().decode(words[first + 2]);
                 String marker = first == 1 ? words[0] : "";
-                entries.add(new Entry(new HostKey(marker, hop.keyName(), HostKey.GUESS, key, null), file, number));
+                entries.add(new Entry(new HostKey(marker, hostOf(marker), HostKey.GUESS, key, null), file, number));
             }
         } catch (JSchException | IllegalArgumentException | IndexOutOfBoundsException e) {
             // ssh also passes over damaged lines and kinds of key that it does not know.
         }
     }
 
-    private boolean namesThisHost(String patterns) {
+    /** JSch would match an authority's line against a name of its own making, but only those that match are kept. */
+    private String hostOf(String marker) {
+        return marker.equals(AUTHORITY) ? "*" : hop.keyName();
+    }
+
+    /** The name that the host's certificate must bear, which has no port. */
+    String principal() {
+        return hop.keyName().replaceFirst("^\\[(.*)]:\\d+$", "$1");
+    }
+
+    /** Lines of a known_hosts file that vouch for this host as these files do, by its key or by an authority. */
+    List<String> lines() {
+        return entries.stream()
+                .map(Entry::key)
+                .map(key -> String.join(" ", key.getMarker(), hop.keyName(), key.getType(), key.getKey())
+                        .strip())
+                .toList();
+    }
+
+    private boolean namesThisHost(String patterns, String name) {
         if (patterns.startsWith("|1|")) {
             return patterns.equals(hashedName(Base64.getDecoder().decode(patterns.split("\\|", -1)[2])));
         }
@@ -73,7 +98,7 @@ final class KnownHosts implements HostKeyRepository {
         for (String pattern : patterns.toLowerCase(Locale.ROOT).split(",", -1)) {
             boolean negated = pattern.startsWith("!");
             String quoted = Pattern.quote(negated ? pattern.substring(1) : pattern);
-            if (hop.keyName().matches(quoted.replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q"))) {
+            if (name.matches(quoted.replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q"))) {
                 if (negated) {
                     return false;
                 }

@@ -119,7 +119,7 @@ public final class Logins {
             jsch.addIdentity(key, null);
         }
         Session session = jsch.getSession(hop.user(), hop.host(), hop.port());
-        session.setHostKeyAlias(hop.keyName());
+        session.setHostKeyAlias(known.principal());
         session.setHostKeyRepository(known);
         session.setConfig("StrictHostKeyChecking", "yes");
         session.setConfig("FingerprintHash", "sha256");

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  * @param options as for {@code ssh -o}
  */
 public record SshConfig(String file, List<String> identities, List<String> options) {
+    private static final String ACCEPT_NEW_KEYS = "StrictHostKeyChecking=accept-new";
     private static final int MOST_HOPS = 8;
     private static final int CONNECT_SECONDS = 15;
     private static final Pattern TOKEN = Pattern.compile("^~(?=/)|%.|\\$\\{(\\w+)}");
@@ -50,8 +51,11 @@ public record SshConfig(String file, List<String> identities, List<String> optio
         add(words, "-p", destination.port() > 0 ? Integer.toString(destination.port()) : "");
         if (last) {
             identities.forEach(identity -> add(words, "-i", identity));
-            options.forEach(option -> add(words, "-o", option));
         }
+        // As with ssh, options are for the destination. Trust in new hosts is given for the whole way there.
+        options.stream()
+                .filter(option -> last || option.equals(ACCEPT_NEW_KEYS))
+                .forEach(option -> add(words, "-o", option));
         words.addAll(List.of("--", destination.host()));
         Shell.Result result;
         try {
@@ -97,6 +101,9 @@ public record SshConfig(String file, List<String> identities, List<String> optio
                             : CONNECT_SECONDS,
                     methods(),
                     values.getOrDefault("identityfile", List.of()).stream()
+                            .map(this::expand)
+                            .toList(),
+                    values.getOrDefault("certificatefile", List.of()).stream()
                             .map(this::expand)
                             .toList(),
                     isOn("identitiesonly"),

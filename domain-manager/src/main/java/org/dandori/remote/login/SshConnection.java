@@ -29,6 +29,7 @@ public final class SshConnection implements Shell, AutoCloseable {
     static final String READ_SCRIPT = "read -r size && eval \"$(dd bs=1 count=$size 2>/dev/null)\"";
 
     private static final String COMMAND = "sh -c '" + READ_SCRIPT + "'";
+    private static final String OUTPUT_BEGINS = "dandori-output-begins";
     private static final int CHANNEL_MILLIS = 30_000;
     private static final Duration SCRIPT_PATIENCE = Duration.ofMinutes(5);
     private static final int MOST_OUTPUT = 1 << 22;
@@ -87,7 +88,7 @@ public final class SshConnection implements Shell, AutoCloseable {
             channel.connect(CHANNEL_MILLIS);
             try (OutputStream out = new BufferedOutputStream(remote, 1 << 16)) {
                 out.write(preamble.getBytes(UTF_8));
-                writeScript(script, out);
+                writeScript("echo " + OUTPUT_BEGINS + "; echo " + OUTPUT_BEGINS + " >&2\n" + script, out);
                 input.writeTo(out);
             } catch (IOException e) {
                 // A script that fails stops reading, and has the better story to tell.
@@ -97,7 +98,7 @@ public final class SshConnection implements Shell, AutoCloseable {
             if (channel.getExitStatus() < 0) {
                 throw new SshException("the connection was lost");
             }
-            return new Result(channel.getExitStatus(), output.toString(UTF_8), errors.toString(UTF_8));
+            return new Result(channel.getExitStatus(), afterGreeting(output), afterGreeting(errors));
         } catch (JSchException e) {
             throw new SshException("it would not run a command: " + e.getMessage(), e);
         } finally {
@@ -105,6 +106,13 @@ public final class SshConnection implements Shell, AutoCloseable {
                 channel.disconnect();
             }
         }
+    }
+
+    /** What the script itself printed. The login's start-up files come first, and need not end their last line. */
+    private static String afterGreeting(Capture printed) {
+        String text = printed.toString(UTF_8);
+        int mark = text.indexOf(OUTPUT_BEGINS + "\n");
+        return mark < 0 ? text : text.substring(mark + OUTPUT_BEGINS.length() + 1);
     }
 
     static void writeScript(String script, OutputStream out) throws IOException {
@@ -172,12 +180,7 @@ public final class SshConnection implements Shell, AutoCloseable {
     /** Lines of a known_hosts file that vouch for just the servers of this connection. */
     public List<String> hostKeys() {
         return sessions.stream()
-                .filter(each -> each.getHostKey() != null)
-                .map(each -> String.join(
-                        " ",
-                        each.getHostKeyAlias(),
-                        each.getHostKey().getType(),
-                        each.getHostKey().getKey()))
+                .flatMap(each -> ((KnownHosts) each.getHostKeyRepository()).lines().stream())
                 .toList();
     }
 

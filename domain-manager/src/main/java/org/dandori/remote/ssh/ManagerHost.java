@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Invite;
 import org.dandori.remote.install.InstallTarget;
@@ -59,9 +60,7 @@ public final class ManagerHost {
             progress.accept("starting the manager");
             boolean survivesReboot =
                     state == ServiceFolder.State.CURRENT || !slot.restart().isEmpty();
-            Shell.Result answer = awaitAnswer(slot);
-            Invite invite = Invite.parse(
-                    answer.orFail("the manager does not answer").lines().reduce("", (earlier, later) -> later));
+            Invite invite = awaitInvite(slot, state == ServiceFolder.State.STOPPED);
             return new Started(
                     byOurName(invite, route.get(route.size() - 1).host()),
                     site.host(),
@@ -83,6 +82,20 @@ public final class ManagerHost {
         }
         slot.write("options", String.join("\n", arguments));
         return arguments;
+    }
+
+    /** @param startedNow if so, a manager that nobody could log in to is not left running */
+    private static Invite awaitInvite(ServiceFolder slot, boolean startedNow) throws IOException {
+        Shell.Result answer = awaitAnswer(slot);
+        try {
+            return Invite.parse(
+                    answer.orFail("the manager does not answer").lines().reduce("", (earlier, later) -> later));
+        } catch (SshException | InputException e) {
+            if (startedNow) {
+                slot.remove(false);
+            }
+            throw new SshException(String.valueOf(e.getMessage()), e);
+        }
     }
 
     private static Shell.Result awaitAnswer(ServiceFolder slot) throws IOException {
