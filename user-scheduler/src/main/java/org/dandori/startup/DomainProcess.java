@@ -125,6 +125,7 @@ public final class DomainProcess implements Closeable {
     private synchronized void startParts(DomainStart request) throws IOException, InterruptedException {
         DomainLock lock = DomainLock.acquire(home);
         parts.push(lock);
+        LastingStore.requirePresent(home);
         if (!request.settings().noLocalNode()) {
             LocalAgents.warmUp(home);
         }
@@ -138,6 +139,7 @@ public final class DomainProcess implements Closeable {
         Manager running = Manager.start(options);
         manager = running;
         parts.push(running);
+        parts.push(LastingStore.protect(home));
         if (home.domain().filter(domain -> domain.runsAt(home)).isEmpty()) {
             home.record(running.recorded());
         }

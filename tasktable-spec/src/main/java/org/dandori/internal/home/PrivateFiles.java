@@ -73,6 +73,7 @@ public final class PrivateFiles {
         Path draft = Files.createTempFile(drafts, ".draft", null);
         try {
             filling.fill(draft);
+            LastingFiles.protect(draft);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);
@@ -82,6 +83,8 @@ public final class PrivateFiles {
     /** Empty if there is no such file. */
     public static <T> Optional<T> read(Path file, Class<T> type) throws IOException {
         try {
+            // It may be an earlier release's.
+            LastingFiles.protect(file);
             return Optional.of(Json.read(Files.readAllBytes(file), type));
         } catch (NoSuchFileException e) {
             return Optional.empty();
