@@ -37,16 +37,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
-        </configuration>
-      </plugin>
       <!-- target/lib and this module's jar are the whole class path. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
