@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -79,7 +80,8 @@ final class LightAgent {
                 false,
                 "",
                 List.of(),
-                "");
+                "",
+                Ability.OF_THIS_BUILD);
         Thread thread = new Thread(null, this::serve, "agent", 256 * 1024);
         thread.setDaemon(true);
         thread.start();

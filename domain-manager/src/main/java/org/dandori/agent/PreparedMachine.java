@@ -19,6 +19,7 @@ import org.dandori.agent.run.RunResources;
 import org.dandori.agent.saving.Criu;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.wire.Versions;
@@ -84,7 +85,8 @@ record PreparedMachine(
                 criu != null,
                 launcher.description(),
                 Machine.addresses(),
-                Versions.PRODUCT);
+                Versions.PRODUCT,
+                Ability.OF_THIS_BUILD);
 
         // Under other accounts, tasks cannot enter the agent's home.
         Path work = offer.accept() == Accept.ACCOUNTS

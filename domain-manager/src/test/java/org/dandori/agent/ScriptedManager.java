@@ -196,7 +196,7 @@ final class ScriptedManager implements AutoCloseable {
     long start(String job, Task.Builder builder, long after, SavedState saved, List<Integer> gpus) {
         long run = numbers.incrementAndGet();
         Task task = builder.build();
-        send(new ToAgent.Start(run, job, task, 1, task.cpus(), gpus, after, 0, List.of(), saved, List.of()));
+        send(new ToAgent.Start(run, job, task, 1, task.cpus(), gpus, after, 0, List.of(), saved, List.of(), null));
         return run;
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -101,7 +102,8 @@ final class SimulatedAgent {
                 true,
                 "",
                 List.of(),
-                "");
+                "",
+                Ability.OF_THIS_BUILD);
         ring = new SimulatedRing(name(), simulation, this::sample, this::say);
         session = simulation.manager.connectAgent(name(), this::receive);
         say(new FromAgent.Register("life " + ++lives, inventory, sample(), List.of(), List.of()));

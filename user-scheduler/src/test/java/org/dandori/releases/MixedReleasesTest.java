@@ -236,7 +236,7 @@ class MixedReleasesTest {
     }
 
     private static ToAgent.Start start(long run, Task task) {
-        return new ToAgent.Start(run, "1", task, 1, 1, List.of(), 0, 0, List.of(), null, List.of());
+        return new ToAgent.Start(run, "1", task, 1, 1, List.of(), 0, 0, List.of(), null, List.of(), null);
     }
 
     private static FromAgent.Exited nextExit(Link link) throws IOException {

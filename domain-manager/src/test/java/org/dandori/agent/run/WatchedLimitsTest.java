@@ -45,7 +45,7 @@ class WatchedLimitsTest {
         Task task =
                 Task.builder("t", new Command.Shell("work")).memory(100L << 20).build();
         run = new RunControls(
-                new ToAgent.Start(1, "1", task, 1, 1, List.of(), 0, 0, List.of(), null, List.of()),
+                new ToAgent.Start(1, "1", task, 1, 1, List.of(), 0, 0, List.of(), null, List.of(), null),
                 new ToAgent.JobContext("1", "ann", "", JobSpec.plain("job", "", "")),
                 node);
         log = logs.open(new LogStore.Key("1", 1), "ann", null, 1000);

@@ -1,6 +1,7 @@
 package org.dandori.manager.core;
 
 import java.util.List;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Inventory;
 
@@ -26,7 +27,8 @@ public final class Inventories {
                 true,
                 "",
                 List.of(),
-                "");
+                "",
+                Ability.OF_THIS_BUILD);
     }
 
     /** The same machine, with an agent that lists these abilities. The first release's lists none. */

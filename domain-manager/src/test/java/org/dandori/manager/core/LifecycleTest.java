@@ -243,7 +243,7 @@ class LifecycleTest {
         rig.run(45).restartManager();
         rig.run(100);
         DomainRequest.UserUsage used =
-                rig.ask("ada", new DomainRequest.GetUsage(0)).users().get(0);
+                rig.ask("ada", new DomainRequest.GetUsage(0, false)).users().get(0);
         assertThat(used.cpuSeconds()).isBetween(109.9, 110.1);
         assertThat(used.attempts()).isEqualTo(2);
     }

@@ -32,7 +32,7 @@ class SharingTest {
         rig.submit("bo", many("b", (int) (span / boSeconds * (cpus + 2)), boSeconds));
         rig.run(span);
         List<DomainRequest.UserUsage> usage =
-                rig.ask("ada", new DomainRequest.GetUsage(0)).users();
+                rig.ask("ada", new DomainRequest.GetUsage(0, false)).users();
         double ada = usage.get(0).weightedSeconds();
         assertThat(ada / (ada + usage.get(1).weightedSeconds())).isBetween(0.45, 0.55);
     }

@@ -29,7 +29,7 @@ class LogsTest extends WithBench {
     }
 
     private Logs.ReadLog log(long offset, int lines, long bytes, boolean follow) {
-        return new Logs.ReadLog(start.job(), "a", start.run(), Logs.Stream.OUT, offset, lines, bytes, follow);
+        return new Logs.ReadLog(start.job(), "a", start.run(), Logs.Stream.OUT, offset, lines, bytes, follow, 0);
     }
 
     private String read(long offset, int lines, long bytes) throws IOException {

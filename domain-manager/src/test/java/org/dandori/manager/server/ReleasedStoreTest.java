@@ -50,7 +50,7 @@ class ReleasedStoreTest {
             Client ana = bench.connect(Credential.of(here, "the token of the user ana"));
             assertThat(ana.call(new DomainRequest.ListUsers()).users().get(0).profile())
                     .isEqualTo(new UserProfile("ana", "ana", false, 2, 4, null, null));
-            assertThat(ana.call(new DomainRequest.GetUsage(0)).users())
+            assertThat(ana.call(new DomainRequest.GetUsage(0, false)).users())
                     .singleElement()
                     .satisfies(usage -> assertThat(usage.attempts()).isPositive());
             assertThat(bench.admin
@@ -72,7 +72,8 @@ class ReleasedStoreTest {
                             0,
                             0,
                             0,
-                            false),
+                            false,
+                            0),
                     log);
             assertThat(log.toString(StandardCharsets.UTF_8)).isEqualTo("no such genome\n");
 

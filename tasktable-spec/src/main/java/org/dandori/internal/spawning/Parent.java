@@ -214,7 +214,7 @@ public final class Parent implements Closeable {
         long[] position = {0};
         line.exchange(client -> {
             position[0] = client.call(new Logs.ReadLog(
-                            job(), place.node(), place.run(), stream, position[0], 0, lastBytes, false))
+                            job(), place.node(), place.run(), stream, position[0], 0, lastBytes, false, 0))
                     .offset();
             try (InputStream in = client.bytes()) {
                 byte[] buffer = new byte[1 << 16];

@@ -53,7 +53,7 @@ public final class TaskLogs {
         return session.exchange(client -> {
             int lines = position[0] == offset ? lastLines : 0;
             position[0] = client.call(
-                            new Logs.ReadLog(job, place.node(), place.run(), stream, position[0], lines, 0, false))
+                            new Logs.ReadLog(job, place.node(), place.run(), stream, position[0], lines, 0, false, 0))
                     .offset();
             try (InputStream in = client.bytes()) {
                 byte[] buffer = new byte[1 << 16];
@@ -71,7 +71,7 @@ public final class TaskLogs {
     void write(Attempt.Placement place, Logs.Stream stream, int lastLines, JsonGenerator json)
             throws IOException, InterruptedException {
         Client client = session.client();
-        client.call(new Logs.ReadLog(job, place.node(), place.run(), stream, 0, lastLines, 0, false));
+        client.call(new Logs.ReadLog(job, place.node(), place.run(), stream, 0, lastLines, 0, false, 0));
         try (InputStream in = client.bytes()) {
             json.writeString(new InputStreamReader(in, StandardCharsets.UTF_8), -1);
         }
@@ -86,7 +86,7 @@ public final class TaskLogs {
         }
         for (Attempt.Placement place : attempt.placements()) {
             Logs.ReadLog request = new Logs.ReadLog(
-                    job, place.node(), place.run(), Logs.Stream.ERR, 0, LAST_ERROR_LINES, LAST_ERROR_BYTES, false);
+                    job, place.node(), place.run(), Logs.Stream.ERR, 0, LAST_ERROR_LINES, LAST_ERROR_BYTES, false, 0);
             try {
                 String text = session.exchange(client -> {
                     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

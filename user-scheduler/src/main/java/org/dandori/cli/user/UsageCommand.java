@@ -42,7 +42,7 @@ public final class UsageCommand extends ReportingCommand {
     protected int run(Context context) throws IOException, InterruptedException {
         double seconds = since == null ? 0 : Values.parse("--since", since, UsageCommand::secondsBack);
         List<DomainRequest.UserUsage> users =
-                context.call(new DomainRequest.GetUsage(seconds)).users();
+                context.call(new DomainRequest.GetUsage(seconds, false)).users();
         if (json) {
             JsonOutput.print(context, users);
             return Exit.DONE;

@@ -109,11 +109,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
      * @param seconds how far back, rounded up to the hour; 0 for all time
      * @param hourly with the sum of each hour in which there was any
      */
-    record GetUsage(double seconds, boolean hourly) implements DomainRequest<Usage> {
-        public GetUsage(double seconds) {
-            this(seconds, false);
-        }
-    }
+    record GetUsage(double seconds, boolean hourly) implements DomainRequest<Usage> {}
 
     /** Users by name, and hours oldest first. */
     record Usage(List<UserUsage> users, List<HourUsage> hours, double now) {}

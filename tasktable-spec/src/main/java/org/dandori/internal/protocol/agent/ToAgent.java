@@ -85,26 +85,11 @@ public sealed interface ToAgent {
          */
         public static Start probe(long run) {
             Task nothing = Task.builder("probe", new Command.Shell(":")).build();
-            return new Start(run, "", nothing, 0, 0, List.of(), run, 0, List.of(), null, List.of());
+            return new Start(run, "", nothing, 0, 0, List.of(), run, 0, List.of(), null, List.of(), null);
         }
 
         public boolean isProbe() {
             return job.isEmpty();
-        }
-
-        public Start(
-                long run,
-                String job,
-                Task task,
-                int attempt,
-                int cpus,
-                List<Integer> gpus,
-                long after,
-                int rank,
-                List<Peer> peers,
-                @Nullable SavedState saved,
-                List<FileEntry> inputs) {
-            this(run, job, task, attempt, cpus, gpus, after, rank, peers, saved, inputs, null);
         }
     }
 

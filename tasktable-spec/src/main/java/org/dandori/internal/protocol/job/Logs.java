@@ -38,19 +38,7 @@ public final class Logs {
             long lastBytes,
             boolean follow,
             long length)
-            implements Request.Download<LogStart> {
-        public ReadLog(
-                String job,
-                String node,
-                long run,
-                Stream stream,
-                long offset,
-                int lastLines,
-                long lastBytes,
-                boolean follow) {
-            this(job, node, run, stream, offset, lastLines, lastBytes, follow, 0);
-        }
-    }
+            implements Request.Download<LogStart> {}
 
     /** @param offset where in the log the stream begins */
     public record LogStart(long offset, long size) {}

@@ -42,44 +42,6 @@ public record Inventory(
         }
     }
 
-    /** Of an agent of this build. */
-    public Inventory(
-            String host,
-            String arch,
-            String os,
-            int cpus,
-            long memory,
-            int gpus,
-            double speed,
-            String group,
-            List<String> labels,
-            Accept accept,
-            boolean dedicated,
-            boolean local,
-            boolean snapshots,
-            String enforcement,
-            List<String> addresses,
-            String version) {
-        this(
-                host,
-                arch,
-                os,
-                cpus,
-                memory,
-                gpus,
-                speed,
-                group,
-                labels,
-                accept,
-                dedicated,
-                local,
-                snapshots,
-                enforcement,
-                addresses,
-                version,
-                Ability.OF_THIS_BUILD);
-    }
-
     public boolean can(Ability ability) {
         return ability.isIn(abilities);
     }
