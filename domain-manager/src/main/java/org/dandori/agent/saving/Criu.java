@@ -26,6 +26,9 @@ public final class Criu {
 
     private static final String REOPEN = "exec >>\"$1\" 2>>\"$2\" 3>>\"$3\"; shift 3; exec \"$@\"";
 
+    /** A program picks its instructions as it starts, and would crash on a processor that lacks some of them. */
+    private static final String SAME_INSTRUCTIONS = "--cpu-cap=fpu,ins";
+
     private final String program;
     private final String unshare;
 
@@ -75,7 +78,7 @@ public final class Criu {
             argv.addAll(List.of("nsenter", "--target", pids.get(1).toString(), "--pid", "--mount"));
         }
         argv.addAll(command("dump", image));
-        argv.addAll(List.of("--tree", Long.toString(pid)));
+        argv.addAll(List.of(SAME_INSTRUCTIONS, "--tree", Long.toString(pid)));
         // If CRIU killed a restored tree itself, the namespace would end, and CRIU with it.
         argv.add(goOn ? "--leave-running" : "--leave-stopped");
         List<String> description = new ArrayList<>(List.of(Long.toString(pid)));
@@ -101,6 +104,10 @@ public final class Criu {
                 new ArrayList<>(List.of(unshare, "--pid", "--mount-proc", "--fork", "/bin/sh", "-c", REOPEN, "sh"));
         outputs.forEach(output -> argv.add(output.toString()));
         argv.addAll(command("restore", image));
+        // An earlier release's image does not say what processor it was made on.
+        if (Files.exists(image.resolve("cpuinfo.img"))) {
+            argv.add(SAME_INSTRUCTIONS);
+        }
         argv.addAll(List.of("--pidfile", image.resolve(PID_FILE).toString()));
         List<String> description = Files.readAllLines(image.resolve(DESCRIPTION));
         for (int descriptor = 1; descriptor < description.size(); descriptor++) {
