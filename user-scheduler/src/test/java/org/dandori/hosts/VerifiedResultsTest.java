@@ -88,8 +88,8 @@ class VerifiedResultsTest {
     }
 
     private String table(String name, String text) throws IOException {
-        // By a variable, so that the signals are no inputs.
-        write(name, "defaults: {" + where + "}\n" + text.replace("@", "$(echo " + signal("") + ")"));
+        // Through a pipe, so that the signals are not taken for inputs.
+        write(name, "defaults: {" + where + "}\n" + text.replace("@", "$(echo " + signal("") + " | tr -s /)"));
         return folder.resolve(name).toString();
     }
 

@@ -242,6 +242,7 @@ public final class FileService implements Service {
         }
 
         FileRequest.Entries resolve(Call call, FileRequest.Resolve request) {
+            long arrivals = manager.query(domain -> domain.files().arrivals(request.job()));
             FileFacts.Context context =
                     context(call, request.job(), request.unfinished() ? List.of() : request.inputs());
             FolderInspector.Reading reading = inspector.read(context, request.inputs());
@@ -249,7 +250,7 @@ public final class FileService implements Service {
                 return new FileRequest.Entries(reading.files(), List.of());
             }
             if (!reading.files().isEmpty()) {
-                manager.tell(new Event.FilesFound(request.job(), reading.files()));
+                manager.tell(new Event.FilesFound(request.job(), reading.files(), arrivals));
             }
             return new FileRequest.Entries(
                     context(call, request.job(), request.inputs()).files(), reading.gone());

@@ -29,6 +29,7 @@ import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.ReceivedOutputs;
 import org.dandori.internal.json.Json;
+import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FileNames;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.RefusedException;
@@ -102,7 +103,14 @@ final class PrivateRunFolder extends RunFolder {
             linkUndeclared(".");
         }
         if (!task.outputs().isEmpty()) {
-            record.begin(folder(), job.shares ? staging.named() : record.names(folder()), resumed);
+            Named named = job.shares ? staging.named() : record.names(folder());
+            // Those of a spawned task were not listed at submission.
+            for (String name : named.files()) {
+                if (name.startsWith("/")) {
+                    record.read(name, record.list(name));
+                }
+            }
+            record.begin(folder(), named, resumed);
         }
     }
 

@@ -53,7 +53,9 @@ final class RunRecord {
 
     /** What the task names, as the folder is now. */
     Named names(Path folder) throws IOException {
-        return job.rights.call(() -> new NameReader(folder, run.job().spec().env()).read(task));
+        Map<String, String> variables = new HashMap<>(run.job().spec().env());
+        variables.put("DANDORI_JOB", run.start().job());
+        return job.rights.call(() -> new NameReader(folder, variables).read(task));
     }
 
     /** An input whose checksum the manager gave. */

@@ -10,6 +10,7 @@ import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -100,16 +101,28 @@ class CatalogTest {
         end("make", DONE, file("out/own", "n1"));
         end("read", Ending.exited(1, 1));
         rig.ask("ada", new JobRequest.Retry(job, "", ""));
-        rig.tell(new Event.FilesFound(job, List.of(file("out/theirs", FileEntry.HOME))));
+        rig.tell(new Event.FilesFound(job, List.of(file("out/theirs", FileEntry.HOME)), 0));
         end("read", Ending.of(Ending.Kind.LOST, "", 0));
         assertThat(lastStart("read").inputs()).extracting(FileEntry::path).containsExactly("out/own");
+    }
+
+    @Test
+    void aListingThatWasOvertakenByADeliveryDoesNotBringTheOldValueBack() {
+        String job = submit(Map.of(), maker("make"), reader());
+        FileEntry made = file("out/a", "n1", FileEntry.MANAGER);
+        end("make", DONE, made);
+        rig.ask("ada", new FileRequest.Delivered(job, List.of(made)));
+        FileEntry old = made.withDigest(Digests.of("old")).withHolders(List.of(FileEntry.HOME));
+        rig.tell(new Event.FilesFound(job, List.of(old, file("out/stale", FileEntry.HOME)), 0));
+        end("read", Ending.of(Ending.Kind.LOST, "", 0));
+        assertThat(lastStart("read").inputs()).containsExactly(made.alsoAt(FileEntry.HOME));
     }
 
     @Test
     void anInputThatTheManagerNoLongerHasFailsItsReaderByName() {
         String job = submit(Map.of(), task("read", 1000).inputs(List.of("in")).build());
         FileEntry input = file("in", FileEntry.HOME, FileEntry.MANAGER);
-        rig.tell(new Event.FilesFound(job, List.of(input)));
+        rig.tell(new Event.FilesFound(job, List.of(input), 0));
         Ending lost = Ending.of(Ending.Kind.INPUT_LOST, "", 0);
         end("read", lost, input);
         end("read", lost, input.withDigest(""));

@@ -54,7 +54,8 @@ final class ModelStaging {
                 atHome.stream()
                         .flatMap(name -> files.folder.list(name).stream())
                         .map(file -> file.alsoAt(FileEntry.HOME))
-                        .toList()));
+                        .toList(),
+                files.simulation.files().arrivals(start.job())));
         files.context(node.name, start.job(), names)
                 .orElseThrow()
                 .files()

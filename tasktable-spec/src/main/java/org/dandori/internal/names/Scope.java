@@ -82,6 +82,8 @@ final class Scope {
             case "OLDPWD" -> previousDir;
             case "BASH_SOURCE" -> source;
             case "DANDORI_FOLDER" -> WordMarks.FOLDER;
+            // A job that is yet to be submitted has a number that no file can be named after.
+            case "DANDORI_JOB" -> job.getOrDefault(variable, "0");
             default -> task.getOrDefault(variable, job.get(variable));
         };
         return value != null ? List.of(value) : MentionedVariables.isPerNode(variable) ? UNKNOWN : List.of();

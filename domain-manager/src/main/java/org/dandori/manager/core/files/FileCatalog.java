@@ -49,6 +49,9 @@ public final class FileCatalog {
     /** When tasks' outputs last reached the job's folder, by index. */
     private final Map<Integer, Double> deliveries = new HashMap<>();
 
+    private final Map<String, Long> arrivalOf = new HashMap<>();
+    private long arrivals;
+
     /** The first few things that tasks which are done had to say about their files. */
     final List<String> remarks = new ArrayList<>();
 
@@ -235,10 +238,20 @@ public final class FileCatalog {
                     && !known.holders().isEmpty()) {
                 if (holder.equals(FileEntry.HOME) && !known.isHome()) {
                     writersOf(known.path()).forEach(index -> deliveries.put(index, world.now));
+                    arrivalOf.put(known.path(), ++arrivals);
                 }
                 record(List.of(known.alsoAt(holder)));
             }
         }
+    }
+
+    /** How many files have reached the job's folder from elsewhere. A listing of the folder is dated by it. */
+    long arrivals() {
+        return arrivals;
+    }
+
+    boolean arrivedAfter(String path, long earlierArrivals) {
+        return arrivalOf.getOrDefault(path, 0L) > earlierArrivals;
     }
 
     public FileOrder.Owner owner() {

@@ -80,6 +80,11 @@ public final class FileFacts {
                 new Context(tracker.of(job).owner(), job.spec.knownOrigin().sharing(), sites(job.user), files));
     }
 
+    /** To be asked before the job's folder is listed, and passed on with what was found. */
+    public long arrivals(String id) {
+        return jobs.active(id).map(job -> tracker.of(job).arrivals()).orElse(0L);
+    }
+
     public boolean isActive(String id) {
         return jobs.active(id).isPresent();
     }

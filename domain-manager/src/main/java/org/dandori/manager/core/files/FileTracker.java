@@ -162,7 +162,8 @@ public final class FileTracker implements RunFiles {
         } else if (event instanceof Event.UploadDelayed delayed) {
             jobs.active(delayed.job()).ifPresent(job -> of(job).pins.delayed(delayed));
         } else if (event instanceof Event.FilesFound found) {
-            jobs.active(found.job()).ifPresent(job -> new FoundFiles(job, of(job), found.files()).learn());
+            jobs.active(found.job())
+                    .ifPresent(job -> new FoundFiles(job, of(job), found.files()).learn(found.arrivals()));
         } else if (event instanceof Event.FolderSeen seen) {
             jobs.active(seen.job()).ifPresent(job -> addSharer(job, seen.node()));
         } else if (event instanceof Event.FilesCopied copied) {

@@ -26,15 +26,24 @@ final class FoundFiles {
         paths = found.stream().map(FileEntry::path).collect(Collectors.toSet());
     }
 
-    /** Files have been listed and summed where they lie. What a task made elsewhere is newer than what lies there. */
-    void learn() {
+    /**
+     * Files have been listed and summed where they lie. What a task made elsewhere is newer than what lies there, also if
+     * it has come home since the listing began.
+     *
+     * @param arrivals the catalogue's count from before the listing
+     */
+    void learn(long arrivals) {
         for (FileEntry file : found) {
             FileEntry known = catalog.get(file.path());
             boolean news = known == null
                     ? catalog.makersOf(file.path())
-                            .allMatch(maker ->
-                                    maker.state() == State.DONE && (maker.reused() || !catalog.isUndelivered(maker)))
-                    : known.lacksDigest() || (known.isHome() && !known.digest().equals(file.digest()));
+                            .allMatch(maker -> maker.state() == State.DONE
+                                    && (maker.reused()
+                                            || (!catalog.isUndelivered(maker) && catalog.arrivals() == arrivals)))
+                    : known.lacksDigest()
+                            || (known.isHome()
+                                    && !known.digest().equals(file.digest())
+                                    && !catalog.arrivedAfter(file.path(), arrivals));
             if (news && !(known == null && isOfAnotherValue(file)) && !FilePaths.isOwn(file.path())) {
                 boolean foreign = known == null
                         ? !file.isFolder()

@@ -56,7 +56,7 @@ public sealed interface Event {
     sealed interface AboutFiles extends Event {}
 
     /** A node has listed and summed files where they lie. */
-    record FilesFound(String job, List<FileEntry> files) implements AboutFiles {}
+    record FilesFound(String job, List<FileEntry> files, long arrivals) implements AboutFiles {}
 
     /** @param holder a node, or {@link FileEntry#HOME} */
     record FilesCopied(String job, String holder, List<FileEntry> files) implements AboutFiles {}
