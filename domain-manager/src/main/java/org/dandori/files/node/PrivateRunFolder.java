@@ -157,7 +157,7 @@ final class PrivateRunFolder extends RunFolder {
         DiskSpace.requireNotFull(cache.store, folder());
         List<FileEntry> report = new ArrayList<>();
         if (!task.outputs().isEmpty()) {
-            requireNoLinkOut();
+            OutputLinks.requireNoneOut(folder(), task, job.rights);
             Found found = findOutputs();
             requireAll(found);
             List<FileEntry> outputs = take(found.files(), true);
@@ -274,39 +274,6 @@ final class PrivateRunFolder extends RunFolder {
         List<FileEntry> files = new ArrayList<>();
         walk("", true, files::add);
         return take(files, false);
-    }
-
-    /** Links travel as what they point to, so none may point at what is not the task's. */
-    private void requireNoLinkOut() throws IOException, RunException {
-        Path root = job.rights.call(() -> folder().toRealPath());
-        for (String output : task.outputs()) {
-            String escaping = job.rights.call(() -> linkOut(root, output));
-            if (!escaping.isEmpty()) {
-                throw new RunException(
-                        Ending.Kind.FAILED,
-                        "its output " + Printable.quote(escaping)
-                                + " is a link that leads out of its folder; copy the file instead");
-            }
-        }
-    }
-
-    private static String linkOut(Path root, String path) throws IOException {
-        Path place = root.resolve(path);
-        if (!Files.exists(place)) {
-            return "";
-        }
-        if (!place.toRealPath().startsWith(root)) {
-            return path;
-        }
-        boolean loops = Files.isSymbolicLink(place)
-                && place.resolveSibling("").toRealPath().startsWith(place.toRealPath());
-        for (Path child : Files.isDirectory(place) && !loops ? Disk.children(place) : List.<Path>of()) {
-            String found = linkOut(root, path + "/" + FileNames.of(child));
-            if (!found.isEmpty()) {
-                return found;
-            }
-        }
-        return "";
     }
 
     /** @param unfinished outputs, which get other names so that nobody takes them for results */

@@ -15,6 +15,7 @@ import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.Printable;
@@ -106,7 +107,9 @@ final class FolderSurvey {
 
     private Nodes look(Client client, JobSpec spec) throws IOException {
         List<NodeStatus> up = client.call(new DomainRequest.ListNodes()).nodes().stream()
-                .filter(NodeStatus::up)
+                .filter(node -> node.up()
+                        && (node.inventory().accept() != Accept.INVITER
+                                || node.inviter().equals(client.welcome().user())))
                 .toList();
         if (!spec.knownOrigin().sharing().isEmpty()) {
             return Nodes.of(up, spec.knownOrigin().sharing(), List.of());
