@@ -5,14 +5,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** State in /var/tmp, where a network home puts it, against the program that cleans that folder. */
+/** Awkward places for state: /var/tmp, which is cleaned, and folders where no program may run. */
 @Tag("system")
 class LastingStateTest {
+    @Test
+    void foldersWhereNoProgramMayRunAreNamed(@TempDir Path root) throws IOException, InterruptedException {
+        Tools.requireRootAnd("unshare");
+        try (Lab lab = new Lab(root)) {
+            Account user = lab.admin();
+            String mounts =
+                    "for f in \"$DANDORI_HOME\" \"$0\"; do mount --bind $f $f && mount -o remount,bind,noexec $f; done; exec \"$@\"";
+            Path temporary = Files.createDirectory(root.resolve("noexec"));
+            user.home().shared();
+            List<String> wrapper = List.of("unshare", "--mount", "sh", "-ec", mounts, temporary.toString());
+            assertThat(user.with("_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary)
+                            .spawnUnder(wrapper, "domain", "start", "--foreground")
+                            .finish()
+                            .exited(3)
+                            .err())
+                    .contains(temporary + " are mounted with noexec");
+        }
+    }
+
     @Test
     void theStoreOutlastsCleaningAndItsLossIsNamed() throws IOException {
         Tools.requireRootAnd("systemd-tmpfiles");

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.sqlite.SQLiteJDBCLoader;
 import org.sqlite.util.LibraryLoaderUtil;
@@ -29,6 +31,27 @@ public final class NativeLibrary {
                 PrivateFiles.write(library, in.readAllBytes());
             }
         }
+        // The driver's second choice.
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        if (forbidsPrograms(folder) && forbidsPrograms(temporary)) {
+            throw new IOException("cannot load SQLite, since both " + cache + " and " + temporary
+                    + " are mounted with noexec; set " + Home.VARIABLE + " to a local folder where programs may run");
+        }
         System.setProperty(PROPERTY, folder.toString());
+    }
+
+    private static boolean forbidsPrograms(Path folder) {
+        try {
+            Path probe = Files.createTempFile(
+                    folder,
+                    "dandori",
+                    null,
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            boolean forbidden = !Files.isExecutable(probe);
+            Files.delete(probe);
+            return forbidden;
+        } catch (IOException fullOrReadOnly) {
+            return false;
+        }
     }
 }
