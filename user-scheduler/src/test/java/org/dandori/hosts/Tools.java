@@ -15,13 +15,14 @@ import java.util.stream.Stream;
 public final class Tools {
     private Tools() {}
 
-    /** Skips the test without root or one of the programs; in CI, fails it. */
+    /** Skips the test without root or one of the programs, each a name or a path; in CI, fails it. */
     public static void requireRootAnd(String... programs) {
         require(System.getProperty("user.name").equals("root"), "needs root");
         for (String program : programs) {
             require(
                     Stream.of("/usr/bin", "/usr/sbin", "/bin", "/sbin")
-                            .anyMatch(folder -> Files.isExecutable(Path.of(folder, program))),
+                            .anyMatch(
+                                    folder -> Files.isExecutable(Path.of(folder).resolve(program))),
                     "needs " + program);
         }
     }

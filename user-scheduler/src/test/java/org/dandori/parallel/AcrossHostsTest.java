@@ -26,19 +26,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("system")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AcrossHostsTest {
+    /** Installed by .ci/setup/mpi.sh. */
+    private static final String OPEN_MPI_5 = "/opt/dandori-openmpi5";
+
+    private static final String MPICH = "/opt/dandori-mpich";
+
     private Network network;
     private Lab lab;
     private Account user;
 
     @BeforeAll
     void open(@TempDir Path folder) throws IOException {
-        Tools.requireRootAnd("mpirun", "mpicc", "sudo");
+        Tools.requireRootAnd("mpirun", "mpicc", "sudo", OPEN_MPI_5 + "/bin/mpirun", MPICH + "/bin/mpirun");
         network = new Network();
         lab = new Lab(folder);
         user = lab.admin();
-        network.add("near", "--share", lab.work().toString());
-        network.add("far");
-        network.add("root");
+        network.add("near", "--share", lab.work().toString(), "--share", OPEN_MPI_5, "--share", MPICH);
+        network.add("far", "--share", OPEN_MPI_5, "--share", MPICH);
+        network.add("root", "--share", OPEN_MPI_5, "--share", MPICH);
         for (String sample : List.of("mpi", "kmeans")) {
             Path source = Path.of(System.getProperty("dandori.root"), "samples", sample);
             Tools.run(
@@ -159,6 +164,102 @@ class AcrossHostsTest {
                 "30",
                 out.resolve("alone.pgm").toString());
         assertThat(out.resolve("plate.pgm")).hasSameBinaryContentAs(out.resolve("alone.pgm"));
+    }
+
+    /** Builds a program whose processes each say who they are, and what they worked out together. */
+    private void buildHello(String folder, String prefix) throws IOException {
+        lab.write(folder + "/hello.c", """
+                #include <mpi.h>
+                #include <stdio.h>
+                #include <stdlib.h>
+                int main(int count, char **words) {
+                    int rank, size, sum;
+                    MPI_Init(&count, &words);
+                    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+                    MPI_Comm_size(MPI_COMM_WORLD, &size);
+                    MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+                    printf("%d of %d is rank %s, sum %d, on %s\\n", rank, size, getenv("DANDORI_RANK"), sum, getenv("DANDORI_NODE"));
+                    return MPI_Finalize();
+                }
+                """);
+        Path hello = lab.work().resolve(folder).resolve("hello");
+        Tools.run("env", "OMPI_CC=gcc", "MPICH_CC=gcc", prefix + "/bin/mpicc", hello + ".c", "-o", hello.toString());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        OPEN_MPI_5 + ", 'run: mpirun ./hello, setup: PATH=%s/bin:$PATH'",
+        MPICH + ", 'run: mpirun ./hello, setup: PATH=%s/bin:$PATH'",
+        OPEN_MPI_5 + ", 'run: %s/bin/mpiexec ./hello'",
+        MPICH + ", 'run: [%s/bin/mpiexec.hydra, ./hello]'"
+    })
+    void everyRankGetsOneProcessOfOneProgram(String prefix, String fields) throws IOException {
+        String folder = "hello" + Integer.toHexString((prefix + fields).hashCode());
+        buildHello(folder, prefix);
+        lab.write(folder + "/t.yaml", "tasks: [{ranks: 4, " + fields.formatted(prefix) + "}]");
+
+        List<String> lines = user.run("logs", run(folder + "/t.yaml", 0))
+                .out()
+                .lines()
+                .sorted()
+                .toList();
+        assertThat(lines)
+                .map(line -> line.replaceFirst(", on .*", ""))
+                .containsExactly(
+                        "0 of 4 is rank 0, sum 6",
+                        "1 of 4 is rank 1, sum 6",
+                        "2 of 4 is rank 2, sum 6",
+                        "3 of 4 is rank 3, sum 6");
+        assertThat(lines)
+                .map(line -> line.replaceFirst(".*, on ", ""))
+                .containsExactlyInAnyOrder("near", "far", "root", "root");
+    }
+
+    @Test
+    void openMpi5RunsOnOneMachineToo() throws IOException {
+        buildHello("one", OPEN_MPI_5);
+        lab.write(
+                "one/t.yaml",
+                "tasks: [{ranks: 2, requires: {node: root}, run: " + OPEN_MPI_5 + "/bin/mpirun ./hello}]");
+
+        assertThat(user.run("logs", run("one/t.yaml", 0)).out().lines())
+                .containsExactlyInAnyOrder("0 of 2 is rank 0, sum 1, on root", "1 of 2 is rank 1, sum 1, on root");
+    }
+
+    @Test
+    void mpichPassesOnAScriptsVariablesAndTheFailureOfAnyProcess() throws IOException {
+        lab.write("hydra/steps.sh", """
+                export WORD="it's
+                two lines"
+                mpirun sh -c 'echo $PMI_RANK $WORD' | sort
+                mpirun sh -c '[ $PMI_RANK != 3 ]'
+                """);
+        lab.write("hydra/t.yaml", "tasks: [{run: sh steps.sh, ranks: 4, setup: PATH=" + MPICH + "/bin:$PATH}]");
+
+        assertThat(user.run("logs", run("hydra/t.yaml", 1)).out())
+                .startsWith("0 it's two lines\n1 it's two lines\n2 it's two lines\n3 it's two lines\n");
+    }
+
+    @Test
+    void aLauncherThatWouldRunSeparateCopiesIsRefused() throws IOException {
+        buildHello("refused/mpich", MPICH);
+        buildHello("refused/open", "/usr");
+        lab.write("refused/t.yaml", """
+                defaults: {ranks: 2}
+                tasks:
+                  - {id: open, run: mpirun mpich/hello}
+                  - {id: mpich, run: %1$s/bin/mpirun open/hello}
+                  - id: other
+                    setup: mkdir -p bin && ln -sf %1$s/bin/mpiexec.gforker bin/mpirun && PATH=$PWD/bin:$PATH
+                    run: mpirun mpich/hello
+                  - {id: named, run: %1$s/bin/mpiexec.gforker true}
+                """.formatted(MPICH));
+
+        String job = run("refused/t.yaml", 1);
+        assertThat(user.run("logs", job + "/open").err()).contains("mpich/hello was built with MPICH");
+        assertThat(user.run("logs", job + "/mpich").err()).contains("open/hello was built with Open MPI");
+        assertThat(user.run("logs", job + "/other").err()).contains("neither Open MPI 4 or 5 nor MPICH");
+        assertThat(user.run("status", job + "/named").out()).contains("cannot be given to mpiexec.gforker");
     }
 
     @Test

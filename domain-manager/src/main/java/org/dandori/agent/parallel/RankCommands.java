@@ -76,9 +76,29 @@ final class RankCommands {
                 posted = orders;
                 postedAt = System.nanoTime();
             }
+            releaseLogins(client, orders);
             LockSupport.parkNanos(
                     LOOK.toNanos() * (orders.size() + 1 < run.start().peers().size() ? 1 : 4));
         }
+    }
+
+    /** A login that must last as long as its command, as one over SSH would, waits for its mark to go. */
+    private void releaseLogins(Client client, List<RankRequest.Order> orders) throws IOException {
+        List<RankRequest.Order> awaited = run.asUser(
+                () -> orders.stream().filter(order -> Files.exists(mark(order))).toList());
+        if (awaited.isEmpty()) {
+            return;
+        }
+        List<String> finished = client.call(new RankRequest.AwaitOrder("")).finished();
+        for (RankRequest.Order order : awaited) {
+            if (finished.contains(order.id())) {
+                run.asUser(() -> Files.deleteIfExists(mark(order)));
+            }
+        }
+    }
+
+    private Path mark(RankRequest.Order order) {
+        return folder.resolve("awaited-" + order.id().replaceAll("\\W", ""));
     }
 
     /** Each begins with a comment that is different every time. */
@@ -99,6 +119,10 @@ final class RankCommands {
 
     private void collect(Client client) throws IOException {
         while (!stopped) {
+            if (run.asUser(() -> Files.exists(folder.resolve("order")) || Files.exists(folder.resolve("current")))) {
+                LockSupport.parkNanos(LOOK.toNanos());
+                continue;
+            }
             RankRequest.NextOrder next = client.call(new RankRequest.AwaitOrder(lastOrder));
             RankRequest.Order order = next.order();
             if (next.ended()) {

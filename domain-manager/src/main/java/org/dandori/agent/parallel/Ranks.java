@@ -21,11 +21,11 @@ public final class Ranks implements Extension {
     private static final int PORTS = 12_000;
 
     private final Host host;
-    private final OpenMpi mpi;
+    private final MpiRuns mpi;
 
     public Ranks(Host host) {
         this.host = host;
-        mpi = new OpenMpi(host);
+        mpi = new MpiRuns(host);
     }
 
     @Override

@@ -17,11 +17,35 @@ draft=$(mktemp "$DANDORI_RANK_FOLDER/draft-XXXXXXXX") || exit 1
 {
     echo "# ${draft##*/}"
     printf "cd \"\$DANDORI_FOLDER\" && cd -- '%s' || exit 1\n" "$(printf '%s.' "${here#"$top"}" | sed "s/'/'\\\\''/g")"
+    # MPICH's processes expect the launcher's variables. Those that describe a rank, its node or its account stay behind.
+    case $1 in *hydra_pmi_proxy*) (
+        for name in $(env | sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p'); do
+            case $name in
+            DANDORI_* | *_VISIBLE_DEVICES | GPU_DEVICE_ORDINAL | OMPI_* | PRTE_* | SLURM_* | TMPDIR | PWD | OLDPWD | \
+                HOME | USER | LOGNAME | HOSTNAME | SHELLOPTS | BASHOPTS | XDG_RUNTIME_DIR) unset "$name" 2>/dev/null ;;
+            esac
+        done
+        echo 'own_path=$PATH'
+        export -p
+        echo 'PATH=$PATH:$own_path'
+    ) ;; esac
     # As with ssh, the words are one command for the shell at the far end.
+    before=
     for word; do
         # mpirun passes on where its own session lies, but each rank has a folder of its own for that.
         [ "$word" != "\"$DANDORI_RANK_FOLDER\"" ] || word='"$DANDORI_RANK_FOLDER"'
-        printf '%s ' "$word"
+        # MPICH gives this machine's name, which the others may not know.
+        [ "$before" != --control-port ] || word=${DANDORI_PEERS%% *}:${word##*:}
+        # The daemon must stay the rank's child.
+        [ "$word" = --daemonize ] || printf '%s ' "$word"
+        before=$word
     done
     echo
-} >"$draft" && mv "$draft" "$DANDORI_RANK_FOLDER/$rank"
+} >"$draft" && mv "$draft" "$DANDORI_RANK_FOLDER/$rank" || exit 1
+# MPICH takes a login that ends before its daemon has called for a failure, and at the end waits for every login.
+case $1 in *hydra_pmi_proxy*) ;; *) exit 0 ;; esac
+mark=$DANDORI_RANK_FOLDER/awaited-draft${draft##*-}
+: >"$mark"
+waited=0
+while [ -e "$mark" ] && [ $((waited += 1)) -le 600 ]; do sleep 0.1; done
+rm -f "$mark"

@@ -1,6 +1,7 @@
 package org.dandori.manager.server.routes;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,7 +27,7 @@ public final class RankService implements Service {
     /** By the run that is to carry each out. */
     private final Map<Long, Posted> posted = new ConcurrentHashMap<>();
 
-    private record Posted(RankRequest.Order order, Poster poster) {}
+    private record Posted(RankRequest.Order order, Poster poster, boolean finished) {}
 
     /** Orders last as long as the connection that brought them. */
     private final class Poster implements Call.Scoped {
@@ -56,25 +57,46 @@ public final class RankService implements Service {
             if (order.id().length() + order.script().length() > LONGEST_ORDER) {
                 throw new InputException("a command for a rank may have " + LONGEST_ORDER + " characters");
             }
-            posted.put(target, new Posted(order, call.scoped(Poster.class, Poster::new)));
+            Poster poster = call.scoped(Poster.class, Poster::new);
+            posted.compute(
+                    target,
+                    (key, old) -> new Posted(
+                            order,
+                            poster,
+                            old != null && old.finished() && old.order().equals(order)));
         }
         return new Done();
     }
 
     private RankRequest.NextOrder await(ManagerContext manager, Call call, RankRequest.AwaitOrder request) {
         long run = runOf(call);
+        Map<Integer, Long> ranks = manager.query(domain -> domain.ranksOf(run));
+        if (Objects.equals(ranks.get(0), run)) {
+            return new RankRequest.NextOrder(
+                    null,
+                    false,
+                    ranks.values().stream()
+                            .map(posted::get)
+                            .filter(each -> each != null && each.finished())
+                            .map(each -> each.order().id())
+                            .toList());
+        }
+        posted.computeIfPresent(
+                run,
+                (key, old) ->
+                        new Posted(old.order(), old.poster(), old.order().id().equals(request.last())));
         long start = System.nanoTime();
         while (manager.query(domain -> domain.ranksOf(run).containsKey(0))) {
             Posted latest = posted.get(run);
             if (latest != null && !latest.order().id().equals(request.last())) {
-                return new RankRequest.NextOrder(latest.order(), false);
+                return new RankRequest.NextOrder(latest.order(), false, List.of());
             }
             if (System.nanoTime() - start > POLL_NANOS) {
-                return new RankRequest.NextOrder(null, false);
+                return new RankRequest.NextOrder(null, false, List.of());
             }
             LockSupport.parkNanos(LOOK_NANOS);
         }
-        return new RankRequest.NextOrder(null, true);
+        return new RankRequest.NextOrder(null, true, List.of());
     }
 
     private static long runOf(Call call) {

@@ -13,9 +13,16 @@ public sealed interface RankRequest<R> extends Request<R> {
     /** From rank 0: the latest order for each rank. The manager keeps them in memory, so they are posted repeatedly. */
     record PostOrders(List<Order> orders) implements RankRequest<Done> {}
 
-    /** From another rank: waits a few seconds for an order other than {@code last}, or for the end of rank 0. */
+    /**
+     * From another rank, which has carried out {@code last}: waits a few seconds for a new order, or for the end of rank
+     * 0. From rank 0: asks which orders have been carried out.
+     */
     record AwaitOrder(String last) implements RankRequest<NextOrder> {}
 
-    /** With neither, ask again. */
-    record NextOrder(@Nullable Order order, boolean ended) {}
+    /**
+     * With neither an order nor an end, ask again.
+     *
+     * @param finished for rank 0, the id of the order that each rank last carried out
+     */
+    record NextOrder(@Nullable Order order, boolean ended, List<String> finished) {}
 }

@@ -5,14 +5,14 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.process.Account;
@@ -23,40 +23,64 @@ import org.dandori.internal.folder.Disk;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an Open MPI program on the ranks of a task. Only rank 0 runs the task's command. Its {@code mpirun} takes each
+ * Runs an MPI program on the ranks of a task. Only rank 0 runs the task's command. Its {@code mpirun} takes each
  * other rank for a host with one slot, and "logs in" there through {@code login}, which leaves the command for the
  * {@link RankCommands}s. Each other rank runs {@code serve}, and so starts the daemon as its own child: every MPI process is
  * then within one rank's limits, and is frozen or ended with it.
  */
-final class OpenMpi {
+final class MpiRuns {
     /** In a task's {@code env}: 1 where the call of mpirun lies too deep to be seen, 0 to run the command on every rank anyway. */
     private static final String SWITCH = "DANDORI_MPI";
 
     private static final String EXCHANGE = "DANDORI_RANK_FOLDER";
-    private static final Set<String> LAUNCHERS =
-            Set.of("mpirun", "mpiexec", "orterun", "mpirun.openmpi", "mpiexec.openmpi");
+    private static final Set<String> LAUNCHERS = Set.of(
+            "mpirun",
+            "mpiexec",
+            "orterun",
+            "prterun",
+            "oshrun",
+            "mpirun.openmpi",
+            "mpiexec.openmpi",
+            "mpirun.mpich",
+            "mpiexec.mpich",
+            "mpiexec.hydra");
 
-    /** Networks of containers and virtual machines, which have the same addresses on every machine. */
-    private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
+    /** These cannot be given the ranks, and on every rank would each start the whole program. */
+    private static final Set<String> OTHER_LAUNCHERS =
+            Set.of("srun", "aprun", "jsrun", "ibrun", "charmrun", "mpirun_rsh", "mpiexec.gforker", "mpiexec_mpt");
+
+    private static final Pattern LAUNCHER_BY_PATH = Pattern.compile("\\s*[\"]?[/$~][^\\s;&|=]*/("
+            + LAUNCHERS.stream().map(Pattern::quote).collect(Collectors.joining("|")) + ")[\"]?\\s");
 
     private final Host host;
     private final Map<Long, RankCommands> commandsByRun = new ConcurrentHashMap<>();
     private @Nullable Path installed;
 
-    OpenMpi(Host host) {
+    MpiRuns(Host host) {
         this.host = host;
     }
 
     /** Whether the command, or a script that it runs, calls mpirun. Every rank has both, and so decides alike. */
     private static boolean callsMpirun(Assignment run, Path folder) {
         NameReader reader = new NameReader(folder, run.job().spec().env());
-        return run.asUser(() -> reader.find(run.start().task())).called().stream()
-                .anyMatch(LAUNCHERS::contains);
+        Set<String> called = run.asUser(() -> reader.find(run.start().task())).called();
+        if (called.stream().anyMatch(LAUNCHERS::contains)) {
+            return true;
+        }
+        for (String name : called) {
+            if (OTHER_LAUNCHERS.contains(name)) {
+                throw new InputException("the task's ranks cannot be given to " + name
+                        + "; use the mpirun of Open MPI or MPICH, or add 'env: {" + SWITCH
+                        + ": 0}' to run " + name + " on every rank");
+            }
+        }
+        return false;
     }
 
     void prepare(Assignment run, List<String> addresses, Map<String, String> variables) throws IOException {
@@ -74,51 +98,23 @@ final class OpenMpi {
         }
         Path exchange = exchange(tools, run);
         Disk.setMode(Files.createDirectory(exchange), 0700);
-        Files.writeString(
-                exchange.resolve("hosts"),
-                IntStream.range(0, addresses.size())
-                        .mapToObj(rank -> (rank == 0 ? "localhost" : "rank-" + rank) + " slots=1\n")
-                        .collect(Collectors.joining()));
+        List<Path> files = run.start().rank() == 0
+                ? new MpiSettings(exchange, addresses, variables)
+                        .apply(tools.resolve("bin").resolve(MpiSettings.LOGIN))
+                : List.of();
         Account account = run.account();
         if (account != null) {
-            account.give(exchange.resolve("hosts"));
+            for (Path file : files) {
+                account.give(file);
+            }
             account.give(exchange);
         }
         variables.put(EXCHANGE, exchange.toString());
         variables.put("DANDORI_RANK_TOOLS", tools.resolve("bin").toString());
-        if (run.start().rank() == 0) {
-            configure(exchange, addresses.stream().allMatch(Peers.LOOPBACK::equals), variables);
-        }
         commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange));
     }
 
-    /** These only replace Open MPI's defaults: the user's variables and options win. */
-    private static void configure(Path exchange, boolean oneMachine, Map<String, String> variables) {
-        Map<String, String> settings = new HashMap<>(Map.of(
-                "plm", "rsh",
-                "ras", "^slurm,gridengine,tm",
-                "plm_rsh_agent", "dandori-login",
-                "plm_rsh_no_tree_spawn", "1",
-                "orte_leave_session_attached", "1",
-                "if_base_do_not_resolve", "1",
-                // An mpirun that is killed leaves its session folder, so that must lie where the agent clears up.
-                "orte_tmpdir_base", exchange.toString(),
-                // Each daemon believes that it has the whole machine, and would bind its process to the first core.
-                "hwloc_base_binding_policy", "none"));
-        for (String layer : List.of("oob_tcp_if_", "btl_tcp_if_")) {
-            if (variables.keySet().stream().noneMatch(name -> name.startsWith("OMPI_MCA_" + layer))) {
-                settings.put(layer + (oneMachine ? "include" : "exclude"), oneMachine ? "127.0.0.0/8" : LOCAL_NETWORKS);
-            }
-        }
-        settings.forEach((name, value) -> variables.putIfAbsent("OMPI_MCA_" + name, value));
-        variables.put(
-                "OMPI_MCA_orte_default_hostfile", exchange.resolve("hosts").toString());
-        // Whose account runs a task is the node's choice, not the user's.
-        variables.put("OMPI_ALLOW_RUN_AS_ROOT", "1");
-        variables.put("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-    }
-
-    /** The set-up stays, on every rank: it may be what puts Open MPI on the PATH. */
+    /** The set-up stays, on every rank: it may be what puts MPI on the PATH. */
     Task command(Assignment run, Task task) {
         if (!commandsByRun.containsKey(run.start().run())) {
             return task;
@@ -129,13 +125,29 @@ final class OpenMpi {
                     .run(new Command.Argv(List.of("/bin/sh", serve)))
                     .build();
         }
+        Task launched = task.toBuilder().run(throughOurLauncher(task.run())).build();
         if (task.setup().isBlank() || !Shells.isPosix(task.shell())) {
-            return task;
+            return launched;
         }
-        String text = CommandText.replacingTheShell(task);
         return task.toBuilder()
-                .run(new Command.Shell("PATH=$DANDORI_RANK_TOOLS:$PATH; " + text))
+                .run(new Command.Shell("PATH=$DANDORI_RANK_TOOLS:$PATH; " + CommandText.replacingTheShell(launched)))
                 .build();
+    }
+
+    /** A launcher that is named by its path would pass by the script that stands before it on the PATH. */
+    private Command throughOurLauncher(Command command) {
+        String launch = Objects.requireNonNull(installed).resolve("launch").toString();
+        if (command instanceof Command.Argv exact
+                && LAUNCHER_BY_PATH.matcher(exact.words().get(0) + " ").matches()) {
+            return new Command.Argv(
+                    Stream.concat(Stream.of(launch), exact.words().stream()).toList());
+        }
+        if (command instanceof Command.Shell shell
+                && LAUNCHER_BY_PATH.matcher(shell.text()).lookingAt()) {
+            return new Command.Shell(
+                    ShellWords.quote(launch) + " " + shell.text().stripLeading());
+        }
+        return command;
     }
 
     void forget(Assignment run) {
@@ -158,7 +170,8 @@ final class OpenMpi {
             for (String launcher : LAUNCHERS) {
                 TaskTools.writeProgram(programs.resolve(launcher), script("mpirun.sh"));
             }
-            TaskTools.writeProgram(programs.resolve("dandori-login"), script("login.sh"));
+            TaskTools.writeProgram(programs.resolve(MpiSettings.LOGIN), script("login.sh"));
+            TaskTools.writeProgram(folder.resolve("launch"), script("mpirun.sh"));
             TaskTools.writeProgram(folder.resolve("serve"), script("serve.sh"));
             installed = folder;
         }
@@ -166,7 +179,7 @@ final class OpenMpi {
     }
 
     private static String script(String name) throws IOException {
-        try (InputStream in = Objects.requireNonNull(OpenMpi.class.getResourceAsStream(name))) {
+        try (InputStream in = Objects.requireNonNull(MpiRuns.class.getResourceAsStream(name))) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         }
     }

@@ -1,0 +1,140 @@
+package org.dandori.agent.parallel;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Tells the launchers of Open MPI 4, Open MPI 5 and MPICH to use a task's ranks. All three are told at once, through
+ * variables, since which of them the task will find is not known before its set-up and its scripts have run. Most of
+ * these only replace defaults: the user's variables and options win.
+ */
+final class MpiSettings {
+    static final String LOGIN = "dandori-login";
+
+    /** Networks of containers and virtual machines, which have the same addresses on every machine. */
+    private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
+
+    private final Path exchange;
+    private final List<String> addresses;
+    private final Map<String, String> variables;
+
+    /** @param exchange rank 0's own folder, which goes with the task */
+    MpiSettings(Path exchange, List<String> addresses, Map<String, String> variables) {
+        this.exchange = exchange;
+        this.addresses = addresses;
+        this.variables = variables;
+    }
+
+    /** Adds the variables, and returns the files that they name. */
+    List<Path> apply(Path login) throws IOException {
+        Path slots = hostFile("hosts", " slots=1");
+        Path counts = hostFile("hosts.mpich", ":1");
+        // First, while the variables are still the user's own.
+        daemonNetworks();
+        networks("OMPI_MCA_oob_tcp_if_");
+        networks("OMPI_MCA_btl_tcp_if_");
+        openMpi4(slots);
+        openMpi5(slots);
+        mpich(counts, login);
+        // Whose account runs a task is the node's choice, not the user's.
+        for (String consent : List.of("_ALLOW_RUN_AS_ROOT", "_ALLOW_RUN_AS_ROOT_CONFIRM")) {
+            variables.put("OMPI" + consent, "1");
+            variables.put("PRTE" + consent, "1");
+        }
+        return List.of(slots, counts);
+    }
+
+    private void openMpi4(Path hosts) {
+        variables.put("OMPI_MCA_orte_default_hostfile", hosts.toString());
+        defaults(
+                "OMPI_MCA_",
+                Map.of(
+                        "plm", "rsh",
+                        "ras", "^slurm,gridengine,tm",
+                        "plm_rsh_agent", LOGIN,
+                        "plm_rsh_no_tree_spawn", "1",
+                        "orte_leave_session_attached", "1",
+                        "if_base_do_not_resolve", "1",
+                        // An mpirun that is killed leaves its session folder, so that must lie where the agent clears
+                        // up.
+                        "orte_tmpdir_base", exchange.toString(),
+                        // Each daemon believes that it has the whole machine, and would bind to the first core.
+                        "hwloc_base_binding_policy", "none"));
+    }
+
+    /** The same settings, under the names of its new runtime, PRRTE. */
+    private void openMpi5(Path hosts) {
+        // Its collectives in two levels wait for ever where one machine has two daemons.
+        variables.putIfAbsent("OMPI_MCA_coll", "^han");
+        variables.put("PRTE_MCA_prte_default_hostfile", hosts.toString());
+        defaults(
+                "PRTE_MCA_",
+                Map.of(
+                        "plm", "ssh",
+                        "ras", "^slurm,gridengine,pbs,lsf",
+                        "plm_ssh_agent", LOGIN,
+                        "plm_ssh_no_tree_spawn", "1",
+                        "prte_leave_session_attached", "1",
+                        "prte_tmpdir_base", exchange.toString(),
+                        "hwloc_default_binding_policy", "none"));
+    }
+
+    private void mpich(Path hosts, Path login) {
+        variables.put("HYDRA_HOST_FILE", hosts.toString());
+        variables.put("HYDRA_RMK", "user");
+        variables.put("HYDRA_LAUNCHER", "rsh");
+        variables.put("HYDRA_LAUNCHER_EXEC", login.toString());
+        // It would give every process rank 0's GPUs and folders. The login script passes on the other variables.
+        variables.put("HYDRA_ENV", "none");
+    }
+
+    /** PRRTE 3.0 crashes on a list of networks to leave out, and its daemons cannot use the loopback. */
+    private void daemonNetworks() {
+        if (isChosen("PRTE_MCA_prte_if_") || isChosen("PRTE_MCA_oob_tcp_if_")) {
+            return;
+        }
+        String chosen = variables.get("OMPI_MCA_oob_tcp_if_include");
+        List<String> shared = addresses.stream()
+                .map(address -> address.replaceFirst("^(\\d+\\.\\d+)\\..*", "$1.0.0/16"))
+                .distinct()
+                .toList();
+        if (chosen != null) {
+            variables.put("PRTE_MCA_prte_if_include", chosen);
+        } else if (shared.size() == 1 && shared.get(0).endsWith("/16") && !addresses.contains(Peers.LOOPBACK)) {
+            variables.put("PRTE_MCA_prte_if_include", shared.get(0));
+        }
+    }
+
+    private boolean isChosen(String setting) {
+        return variables.keySet().stream().anyMatch(name -> name.startsWith(setting));
+    }
+
+    /** Leaves out the networks that lead nowhere, unless the user has chosen. */
+    private void networks(String setting) {
+        if (isChosen(setting)) {
+            return;
+        }
+        if (addresses.stream().allMatch(Peers.LOOPBACK::equals)) {
+            variables.put(setting + "include", "127.0.0.0/8");
+        } else {
+            variables.put(setting + "exclude", LOCAL_NETWORKS);
+        }
+    }
+
+    private void defaults(String prefix, Map<String, String> settings) {
+        settings.forEach((name, value) -> variables.putIfAbsent(prefix + name, value));
+    }
+
+    private Path hostFile(String name, String oneProcess) throws IOException {
+        return Files.writeString(
+                exchange.resolve(name),
+                IntStream.range(0, addresses.size())
+                        .mapToObj(rank -> (rank == 0 ? "localhost" : "rank-" + rank) + oneProcess + "\n")
+                        .collect(Collectors.joining()));
+    }
+}
