@@ -11,6 +11,7 @@ import { NodesPage } from './pages/nodes.js';
 import { UsagePage } from './pages/usage.js';
 import { UsersPage } from './pages/users.js';
 import { Empty, useTitle } from './parts/basics.js';
+import { keepSelection } from './parts/selection.js';
 import { html, render, useEffect, useErrorBoundary, useRef } from './preact.js';
 
 const TABS = { nodes: 'Nodes', jobs: 'Jobs', users: 'Users', usage: 'Usage' };
@@ -85,6 +86,9 @@ function App() {
     </div>`;
 }
 
-takeLink();
-addEventListener('hashchange', takeLink);
-render(html`<${App} />`, document.body);
+export function start() {
+  keepSelection();
+  takeLink();
+  addEventListener('hashchange', takeLink);
+  render(html`<${App} />`, document.body);
+}

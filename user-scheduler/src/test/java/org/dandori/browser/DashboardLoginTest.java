@@ -30,10 +30,14 @@ class DashboardLoginTest extends InBrowsers {
         }
         browsers().forEach(browser -> browser.seeNo("does not answer"));
 
+        String remoteLink = openDoor(lab.addUser("remote")).out().strip();
         manager.kill();
         browsers().forEach(browser -> browser.see("The connection is cut"));
         double away = lastHeardSeconds();
+        browsers().get(1).open(remoteLink);
+        browsers().get(1).see("manager cannot be reached");
         manager = lab.startManager();
+        browsers().get(1).see("remote", "hopper");
         assertThat(siteOf(link())).isEqualTo(site);
         for (Browser browser : browsers()) {
             browser.seeNo("The connection is cut");

@@ -123,13 +123,20 @@ class DashboardPagesTest extends InBrowsers {
         browser.see("try 1 <b>");
         confirm(browser, "Retry task", "Retry the task");
         browser.see("try 2 <b>");
+        browser.script(
+                "getSelection().setBaseAndExtent(arguments[0].firstChild, 0, arguments[0].firstChild, 7)",
+                browser.find("dialog p", "running on"));
+        browser.awaitRefresh("getTask");
+        assertThat(browser.value("getSelection().toString()"))
+                .as("in a sentence whose time goes up")
+                .isEqualTo("running");
         browser.press(ESCAPE);
         browser.seeNo("Attempt 2");
 
         String hint = browser.script("return arguments[0].textContent", browser.find("rect.failed", "flaky"))
                 .asText();
         browser.click("rect.failed", "flaky");
-        browser.see("try 1 <b>", hint.replaceAll("(?s).*failed, (.* s)\n.*", "$1 · on "));
+        browser.see("try 1 <b>", hint.replaceAll("(?s).*failed, (.*s)\n.*", "$1 · on "));
         assertThat(browser.count("svg path")).as("moves").isZero();
         browser.inspect("task");
         browser.tabTo("Cancel task");

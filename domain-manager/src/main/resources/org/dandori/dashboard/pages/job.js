@@ -44,8 +44,8 @@ function Tasks({ summary, link }) {
       ${
         data &&
         html`
-        <${Table} label="Tasks" columns=${taskColumns(link)} rows=${data.rows} rowKey=${(task) => task.id} ...${{ view, onView }} />
-        <${Pager} from=${data.from} matching=${data.matching} onView=${onView} />`
+        <${Pager} from=${data.from} matching=${data.matching} onView=${onView} />
+        <${Table} label="Tasks" columns=${taskColumns(link)} rows=${data.rows} rowKey=${(task) => task.id} ...${{ view, onView }} />`
       }
     <//>`;
 }

@@ -58,7 +58,7 @@ function Controls({ node }) {
   const drain = (letFinish) => ['drainNode', { node: node.name, letFinish }];
   const tasks = count(node.running.length, 'task');
   return html`
-    <div class="line actions">
+    <div class="line">
       <${Action} offered=${open} label="Drain, moving its tasks" question="Drain ${node.name} now?" answer="Drain it"
         request=${drain(false)}>
         <p>It has ${tasks}. Those that cannot save their state start afresh elsewhere.</p>
@@ -91,8 +91,8 @@ export function NodeDialog({ name, node, admin, onClose }) {
         <${Figure} label="Other load">${node.up ? number(node.sample.load) : 'unknown'}<//>
         <${Figure} label="Owner">${has.dedicated ? 'none' : owner}<//>
       </div>
+      ${admin && html`<${Controls} node=${node} />`}
       <${LocalTable} label="Its tasks" columns=${RUN_COLUMNS} rows=${keyed(node.running)} rowKey=${(run) => run.key}
         text=${(run) => `${nameOf(run)} ${run.user} ${stateOf(run)}`} />
-      ${admin && html`<${Controls} node=${node} />`}
     <//>`;
 }

@@ -58,7 +58,7 @@ const userColumns = (total) => [
   time('GPU time', (user) => user.gpuSeconds),
   time('Frozen for owners', (user) => user.owners.frozen),
   time('Lost to owners', (user) => user.owners.lost),
-  { title: 'Attempts', cell: (user) => number(user.attempts), style: 'number' },
+  { title: 'Attempts ended', cell: (user) => number(user.attempts), style: 'number' },
   {
     title: 'Share of CPU time',
     cell: (user) => html`

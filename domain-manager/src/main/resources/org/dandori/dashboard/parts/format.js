@@ -16,9 +16,10 @@ export const number = (value) => NUMBERS.format(value);
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 export const phrases = (...parts) => parts.filter(Boolean).join(' · ');
 
+/** As exact as the manager's own sentences, which stand beside it. */
 export function duration(seconds) {
-  if (seconds > 0 && seconds < 0.1) return `${Math.max(1, Math.round(seconds * 1000))} ms`;
-  if (seconds < 10) return `${number(Math.max(0, seconds))} s`;
+  if (seconds > 0 && seconds < 0.9995) return `${Math.max(1, Math.round(seconds * 1000))} ms`;
+  if (seconds < 59.95) return `${number(Math.max(0, Math.round(seconds * 10) / 10))} s`;
   const whole = Math.round(seconds);
   const [[large, largeName], [small, smallName] = []] = TIME_UNITS.filter(([unit]) => unit <= whole);
   const rest = small ? Math.floor((whole % large) / small) : 0;

@@ -91,7 +91,7 @@ export function LocalTable({ label, columns, rows, rowKey, text, children }) {
         <${Search} label="Search ${label.toLowerCase()}" value=${view.search} onChange=${(search) => onView({ search })} />
         <span class="line end">${children}</span>
       </div>
-      <${Table} ...${{ label, columns, rowKey, view, onView }} rows=${matching.slice(from, from + PAGE_ROWS)} />
       <${Pager} from=${from} matching=${matching.length} onView=${onView} />
+      <${Table} ...${{ label, columns, rowKey, view, onView }} rows=${matching.slice(from, from + PAGE_ROWS)} />
     </div>`;
 }

@@ -20,12 +20,13 @@ public final class LoopbackProxy implements Closeable {
     private static final int LONGEST_REQUEST = 16 * 1024;
     private static final byte[] UNREACHABLE = """
     HTTP/1.1 502 Bad Gateway\r
-    Content-Type: text/plain\r
+    Content-Type: text/html\r
     Cache-Control: no-store\r
-    Refresh: 3\r
     Connection: close\r
     \r
-    Dandori's manager cannot be reached. This page opens as soon as it is back.
+    <!doctype html><html lang="en"><title>Dandori</title>
+    <p>Dandori's manager cannot be reached. This page opens as soon as it is back.</p>
+    <script>setTimeout(() => location.reload(), 2000)</script>
     """.getBytes(StandardCharsets.UTF_8);
 
     private final Endpoint manager;

@@ -76,6 +76,7 @@ final class Metrics {
         gauge("user.share", "Their part of recent use, from 0 to 1", user.share(), "user", name);
         gauge("user.tasks", "Their tasks by state", user.running(), "user", name, "state", "running");
         gauge("user.tasks", "Their tasks by state", user.waiting(), "user", name, "state", "waiting");
+        gauge("user.tasks", "Their tasks by state", user.suspended(), "user", name, "state", "suspended");
     }
 
     private void gauge(String name, String help, Number value, String... labels) {
