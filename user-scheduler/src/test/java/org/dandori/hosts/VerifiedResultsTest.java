@@ -354,6 +354,39 @@ class VerifiedResultsTest {
         assertThat(folder.resolve("o")).hasContent("v1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void whatTheUserWroteAtAnOutputIsKeptAndNamed(String placement) throws IOException {
+        begin(placement);
+        String table = "tasks: [{run: 'echo 1 > o', outputs: [o]}]";
+        for (String own : List.of("there before", "edited since")) {
+            write("o", own);
+            assertThat(run(table).succeeded().err()).contains("'.dandori/replaced/o'");
+            assertThat(folder.resolve(".dandori/replaced/o")).hasContent(own);
+        }
+        assertThat(run(table.replace("1", "2")).succeeded().err()).doesNotContain("replaced");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, AWAY})
+    void aJobWaitsForAFileThatItNamesAndAnotherHasYetToMake(String placement) throws IOException {
+        begin(placement);
+        user.submit(
+                table("a.yaml", "tasks: [{run: 'until test -e @go; do sleep 0.05; done; echo 2 > m', outputs: [m]}]"));
+        String job = user.submit(table("b.yaml", "tasks: [{run: 'cat m | wc -l > o', outputs: [o]}]"));
+        Files.createFile(signal("go"));
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("o")).hasContent("1");
+    }
+
+    @Test
+    void tasksThatAppendToOneOutputStayByTheFolder() throws IOException {
+        begin("retries: 0");
+        run("tasks: [{each: {i: {range: 1-8}}, run: 'echo {i} >> log', outputs: [log]}]")
+                .succeeded();
+        assertThat(Files.readAllLines(folder.resolve("log"))).hasSize(8);
+    }
+
     @Test
     void aLogThatTheCommandNamesDoesNotMakeItRunAgain() throws IOException {
         begin(PLACE);

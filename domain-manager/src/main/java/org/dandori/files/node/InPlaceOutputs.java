@@ -156,8 +156,7 @@ final class InPlaceOutputs {
         List<String> replaced =
                 settled.stream().flatMap(each -> each.shelved().stream()).toList();
         if (!replaced.isEmpty()) {
-            remark = "it replaced files that Dandori has no record of making, which are now in "
-                    + FilePaths.some(replaced);
+            remark = "it replaced files that Dandori had not made, which are now in " + FilePaths.some(replaced);
         }
         return provable && settled.stream().allMatch(SetAside.Settled::over);
     }

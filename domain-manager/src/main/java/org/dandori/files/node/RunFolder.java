@@ -124,9 +124,17 @@ abstract class RunFolder implements Workspace {
                         .toList();
     }
 
+    final boolean isPlainFile(String path) {
+        FileEntry file = known.get(path);
+        return file != null && !file.isFolder();
+    }
+
     private List<FileEntry> outdated(List<FileEntry> listed) throws IOException {
         List<FileEntry> outdated = new ArrayList<>();
         for (FilePlan.Arriving folder : plan.arriving()) {
+            if (isPlainFile(folder.output())) {
+                continue;
+            }
             Predicate<String> earlier = job.rights.call(
                     () -> new SetAside(job.home.root(), folder.output()).replaced(folder.outputsOfTask()));
             listed.stream()

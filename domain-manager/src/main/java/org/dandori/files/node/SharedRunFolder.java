@@ -141,10 +141,18 @@ final class SharedRunFolder extends RunFolder {
         List<String> reads = Reads.of(task);
         boolean readsAll = !FolderChoice.causeOfStaying(task).isEmpty();
         for (FilePlan.Arriving folder : plan.arriving()) {
-            job.rights.run(() -> new Replacement(folder(), folder.output(), folder.outputsOfTask())
-                    .remove(path -> (readsAll || FilePaths.anyCovers(reads, path))
+            List<FileEntry> coming = FilePaths.select(known, folder.output()).stream()
+                    .filter(file -> !file.isHome() && !job.temporaries.covers(file.path()))
+                    .toList();
+            job.rights.run(() -> {
+                Replacement replacement = new Replacement(folder(), folder.output(), folder.outputsOfTask());
+                if (!isPlainFile(folder.output())) {
+                    replacement.remove(path -> (readsAll || FilePaths.anyCovers(reads, path))
                             && (!known.containsKey(path)
-                                    || known.get(path).isFolder() != Files.isDirectory(folder().resolve(path)))));
+                                    || known.get(path).isFolder() != Files.isDirectory(folder().resolve(path))));
+                }
+                replacement.keepUnrecorded(coming);
+            });
         }
         for (FileEntry file : away) {
             if (job.temporaries.covers(file.path())) {

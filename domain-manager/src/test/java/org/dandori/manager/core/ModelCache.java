@@ -5,9 +5,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
-import org.dandori.internal.protocol.agent.ToAgent;
 
 /** A node's cache. Its limit is nothing, so whatever is not kept goes at the first chance. */
 final class ModelCache {

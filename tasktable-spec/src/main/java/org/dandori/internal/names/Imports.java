@@ -22,6 +22,18 @@ final class Imports {
     private static final Pattern OPENS = Pattern.compile("\\b(?:open|read[\\w.]*|scan|source|load\\w*|run_path)\\($");
     private static final Pattern STARTS_PROGRAM =
             Pattern.compile("\\b(?:system2?|[pP]open|subprocess\\.\\w+|check_call|check_output)\\(\\[?f?$");
+    private static final Pattern LISTS =
+            Pattern.compile("\\b(?:listdir|scandir|walk|list\\.files|list\\.dirs|dir_ls)\\((?:\\w+ *= *)?$");
+    private static final Pattern LISTS_HERE =
+            Pattern.compile("\\b(?:listdir|scandir|list\\.files)\\(\\s*(?:\\)|pattern\\b)");
+
+    /** A folder's name that is kept in a variable or handed to these is the start of paths that are worked out later. */
+    private static final Pattern STARTS_PATHS = Pattern.compile(
+            "(?:^\\s*[\\w.]+ *(?:=|<-) *|\\bdefault *= *|\\b(?:Path|path\\.join|file\\.path|here|paste0?)\\()$");
+
+    /** What a format string leaves open. */
+    private static final Pattern GAP = Pattern.compile("\\{[^{}]*}|%[-0-9.]*[sdif]");
+
     /** The code with its strings emptied loads something that is not just a string. */
     private static final Pattern COMPUTED_R = Pattern.compile(
             "\\b(?:source|sourceCpp)\\((?!\\s*(?:file *= *)?(?:\"\"\\s*[,)]|(?:file\\.path|here|here::here)\\([\", ]*\\)))|\\bload_all\\(|apply\\(.*\\bsource\\b");
@@ -106,12 +118,24 @@ final class Imports {
 
     /** @param home the folder that the text lies in */
     private void read(SourceText source, String home, Set<String> variables) {
-        for (SourceText.Literal literal : source.literals()) {
+        List<SourceText.Literal> literals = source.literals();
+        for (int i = 0; i < literals.size(); i++) {
+            SourceText.Literal literal = literals.get(i);
+            // A string that is joined to the next is followed by that one, and then by the whole.
+            boolean continued = i + 2 < literals.size()
+                    && literals.get(i + 2)
+                            .text()
+                            .equals(literal.text() + "/" + literals.get(i + 1).text());
             if (STARTS_PROGRAM.matcher(literal.before()).find()) {
                 new ShellWalk(reading, scope.copy()).text(literal.text().replaceAll("\\{[^}]*}|%s", WordMarks.UNKNOWN));
-            } else if (!literal.written() && literal.text().length() < 256) {
+            } else if (!literal.written()
+                    && literal.text().length() < 256
+                    && !(continued && reading.view.isFolder(reading.pathOf(literal.text(), scope)))) {
                 string(literal, home);
             }
+        }
+        if (LISTS_HERE.matcher(source.code()).find()) {
+            reading.name(".", Use.SEARCHED, scope);
         }
         if (language == Language.PYTHON && modules.read(source, home, variables)) {
             loadAllBelow(home);
@@ -125,7 +149,7 @@ final class Imports {
     private void string(SourceText.Literal literal, String home) {
         String text = literal.text();
         boolean opened = OPENS.matcher(literal.before()).find();
-        if (!opened && !FILE_NAME.matcher(text).matches()) {
+        if (isPartOfPath(literal) || (!opened && !FILE_NAME.matcher(text).matches())) {
             return;
         }
         if (Arguments.isPatternOfFiles(text)) {
@@ -154,6 +178,42 @@ final class Imports {
                 reading.name(file, reading.open.isEmpty() ? Use.READ : Use.GUESSED, scope);
             }
         }
+    }
+
+    /** Takes a string from which paths are worked out for all the files that it could come to. */
+    private boolean isPartOfPath(SourceText.Literal literal) {
+        String text = literal.text();
+        if (text.isEmpty() || text.startsWith("/") || text.startsWith("..") || text.contains("\n")) {
+            return false;
+        }
+        String open = GAP.matcher(text).replaceAll(WordMarks.UNKNOWN);
+        if (!open.equals(text)) {
+            if (FILE_NAME.matcher(open).matches() && !open.contains(" ")) {
+                reading.name(open.replace("*", WordMarks.GLOB + "*"), Use.GUESSED, scope);
+            }
+            return true;
+        }
+        String path = reading.pathOf(text, scope);
+        if (path.isEmpty() || !reading.view.isFolder(path)) {
+            String parent = FilePaths.parent(path);
+            boolean prefix = text.contains("/")
+                    && !FilePaths.nameOf(path).contains(".")
+                    && !parent.isEmpty()
+                    && reading.view.isFolder(parent)
+                    && !reading.view.exists(path);
+            if (prefix) {
+                reading.name(text + WordMarks.UNKNOWN, Use.GUESSED, scope);
+            }
+            return prefix;
+        }
+        if (LISTS.matcher(literal.before()).find()) {
+            reading.name(text, Use.SEARCHED, scope);
+        } else if (!path.equals(".")
+                && mayHoldCode(path)
+                && (text.endsWith("/") || STARTS_PATHS.matcher(literal.before()).find())) {
+            reading.name(text + "/" + WordMarks.UNKNOWN, Use.GUESSED, scope);
+        }
+        return true;
     }
 
     /** Where the name of what is loaded is computed, any file of the language may be meant. */

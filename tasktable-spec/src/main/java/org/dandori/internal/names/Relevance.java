@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.paths.FilePaths;
-import org.dandori.internal.paths.Globs;
 import org.dandori.internal.paths.PathSet;
 import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.FolderUse;
@@ -49,9 +49,14 @@ public final class Relevance {
             return false;
         }
         if (reference.glob()) {
-            // A table that declares one of the files has said which is meant.
+            // A table that declares one of the files has said which is meant, and whether it is read or written.
             return reference.use() != Use.GUESSED
-                    || inputList.stream().noneMatch(input -> Globs.matchesPath(path, input));
+                    || Stream.concat(
+                                    inputList.stream(),
+                                    reference.inScript()
+                                            ? outputList.stream().filter(output -> !redirected.contains(output))
+                                            : Stream.empty())
+                            .noneMatch(own -> FilePaths.covers(path, own));
         }
         if (inputs.leadsTo(path) && reference.use() != Use.SEARCHED) {
             return false;

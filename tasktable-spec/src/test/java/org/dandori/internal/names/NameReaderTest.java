@@ -68,6 +68,25 @@ class NameReaderTest {
     }
 
     @Test
+    void aPathThatAProgramWorksOutCountsAsAllThatItCouldBe() throws IOException {
+        Map<String, String> programs = Map.of(
+                "open(f'd/{sys.argv[1]}.csv')", "d/*.csv p.py",
+                "glob.glob(f'd/{sys.argv[1]}*.csv')", "d/*.csv p.py",
+                "read('d/%s.csv' % name)", "d/*.csv p.py",
+                "open('d/' + name)", "d/* p.py",
+                "DATA = 'd'", "d/* p.py",
+                "os.listdir('d')", "d p.py",
+                "target = f'res/{name}'; RESULTS = 'res'", "p.py",
+                "open(f'd/{name}.csv', 'w'); print(row['d'], f'{n} files.done')", "p.py");
+        for (Map.Entry<String, String> program : programs.entrySet()) {
+            write("p.py", program.getKey());
+            assertThat(String.join(" ", read("python3 p.py").files()))
+                    .as(program.getKey())
+                    .isEqualTo(program.getValue());
+        }
+    }
+
+    @Test
     void findsFilesHoweverTheCommandSpellsThem() {
         assertAll("""
                 gzip -c a.txt > out => a.txt

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One job's files: what is known of each, and who holds it. */
 public final class FileCatalog {
+    private static final int MOST_REMARKS = 5;
 
     private final World world;
     private final Schedulers schedulers;
@@ -252,6 +253,12 @@ public final class FileCatalog {
 
     boolean arrivedAfter(String path, long earlierArrivals) {
         return arrivalOf.getOrDefault(path, 0L) > earlierArrivals;
+    }
+
+    void remark(String text) {
+        if (remarks.size() < MOST_REMARKS) {
+            remarks.add(text);
+        }
     }
 
     public FileOrder.Owner owner() {

@@ -106,8 +106,7 @@ record FilePlans(JobEntry job, FileCatalog catalog) {
         for (TaskEntry maker : makers) {
             for (String output :
                     maker.state() == State.DONE && catalog.isAway(maker) ? maker.spec.outputs() : List.<String>of()) {
-                FileEntry top = catalog.get(output);
-                if ((top == null || top.isFolder()) && catalog.replacesEarlier(maker, output)) {
+                if (catalog.replacesEarlier(maker, output)) {
                     arriving.add(new FilePlan.Arriving(output, maker.spec.outputs()));
                 }
             }

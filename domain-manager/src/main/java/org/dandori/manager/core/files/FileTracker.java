@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -137,7 +138,12 @@ public final class FileTracker implements RunFiles {
         if (request instanceof FileRequest.ListFiles list) {
             return new FileListings(conflicts, job, of(job)).list(list);
         }
-        copied(job, FileEntry.HOME, ((FileRequest.Delivered) request).files());
+        FileRequest.Delivered delivered = (FileRequest.Delivered) request;
+        copied(job, FileEntry.HOME, delivered.files());
+        if (!delivered.replaced().isEmpty()) {
+            of(job).remark("outputs replaced files that Dandori had not made, which are now in "
+                    + FilePaths.some(delivered.replaced()));
+        }
         return new Done();
     }
 

@@ -21,8 +21,6 @@ import org.dandori.table.Migrate;
 
 /** Takes what a run reports of its files into its job's catalogue, and has lost files made again. */
 record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, JobEntry job, FileCatalog catalog) {
-    private static final int MOST_REMARKS = 5;
-
     /** Takes in the files that a run reports, and returns the ending that counts in their light. */
     Ending review(LiveRun run, FromAgent.Exited exit) {
         TaskEntry task = run.attempt.task;
@@ -63,8 +61,8 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
                 made.stream()
                         .filter(file -> task.spec.ranks() == 1 || prevails(run, file))
                         .toList());
-        if (!ending.remark().isEmpty() && catalog.remarks.size() < MOST_REMARKS) {
-            catalog.remarks.add("task " + task.quoted() + ": " + ending.remark());
+        if (!ending.remark().isEmpty()) {
+            catalog.remark("task " + task.quoted() + ": " + ending.remark());
         }
         if (task.spec.ranks() == 1 || !run.attempt.runs.isEmpty() || job.spec.origin() == null) {
             return ending;

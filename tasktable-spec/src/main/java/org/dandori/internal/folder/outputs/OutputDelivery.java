@@ -49,10 +49,11 @@ public final class OutputDelivery {
      *
      * @param files those written, by path
      * @param problems a sentence each
+     * @param replaced where the files went that lay in their way and that Dandori had not made
      */
-    public record Report(List<String> files, List<String> problems) {
+    public record Report(List<String> files, List<String> problems, List<String> replaced) {
         static Report empty() {
-            return new Report(new ArrayList<>(), new ArrayList<>());
+            return new Report(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         }
     }
 
@@ -114,7 +115,8 @@ public final class OutputDelivery {
                 FileRequest.Listing page =
                         client.call(new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, from));
                 List<FileEntry> arrived = write(folder, page.tasks(), report);
-                client.call(new FileRequest.Delivered(job, arrived));
+                client.call(new FileRequest.Delivered(job, arrived, List.copyOf(report.replaced())));
+                report.replaced().clear();
                 from = page.next();
             } while (from > 0);
         }
@@ -151,7 +153,7 @@ public final class OutputDelivery {
         IdentityHashMap<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();
         for (FileRequest.Left task : tasks) {
             try {
-                makeWay(folder, task, replacements);
+                makeWay(folder, task, replacements, report.replaced());
             } catch (IOException e) {
                 obstacles.put(task, Disk.explain(e));
             }
@@ -184,7 +186,10 @@ public final class OutputDelivery {
     }
 
     private static void makeWay(
-            Folder folder, FileRequest.Left task, IdentityHashMap<FileRequest.Whole, Replacement> replacements)
+            Folder folder,
+            FileRequest.Left task,
+            IdentityHashMap<FileRequest.Whole, Replacement> replacements,
+            List<String> replaced)
             throws IOException {
         Set<FileEntry> coming = Set.copyOf(task.files());
         for (FileRequest.Whole whole : task.replacing()) {
@@ -194,6 +199,10 @@ public final class OutputDelivery {
             }
             Replacement replacement = new Replacement(folder.root(), whole.output(), whole.outputsOfTask());
             replacement.makeWay(whole);
+            if (!whole.updated()) {
+                replaced.addAll(replacement.keepUnrecorded(
+                        whole.files().stream().filter(coming::contains).toList()));
+            }
             // A temporary file stays on its node, so an older one here would outlast the job.
             for (FileEntry file : whole.files()) {
                 if (!file.isHome() && !coming.contains(file)) {

@@ -86,11 +86,14 @@ final class OutputTree {
      * in an output folder.
      */
     Set<String> recorded(List<String> outputsOfTask) {
+        return recordedFiles(outputsOfTask).stream().map(FileEntry::path).collect(Collectors.toSet());
+    }
+
+    List<FileEntry> recordedFiles(List<String> outputsOfTask) {
         return OutputRecord.read(new Folder(root, Rights.OWN), outputsOfTask).stream()
                 .flatMap(made -> made.outputs().stream())
                 .filter(file -> !file.isFolder() && FilePaths.covers(output, file.path()))
-                .map(FileEntry::path)
-                .collect(Collectors.toSet());
+                .toList();
     }
 
     void list(Collection<String> made) throws IOException {
@@ -190,6 +193,17 @@ final class OutputTree {
         return Stream.of(inOwnFolder(shelf, path), beside(shelf, path))
                 .filter(place -> Files.exists(place, LinkOption.NOFOLLOW_LINKS))
                 .findFirst();
+    }
+
+    /** Only the partial files that have now been made whole go, as someone may have added others during that attempt. */
+    void clearFailed(Set<String> made) throws IOException {
+        if (shelved(Shelf.FAILED, output).isPresent()) {
+            for (String path : new TreeSet<>(made).descendingSet()) {
+                // A folder that is not empty stays.
+                shelved(Shelf.FAILED, path)
+                        .ifPresent(partial -> partial.toFile().delete());
+            }
+        }
     }
 
     void clear(Shelf shelf) throws IOException {

@@ -4,15 +4,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputTree.Shelf;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -30,6 +34,7 @@ public final class Replacement {
 
     private final Set<String> earlier;
     private final boolean known;
+    private final List<String> outputsOfTask;
 
     /** @param outputsOfTask all that the output's task declares */
     public Replacement(Path root, String output, List<String> outputsOfTask) throws IOException {
@@ -38,6 +43,7 @@ public final class Replacement {
         lock = new OutputLock(tree);
         Optional<Set<String>> listed = tree.listed();
         known = listed.isPresent();
+        this.outputsOfTask = outputsOfTask;
         earlier = listed.orElseGet(() -> tree.recorded(outputsOfTask));
     }
 
@@ -72,6 +78,37 @@ public final class Replacement {
         });
     }
 
+    /**
+     * Keeps what these files are about to replace, unless it is just what an earlier attempt made.
+     *
+     * @return where it was put
+     */
+    public List<String> keepUnrecorded(List<FileEntry> coming) throws IOException {
+        Folder folder = new Folder(tree.root, Rights.OWN);
+        List<FileEntry> differing = coming.stream()
+                .filter(file -> !file.isFolder()
+                        && Files.isRegularFile(tree.root.resolve(file.path()), LinkOption.NOFOLLOW_LINKS)
+                        && !folder.has(file))
+                .toList();
+        if (differing.isEmpty()) {
+            return List.of();
+        }
+        Map<String, FileEntry> recorded = new HashMap<>();
+        tree.recordedFiles(outputsOfTask).forEach(file -> recorded.put(file.path(), file));
+        return lock.call(() -> {
+            List<String> kept = new ArrayList<>();
+            for (FileEntry file : differing) {
+                FileEntry made = recorded.get(file.path());
+                boolean own = made == null ? earlier.contains(file.path()) : folder.has(made);
+                // Another process may have brought the new one meanwhile.
+                if (!own && Files.exists(tree.root.resolve(file.path())) && !folder.has(file)) {
+                    kept.add(tree.shelve(Shelf.REPLACED, file.path()));
+                }
+            }
+            return kept;
+        });
+    }
+
     /** Comes before the new files are written: takes away a file where a folder must go, and the reverse. */
     void makeWay(FileRequest.Whole arriving) throws IOException {
         lock.run(() -> tree.clear(Shelf.PREVIOUS));
@@ -102,7 +139,7 @@ public final class Replacement {
         if (known || !plain) {
             tree.list(paths);
         }
-        tree.clear(Shelf.FAILED);
+        tree.clearFailed(paths);
     }
 
     /** After a task has updated the folder in place, what it added belongs to the folder's value too. */

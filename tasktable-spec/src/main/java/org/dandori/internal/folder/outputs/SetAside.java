@@ -16,10 +16,13 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputTree.Shelf;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.paths.FileNames;
 import org.dandori.internal.paths.FilePaths;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Utf8;
 import org.dandori.table.Task;
@@ -38,6 +41,7 @@ public final class SetAside {
      * @param foreign the stamps of what stayed, as Dandori did not make it or the task is meant to find it
      * @param exempt others' outputs and the task's inputs, which may lie in an output folder
      * @param known whether there is proof that Dandori made what was set aside
+     * @param edited the files among it that are no longer as Dandori made them
      * @param running the ranks that have begun and not ended
      * @param awaited the ranks that have not ended, which may be running in folders of their own
      */
@@ -48,11 +52,13 @@ public final class SetAside {
             Map<String, String> foreign,
             List<String> exempt,
             boolean known,
+            List<String> edited,
             int running,
             int awaited,
             boolean failed) {
         OutputJournal with(String owner, int nowRunning, int nowAwaited, boolean nowFailed) {
-            return new OutputJournal(output, owner, moved, foreign, exempt, known, nowRunning, nowAwaited, nowFailed);
+            return new OutputJournal(
+                    output, owner, moved, foreign, exempt, known, edited, nowRunning, nowAwaited, nowFailed);
         }
 
         boolean isUnproven() {
@@ -183,7 +189,16 @@ public final class SetAside {
         }
         Set<String> tops = Set.copyOf(moved);
         foreign.keySet().removeIf(path -> FilePaths.liesIn(tops, path));
-        return new OutputJournal(tree.output, attempt, moved, foreign, exempt, known, 1, task.ranks(), false);
+        Folder folder = new Folder(tree.root, Rights.OWN);
+        List<String> edited = moved.isEmpty() || !known
+                ? List.of()
+                : tree.recordedFiles(task.outputs()).stream()
+                        .filter(file -> present.containsKey(file.path())
+                                && FilePaths.liesIn(tops, file.path())
+                                && !folder.has(file))
+                        .map(FileEntry::path)
+                        .toList();
+        return new OutputJournal(tree.output, attempt, moved, foreign, exempt, known, edited, 1, task.ranks(), false);
     }
 
     private boolean isLink() {
@@ -306,9 +321,15 @@ public final class SetAside {
         }
         tree.list(made);
         Files.delete(journal);
-        tree.clear(Shelf.FAILED);
+        tree.clearFailed(made);
         tree.clear(Shelf.PREVIOUS);
         List<String> unknown = new ArrayList<>();
+        for (String path : open.edited()) {
+            Path earlier = tree.shelved(Shelf.ASIDE, path).orElse(null);
+            if (earlier != null && !isSame(earlier, tree.root.resolve(path))) {
+                unknown.add(tree.shelve(earlier, Shelf.REPLACED, path));
+            }
+        }
         for (String path : open.moved()) {
             Path earlier = tree.shelved(Shelf.ASIDE, path).orElse(null);
             if (earlier == null) {

@@ -122,11 +122,10 @@ final class FolderReading {
         return missing;
     }
 
-    /** A node without the folder cannot look for itself, so it is told of every name that may count by then. */
+    /** An earlier task or another job may yet make a file that it names, so the manager is told of every such name. */
     private Task withNames(Task task, Named named) {
         Set<String> found = new LinkedHashSet<>(task.found());
-        boolean later = !task.after().isEmpty() || !spec.after().isEmpty();
-        Stream.concat(named.files().stream(), later ? NameReader.candidates(task).stream() : Stream.empty())
+        Stream.concat(named.files().stream(), NameReader.candidates(task).stream())
                 .filter(name -> !task.inputs().contains(name))
                 .forEach(found::add);
         return found.size() == task.found().size()

@@ -108,6 +108,9 @@ final class TaskFiles {
         if (reference.absolute() && !path.startsWith("/") && use != Use.INSTALLED && (certain || exists(reference))) {
             stay("names " + Printable.quote(path) + " by its absolute path");
         }
+        if (use == Use.APPENDED && everyone.declaring(path).size() > 1 && !declared.covers(path)) {
+            stay("appends to " + Printable.quote(path) + ", which other tasks write too");
+        }
         if (use == Use.INSTALLED || use == Use.ENTERED || relevance.isOutput(path)) {
             return;
         }

@@ -8,7 +8,7 @@ import java.util.List;
  * @param earlier what is known to lie at its outputs: an earlier result, or what a failed attempt left to {@code keep}
  * @param shared those of its outputs that another task declares too, so that neither can claim all that lies there
  * @param nested other tasks' outputs that lie in one of its output folders
- * @param arriving output folders among its inputs that have a new value, which has not reached the job's folder yet
+ * @param arriving outputs among its inputs that have a new value, which has not reached the job's folder yet
  * @param reread the job's folder may have changed since its submitter read it
  */
 public record FilePlan(

@@ -147,8 +147,16 @@ public sealed interface FileRequest<R> extends Request<R> {
      */
     record Whole(String output, List<String> outputsOfTask, boolean updated, List<FileEntry> files) {}
 
-    /** These are now in the job's folder. */
-    record Delivered(String job, List<FileEntry> files) implements FileRequest<Done> {}
+    /**
+     * These are now in the job's folder.
+     *
+     * @param replaced where the files went that lay in their way and that Dandori had not made
+     */
+    record Delivered(String job, List<FileEntry> files, List<String> replaced) implements FileRequest<Done> {
+        public Delivered(String job, List<FileEntry> files) {
+            this(job, files, List.of());
+        }
+    }
 
     /** From a node: what do these inputs stand for now? Has them read where they lie, if they have no checksum yet.
      *
