@@ -1,4 +1,4 @@
-package checkpoint;
+package x;
 
 import java.io.IOException;
 import java.nio.file.Files;

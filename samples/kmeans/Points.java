@@ -1,4 +1,4 @@
-package kmeans;
+package x;
 
 import java.io.IOException;
 import java.util.Arrays;

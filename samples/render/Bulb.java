@@ -1,4 +1,4 @@
-package render;
+package x;
 
 /** The Mandelbulb of power 8 at the origin, known only by an estimate of the distance to it. */
 final class Bulb {

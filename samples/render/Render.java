@@ -1,4 +1,4 @@
-package render;
+package x;
 
 import java.awt.image.BufferedImage;
 import java.io.IOException;

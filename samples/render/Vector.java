@@ -1,4 +1,4 @@
-package render;
+package x;
 
 /** A point, a direction or a colour. */
 record Vector(double x, double y, double z) {

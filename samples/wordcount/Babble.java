@@ -1,4 +1,4 @@
-package wordcount;
+package x;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package wordcount;
+package x;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,4 +1,4 @@
-package benchmarks.campus;
+package x;
 
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package benchmarks.campus;
+package x;
 
 import java.io.IOException;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

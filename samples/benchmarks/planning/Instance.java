@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.util.List;
 import java.util.Map;

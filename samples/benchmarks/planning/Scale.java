@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package benchmarks.planning;
+package x;
 
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package benchmarks.simulation;
+package x;
 
 import static java.util.Objects.requireNonNull;
 

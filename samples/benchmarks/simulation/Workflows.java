@@ -1,4 +1,4 @@
-package benchmarks.simulation;
+package x;
 
 import static benchmarks.simulation.Main.geometricMean;
 import static benchmarks.simulation.Main.number;

@@ -31,7 +31,7 @@ final class Bounds {
     /** Where this share of the tasks did not succeed, the job's times are no ground for advice. */
     private static final double TOO_MANY_FAILED = 0.1;
 
-    private final Timeline job;
+    private final JobTimeline job;
     private final JobSummary summary;
     private final JobClock clock;
     private final double now;
@@ -44,7 +44,7 @@ final class Bounds {
         }
     }
 
-    Bounds(Timeline job, JobSummary summary, JobClock clock, double now) {
+    Bounds(JobTimeline job, JobSummary summary, JobClock clock, double now) {
         this.job = job;
         this.summary = summary;
         this.clock = clock;

@@ -17,7 +17,7 @@ public final class Charting {
     private static final int JOBS_KEPT = 6;
     private static final int MOST_REPORTED_TASKS = 10_000;
 
-    private final Map<String, Timeline> kept = new LinkedHashMap<>();
+    private final Map<String, JobTimeline> kept = new LinkedHashMap<>();
 
     public Charts.Chart chart(Asker manager, Charts.GetChart request) {
         return with(manager, request.job(), timeline -> {
@@ -50,10 +50,10 @@ public final class Charting {
                         manager, job, timeline, timeline.refresh(manager, false).now())));
     }
 
-    private <R> R with(Asker manager, String job, Function<Timeline, R> work) {
+    private <R> R with(Asker manager, String job, Function<JobTimeline, R> work) {
         // Refused here, before someone else's job is even looked up.
         manager.ask(new JobRequest.GetStatus(job, "", List.of(), 0, 0));
-        Timeline timeline = timeline(job);
+        JobTimeline timeline = timeline(job);
         synchronized (timeline) {
             return work.apply(timeline);
         }
@@ -64,8 +64,8 @@ public final class Charting {
         kept.clear();
     }
 
-    private synchronized Timeline timeline(String job) {
-        Timeline timeline = Objects.requireNonNullElseGet(kept.remove(job), () -> new Timeline(job));
+    private synchronized JobTimeline timeline(String job) {
+        JobTimeline timeline = Objects.requireNonNullElseGet(kept.remove(job), () -> new JobTimeline(job));
         kept.put(job, timeline);
         if (kept.size() > JOBS_KEPT) {
             kept.remove(kept.keySet().iterator().next());

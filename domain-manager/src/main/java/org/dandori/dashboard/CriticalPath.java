@@ -10,7 +10,7 @@ import org.dandori.internal.protocol.job.TaskStatus;
 
 /** A job's longest chain of dependencies, by the times that its tasks took. */
 record CriticalPath(BitSet tasks, double seconds) {
-    static CriticalPath of(Timeline job, double now) {
+    static CriticalPath of(JobTimeline job, double now) {
         int count = job.tasks.size();
         double[] length = new double[count];
         int[] via = new int[count];

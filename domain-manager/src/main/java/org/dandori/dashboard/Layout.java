@@ -25,7 +25,7 @@ final class Layout {
     private static final int MOST_BARS = 5000;
     private static final int STEPS = 200;
 
-    private final Timeline job;
+    private final JobTimeline job;
     private final JobSummary summary;
     private final double length;
     private final Map<String, NodeStatus> known = new HashMap<>();
@@ -43,7 +43,7 @@ final class Layout {
     /** @param attempt null for a planned one */
     private record Piece(TaskStatus task, @Nullable Attempt attempt, double start, double end) {}
 
-    Layout(Timeline job, JobSummary summary, double now, List<NodeStatus> nodes) {
+    Layout(JobTimeline job, JobSummary summary, double now, List<NodeStatus> nodes) {
         this.job = job;
         this.summary = summary;
         this.now = now;

@@ -76,9 +76,9 @@ public final class LoginBook {
 
     /**
      * @param seconds 0 for as long as is allowed
-     * @param door the port opened for it; 0 for none
+     * @param opened the port opened for it; 0 for none
      */
-    public synchronized Charts.Login add(String user, double seconds, int door) throws IOException {
+    public synchronized Charts.Login add(String user, double seconds, int opened) throws IOException {
         double now = clock.getAsDouble();
         List<Entry> theirs = byHash.values().stream()
                 .filter(entry -> entry.user().equals(user))
@@ -94,10 +94,10 @@ public final class LoginBook {
                 .limit(Math.max(0, theirs.size() - REMEMBERED_PER_USER))
                 .forEach(entry -> byHash.remove(entry.hash()));
         Charts.Login login =
-                new Charts.Login(Secrets.fresh(), seconds > 0 ? Math.min(seconds, LONGEST) : LONGEST, door);
+                new Charts.Login(Secrets.fresh(), seconds > 0 ? Math.min(seconds, LONGEST) : LONGEST, opened);
         String hash = Secrets.hash(login.token());
         byHash.put(hash, new Entry(hash, user, now + login.seconds(), null));
-        port = door != 0 ? door : port;
+        port = opened != 0 ? opened : port;
         PrivateFiles.write(file, kept());
         return login;
     }

@@ -26,10 +26,10 @@ final class TaskBrowser {
 
     private final Asker manager;
     private final String job;
-    private final Timeline timeline;
+    private final JobTimeline timeline;
     private final double now;
 
-    TaskBrowser(Asker manager, String job, Timeline timeline, double now) {
+    TaskBrowser(Asker manager, String job, JobTimeline timeline, double now) {
         this.manager = manager;
         this.job = job;
         this.timeline = timeline;

@@ -30,7 +30,7 @@ class DashboardLoginTest extends InBrowsers {
         }
         browsers().forEach(browser -> browser.seeNo("does not answer"));
 
-        String remoteLink = openDoor(lab.addUser("remote")).out().strip();
+        String remoteLink = openProxy(lab.addUser("remote")).out().strip();
         manager.kill();
         browsers().forEach(browser -> browser.see("The connection is cut"));
         double away = lastHeardSeconds();
@@ -86,9 +86,9 @@ class DashboardLoginTest extends InBrowsers {
             throws IOException, InterruptedException {
         Account user = lab.addUser(browser.name);
         String othersJob = admin.submit("--", "true");
-        Spawned door = openDoor(user);
-        String address = siteOf(door.out());
-        browser.open(door.out().strip());
+        Spawned proxy = openProxy(user);
+        String address = siteOf(proxy.out());
+        browser.open(proxy.out().strip());
         browser.see("hopper");
         browser.open(address + "#/job/" + othersJob);
         browser.see("you have no job");
@@ -101,17 +101,17 @@ class DashboardLoginTest extends InBrowsers {
      fetch('api/v1/inviteUser', {method: 'POST', headers: {Authorization: `Bearer ${localStorage.token}`}})
          .then(reply => reply.status)""")).isEqualTo("403");
 
-        door.kill();
+        proxy.kill();
         browser.see("The connection is cut");
-        assertThat(siteOf(openDoor(user).out())).isEqualTo(address);
+        assertThat(siteOf(openProxy(user).out())).isEqualTo(address);
         browser.seeNo("The connection is cut");
         admin.run("revoke", browser.name).succeeded();
         browser.see("Your login was revoked");
     }
 
-    private static Spawned openDoor(Account user) throws IOException {
-        Spawned door = user.spawn("dashboard");
-        door.awaitErr("Ctrl-C closes it");
-        return door;
+    private static Spawned openProxy(Account user) throws IOException {
+        Spawned proxy = user.spawn("dashboard");
+        proxy.awaitErr("Ctrl-C closes it");
+        return proxy;
     }
 }

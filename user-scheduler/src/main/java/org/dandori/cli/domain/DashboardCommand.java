@@ -56,9 +56,9 @@ public final class DashboardCommand extends Subcommand {
         }
         Endpoint manager =
                 context.home().domain().orElseThrow().from(context.home()).endpoint();
-        try (LoopbackProxy door = port == 0 ? reopen(manager, context.home()) : open(manager)) {
+        try (LoopbackProxy proxy = port == 0 ? reopen(manager, context.home()) : open(manager)) {
             context.signals().listen();
-            print(context, door.port(), login);
+            print(context, proxy.port(), login);
             context.say(validity + " Ctrl-C closes it.");
             new CountDownLatch(1).await();
         }
@@ -68,13 +68,13 @@ public final class DashboardCommand extends Subcommand {
     private static LoopbackProxy reopen(Endpoint manager, Home home) throws IOException {
         Path file = home.local().resolve("dashboard-port.json");
         Optional<LastPort> last = PrivateFiles.read(file, LastPort.class);
-        LoopbackProxy door =
+        LoopbackProxy proxy =
                 LoopbackProxy.preferring(manager, last.map(LastPort::port).orElse(0));
         // A second command at the same time must not take the bookmarks away from the first.
         if (last.isEmpty()) {
-            PrivateFiles.write(file, new LastPort(door.port()));
+            PrivateFiles.write(file, new LastPort(proxy.port()));
         }
-        return door;
+        return proxy;
     }
 
     private LoopbackProxy open(Endpoint manager) {

@@ -49,7 +49,7 @@ public final class BrowserLogins implements Service {
 
     public final LoginBook book;
     private final Endpoint manager;
-    private @Nullable LoopbackProxy door;
+    private @Nullable LoopbackProxy proxy;
 
     /** The logins lie outside what is backed up, so that a restore brings back none that has ended. */
     public BrowserLogins(Home home) {
@@ -70,26 +70,26 @@ public final class BrowserLogins implements Service {
         routes.add(Charts.OpenDashboard.class, Access.USERS, this::open);
         try {
             book.load();
-            door = book.port() == 0 ? null : new LoopbackProxy(manager, book.port());
+            proxy = book.port() == 0 ? null : new LoopbackProxy(manager, book.port());
         } catch (IOException e) {
             LOG.warn("Earlier links to the dashboard no longer work: {}", e.getMessage());
         }
     }
 
     private synchronized Charts.Login open(Call call, Charts.OpenDashboard request) throws IOException {
-        if (!request.door() || !call.local()) {
+        if (!request.opensPort() || !call.local()) {
             return book.add(call.name(), request.seconds(), 0);
         }
-        if (door == null) {
-            door = LoopbackProxy.preferring(manager, book.port());
+        if (proxy == null) {
+            proxy = LoopbackProxy.preferring(manager, book.port());
         }
-        return book.add(call.name(), request.seconds(), door.port());
+        return book.add(call.name(), request.seconds(), proxy.port());
     }
 
     @Override
     public synchronized void close() throws IOException {
-        if (door != null) {
-            door.close();
+        if (proxy != null) {
+            proxy.close();
         }
     }
 }

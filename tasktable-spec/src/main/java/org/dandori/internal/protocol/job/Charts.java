@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.job;
 
 import java.util.List;
+import org.dandori.internal.json.WireName;
 import org.dandori.internal.protocol.Request;
 
 /** A job as a picture, and the logins that let a browser ask for it. */
@@ -105,12 +106,12 @@ public final class Charts {
     /**
      * Any user. Makes a token that does only what the dashboard does, for some hours.
      *
-     * @param door also open a port on the manager's own loopback; only for the account that runs the manager
+     * @param opensPort also open a port on the manager's own loopback; only for the account that runs the manager
      * @param seconds how long it lasts, if that is less than usual; 0 for the usual
      */
-    public record OpenDashboard(boolean door, double seconds) implements Request<Login> {
-        public OpenDashboard(boolean door) {
-            this(door, 0);
+    public record OpenDashboard(@WireName("door") boolean opensPort, double seconds) implements Request<Login> {
+        public OpenDashboard(boolean opensPort) {
+            this(opensPort, 0);
         }
     }
 

@@ -19,7 +19,7 @@ import org.dandori.table.Task;
  * A copy of one job's tasks, brought up to date by what has changed, so that drawing a large job costs the core little.
  * One thread at a time uses it.
  */
-final class Timeline {
+final class JobTimeline {
     private static final int[] NONE = {};
 
     final List<TaskStatus> tasks = new ArrayList<>();
@@ -35,7 +35,7 @@ final class Timeline {
     @SuppressWarnings("ArrayRecordComponent") // A million of them, and never compared.
     record Row(int[] after, int cpus, boolean movesFiles) {}
 
-    Timeline(String job) {
+    JobTimeline(String job) {
         this.job = job;
     }
 
