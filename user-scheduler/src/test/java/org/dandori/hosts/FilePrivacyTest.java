@@ -79,6 +79,7 @@ class FilePrivacyTest {
                 - run: stat -c '%U %a' . data.txt > owners; ! ls $PWD/.. && ! ls $PWD/../../cache
                   inputs: [data.txt]
                   outputs: [owners]
+                  folder: any
                 """, "run", "-").succeeded();
         assertThat(lab.read("owners")).isEqualTo("alice 700\nalice 644\n");
         Result result = alice.pipe("""
