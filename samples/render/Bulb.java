@@ -1,4 +1,4 @@
-package x;
+package render;
 
 /** The Mandelbulb of power 8 at the origin, known only by an estimate of the distance to it. */
 final class Bulb {

@@ -1,4 +1,4 @@
-package x;
+package render;
 
 import java.awt.image.BufferedImage;
 import java.io.IOException;

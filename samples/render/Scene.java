@@ -1,4 +1,4 @@
-package x;
+package render;
 
 /** A gilded fractal over the sea at dusk. Sky costs almost nothing, the fractal's folds a great deal. */
 final class Scene {

@@ -1,4 +1,4 @@
-package x;
+package render;
 
 /** A point, a direction or a colour. */
 record Vector(double x, double y, double z) {

@@ -1,4 +1,4 @@
-package x;
+package wordcount;
 
 import java.io.IOException;
 import java.io.InputStream;

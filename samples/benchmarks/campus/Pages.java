@@ -1,4 +1,4 @@
-package x;
+package benchmarks.campus;
 
 import java.io.IOException;
 import java.util.Arrays;

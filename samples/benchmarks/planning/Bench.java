@@ -1,4 +1,4 @@
-package x;
+package benchmarks.planning;
 
 import java.util.ArrayList;
 import java.util.List;

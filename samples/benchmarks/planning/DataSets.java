@@ -1,4 +1,4 @@
-package x;
+package benchmarks.planning;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

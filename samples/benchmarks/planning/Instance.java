@@ -1,4 +1,4 @@
-package x;
+package benchmarks.planning;
 
 import java.util.Comparator;
 import java.util.HashMap;

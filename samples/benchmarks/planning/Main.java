@@ -1,4 +1,4 @@
-package x;
+package benchmarks.planning;
 
 import java.nio.file.Files;
 import java.nio.file.Path;

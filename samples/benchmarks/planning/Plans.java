@@ -1,4 +1,4 @@
-package x;
+package benchmarks.planning;
 
 import java.util.List;
 import java.util.Map;

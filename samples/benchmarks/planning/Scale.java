@@ -1,4 +1,4 @@
-package x;
+package benchmarks.planning;
 
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package x;
+package benchmarks.simulation;
 
 import static benchmarks.simulation.Main.geometricMean;
 import static benchmarks.simulation.Main.number;

@@ -1,4 +1,4 @@
-package x;
+package benchmarks.simulation;
 
 import static java.util.Objects.requireNonNull;
 

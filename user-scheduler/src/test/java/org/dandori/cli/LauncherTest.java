@@ -2,6 +2,7 @@ package org.dandori.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -75,6 +76,7 @@ class LauncherTest {
         Path file = lab.write("script.sh", script);
         ProcessBuilder builder = new ProcessBuilder("bash", "-e", file.toString())
                 .directory(lab.work().toFile())
+                .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true);
         builder.environment().remove("LC_ALL");
         builder.environment().put("ORIGINAL", System.getProperty("dandori.root"));
