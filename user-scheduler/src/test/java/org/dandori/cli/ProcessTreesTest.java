@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Cancelling, suspending, Ctrl-C and a lost terminal, judged by the processes that are left. */
 @EnabledOnOs(OS.LINUX)
+@Tag("system")
 class ProcessTreesTest {
     /** A shell's background jobs ignore Ctrl-C, and so would a command that a test in one of them starts. */
     private static final List<String> DEFAULT_SIGNALS = List.of("env", "--default-signal=INT,HUP");

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A manager and three agents of different speeds, each a process of its own. */
+@Tag("system")
 class UnequalNodesTest {
     static Lab lab;
     static Account me;
@@ -103,7 +104,6 @@ class UnequalNodesTest {
     }
 
     @Test
-    @Tag("system")
     void anOrderlyRestartIsRiddenOutToo() throws Exception {
         Spawned run = me.spawn("run", "--", "echo before; until test -e restarted; do sleep 0.05; done; echo after");
         Lab.until(() -> assertThat(run.out()).isEqualTo("before\n"));

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Tasks that add tasks, on one node with one CPU: so every test also shows that a waiting parent lends it. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("system")
 class SpawnTest {
     private Lab lab;
     private Account user;
@@ -152,7 +153,6 @@ class SpawnTest {
     }
 
     @Test
-    @Tag("system")
     void aRetryNeverSeesALaterIterationsOutputsOrMissesDeletedOnes() throws IOException {
         String job = submit("again", "retries: 1", """
                 for i in 1 2; do
@@ -170,7 +170,6 @@ class SpawnTest {
     }
 
     @Test
-    @Tag("system")
     void aChildThatCannotFitBesideItsParentFailsWithTheNumbers() throws IOException {
         String job = submit("fit", "memory: 1536M", "dandori spawn --wait --memory 1G -- true");
 
@@ -178,7 +177,6 @@ class SpawnTest {
     }
 
     @Test
-    @Tag("system")
     void waitingAndSpawningRideOutAManagersDeath() throws Exception {
         String job = submit("restart", "", """
                 dandori spawn --wait -- 'touch first; until [ -e go ]; do sleep 0.05; done'
@@ -199,7 +197,6 @@ class SpawnTest {
     }
 
     @Test
-    @Tag("system")
     void aDagReadsItsSubDagsAndLateQueuesWhenTheirTurnComes() throws IOException {
         lab.write(
                 "dag/main.dag",
