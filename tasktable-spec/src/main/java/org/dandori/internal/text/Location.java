@@ -12,6 +12,11 @@ public record Location(String file, int line) {
         return new Location(file, 0);
     }
 
+    /** Not by {@code equals}: setting up a record's own would cost every command some 20 ms. */
+    public boolean isCommandLine() {
+        return line == 0 && file.equals(COMMAND_LINE.file);
+    }
+
     @Override
     public String toString() {
         return line > 0 ? Printable.line(file) + ", line " + line : Printable.line(file);

@@ -68,6 +68,14 @@ public final class Declarations {
         for (int place : earlier.order()) {
             complete(place, earlier);
         }
+        if (!passedOn.isEmpty()) {
+            keepWriters();
+        }
+        tasks.replaceAll(this::asChosen);
+    }
+
+    /** What is passed on without being declared must be written in the folder. */
+    private void keepWriters() {
         passedOn.stream()
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingInt(EarlierTasks.Undeclared::task)
@@ -75,7 +83,6 @@ public final class Declarations {
                 .filter(file -> !staying.containsKey(tasks.get(file.task()).id()))
                 .forEach(file ->
                         tasks.set(file.task(), kept(tasks.get(file.task()), TaskFiles.undeclared(file.path()))));
-        tasks.replaceAll(this::asChosen);
     }
 
     private void complete(int place, EarlierTasks earlier) {

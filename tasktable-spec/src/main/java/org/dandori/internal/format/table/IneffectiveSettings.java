@@ -70,7 +70,7 @@ final class IneffectiveSettings {
     /** A line typed at a terminal ends as it would have there, and without outputs nothing is ever reused. */
     private void hiddenFailures(Task task, Outline run, Outline setup, Location where) {
         boolean makes = !task.outputs().isEmpty();
-        boolean typed = where.equals(Location.COMMAND_LINE);
+        boolean typed = where.isCommandLine();
         if (draft.hasWarnedOf("strict") || (typed && !makes)) {
             return;
         }
@@ -106,7 +106,7 @@ final class IneffectiveSettings {
     private void shell(Task task, Location where) {
         if (task.run() instanceof Command.Argv && task.setup().isBlank()) {
             // A table may well have one shell among its defaults, and lists among its tasks.
-            if (where.equals(Location.COMMAND_LINE)) {
+            if (where.isCommandLine()) {
                 draft.warnOnce(
                         "shell", where, "--shell is not used for a command of plain words; put it all in quotes");
             }
@@ -161,7 +161,7 @@ final class IneffectiveSettings {
                         mark,
                         where,
                         "the " + mark + " lines in " + holder + " are ignored; ask for what it needs with "
-                                + (where.equals(Location.COMMAND_LINE)
+                                + (where.isCommandLine()
                                         ? "--cpus, --memory, --gpus, --timeout and --array"
                                         : "cpus, memory, gpus, timeout and each"));
             }

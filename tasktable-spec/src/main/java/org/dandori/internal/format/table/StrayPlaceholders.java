@@ -61,7 +61,7 @@ final class StrayPlaceholders {
         if (value.isMap() || value.isList()) {
             (value.isMap() ? value.fields().values() : value.items()).forEach(part -> inValue(part, isName));
         } else if (value.text().indexOf('{') >= 0) {
-            inWord(value.text(), isName, !value.text().contains("{}") || where.equals(Location.COMMAND_LINE));
+            inWord(value.text(), isName, !value.text().contains("{}") || where.isCommandLine());
         }
     }
 
@@ -101,7 +101,7 @@ final class StrayPlaceholders {
             boolean named = !name.isBlank()
                     && Character.isJavaIdentifierStart(name.strip().charAt(0));
             Optional<String> meant =
-                    named && !where.equals(Location.COMMAND_LINE) ? Nearest.of(name.strip(), names) : Optional.empty();
+                    named && !where.isCommandLine() ? Nearest.of(name.strip(), names) : Optional.empty();
             if (suspect || meant.isPresent()) {
                 draft.warnOnce(
                         placeholder.group(),
@@ -114,7 +114,7 @@ final class StrayPlaceholders {
     }
 
     private String advice() {
-        if (where.equals(Location.COMMAND_LINE)) {
+        if (where.isCommandLine()) {
             return names.isEmpty()
                     ? "give values after ::: or with --array"
                     : "the values are {}, or {1}, {2} and so on for each list";
