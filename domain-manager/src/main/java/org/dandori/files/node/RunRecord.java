@@ -187,11 +187,7 @@ final class RunRecord {
                     begun.withChildren(Stream.concat(begun.children().stream(), job.rights.call(added::read).stream())
                             .toList());
             Predicate<String> ofChildren = whole.madeByChildren(task);
-            Set<String> sideEffects = job.shares
-                    ? OutputRecord.read(job.home, task)
-                            .map(earlier -> earlier.sideEffects().keySet())
-                            .orElse(Set.of())
-                    : Set.of();
+            Set<String> sideEffects = earlierSideEffects();
             for (Map.Entry<String, String> input : stamps.entrySet()) {
                 String path = input.getKey();
                 boolean own = ofChildren.test(path) || (sideEffects.contains(path) && !Reads.isDeclared(task, path));
@@ -212,19 +208,29 @@ final class RunRecord {
     /** Adds the files in the job's folder that the command names, and that the run has written without declaring them. */
     OutputRecord withSideEffects(OutputRecord verified) throws IOException {
         Map<String, String> written = new TreeMap<>(verified.sideEffects());
+        // An input that is found changed only now has been edited since it was verified, and is no work of the run's.
+        Set<String> earlier = earlierSideEffects();
         for (String name : names(job.home.root()).files()) {
             for (FileEntry file : Reads.required(task).contains(name) ? List.<FileEntry>of() : list(name)) {
                 String before = stamps.get(file.path());
                 // What appears in a folder or under a glob is as likely to be someone else's, and an input.
                 boolean own = before == null
                         ? file.path().equals(name) && !inputs.containsKey(name)
-                        : !before.equals(sources.stamp(file.path()));
+                        : earlier.contains(file.path()) && !before.equals(sources.stamp(file.path()));
                 if (own && Reads.counts(task, file)) {
                     written.put(file.path(), sources.summed(file).digest());
                 }
             }
         }
         return verified.withSideEffects(written);
+    }
+
+    private Set<String> earlierSideEffects() {
+        return job.shares
+                ? OutputRecord.read(job.home, task)
+                        .map(earlier -> earlier.sideEffects().keySet())
+                        .orElse(Set.of())
+                : Set.of();
     }
 
     /** For the user, after {@link #verify}; empty if there is nothing to say. */
