@@ -102,6 +102,11 @@ final class EarlierTasks {
         return makers;
     }
 
+    /** Whether the task at that place in the table lists the path as an input, and so comes after its maker. */
+    boolean reads(int task, String path) {
+        return tasks.get(task).inputs().contains(path);
+    }
+
     String idOf(int place) {
         return tasks.get(place).id();
     }

@@ -108,7 +108,13 @@ final class TaskFiles {
         if (reference.absolute() && !path.startsWith("/") && use != Use.INSTALLED && (certain || exists(reference))) {
             stay("names " + Printable.quote(path) + " by its absolute path");
         }
-        if (use == Use.APPENDED && everyone.declaring(path).size() > 1 && !declared.covers(path)) {
+        if (use == Use.APPENDED
+                && !declared.covers(path)
+                && everyone.declaring(path).stream()
+                                .filter(writer -> !earlier.reads(writer, path))
+                                .limit(2)
+                                .count()
+                        > 1) {
             stay("appends to " + Printable.quote(path) + ", which other tasks write too");
         }
         if (use == Use.INSTALLED || use == Use.ENTERED || relevance.isOutput(path)) {
