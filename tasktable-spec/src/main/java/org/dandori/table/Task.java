@@ -36,6 +36,8 @@ import org.dandori.internal.text.SortedFields;
  * @param folder whether it runs in the job's own folder or a private one
  * @param found those of {@code inputs} that the table does not declare: Dandori adds them at submission, as the command
  *     names them, and the task may start without them
+ * @param tty whether it runs on a terminal, which its user can attach to. It then never starts again elsewhere
+ * @param ports those of its TCP ports that are forwarded to an attached user; any implies {@code tty}
  */
 public record Task(
         String id,
@@ -65,7 +67,9 @@ public record Task(
         List<String> outputs,
         boolean strict,
         FolderUse folder,
-        List<String> found) {
+        List<String> found,
+        boolean tty,
+        List<Integer> ports) {
     public static final String DEFAULT_SHELL = "/bin/sh";
 
     public Task {
@@ -75,6 +79,10 @@ public record Task(
         inputs = List.copyOf(inputs);
         outputs = List.copyOf(outputs);
         found = List.copyOf(found);
+        ports = List.copyOf(ports);
+        tty |= !ports.isEmpty();
+        // What was typed cannot be typed again on another node.
+        migrate = tty ? Migrate.NEVER : migrate;
         if (id.isEmpty()) {
             throw new IllegalArgumentException("a task's id cannot be empty");
         }
@@ -150,6 +158,8 @@ public record Task(
                 outputs,
                 false,
                 FolderUse.AUTO,
+                List.of(),
+                false,
                 List.of());
     }
 
@@ -184,7 +194,9 @@ public record Task(
                 .outputs(outputs)
                 .strict(strict)
                 .folder(folder)
-                .found(found);
+                .found(found)
+                .tty(tty)
+                .ports(ports);
     }
 
     private static void atLeast(int least, double value, String field) {
@@ -223,6 +235,8 @@ public record Task(
         private boolean strict;
         private FolderUse folder = FolderUse.AUTO;
         private List<String> found = List.of();
+        private boolean tty;
+        private List<Integer> ports = List.of();
 
         private Builder(String id, Command run) {
             this.id = id;
@@ -369,6 +383,16 @@ public record Task(
             return this;
         }
 
+        public Builder tty(boolean value) {
+            tty = value;
+            return this;
+        }
+
+        public Builder ports(List<Integer> value) {
+            ports = value;
+            return this;
+        }
+
         public Task build() {
             return new Task(
                     id,
@@ -398,7 +422,9 @@ public record Task(
                     outputs,
                     strict,
                     folder,
-                    found);
+                    found,
+                    tty,
+                    ports);
         }
     }
 }

@@ -15,6 +15,8 @@ public enum Ability {
     FOLDER("folder"),
     /** Understands a task's {@code found}. */
     FOUND("found"),
+    /** Understands a task's {@code tty} and {@code port}, and the channels that lead to them. */
+    TTY("tty"),
     /** Understands a file's {@code keep}. */
     KEEP("keep");
 

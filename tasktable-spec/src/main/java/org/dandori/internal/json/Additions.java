@@ -21,6 +21,7 @@ public final class Additions {
     /** A new field of {@link Task} is one line here, beside its {@link Ability}. */
     private static final List<Field> FIELDS = List.of(
             new Field(Ability.STRICT, Task::strict, task -> task.strict(false), Substitute.NONE),
+            new Field(Ability.TTY, Task::tty, task -> task.tty(false).ports(List.of()), Substitute.NONE),
             new Field(
                     Ability.FOLDER,
                     task -> task.folder() != FolderUse.AUTO,

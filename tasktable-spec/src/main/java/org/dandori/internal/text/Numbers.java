@@ -62,4 +62,13 @@ public final class Numbers {
     public static String format(double value) {
         return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
     }
+
+    /** The number of a TCP port. */
+    public static int parsePort(String text) {
+        int port = text.matches("[0-9]{1,5}") ? Integer.parseInt(text) : 0;
+        if (port < 1 || port > 65_535) {
+            throw new InputException(Printable.quote(text) + " is not a port; write a number from 1 to 65535");
+        }
+        return port;
+    }
 }

@@ -59,6 +59,8 @@ final class FieldOptions {
             case SETUP -> new Meaning("TEXT", "Runs first in the same shell, such as 'conda activate x'.");
             case STRICT -> new Meaning("", "Fail when any command or any stage of a pipeline does.");
             case FOLDER -> new Meaning("WHICH", "shared: only in this folder; private: only in one of its own; any.");
+            case TTY -> new Meaning("", "Give the command a terminal; 'dandori attach' returns to it.");
+            case PORT -> new Meaning("N", "Forward this port of the command to your account here; implies --tty.");
             case TIMEOUT -> new Meaning("TIME", "Fail a task that runs longer, such as 90s or 2h.");
             case RETRIES -> new Meaning("N", "Further attempts after a failure.");
             case MIGRATE -> new Meaning("HOW", "How a task leaves its node: restart, checkpoint, snapshot or never.");

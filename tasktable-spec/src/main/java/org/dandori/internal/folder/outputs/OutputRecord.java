@@ -46,8 +46,11 @@ public record OutputRecord(
         List<Task> children) {
     /** What the task would be made from now, by its own text and these files. It has no outputs yet. */
     public static OutputRecord from(Task task, Collection<FileEntry> inputs) {
-        List<String> command = new ArrayList<>(
-                List.of(task.dir(), task.shell(), task.setup(), task.ranks() + (task.strict() ? " strict" : "")));
+        List<String> command = new ArrayList<>(List.of(
+                task.dir(),
+                task.shell(),
+                task.setup(),
+                task.ranks() + (task.strict() ? " strict" : "") + (task.tty() ? " tty" : "")));
         command.addAll(
                 task.run() instanceof Command.Argv argv
                         ? argv.words()

@@ -149,6 +149,9 @@ public final class Reuse {
 
     /** @param judged the records of the task's parents and their other children */
     private Verdict judge(Task task, Named named, Set<String> judged) throws IOException {
+        if (task.tty()) {
+            return Verdict.run("it has a terminal, so what it makes depends on what is typed");
+        }
         OutputRecord made = OutputRecord.read(folder, task).orElse(null);
         if (made == null) {
             return Verdict.run("there is no record of its outputs");

@@ -107,6 +107,8 @@ final class TaskDecoder {
                 case "strict" -> task.strict(in.getBooleanValue());
                 case "folder" -> task.folder(FolderUse.valueOf(text().toUpperCase(Locale.ROOT)));
                 case "found" -> task.found(list());
+                case "tty" -> task.tty(in.getBooleanValue());
+                case "port" -> task.ports(list().stream().map(Integer::valueOf).toList());
                 default -> {
                     if (!skipsUnknown) {
                         throw unknownField();

@@ -100,6 +100,12 @@ public final class TaskEncoder {
         flag("strict", task.strict());
         text("folder", task.folder().name().toLowerCase(Locale.ROOT), "auto");
         list("found", task.found());
+        flag("tty", task.tty());
+        list(
+                "port",
+                task.ports().isEmpty()
+                        ? List.of()
+                        : task.ports().stream().map(String::valueOf).toList());
         out.writeEndObject();
     }
 

@@ -15,6 +15,7 @@ import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a table's entries into tasks: defaults applied and {@code each} expanded. */
 public final class Entries {
@@ -121,13 +122,28 @@ public final class Entries {
                 setting.accept(builder);
                 return filler.fills() == before;
             });
+            Task built = builder.build();
+            if (built.tty()) {
+                refuseSecondStart(built, typed.get(TaskField.MIGRATE), filler, where);
+            }
             draft.add(
-                    withShell(
-                            complete(builder.build(), !own.containsKey(TaskField.AFTER), where), typed.keySet(), where),
-                    where);
+                    withShell(complete(built, !own.containsKey(TaskField.AFTER), where), typed.keySet(), where), where);
         }
         StrayPlaceholders.look(draft, typed, variants.values().keySet(), where);
         return filler;
+    }
+
+    private static void refuseSecondStart(
+            Task task, @Nullable Value migrate, PlaceholderFiller filler, Location where) {
+        boolean moves = migrate != null && filler.text(migrate).choice(Migrate.class) != Migrate.NEVER;
+        if (moves || task.retries() > 0 || task.repeatable()) {
+            throw new InputException(
+                    where,
+                    "a task with a terminal never starts a second time, so it cannot "
+                            + (moves
+                                    ? "have a 'migrate' other than never"
+                                    : task.repeatable() ? "be repeatable" : "have retries"));
+        }
     }
 
     private Task withShell(Task task, Set<TaskField> given, Location where) {

@@ -13,6 +13,7 @@ import org.dandori.internal.format.encoding.Interner;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.format.value.Value;
 import org.dandori.internal.paths.Globs;
+import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.SortedFields;
 import org.dandori.table.Command;
@@ -65,6 +66,8 @@ public final class FieldParser {
             case REPEATABLE -> set(Task.Builder::repeatable, filler.text(value).flag());
             case STRICT -> set(Task.Builder::strict, filler.text(value).flag());
             case FOLDER -> set(Task.Builder::folder, filler.text(value).choice(FolderUse.class));
+            case TTY -> set(Task.Builder::tty, filler.text(value).flag());
+            case PORT -> set(Task.Builder::ports, ports(value, filler));
             case RANKS -> set(Task.Builder::ranks, filler.text(value).whole(1));
             case INPUTS ->
                 set(
@@ -100,6 +103,13 @@ public final class FieldParser {
 
     private static <T> Consumer<Task.Builder> set(BiConsumer<Task.Builder, T> setter, T value) {
         return task -> setter.accept(task, value);
+    }
+
+    private static List<Integer> ports(Value value, PlaceholderFiller filler) {
+        return value.items().stream()
+                .map(item -> filler.text(item).as(Numbers::parsePort))
+                .distinct()
+                .toList();
     }
 
     private static String id(Value value) {

@@ -35,6 +35,8 @@ public enum TaskField {
     CHECKPOINT_EVERY("checkpointEvery", Shape.NUMBER),
     STRICT("strict", Shape.FLAG),
     FOLDER("folder", Shape.TEXT),
+    TTY("tty", Shape.FLAG),
+    PORT("port", Shape.LIST),
     REPEATABLE("repeatable", Shape.FLAG),
     RANKS("ranks", Shape.NUMBER),
     INPUTS("inputs", Shape.LIST),
