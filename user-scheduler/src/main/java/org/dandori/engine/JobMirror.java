@@ -114,8 +114,10 @@ final class JobMirror {
                 }
             }
         }
-        // A grant that was recalled is no attempt to the manager, but it has used up a claim.
-        int attempts = Math.max(old.attempts(), status.attemptCount());
+        // A grant that was recalled is no attempt to the manager, but it has used up a claim. So has an end without
+        // a run: a task that was reused needs a new claim if its output is lost.
+        boolean reopened = old.ended() && !status.state().ended();
+        int attempts = Math.max(Math.max(old.attempts(), status.attemptCount()), reopened ? 1 : 0);
         taskMirror.put(new TaskView(
                 old.index(),
                 old.spec(),

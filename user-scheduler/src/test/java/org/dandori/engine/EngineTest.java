@@ -28,6 +28,8 @@ import org.dandori.policy.Target;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EngineTest {
     private static final double NOW = 1000;
@@ -97,6 +99,29 @@ class EngineTest {
         }
 
         assertThat(only(FromScheduler.Prediction.class, sent).get(0).finish()).isCloseTo(NOW + 100, within(15.0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "heft", "random"})
+    void aReusedTaskThatMustRunAfterAllGetsAClaim(String policy) {
+        show(opening("1", policy, 2), news(policy, withoutAttempt(0, State.DONE)));
+        work();
+
+        now += 1;
+        show(news(policy, withoutAttempt(0, State.WAITING)));
+
+        assertThat(only(FromScheduler.Plan.class, work()).stream().flatMap(plan -> plan.claims().stream()))
+                .anyMatch(claim -> claim.task().equals("t0"));
+    }
+
+    private static ToScheduler.JobDelta news(String policy, TaskStatus status) {
+        return new ToScheduler.JobDelta(
+                "1", null, policy, List.of(), List.of(status), List.of(), List.of(), false, false);
+    }
+
+    private static TaskStatus withoutAttempt(int index, State state) {
+        boolean done = state == State.DONE;
+        return new TaskStatus(index, "t" + index, state, !done, 0, List.of(), done, "", false, false, "", "", 0, 0);
     }
 
     private TaskStatus doneAtOnce(int index) {
