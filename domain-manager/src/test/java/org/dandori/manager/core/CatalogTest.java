@@ -73,6 +73,21 @@ class CatalogTest {
     }
 
     @Test
+    void aTemporaryFileLeavesTheFolderAlsoWhenItWasMadeAgainElsewhere() {
+        submit(TEMPORARY, maker("make"), reader());
+        String job = submit(TEMPORARY, maker("make"), reader());
+        rig.tell(new Event.FolderSeen(job, "n1"));
+        end("make", DONE, file("out", FileEntry.HOME));
+        end("read", DONE);
+        assertThat(rig.discarded).isEmpty();
+        end("make", DONE, file("out", "n1"));
+        end("read", DONE);
+
+        assertThat(rig.job(job).state()).isEqualTo(State.DONE);
+        assertThat(rig.discarded).anyMatch(FileEntry::isHome);
+    }
+
+    @Test
     void anotherJobsTemporaryFileDoesNotStandForAnOutputThatMustComeHome() {
         submit(TEMPORARY, maker("make"));
         submit(Map.of(), maker("keep"));

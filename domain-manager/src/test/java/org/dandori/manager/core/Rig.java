@@ -18,6 +18,8 @@ import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.claims.ToScheduler;
+import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileOrder;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -90,6 +92,9 @@ final class Rig {
             left = start.task().work();
         }
     }
+
+    /** The files that nodes were told to delete. */
+    final List<FileEntry> discarded = new ArrayList<>();
 
     Rig() {
         beat();
@@ -294,6 +299,9 @@ final class Rig {
     }
 
     private void obey(String node, ToAgent message) {
+        if (message instanceof ToAgent.AboutFiles about && about.order() instanceof FileOrder.Discard discard) {
+            discarded.addAll(discard.files());
+        }
         if (message instanceof ToAgent.Start probe && probe.isProbe()) {
             probes++;
             if (!processes.containsKey(probe.run())) {

@@ -50,6 +50,9 @@ public final class FileCatalog {
     /** When tasks' outputs last reached the job's folder, by index. */
     private final Map<Integer, Double> deliveries = new HashMap<>();
 
+    /** Temporary files that lie in the job's folder, and whose newer versions were made elsewhere. */
+    final Map<String, FileEntry> outdatedAtHome = new HashMap<>();
+
     private final Map<String, Long> arrivalOf = new HashMap<>();
     private long arrivals;
 
@@ -105,10 +108,20 @@ public final class FileCatalog {
     }
 
     private void enter(FileEntry entry) {
-        pins.replaced(files.put(entry.path(), entry), entry);
+        FileEntry old = files.put(entry.path(), entry);
+        pins.replaced(old, entry);
+        if (!entry.isHome() && !entry.holders().isEmpty()) {
+            noteOutdated(old);
+        }
         if (!FilePaths.isOwn(entry.path())) {
             schedulers.announce(job, entry);
             prefetcher.noticed(entry);
+        }
+    }
+
+    private void noteOutdated(@Nullable FileEntry old) {
+        if (old != null && old.isHome() && !old.isForeign() && temporary.covers(old.path())) {
+            outdatedAtHome.put(old.path(), old.withHolders(List.of(FileEntry.HOME)));
         }
     }
 
@@ -130,6 +143,7 @@ public final class FileCatalog {
         FileEntry old = files.remove(path);
         if (old != null) {
             pins.replaced(old, null);
+            noteOutdated(old);
             world.out.add(new Change.DeleteFile(job.id, path));
         }
     }

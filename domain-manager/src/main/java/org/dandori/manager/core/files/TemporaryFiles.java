@@ -33,6 +33,8 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
     void jobEnded() {
         if (!catalog.temporary.isEmpty() && job.spec.origin() != null && job.state() == State.DONE) {
             discard(catalog.select(List.of(".")).stream().filter(this::isSpare).toList());
+            order(catalog.outdatedAtHome.values().stream().filter(this::isSpare).toList());
+            catalog.outdatedAtHome.clear();
         }
     }
 
@@ -62,6 +64,11 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
     }
 
     private void discard(List<FileEntry> spare) {
+        order(spare);
+        catalog.record(spare.stream().map(file -> file.withHolders(List.of())).toList());
+    }
+
+    private void order(List<FileEntry> spare) {
         Map<String, List<FileEntry>> byNode = new TreeMap<>();
         for (FileEntry file : spare) {
             Set<String> holders = new TreeSet<>(file.holders());
@@ -75,7 +82,6 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
                     .filter(this::isUp)
                     .forEach(node -> byNode.computeIfAbsent(node, unused -> new ArrayList<>())
                             .add(file));
-            catalog.record(List.of(file.withHolders(List.of())));
         }
         byNode.forEach((node, some) ->
                 world.out.tell(world.node(node), new ToAgent.AboutFiles(new FileOrder.Discard(catalog.owner(), some))));
