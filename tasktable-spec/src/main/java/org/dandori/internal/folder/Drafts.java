@@ -91,7 +91,7 @@ public final class Drafts implements Closeable {
     }
 
     /**
-     * A name that nothing else uses, and that can be renamed to the path. It is out of sight where it can be, as a task
+     * A name that nothing else uses, and that can be renamed to the path. It lies at the top where it can, as a task
      * may be reading the path's folder while another process is still delivering the same files to it.
      */
     Path nameFor(String path) throws IOException {
@@ -108,17 +108,16 @@ public final class Drafts implements Closeable {
             return Disk.beside(root.resolve(path));
         }
         String parent = path.substring(0, path.lastIndexOf('/') + 1);
-        String folder = alike.computeIfAbsent(parent, this::isLikeOwnFolder) ? FilePaths.OWN + "/" : parent;
+        String folder = alike.computeIfAbsent(parent, this::isLikeRoot) ? "" : parent;
         String name = folder + prefix(list.path()) + count;
         list.append((name + "\0").getBytes(StandardCharsets.UTF_8));
         return root.resolve(name);
     }
 
-    /** Whether a file made in Dandori's own folder is on the same disk, and gets the same group, as one made there. */
-    private boolean isLikeOwnFolder(String folder) {
-        Path own = root.resolve(FilePaths.OWN);
+    /** Whether a file made at the top of the job's folder is on the same disk, and gets the same group, as one made there. */
+    private boolean isLikeRoot(String folder) {
         try {
-            return Files.isWritable(own) && inherited(own).equals(inherited(root.resolve(folder)));
+            return Files.isWritable(root) && inherited(root).equals(inherited(root.resolve(folder)));
         } catch (IOException unknown) {
             return false;
         }

@@ -56,7 +56,8 @@ class DraftsTest {
     @Test
     void whatAKilledWriterLeftGoesAndNothingElse() throws IOException {
         kill(name -> name);
-        Path own = Files.writeString(killed.resolve("deep/own"), "the user's");
+        Path own = Files.writeString(
+                Files.createDirectories(killed.resolve("deep")).resolve("own"), "the user's");
         Files.writeString(
                 Disk.children(killed.resolve(".dandori-drafts")).get(0), "deep/own\0", StandardOpenOption.APPEND);
         Drafts.clear(killed);
@@ -65,11 +66,11 @@ class DraftsTest {
     }
 
     @Test
-    void aReaderOfTheJobsFolderMeetsNoDraft() throws IOException {
-        Path own = Files.createDirectory(root.resolve(FilePaths.OWN));
+    void aReaderOfAnOutputsFolderMeetsNoDraft() throws IOException {
         try (Publication publication = begin()) {
             publication.add(new FileEntry("sealed", "", 0, 0555 | FileEntry.FOLDER, List.of()), out -> {});
-            assertThat(filesIn(root)).allMatch(file -> file.startsWith(own));
+            assertThat(filesIn(root))
+                    .allMatch(file -> root.relativize(file).toString().startsWith(FilePaths.OWN));
             publication.commit();
         }
         assertThat(filesIn(root)).containsExactlyInAnyOrder(root.resolve("deep/down/file"), root.resolve("tree/leaf"));
