@@ -44,6 +44,7 @@ final class Imports {
     private final PythonModules modules;
     private final Set<String> seen = new HashSet<>();
     private final Deque<String> waiting = new ArrayDeque<>();
+    private String firstHome = "";
 
     /** @param interpreter its absolute spelling; empty if it is not known */
     Imports(Language language, String interpreter, TaskReading reading, Scope scope) {
@@ -78,6 +79,7 @@ final class Imports {
     }
 
     private void start(String home) {
+        firstHome = home;
         if (language == Language.PYTHON) {
             modules.start(home);
         } else if (language == Language.R) {
@@ -137,7 +139,9 @@ final class Imports {
         if (LISTS_HERE.matcher(source.code()).find()) {
             reading.name(".", Use.SEARCHED, scope);
         }
-        if (language == Language.PYTHON && modules.read(source, home, variables)) {
+        if (language == Language.OTHER) {
+            ModuleFiles.candidates(source, List.of(home, firstHome), scope).forEach(this::load);
+        } else if (language == Language.PYTHON && modules.read(source, home, variables)) {
             loadAllBelow(home);
             loadAllBelow(scope.dir);
         } else if (language == Language.R && COMPUTED_R.matcher(source.code()).find()) {

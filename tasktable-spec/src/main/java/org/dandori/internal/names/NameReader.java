@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
+import org.dandori.internal.names.syntax.SettingsText;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.Printable;
@@ -77,7 +78,38 @@ public final class NameReader {
         if (reading.exact && !reading.findings.scripts.isEmpty()) {
             nameValuesOfVariables(reading, scope);
         }
+        if (reading.exact && !declaresData(task)) {
+            nameValuesOfSettings(reading, scope);
+        }
         return reading.findings;
+    }
+
+    /** A task that has said which data it reads is believed: its settings may well list every other task's too. */
+    private static boolean declaresData(Task task) {
+        return task.inputs().stream()
+                .anyMatch(input -> !SettingsText.isNameOfOne(input)
+                        && Language.ofFile(input) == null
+                        && !task.found().contains(input));
+    }
+
+    /** A program that is given config.yaml may read any file that it names, from here or from beside it. */
+    private void nameValuesOfSettings(TaskReading reading, Scope scope) {
+        for (Reference settings : List.copyOf(reading.findings.references)) {
+            String path = settings.path();
+            if (!settings.use().reads() || !SettingsText.isNameOfOne(path) || !FilePaths.isInside(path)) {
+                continue;
+            }
+            // What is found there counts as a script's own strings do.
+            reading.open.add(path);
+            for (String name : scripts.namesInSettings(path)) {
+                reading.name(name, Reference.Use.GUESSED, scope);
+                if (path.contains("/") && !name.startsWith("/")) {
+                    reading.name(
+                            WordMarks.FOLDER + "/" + FilePaths.parent(path) + "/" + name, Reference.Use.GUESSED, scope);
+                }
+            }
+            reading.open.remove(reading.open.size() - 1);
+        }
     }
 
     /** A script that takes a path from a variable, as with {@code open(os.environ["DATA"])}, names that file. */

@@ -68,6 +68,44 @@ class NameReaderTest {
     }
 
     @Test
+    void filesThatSettingsNameCountUnlessTheTaskDeclaresItsData() throws IOException {
+        write("c.yaml", "# was a.txt\ndata: d/x.csv # today's\nmore:\n  - b.txt\nresult: out\ntype: numpy.float32\n");
+        write("d/c.json", "{\"data\":[\"x.csv\"]}");
+        write("p.py", "import toml\ntoml.load('c.toml')\n");
+        write("c.toml", "[run]\nfile = 'b.txt'\n");
+
+        assertAll("""
+                tool --config c.yaml => b.txt c.yaml d/x.csv
+                tool d/c.json => d/c.json d/x.csv
+                python3 p.py => b.txt c.toml p.py""");
+        assertThat(read(task("tool c.yaml").inputs(List.of("c.yaml"))).files()).contains("d/x.csv");
+        assertThat(read(task("tool c.yaml").inputs(List.of("b.txt"))).files()).doesNotContain("d/x.csv");
+    }
+
+    @Test
+    void modulesOfOtherLanguagesAreFollowed() throws IOException {
+        write("bin/p.pl", "use strict;\nuse lib \"$FindBin::Bin/own\";\nuse My::Tools;\nuse Near;\n");
+        write("lib/My/Tools.pm", "require My::Deep;\n");
+        write("lib/My/Deep.pm", "open(my $in, 'b.txt');\n");
+        write("lib/My/Unused.pm", "");
+        write("bin/own/Near.pm", "");
+        write("p.rb", "require_relative 'part'\n");
+        write("part.rb", "require_relative 'deep'\n");
+        write("deep.rb", "");
+        write("p.js", "const tools = require('./tools');\n");
+        write("tools/index.js", "");
+        write("p.jl", "include(\"d/part.jl\")\n");
+        write("d/part.jl", "include(\"deep.jl\")\n");
+        write("d/deep.jl", "");
+
+        assertAll("""
+                perl bin/p.pl => b.txt bin/own/Near.pm bin/p.pl lib/My/Deep.pm lib/My/Tools.pm
+                ruby p.rb => deep.rb p.rb part.rb
+                node p.js => p.js tools/index.js
+                julia p.jl => d/deep.jl d/part.jl p.jl""");
+    }
+
+    @Test
     void aPathThatAProgramWorksOutCountsAsAllThatItCouldBe() throws IOException {
         Map<String, String> programs = Map.of(
                 "open(f'd/{sys.argv[1]}.csv')", "d/*.csv p.py",

@@ -9,7 +9,7 @@ public enum Language {
     SHELL,
     PYTHON,
     R,
-    /** Its variables and the files that it names are found, but not what it imports. */
+    /** Perl, Ruby, Julia, JavaScript and the like, which are all read by the same rough rules. */
     OTHER;
 
     private static final Set<String> SHELLS = Vocabulary.of("sh bash dash zsh ksh");
@@ -33,7 +33,7 @@ public enum Language {
             case ".sh", ".bash" -> SHELL;
             case ".py" -> PYTHON;
             case ".R", ".r", ".Rmd" -> R;
-            case ".pl", ".rb", ".jl", ".js", ".awk" -> OTHER;
+            case ".pl", ".pm", ".rb", ".jl", ".js", ".mjs", ".cjs", ".awk" -> OTHER;
             default -> null;
         };
     }
