@@ -3,6 +3,7 @@ package org.dandori.table;
 import java.util.List;
 import java.util.Map;
 import org.dandori.internal.text.SortedFields;
+import org.dandori.internal.text.SweptValues;
 
 /**
  * One row of a task table. Make one with {@link #builder}: the constructor grows as the table gains fields.
@@ -38,6 +39,7 @@ import org.dandori.internal.text.SortedFields;
  *     names them, and the task may start without them
  * @param tty whether it runs on a terminal, which its user can attach to. It then never starts again elsewhere
  * @param ports those of its TCP ports that are forwarded to an attached user; any implies {@code tty}
+ * @param values what the sweep or {@code each} that made it gave each name, in the order declared; they only label it
  */
 public record Task(
         String id,
@@ -69,7 +71,8 @@ public record Task(
         FolderUse folder,
         List<String> found,
         boolean tty,
-        List<Integer> ports) {
+        List<Integer> ports,
+        Map<String, String> values) {
     public static final String DEFAULT_SHELL = "/bin/sh";
 
     public Task {
@@ -83,6 +86,7 @@ public record Task(
         tty |= !ports.isEmpty();
         // What was typed cannot be typed again on another node.
         migrate = tty ? Migrate.NEVER : migrate;
+        values = SweptValues.copyOf(values);
         if (id.isEmpty()) {
             throw new IllegalArgumentException("a task's id cannot be empty");
         }
@@ -160,7 +164,8 @@ public record Task(
                 FolderUse.AUTO,
                 List.of(),
                 false,
-                List.of());
+                List.of(),
+                Map.of());
     }
 
     public static Builder builder(String id, Command run) {
@@ -196,7 +201,8 @@ public record Task(
                 .folder(folder)
                 .found(found)
                 .tty(tty)
-                .ports(ports);
+                .ports(ports)
+                .values(values);
     }
 
     private static void atLeast(int least, double value, String field) {
@@ -237,6 +243,7 @@ public record Task(
         private List<String> found = List.of();
         private boolean tty;
         private List<Integer> ports = List.of();
+        private Map<String, String> values = Map.of();
 
         private Builder(String id, Command run) {
             this.id = id;
@@ -393,6 +400,11 @@ public record Task(
             return this;
         }
 
+        public Builder values(Map<String, String> value) {
+            values = value;
+            return this;
+        }
+
         public Task build() {
             return new Task(
                     id,
@@ -424,7 +436,8 @@ public record Task(
                     folder,
                     found,
                     tty,
-                    ports);
+                    ports,
+                    values);
         }
     }
 }

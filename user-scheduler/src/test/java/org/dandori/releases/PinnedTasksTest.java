@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.dandori.internal.json.Json;
+import org.dandori.internal.text.SweptValues;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.FolderUse;
@@ -82,7 +83,10 @@ class PinnedTasksTest {
                         .inputs(List.of("in"))
                         .found(List.of("in"))
                         .build(),
-                plain("c").folder(FolderUse.ANY).build());
+                plain("c")
+                        .folder(FolderUse.ANY)
+                        .values(SweptValues.of(List.of("seed", "rate"), List.of("007", "0.1")))
+                        .build());
         assertPinned(
                 new TaskTable("more", null, tasks, Map.of("out", new DataFile(0, List.of(), false, true))),
                 "tasks-2.json");

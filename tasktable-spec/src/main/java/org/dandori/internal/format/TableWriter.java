@@ -13,7 +13,7 @@ import org.dandori.internal.shell.BashSyntax;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 
-/** Writes a table as JSON, one task a line, which {@link TableReader} reads back equal. */
+/** Writes a table as JSON, one task a line, which {@link TableReader} reads back equal but for the tasks' values. */
 public final class TableWriter {
     private TableWriter() {}
 
@@ -35,7 +35,7 @@ public final class TableWriter {
         try (JsonGenerator json = factory.createGenerator(out)) {
             json.setPrettyPrinter(new TaskPerLine());
             json.setHighestNonEscapedChar('~'); // the output is safe in any terminal and locale
-            new TaskEncoder(json, FieldParser.LEAST_BARE_MEMORY, statesShell).table(table);
+            new TaskEncoder(json, FieldParser.LEAST_BARE_MEMORY, statesShell, false).table(table);
             json.writeRaw('\n');
         }
     }

@@ -17,6 +17,8 @@ public enum Ability {
     FOUND("found"),
     /** Understands a task's {@code tty} and {@code port}, and the channels that lead to them. */
     TTY("tty"),
+    /** Understands a task's {@code values}. */
+    VALUES("values"),
     /** Understands a file's {@code keep}. */
     KEEP("keep");
 

@@ -3,6 +3,7 @@ package org.dandori.internal.json;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -28,9 +29,11 @@ public final class Additions {
                     task -> task.folder(FolderUse.AUTO),
                     new FolderSubstitute()),
             new Field(
-                    Ability.FOUND,
-                    task -> !task.found().isEmpty(),
-                    task -> task.found(List.of()),
+                    Ability.FOUND, task -> !task.found().isEmpty(), task -> task.found(List.of()), Substitute.UNNEEDED),
+            new Field(
+                    Ability.VALUES,
+                    task -> !task.values().isEmpty(),
+                    task -> task.values(Map.of()),
                     Substitute.UNNEEDED));
 
     private record Field(

@@ -100,7 +100,7 @@ public final class ReaderFuzzer {
                         .parse(Tables.json(table), "t.json")
                         .table()
                         .tasks()
-                        .equals(table.tasks())) {
+                        .equals(Tables.withoutValues(table.tasks()))) {
             throw new AssertionError("reads back changed: " + Tables.json(table));
         }
     }

@@ -110,7 +110,7 @@ class ShellChoiceTest {
         assertThat(table.tasks())
                 .extracting(Task::shell)
                 .containsExactly("/bin/sh", "/bin/bash", "/bin/sh", "/bin/bash", "/bin/zsh");
-        assertThat(yaml(Tables.json(table))).isEqualTo(table.tasks());
+        assertThat(yaml(Tables.json(table))).isEqualTo(Tables.withoutValues(table.tasks()));
         Tables.refused("t.yaml", "- {run: print(1), shell: python3, strict: true}", "'strict'", "python3");
     }
 

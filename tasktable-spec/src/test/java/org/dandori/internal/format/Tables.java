@@ -29,6 +29,13 @@ public final class Tables {
         return tasks.stream().map(Task::id).toList();
     }
 
+    /** As a table can state them. */
+    public static List<Task> withoutValues(List<Task> tasks) {
+        return tasks.stream()
+                .map(task -> task.toBuilder().values(Map.of()).build())
+                .toList();
+    }
+
     public static Command argv(String... words) {
         return new Command.Argv(List.of(words));
     }

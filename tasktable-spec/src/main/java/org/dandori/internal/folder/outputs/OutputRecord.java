@@ -98,7 +98,11 @@ public record OutputRecord(
     }
 
     public OutputRecord withChildren(List<Task> added) {
-        return new OutputRecord(command, env, programs, inputs, outputs, variables, sideEffects, added);
+        // Values have no bearing on reuse, and an older release could not read a record that had them.
+        List<Task> unlabelled = added.stream()
+                .map(child -> child.toBuilder().values(Map.of()).build())
+                .toList();
+        return new OutputRecord(command, env, programs, inputs, outputs, variables, sideEffects, unlabelled);
     }
 
     /** Whether one of the tasks that it added makes the file. A parent names such files, but they are not its inputs. */

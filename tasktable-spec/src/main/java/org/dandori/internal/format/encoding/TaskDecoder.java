@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.SortedFields;
+import org.dandori.internal.text.SweptValues;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.FolderUse;
@@ -109,6 +110,7 @@ final class TaskDecoder {
                 case "found" -> task.found(list());
                 case "tty" -> task.tty(in.getBooleanValue());
                 case "port" -> task.ports(list().stream().map(Integer::valueOf).toList());
+                case "values" -> task.values(values());
                 default -> {
                     if (!skipsUnknown) {
                         throw unknownField();
@@ -176,6 +178,17 @@ final class TaskDecoder {
             map.put(in.currentName(), element.read());
         }
         return pool.share(SortedFields.copyOf(map));
+    }
+
+    private Map<String, String> values() throws IOException {
+        List<String> names = new ArrayList<>();
+        List<String> values = new ArrayList<>();
+        expect(JsonToken.START_OBJECT);
+        while (nextField()) {
+            names.add(in.currentName());
+            values.add(text());
+        }
+        return SweptValues.of(pool.share(List.copyOf(names)), values);
     }
 
     private List<String> list() throws IOException {

@@ -18,9 +18,15 @@ public final class TaskEncoder {
     private final long leastBareMemory;
 
     private final Predicate<Task> statesShell;
+    private final boolean statesValues;
 
-    /** Memory below {@code leastBareMemory} is written with its unit, and the default shell where {@code statesShell}. */
-    public TaskEncoder(JsonGenerator out, long leastBareMemory, Predicate<Task> statesShell) {
+    /**
+     * Memory below {@code leastBareMemory} is written with its unit, and the default shell where {@code statesShell}.
+     *
+     * @param statesValues false for a table, which has no field for a task's values
+     */
+    public TaskEncoder(JsonGenerator out, long leastBareMemory, Predicate<Task> statesShell, boolean statesValues) {
+        this.statesValues = statesValues;
         this.statesShell = statesShell;
         this.out = out;
         this.leastBareMemory = leastBareMemory;
@@ -79,13 +85,7 @@ public final class TaskEncoder {
         number("memoryWeight", task.memoryWeight(), 0);
         flag("exclusive", task.exclusive());
         requires(task.requires());
-        if (!task.env().isEmpty()) {
-            out.writeObjectFieldStart("env");
-            for (Map.Entry<String, String> variable : task.env().entrySet()) {
-                out.writeStringField(variable.getKey(), variable.getValue());
-            }
-            out.writeEndObject();
-        }
+        texts("env", task.env());
         text("dir", task.dir(), "");
         text("shell", task.shell(), statesShell.test(task) ? "" : Task.DEFAULT_SHELL);
         text("setup", task.setup(), "");
@@ -106,6 +106,9 @@ public final class TaskEncoder {
                 task.ports().isEmpty()
                         ? List.of()
                         : task.ports().stream().map(String::valueOf).toList());
+        if (statesValues) {
+            texts("values", task.values());
+        }
         out.writeEndObject();
     }
 
@@ -129,6 +132,16 @@ public final class TaskEncoder {
         list("labels", requires.labels());
         list("paths", requires.paths());
         out.writeEndObject();
+    }
+
+    private void texts(String field, Map<String, String> texts) throws IOException {
+        if (!texts.isEmpty()) {
+            out.writeObjectFieldStart(field);
+            for (Map.Entry<String, String> text : texts.entrySet()) {
+                out.writeStringField(text.getKey(), text.getValue());
+            }
+            out.writeEndObject();
+        }
     }
 
     private void list(String field, List<String> values) throws IOException {

@@ -22,7 +22,7 @@ public final class TaskStreams {
     }
 
     public static void write(JsonGenerator out, Object value) throws IOException {
-        TaskEncoder encoder = new TaskEncoder(out, 0, task -> false);
+        TaskEncoder encoder = new TaskEncoder(out, 0, task -> false, true);
         if (value instanceof Task task) {
             encoder.task(task);
         } else if (value instanceof TaskTable table) {

@@ -209,16 +209,18 @@ public final class Sweep {
         }
         Variants product = Variants.product(positions, Location.COMMAND_LINE);
         Map<String, IntFunction<String>> values = new HashMap<>();
+        List<String> swept = new ArrayList<>();
         values.put("#", index -> Integer.toString(index + 1));
         for (int i = 0; i < sources.size(); i++) {
             List<String> list = sources.get(i).list();
             IntFunction<String> position =
                     Objects.requireNonNull(product.values().get(positionOf.get(i)));
             String number = Integer.toString(i + 1);
+            swept.add(number);
             MODIFIERS.forEach((suffix, modifier) -> values.put(
                     number + suffix, index -> modifier.apply(list.get(Integer.parseInt(position.apply(index))))));
         }
-        return new Variants(product.count(), values);
+        return new Variants(product.count(), values, swept);
     }
 
     private Value command(List<String> typed, int sources, Variants variants) {
@@ -307,7 +309,7 @@ public final class Sweep {
             return Numbers.format(Math.max(1, bytes) / BYTES_PER_UNIT_OF_WORK);
         });
         fields.put(TaskField.WORK, text("--work", "{" + FILE_WORK + "}"));
-        return new Variants(variants.count(), values);
+        return new Variants(variants.count(), values, variants.swept());
     }
 
     /** The size of the file that a value names; -1 if it names none. */

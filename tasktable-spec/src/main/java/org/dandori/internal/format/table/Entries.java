@@ -105,6 +105,7 @@ public final class Entries {
         boolean numbered = !fields.containsKey(TaskField.ID);
         for (int index = 0; index < variants.count(); index++) {
             filler.select(index);
+            builder.values(variants.sweptValues(index));
             String shell = shellField == null
                     ? Task.DEFAULT_SHELL
                     : filler.text(shellField).text();

@@ -55,6 +55,7 @@ class DocumentTableTest {
                         .retries(1)
                         .inputs(List.of("./ref.idx", "b c.fq"))
                         .after(List.of("index"))
+                        .values(Map.of("s", "b c"))
                         .build());
         assertThat(tasks.get(3).after()).containsExactly("align-a", "align-b c");
         assertThat(loaded.table().policy()).isEqualTo("auto");

@@ -85,6 +85,7 @@ class SweepTest {
                         .memoryWeight(2)
                         .env(Map.of("A", "x y", "N", "6"))
                         .outputs(List.of("my out.6"))
+                        .values(Map.of("1", "6"))
                         .build());
     }
 
