@@ -1,6 +1,5 @@
 package org.dandori.agent;
 
-import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.concurrent.locks.LockSupport;
@@ -48,8 +47,7 @@ final class Timekeeper {
         this.connection = connection;
         this.log = log;
         owner = new OwnerWatch(node.owner());
-        presence =
-                new Presence(() -> node.machine().system().getOperatingSystem().getSessions(), Path.of("/dev"));
+        presence = new Presence(node.machine(), node.owner() == OwnerWatch.Owner.PERSON);
         pauses = new Pauses(
                 Agent.pauseFile(node.home()),
                 node.owner() == OwnerWatch.Owner.PERSON ? Pauses.MACHINE_FOLDER : null,
@@ -59,6 +57,7 @@ final class Timekeeper {
     }
 
     void start() {
+        presence.start(log);
         thread.start();
     }
 
@@ -142,7 +141,6 @@ final class Timekeeper {
     }
 
     private void judge(LoadMeter.Reading reading) {
-        double idle = node.owner() == OwnerWatch.Owner.PERSON ? presence.idleSeconds() : Double.POSITIVE_INFINITY;
         double bandwidth = node.facilities().extensions().stream()
                 .mapToDouble(Extension::bandwidth)
                 .max()
@@ -153,7 +151,7 @@ final class Timekeeper {
                                 System.nanoTime() / 1e9,
                                 LocalDateTime.now(ZoneId.systemDefault()),
                                 reading,
-                                idle,
+                                presence.look(),
                                 pause),
                         rules,
                         bandwidth)

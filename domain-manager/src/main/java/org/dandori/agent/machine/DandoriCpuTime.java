@@ -56,11 +56,12 @@ public final class DandoriCpuTime {
     }
 
     private static boolean isDandori(Proc.Status status) {
-        if (status.cpuSeconds() == 0 || status.residentPages() == 0) {
-            return false;
-        }
-        return status.pid() == ProcessHandle.current().pid()
-                || !commandLine(status.pid()).isEmpty();
+        return status.cpuSeconds() > 0 && status.residentPages() > 0 && isDandori(status.pid());
+    }
+
+    /** Whether a process is this one, or another agent, manager or command. */
+    public static boolean isDandori(int pid) {
+        return pid == ProcessHandle.current().pid() || !commandLine(pid).isEmpty();
     }
 
     /** The words of every Dandori process that this account can see. */

@@ -32,11 +32,10 @@ public final class OwnerWatch {
 
     /**
      * @param seconds on any steady clock
-     * @param idleSeconds since anyone typed
      * @param pause the pause in force, in words; or empty
      */
     public record Look(
-            double seconds, LocalDateTime time, LoadMeter.Reading reading, double idleSeconds, String pause) {}
+            double seconds, LocalDateTime time, LoadMeter.Reading reading, Presence.Signs signs, String pause) {}
 
     private final Owner owner;
     private double load;
@@ -79,17 +78,23 @@ public final class OwnerWatch {
             yielding = look.pause();
         } else if (closed) {
             yielding = "tasks run here during " + hours + " only";
+        } else if (look.signs().onBattery() && requireNonNullElse(given.battery(), owner == Owner.PERSON)) {
+            yielding = "it runs on its battery; tasks resume when it is plugged in";
         } else if (quiet == 0) {
             yielding = reason;
         } else if (requireNonNullElse(rules.activity(), false)
-                && look.idleSeconds() < Math.max(resumeAfter, TERMINAL_GRAIN_SECONDS)) {
-            yielding =
-                    "someone is at the machine; tasks resume after " + Durations.format(resumeAfter) + " without input";
+                && look.signs().idleSeconds() < Math.max(resumeAfter, TERMINAL_GRAIN_SECONDS)) {
+            String desktopUser = look.signs().desktopUser();
+            yielding = desktopUser.isEmpty()
+                    ? "someone is at the machine; tasks resume after " + Durations.format(resumeAfter)
+                            + " without input"
+                    : "the desktop of " + desktopUser + " is in use; tasks resume " + Durations.format(resumeAfter)
+                            + " after it is locked or calls itself idle";
         } else if (quiet < resumeAfter) {
             yielding =
                     "a moment ago " + reason + "; tasks resume in " + Durations.format(Math.ceil(resumeAfter - quiet));
         }
-        boolean active = owner != Owner.NONE && look.idleSeconds() < PRESENT_SECONDS;
+        boolean active = owner != Owner.NONE && look.signs().idleSeconds() < PRESENT_SECONDS;
         return new Sample(
                 load,
                 reading.freeMemory(),

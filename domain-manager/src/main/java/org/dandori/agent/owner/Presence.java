@@ -1,96 +1,135 @@
 package org.dandori.agent.owner;
 
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.dandori.agent.machine.Machine;
+import org.dandori.agent.owner.desktop.Logind;
+import org.dandori.agent.owner.desktop.OwnDesktops;
+import org.dandori.agent.process.SystemPrograms;
 import org.dandori.internal.threads.Threads;
-import oshi.software.os.OSSession;
 
 /**
- * Notices people at the machine: typing at any login's terminal, and the keyboard and mouse themselves where the
- * agent's account may read them.
+ * Notices people at the machine, and whether they have unplugged it. Desktops and batteries can be slow to answer, so a
+ * thread of its own surveys those, and {@link #look} gives what that has found last.
  */
 public final class Presence implements AutoCloseable {
-    private static final long LOGINS_KEPT_NANOS = 10_000_000_000L;
+    private static final long SURVEY_NANOS = 1_400_000_000L;
+    private static final long DISCOVERY_NANOS = 15_000_000_000L;
 
-    private final Supplier<List<OSSession>> logins;
-    private final Path devices;
-    private final Set<File> watched = ConcurrentHashMap.newKeySet();
-    private List<OSSession> sessions = List.of();
-    private long listed = System.nanoTime() - LOGINS_KEPT_NANOS;
-    private volatile long touchedMillis;
+    /**
+     * @param idleSeconds since anyone typed or moved the mouse
+     * @param desktopUser whose desktop counts as in use although its input cannot be seen; or empty
+     */
+    public record Signs(double idleSeconds, String desktopUser, boolean onBattery) {}
+
+    /**
+     * What can be seen of the people here.
+     *
+     * @param devices how many keyboards and mice there are
+     * @param readableDevices how many of them the agent may read
+     * @param desktops the kinds of desktop that tell the agent of their input
+     * @param unseen the graphical sessions of whose input it learns nothing
+     */
+    public record Survey(
+            int devices, int readableDevices, List<String> desktops, List<Logind.Session> unseen, boolean onBattery) {}
+
+    private final Machine machine;
+    private final boolean people;
+    private final Terminals terminals;
+    private final InputDevices devices = new InputDevices(Path.of("/dev/input"), Path.of("/sys/class/input"));
+    private final OwnDesktops desktops = new OwnDesktops();
+    private final Logind logind =
+            new Logind(Logind.SESSIONS, words -> SystemPrograms.output(Duration.ofSeconds(5), words));
+    private final Semaphore requests = new Semaphore(0);
+    private long requested = System.nanoTime() - SURVEY_NANOS;
+    private long discovered = System.nanoTime() - DISCOVERY_NANOS;
+    private volatile Survey latest = new Survey(0, 0, List.of(), List.of(), false);
+    private volatile long desktopUsedMillis;
     private volatile boolean closed;
 
-    /** @param devices {@code /dev} */
-    public Presence(Supplier<List<OSSession>> logins, Path devices) {
-        this.logins = logins;
-        this.devices = devices;
+    /** @param people false where only the battery matters */
+    public Presence(Machine machine, boolean people) {
+        this.machine = machine;
+        this.people = people;
+        terminals = new Terminals(
+                () -> machine.system().getOperatingSystem().getSessions(),
+                Path.of("/dev"),
+                PeoplesProcesses::terminals);
     }
 
-    /** Seconds since anyone typed or moved the mouse. */
-    public double idleSeconds() {
-        long latest = touchedMillis;
-        for (OSSession session : sessions()) {
-            try {
-                Path terminal = devices.resolve(session.getTerminalDevice());
-                BasicFileAttributes seen = Files.readAttributes(terminal, BasicFileAttributes.class);
-                latest = seen.isDirectory()
-                        ? latest
-                        : Math.max(latest, seen.lastAccessTime().toMillis());
-            } catch (IOException notATerminal) {
-                // A graphical login has a display's name here.
+    public void start(Consumer<String> log) {
+        Threads.start("agent-presence", () -> {
+            for (requests.acquireUninterruptibly(); !closed; requests.acquireUninterruptibly()) {
+                requests.drainPermits();
+                try {
+                    latest = people ? survey() : new Survey(0, 0, List.of(), List.of(), Battery.isInUse(machine));
+                } catch (RuntimeException failed) {
+                    log.accept("a look for the owner failed: " + failed);
+                }
             }
+            desktops.close();
+        });
+    }
+
+    /** Never blocks. Surveys are made only while someone looks, so an idle agent stays quiet. */
+    public Signs look() {
+        if (System.nanoTime() - requested >= SURVEY_NANOS) {
+            requested = System.nanoTime();
+            requests.release();
         }
-        return Math.abs(System.currentTimeMillis() - latest) / 1000.0;
+        Survey survey = latest;
+        long used = people
+                ? Math.max(terminals.lastInputMillis(), Math.max(devices.lastInputMillis(), desktopUsedMillis))
+                : 0;
+        return new Signs(Math.abs(System.currentTimeMillis() - used) / 1000.0, desktopUser(survey), survey.onBattery());
+    }
+
+    /** Surveys a machine once, on the caller's thread. */
+    public static Survey surveyOf(Machine machine) {
+        try (Presence presence = new Presence(machine, true);
+                OwnDesktops unused = presence.desktops) {
+            return presence.survey();
+        }
+    }
+
+    private Survey survey() {
+        InputDevices.Count count = devices.discover();
+        if (System.nanoTime() - discovered >= DISCOVERY_NANOS) {
+            discovered = System.nanoTime();
+            desktops.discover(PeoplesProcesses.onDesktops());
+        }
+        long idleMillis = desktops.idleMillis();
+        List<String> answering = desktops.names();
+        String own = answering.isEmpty() ? "" : System.getProperty("user.name");
+        List<Logind.Session> unseen = logind.sessions(System.nanoTime() / 1000).stream()
+                .filter(session -> !session.account().equals(own) && (session.remote() || !count.seesAll()))
+                .toList();
+        Survey survey = new Survey(count.present(), count.readable(), answering, unseen, Battery.isInUse(machine));
+        long now = System.currentTimeMillis();
+        desktopUsedMillis =
+                desktopUser(survey).isEmpty() ? Math.max(Math.min(now, desktopUsedMillis), now - idleMillis) : now;
+        return survey;
+    }
+
+    private static String desktopUser(Survey survey) {
+        return survey.unseen().stream()
+                .filter(Logind.Session::inUse)
+                .map(Logind.Session::account)
+                .findFirst()
+                .orElse("");
     }
 
     public boolean isLoggedIn(String account) {
-        return sessions().stream().anyMatch(session -> session.getUserName().equals(account));
-    }
-
-    private List<OSSession> sessions() {
-        if (System.nanoTime() - listed >= LOGINS_KEPT_NANOS) {
-            listed = System.nanoTime();
-            sessions = logins.get();
-            watchInputDevices();
-        }
-        return sessions;
-    }
-
-    private void watchInputDevices() {
-        File[] found = devices.resolve("input/by-path")
-                .toFile()
-                .listFiles((folder, name) -> name.endsWith("-event-kbd") || name.endsWith("-event-mouse"));
-        for (File device : found == null ? new File[0] : found) {
-            if (device.canRead() && watched.add(device)) {
-                Threads.start("agent-input", () -> watch(device));
-            }
-        }
-    }
-
-    /** Only the time of an event is kept, never which key it was. */
-    private void watch(File device) {
-        try (InputStream in = new FileInputStream(device)) {
-            byte[] discarded = new byte[24 * 64];
-            while (!closed && in.read(discarded) > 0) {
-                touchedMillis = System.currentTimeMillis();
-            }
-        } catch (IOException unplugged) {
-            // It is found again when it comes back.
-        }
-        watched.remove(device);
+        return terminals.isLoggedIn(account);
     }
 
     @Override
     public void close() {
         closed = true;
+        requests.release();
+        devices.close();
     }
 }

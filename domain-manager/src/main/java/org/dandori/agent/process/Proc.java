@@ -20,6 +20,7 @@ public final class Proc {
     private Proc() {}
 
     /**
+     * @param terminal the device number of its controlling terminal; 0 for none
      * @param started clock ticks from boot to its start, which tell it from a later process of the same pid
      * @param cpuSeconds its own and {@code reapedSeconds}
      * @param reapedSeconds those of the children it has waited for
@@ -29,6 +30,7 @@ public final class Proc {
             boolean zombie,
             int parent,
             int session,
+            long terminal,
             long started,
             double cpuSeconds,
             double reapedSeconds,
@@ -49,6 +51,7 @@ public final class Proc {
                 zombie,
                 Integer.parseInt(fields.get(1)),
                 Integer.parseInt(fields.get(3)),
+                Long.parseLong(fields.get(4)),
                 Long.parseLong(fields.get(19)),
                 (own + reaped) / TICKS_A_SECOND,
                 reaped / TICKS_A_SECOND,

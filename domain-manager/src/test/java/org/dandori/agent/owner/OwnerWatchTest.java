@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
 import org.dandori.agent.machine.LoadMeter.Reading;
@@ -19,7 +17,6 @@ import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.text.Hours;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import oshi.software.os.OSSession;
 
 class OwnerWatchTest {
     private static final LocalDateTime MONDAY_NOON = LocalDateTime.of(2026, 3, 2, 12, 0);
@@ -28,9 +25,19 @@ class OwnerWatchTest {
 
     private OwnerWatch watch = new OwnerWatch(Owner.PERSON);
     private OwnerRules rules = OwnerRules.DEFAULTS;
+    private String desktopUser = "";
+    private boolean onBattery;
 
     private Sample look(double seconds, double load, long free, double idle) {
-        return watch.judge(new Look(seconds, MONDAY_NOON, new Reading(load, true, free), idle, ""), rules, 0);
+        return watch.judge(
+                new Look(
+                        seconds,
+                        MONDAY_NOON,
+                        new Reading(load, true, free),
+                        new Presence.Signs(idle, desktopUser, onBattery),
+                        ""),
+                rules,
+                0);
     }
 
     @Test
@@ -103,16 +110,24 @@ class OwnerWatchTest {
     }
 
     @Test
-    void inputAtALoginsTerminalIsActivity(@TempDir Path devices) throws IOException {
-        Path terminal = Files.createFile(devices.resolve("tty2"));
-        Files.setAttribute(
-                terminal, "lastAccessTime", FileTime.from(Instant.now().minusSeconds(5000)));
-        try (Presence presence = new Presence(
-                () -> List.of(new OSSession("ann", "tty2", 0, ""), new OSSession("bob", ":0", 0, "")), devices)) {
-            assertThat(presence.idleSeconds()).isBetween(4999.0, 5600.0);
-            Files.setAttribute(terminal, "lastAccessTime", FileTime.from(Instant.now()));
-            assertThat(presence.idleSeconds()).isLessThan(600);
-        }
+    void aDesktopWhoseInputIsUnseenIsNamed() {
+        desktopUser = "ann";
+        assertThat(look(0, 0, PLENTY, 1).yielding()).contains("desktop of ann", "locked");
+    }
+
+    @Test
+    void onlyANodeWithAnOwnerYieldsOnItsBatteryUnlessTheRuleIsSet() {
+        onBattery = true;
+        assertThat(look(0, 0, PLENTY, AWAY).yielding()).contains("battery");
+        rules = new OwnerRules(null, null, null, null, null, null, false).over(OwnerRules.DEFAULTS);
+        assertThat(look(1, 0, PLENTY, AWAY).yielding()).isEmpty();
+        watch = new OwnerWatch(Owner.SUBMITTER);
+        rules = OwnerRules.DEFAULTS;
+        assertThat(look(2, 0, PLENTY, AWAY).yielding()).isEmpty();
+        rules = new OwnerRules(null, null, null, null, null, null, true).over(OwnerRules.DEFAULTS);
+        assertThat(look(3, 0, PLENTY, AWAY).yielding()).contains("battery");
+        onBattery = false;
+        assertThat(look(4, 0, PLENTY, AWAY).yielding()).isEmpty();
     }
 
     @Test

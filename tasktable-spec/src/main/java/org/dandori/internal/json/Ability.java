@@ -13,6 +13,8 @@ public enum Ability {
     STRICT("strict"),
     /** Understands a task's {@code folder}. */
     FOLDER("folder"),
+    /** Knows the rule for yielding on a battery. */
+    BATTERY("battery"),
     /** Understands a task's {@code found}. */
     FOUND("found"),
     /** Understands a task's {@code tty} and {@code port}, and the channels that lead to them. */

@@ -45,7 +45,7 @@ final class NodeReport {
         Fields.print(context, "Accepts", accepts(node));
         Fields.print(context, "Owner", owner(node));
         if (!inventory.dedicated() && !inventory.local()) {
-            Fields.print(context, "Yields", rules(node.rules()));
+            Fields.print(context, "Yields", rules(node.rules(), inventory.can(Ability.BATTERY)));
         }
         Fields.print(context, "Hours", Objects.requireNonNullElse(node.rules().hours(), ""));
         Fields.print(context, "Limits", inventory.enforcement());
@@ -102,7 +102,7 @@ final class NodeReport {
         };
     }
 
-    private static String rules(OwnerRules rules) {
+    private static String rules(OwnerRules rules, boolean knowsBattery) {
         List<String> causes = new ArrayList<>();
         if (Boolean.TRUE.equals(rules.activity())) {
             causes.add("someone is at it");
@@ -114,6 +114,9 @@ final class NodeReport {
         long memory = Objects.requireNonNullElse(rules.minFreeMemory(), 0L);
         if (memory > 0) {
             causes.add("under " + Sizes.format(memory) + " is free");
+        }
+        if (knowsBattery && !Boolean.FALSE.equals(rules.battery())) {
+            causes.add("it runs on a battery");
         }
         if (causes.isEmpty()) {
             return "never";

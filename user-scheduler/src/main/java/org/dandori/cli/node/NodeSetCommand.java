@@ -10,6 +10,7 @@ import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.cli.Values;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.protocol.node.OwnerRules;
@@ -80,6 +81,10 @@ public final class NodeSetCommand extends Subcommand {
     @Nullable
     String activity;
 
+    @Option(names = "--battery", paramLabel = "yes|no", description = "Whether to yield while running on a battery.")
+    @Nullable
+    String battery;
+
     @Option(names = "--resume-after", paramLabel = "TIME", description = "Thaw tasks after this long a quiet spell.")
     @Nullable
     String resumeAfter;
@@ -106,7 +111,8 @@ public final class NodeSetCommand extends Subcommand {
                 Values.optional("--activity", activity, Values::yesOrNo),
                 Values.optional("--resume-after", resumeAfter, Durations::parse),
                 Values.optional("--move-after", moveAfter, Durations::parse),
-                Values.optional("--hours", hours, NodeSetCommand::hours));
+                Values.optional("--hours", hours, NodeSetCommand::hours),
+                Values.optional("--battery", battery, Values::yesOrNo));
         Double newSpeed =
                 Values.optional("--speed", speed, typed -> typed.equals("measured") ? 0 : Values.positive(typed));
         boolean ofNodes = group != null || speed != null || !labels.isEmpty() || !unlabels.isEmpty();
@@ -120,6 +126,9 @@ public final class NodeSetCommand extends Subcommand {
             throw new InputException("nothing to set; 'dandori node set --help' lists the settings");
         }
         try (Session session = context.connect()) {
+            if (battery != null && !Ability.BATTERY.isIn(session.welcome().abilities())) {
+                throw new InputException("--battery: the domain's manager is of an older release; upgrade it first");
+            }
             if (names.isEmpty()) {
                 session.call(new DomainRequest.SetGroup(Objects.requireNonNullElse(inGroup, ""), rules))
                         .notes()
