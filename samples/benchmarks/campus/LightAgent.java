@@ -81,7 +81,9 @@ final class LightAgent {
                 "",
                 List.of(),
                 "",
-                Ability.OF_THIS_BUILD);
+                Ability.OF_THIS_BUILD,
+                List.of(),
+                "");
         Thread thread = new Thread(null, this::serve, "agent", 256 * 1024);
         thread.setDaemon(true);
         thread.start();

@@ -129,6 +129,7 @@ public final class Agent implements AutoCloseable {
             options.extensions()
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();
+            node.facilities().gpus().start(connection::beat);
             parts.complete(new Parts(node, journal, connection));
             Optional<String> refusal = connection.serve();
             if (refusal.isPresent()) {
@@ -194,6 +195,7 @@ public final class Agent implements AutoCloseable {
         }
         connection.close();
         connection.watcher().close();
+        running.node().facilities().gpus().close();
         running.journal().close();
         running.node().facilities().extensions().forEach(Extension::close);
         running.node().facilities().launcher().close();

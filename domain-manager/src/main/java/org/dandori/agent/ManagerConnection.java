@@ -15,7 +15,9 @@ import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.run.Runs;
+import org.dandori.internal.gpu.GpuReport;
 import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.json.MalformedException;
 import org.dandori.internal.json.WireName;
 import org.dandori.internal.protocol.Refusal;
@@ -149,11 +151,14 @@ final class ManagerConnection implements Host, Runs.Reports {
         adopt(identity.credential().welcomed(link.welcome()));
         enterEpoch(link.welcome());
         node.facilities().acceptRule().inviter(link.welcome().user());
+        node.facilities().gpus().heeded(Ability.GPU_USE.isIn(link.welcome().abilities()));
         link.readTimeout(Duration.ofMinutes(1));
         ManagerWriter out = new ManagerWriter(link);
         long request = lease.ask();
         runs.whileStill(held -> {
-            out.send(new FromAgent.Register(life, node.inventory(), watcher.sample(), held, journal.all()));
+            GpuReport gpus = node.facilities().gpus().report();
+            out.send(new FromAgent.Register(
+                    life, node.inventory().withGpus(gpus), watcher.sample(), held, journal.all(), gpus));
             writer = out;
         });
         List<Extension> extensions = node.facilities().extensions();
@@ -259,7 +264,8 @@ final class ManagerConnection implements Host, Runs.Reports {
             applyFreeze();
             if (registered) {
                 lastBeat = System.nanoTime();
-                send(new FromAgent.Heartbeat(lease.ask(), watcher.sample()));
+                send(new FromAgent.Heartbeat(
+                        lease.ask(), watcher.sample(), node.facilities().gpus().report()));
             }
         }
     }

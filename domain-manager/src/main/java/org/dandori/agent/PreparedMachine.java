@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.machine.Machine;
 import org.dandori.agent.owner.OwnerWatch;
@@ -42,7 +43,7 @@ record PreparedMachine(
     /** @param id tells this agent's processes, cgroups and folders from those of any other */
     record Label(String id) {}
 
-    static PreparedMachine open(AgentOptions options, Path state) throws IOException {
+    static PreparedMachine open(AgentOptions options, Path state) throws IOException, InterruptedException {
         Offer offer = options.identity().offer();
         Path labelFile = state.resolve("label.json");
         Label label = PrivateFiles.read(labelFile, Label.class).orElse(null);
@@ -64,29 +65,33 @@ record PreparedMachine(
         Launcher launcher = Launcher.forThisMachine(label.id(), niceness, cpus);
         String markPrefix = label.id() + "-";
         OrphanedRuns leftovers = new OrphanedRuns(state.resolve("trees"), launcher, markPrefix);
-        List<String> gpus = Machine.gpus(options.environment());
+        GpuWatch gpus = new GpuWatch(options.environment(), options.log());
+        gpus.look(0);
         // An image says which account it runs as, and may come from a node where a user could write it.
         Criu criu = offer.accept() == Accept.ACCOUNTS
                 ? null
                 : Criu.find().filter(Criu::works).orElse(null);
         Inventory inventory = new Inventory(
-                options.home().host(),
-                Machine.arch(),
-                Machine.os(),
-                cpus,
-                offer.memory() > 0 ? offer.memory() : machine.memory(),
-                gpus.size(),
-                offer.speed() > 0 ? offer.speed() : machine.speed(cpus, speedFile(options.home())),
-                offer.group(),
-                offer.labels(),
-                offer.accept(),
-                offer.dedicated(),
-                options.local(),
-                criu != null,
-                launcher.description(),
-                Machine.addresses(),
-                Versions.PRODUCT,
-                Ability.OF_THIS_BUILD);
+                        options.home().host(),
+                        Machine.arch(),
+                        Machine.os(),
+                        cpus,
+                        offer.memory() > 0 ? offer.memory() : machine.memory(),
+                        0,
+                        offer.speed() > 0 ? offer.speed() : machine.speed(cpus, speedFile(options.home())),
+                        offer.group(),
+                        offer.labels(),
+                        offer.accept(),
+                        offer.dedicated(),
+                        options.local(),
+                        criu != null,
+                        launcher.description(),
+                        Machine.addresses(),
+                        Versions.PRODUCT,
+                        Ability.OF_THIS_BUILD,
+                        List.of(),
+                        "")
+                .withGpus(gpus.report());
 
         // Under other accounts, tasks cannot enter the agent's home.
         Path work = offer.accept() == Accept.ACCOUNTS

@@ -103,7 +103,9 @@ final class SimulatedAgent {
                 "",
                 List.of(),
                 "",
-                Ability.OF_THIS_BUILD);
+                Ability.OF_THIS_BUILD,
+                List.of(),
+                "");
         ring = new SimulatedRing(name(), simulation, this::sample, this::say);
         session = simulation.manager.connectAgent(name(), this::receive);
         say(new FromAgent.Register("life " + ++lives, inventory, sample(), List.of(), List.of()));

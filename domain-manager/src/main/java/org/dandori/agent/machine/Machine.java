@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.dandori.internal.home.PrivateFiles;
 import oshi.SystemInfo;
 
@@ -40,10 +39,6 @@ public final class Machine {
 
     public long memory() {
         return Math.min(system.getHardware().getMemory().getTotal(), confinement.memory());
-    }
-
-    public static List<String> gpus(Map<String, String> environment) {
-        return Gpus.find(environment);
     }
 
     /**

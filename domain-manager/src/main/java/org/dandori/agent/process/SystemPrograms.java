@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -30,17 +29,28 @@ public final class SystemPrograms {
         if (program == null) {
             return Optional.empty();
         }
-        ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        DefaultExecutor executor = DefaultExecutor.builder()
-                .setExecuteStreamHandler(new PumpStreamHandler(printed, OutputStream.nullOutputStream()))
-                .get();
-        executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(limit).get());
         try {
-            executor.execute(exactly(program, argv.subList(1, argv.size())));
-            return Optional.of(printed.toString(UTF_8));
+            Printed printed = run(limit, program, argv.subList(1, argv.size()));
+            return printed.status() == 0 ? Optional.of(printed.output()) : Optional.empty();
         } catch (IOException failed) {
             return Optional.empty();
         }
+    }
+
+    /** What a program printed, and its exit status. */
+    public record Printed(int status, String output, String errors) {}
+
+    /** Runs the program at this path, and ends it once the time is up. */
+    public static Printed run(Duration limit, String program, List<String> arguments) throws IOException {
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        ByteArrayOutputStream errors = new ByteArrayOutputStream();
+        DefaultExecutor executor = DefaultExecutor.builder()
+                .setExecuteStreamHandler(new PumpStreamHandler(output, errors))
+                .get();
+        executor.setExitValues(null);
+        executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(limit).get());
+        int status = executor.execute(exactly(program, arguments));
+        return new Printed(status, output.toString(UTF_8), errors.toString(UTF_8));
     }
 
     /** Commons Exec trims and quotes the arguments it is given; these reach the program as they are. */

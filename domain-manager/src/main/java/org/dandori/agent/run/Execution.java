@@ -92,6 +92,7 @@ final class Execution {
             outcome = new Outcome(Kind.NODE_FAULT, "the agent failed: " + bug);
         }
         run.endWaiting();
+        node.gpus().release(run.start.run());
         if (exit == null && run.intent().overrides(Intent.LIMIT)) {
             // An interruption can surface as any error.
             outcome = stopped("");
@@ -155,6 +156,7 @@ final class Execution {
             disk.require();
         }
         requirePaths(accepted);
+        node.gpus().take(run.start, run);
         Workspace place = prepare(accepted);
         if (place.reused()) {
             outputs = place.collect();

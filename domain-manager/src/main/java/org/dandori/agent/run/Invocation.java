@@ -39,15 +39,7 @@ final class Invocation {
             }
             variables.put(own.getKey(), own.getValue());
         }
-        if (start.gpus().stream()
-                .anyMatch(place -> place < 0 || place >= node.gpus().size())) {
-            throw new RunException(
-                    Ending.Kind.NODE_FAULT,
-                    "the node has " + node.gpus().size() + " GPUs, fewer than it was thought to");
-        }
-        variables.put(
-                ReplacedVariables.GPUS,
-                String.join(",", start.gpus().stream().map(node.gpus()::get).toList()));
+        node.gpus().addVariables(start, variables);
         variables.put("PWD", folder.toString());
         variables.put("DANDORI_JOB", start.job());
         variables.put("DANDORI_TASK", start.task().id());

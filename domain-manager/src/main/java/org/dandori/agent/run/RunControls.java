@@ -1,7 +1,9 @@
 package org.dandori.agent.run;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.ProcessTree;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One run's controls. Its own thread (see {@link Execution}) moves it forward; other threads freeze it, end it and
  * watch its limits through here.
  */
-final class RunControls {
+final class RunControls implements GpuWatch.Holder {
     private static final long SETTLE_AFTER_NANOS = 150_000_000;
     private static final Duration SAVE_GRACE = Duration.ofMinutes(2);
 
@@ -82,8 +84,14 @@ final class RunControls {
     }
 
     /** Running time so far, frozen time left out. */
-    synchronized double seconds() {
+    @Override
+    public synchronized double seconds() {
         return activeNanos() / 1e9;
+    }
+
+    @Override
+    public synchronized List<Long> pids() {
+        return tree == null ? List.of() : tree.pids();
     }
 
     /** With that of the attempts whose saved state it resumed. */

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.dandori.agent.extension.Extension;
+import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.process.Launcher;
 import org.dandori.agent.saving.Criu;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param markPrefix begins the mark of every process that this agent starts, in any of its lives
  * @param state the agent's private folder
  * @param checkpoints where tasks' checkpoint folders go; other accounts can pass through it
- * @param gpus each device's name
  * @param capped whether a task is held to its CPUs even while others are idle
  * @param logLimit bytes kept of each of a run's streams
  * @param grace between SIGTERM and SIGKILL
@@ -30,7 +30,7 @@ public record RunResources(
         LogStore logs,
         List<Extension> extensions,
         @Nullable Criu criu,
-        List<String> gpus,
+        GpuWatch gpus,
         boolean capped,
         long logLimit,
         Duration grace) {}

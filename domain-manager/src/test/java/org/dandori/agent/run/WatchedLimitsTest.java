@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.ProcessTree;
@@ -38,7 +40,7 @@ class WatchedLimitsTest {
                 logs,
                 List.of(),
                 null,
-                List.of(),
+                new GpuWatch(Map.of(), line -> {}),
                 true,
                 1000,
                 Duration.ZERO);

@@ -28,7 +28,9 @@ public final class Inventories {
                 "",
                 List.of(),
                 "",
-                Ability.OF_THIS_BUILD);
+                Ability.OF_THIS_BUILD,
+                List.of(),
+                "");
     }
 
     /** The same machine, with an agent that lists these abilities. The first release's lists none. */
@@ -50,6 +52,8 @@ public final class Inventories {
                 of.enforcement(),
                 of.addresses(),
                 of.version(),
-                abilities);
+                abilities,
+                of.gpuDevices(),
+                of.gpuProblem());
     }
 }

@@ -32,6 +32,7 @@ public final class ReplacedVariables {
             "DANDORI_ATTEMPT",
             "DANDORI_NODE",
             "DANDORI_CPUS",
+            "DANDORI_GPUS",
             "DANDORI_RUN",
             "DANDORI_CHECKPOINT_DIR",
             "DANDORI_FOLDER",

@@ -22,7 +22,9 @@ public enum Ability {
     /** Understands a task's {@code values}. */
     VALUES("values"),
     /** Understands a file's {@code keep}. */
-    KEEP("keep");
+    KEEP("keep"),
+    /** Reports what else uses a node's GPUs, or gives out no GPU that is reported so. */
+    GPU_USE("gpuUse");
 
     /** What this build lists. */
     public static final List<String> OF_THIS_BUILD = words();

@@ -39,6 +39,7 @@ final class NodeReport {
                         + Sizes.format(node.sample().freeMemory()) + " free");
         Fields.print(
                 context, "GPUs", inventory.gpus() == 0 ? "" : node.usedGpus() + " of " + inventory.gpus() + " in use");
+        Fields.print(context, "GPU fault", inventory.gpuProblem());
         Fields.print(context, "Link", bandwidth(node));
         Fields.print(context, "Group", node.group());
         Fields.print(context, "Labels", String.join(", ", node.labels()));

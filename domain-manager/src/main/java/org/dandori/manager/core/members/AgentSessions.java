@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.dandori.internal.gpu.GpuReport;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -123,6 +124,7 @@ public final class AgentSessions {
         } else if (message instanceof FromAgent.Heartbeat heartbeat) {
             renew(node);
             world.out.tell(node, new ToAgent.Renew(heartbeat.serial()));
+            gpusSeen(node, heartbeat.gpus());
             sampled(node, heartbeat.sample());
         } else if (message instanceof FromAgent.Checkpointed checkpoint) {
             LiveRun run = runOn(node, checkpoint.run());
@@ -205,6 +207,7 @@ public final class AgentSessions {
         boolean sameLife = node.life.get().equals(register.life());
         node.life.set(register.life());
         node.inventory.set(register.inventory());
+        gpusSeen(node, register.gpus());
         node.session = connection.session();
         node.leaving = "";
         sessions.put(node.session, node);
@@ -266,6 +269,13 @@ public final class AgentSessions {
         LiveRun run = runOn(node, exit.run());
         if (run != null) {
             endings.ended(run, startDeadlines.review(run, exit));
+        }
+    }
+
+    private void gpusSeen(NodeEntry node, @Nullable GpuReport report) {
+        if (report != null && !node.inventory().withGpus(report).equals(node.inventory())) {
+            node.inventory.set(node.inventory().withGpus(report));
+            capacity.changed(node);
         }
     }
 

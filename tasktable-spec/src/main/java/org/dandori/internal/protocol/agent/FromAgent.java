@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.agent;
 
 import java.util.List;
+import org.dandori.internal.gpu.GpuReport;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
@@ -18,15 +19,30 @@ public sealed interface FromAgent {
      * @param runs all that it holds, queued ones too
      * @param exits all that are not acknowledged, oldest first
      */
-    record Register(String life, Inventory inventory, Sample sample, List<Long> runs, List<Exited> exits)
-            implements FromAgent {}
+    record Register(
+            String life,
+            Inventory inventory,
+            Sample sample,
+            List<Long> runs,
+            List<Exited> exits,
+            @Nullable GpuReport gpus)
+            implements FromAgent {
+        public Register(String life, Inventory inventory, Sample sample, List<Long> runs, List<Exited> exits) {
+            this(life, inventory, sample, runs, exits, null);
+        }
+    }
 
     /**
      * Sent every {@link ToAgent.Registered#heartbeat} seconds, and at once when yielding begins or ends.
      *
      * @param serial comes back in {@link ToAgent.Renew}
+     * @param gpus null from an agent of the first release
      */
-    record Heartbeat(long serial, Sample sample) implements FromAgent {}
+    record Heartbeat(long serial, Sample sample, @Nullable GpuReport gpus) implements FromAgent {
+        public Heartbeat(long serial, Sample sample) {
+            this(serial, sample, null);
+        }
+    }
 
     /**
      * A run is over and its room is free. Kept, and repeated in {@link Register}, until acknowledged. A run's exit is

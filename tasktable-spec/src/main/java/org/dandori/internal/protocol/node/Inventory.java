@@ -1,6 +1,8 @@
 package org.dandori.internal.protocol.node;
 
 import java.util.List;
+import org.dandori.internal.gpu.GpuDevice;
+import org.dandori.internal.gpu.GpuReport;
 import org.dandori.internal.json.Ability;
 
 /**
@@ -14,6 +16,8 @@ import org.dandori.internal.json.Ability;
  * @param addresses where other nodes might reach it, likeliest first
  * @param version the agent's release
  * @param abilities the agent's, as the words of {@link Ability}
+ * @param gpuDevices one for each of its {@code gpus}; none from an agent of the first release
+ * @param gpuProblem what a vendor's tool said when it failed to list the GPUs; empty if none did
  */
 public record Inventory(
         String host,
@@ -32,14 +36,41 @@ public record Inventory(
         String enforcement,
         List<String> addresses,
         String version,
-        List<String> abilities) {
+        List<String> abilities,
+        List<GpuDevice> gpuDevices,
+        String gpuProblem) {
     public Inventory {
         labels = List.copyOf(labels);
         addresses = List.copyOf(addresses);
         abilities = List.copyOf(abilities);
+        gpuDevices = List.copyOf(gpuDevices);
         if (cpus < 1 || memory < 1 || gpus < 0 || gpus > 1024 || !(speed > 0) || Double.isInfinite(speed)) {
             throw new IllegalArgumentException("a node needs a CPU, some memory and a speed above 0");
         }
+    }
+
+    /** The same node, with the GPUs that its agent has found. */
+    public Inventory withGpus(GpuReport report) {
+        return new Inventory(
+                host,
+                arch,
+                os,
+                cpus,
+                memory,
+                report.devices().size(),
+                speed,
+                group,
+                labels,
+                accept,
+                dedicated,
+                local,
+                snapshots,
+                enforcement,
+                addresses,
+                version,
+                abilities,
+                report.devices(),
+                report.problem());
     }
 
     public boolean can(Ability ability) {
