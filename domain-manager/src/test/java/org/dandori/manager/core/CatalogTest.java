@@ -88,6 +88,23 @@ class CatalogTest {
     }
 
     @Test
+    void anOutputThatAnOldAgentCouldNotVerifyIsSaidToBeSo() {
+        String verified = submit(Map.of(), maker("new"));
+        end("new", DONE, file("out", FileEntry.HOME));
+        rig.node("n1", Inventories.listing(List.of(), Inventories.plain(8, 16, 0, 1, "")));
+        String unverified = submit(Map.of(), maker("old"));
+        end("old", DONE, file("out", FileEntry.HOME));
+
+        assertThat(remarksOf(verified)).isEmpty();
+        assertThat(remarksOf(unverified)).singleElement().asString().contains("the agent on n1 is too old");
+    }
+
+    private List<String> remarksOf(String job) {
+        return rig.ask("ada", new FileRequest.ListFiles(job, "", FileRequest.Kind.WAITING, 0))
+                .remarks();
+    }
+
+    @Test
     void anotherJobsTemporaryFileDoesNotStandForAnOutputThatMustComeHome() {
         submit(TEMPORARY, maker("make"));
         submit(Map.of(), maker("keep"));

@@ -270,7 +270,7 @@ public final class FileCatalog {
     }
 
     void remark(String text) {
-        if (remarks.size() < MOST_REMARKS) {
+        if (remarks.size() < MOST_REMARKS && !remarks.contains(text)) {
             remarks.add(text);
         }
     }

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -63,6 +64,11 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
                         .toList());
         if (!ending.remark().isEmpty()) {
             catalog.remark("task " + task.quoted() + ": " + ending.remark());
+        }
+        // Setting outputs aside came with the means to exempt one from it.
+        if (made.stream().anyMatch(FileEntry::isHome) && !run.node.inventory().can(Ability.KEEP)) {
+            catalog.remark("the agent on " + run.node.name
+                    + " is too old to tell a new output from one that was there before; upgrade that node");
         }
         if (task.spec.ranks() == 1 || !run.attempt.runs.isEmpty() || job.spec.origin() == null) {
             return ending;
