@@ -166,6 +166,7 @@ class ArchitectureTest {
                         "state",
                         "input",
                         "lifecycle",
+                        "failures",
                         "placement",
                         "claims",
                         "files",

@@ -1,7 +1,10 @@
 package org.dandori.table;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.dandori.internal.text.SortedFields;
 import org.dandori.internal.text.SweptValues;
 
@@ -40,6 +43,10 @@ import org.dandori.internal.text.SweptValues;
  * @param tty whether it runs on a terminal, which its user can attach to. It then never starts again elsewhere
  * @param ports those of its TCP ports that are forwarded to an attached user; any implies {@code tty}
  * @param values what the sweep or {@code each} that made it gave each name, in the order declared; they only label it
+ * @param afterAny those of {@code after} that need only have ended, however they did. They are added to {@code after}
+ *     if it lacks them
+ * @param memoryMax bytes up to which {@code memory} is doubled when the task passes it; 0 for never
+ * @param uses how many it takes of each of the domain's counted resources
  */
 public record Task(
         String id,
@@ -72,11 +79,18 @@ public record Task(
         List<String> found,
         boolean tty,
         List<Integer> ports,
-        Map<String, String> values) {
+        Map<String, String> values,
+        List<String> afterAny,
+        long memoryMax,
+        Map<String, Integer> uses) {
     public static final String DEFAULT_SHELL = "/bin/sh";
 
     public Task {
-        after = List.copyOf(after);
+        afterAny = List.copyOf(afterAny);
+        after = afterAny.isEmpty()
+                ? List.copyOf(after)
+                : Stream.concat(without(after, afterAny), afterAny.stream()).toList();
+        uses = SortedFields.copyOf(uses);
         secondsOn = SortedFields.copyOf(secondsOn);
         env = SortedFields.copyOf(env);
         inputs = List.copyOf(inputs);
@@ -102,6 +116,10 @@ public record Task(
         atLeast(0, checkpointEvery, "checkpointEvery");
         atLeast(1, ranks, "ranks");
         atLeast(0, (double) memory, "memory");
+        atLeast(0, (double) memoryMax, "memoryMax");
+        for (int count : uses.values()) {
+            atLeast(1, count, "uses");
+        }
         for (double seconds : secondsOn.values()) {
             atLeast(0, seconds, "secondsOn");
         }
@@ -165,6 +183,9 @@ public record Task(
                 List.of(),
                 false,
                 List.of(),
+                Map.of(),
+                List.of(),
+                0,
                 Map.of());
     }
 
@@ -202,7 +223,20 @@ public record Task(
                 .found(found)
                 .tty(tty)
                 .ports(ports)
-                .values(values);
+                .values(values)
+                .afterAny(afterAny)
+                .memoryMax(memoryMax)
+                .uses(uses);
+    }
+
+    /** Those of {@code after} that must succeed. */
+    public List<String> afterSuccess() {
+        return afterAny.isEmpty() ? after : after.subList(0, after.size() - afterAny.size());
+    }
+
+    private static Stream<String> without(List<String> ids, List<String> unwanted) {
+        Set<String> skipped = new HashSet<>(unwanted);
+        return ids.stream().filter(id -> !skipped.contains(id));
     }
 
     private static void atLeast(int least, double value, String field) {
@@ -244,6 +278,9 @@ public record Task(
         private boolean tty;
         private List<Integer> ports = List.of();
         private Map<String, String> values = Map.of();
+        private List<String> afterAny = List.of();
+        private long memoryMax;
+        private Map<String, Integer> uses = Map.of();
 
         private Builder(String id, Command run) {
             this.id = id;
@@ -405,6 +442,21 @@ public record Task(
             return this;
         }
 
+        public Builder afterAny(List<String> value) {
+            afterAny = value;
+            return this;
+        }
+
+        public Builder memoryMax(long value) {
+            memoryMax = value;
+            return this;
+        }
+
+        public Builder uses(Map<String, Integer> value) {
+            uses = value;
+            return this;
+        }
+
         public Task build() {
             return new Task(
                     id,
@@ -437,7 +489,10 @@ public record Task(
                     found,
                     tty,
                     ports,
-                    values);
+                    values,
+                    afterAny,
+                    memoryMax,
+                    uses);
         }
     }
 }

@@ -59,7 +59,8 @@ public final class RunningTask implements AutoCloseable {
         // Through the reader, which checks them and finds the dependencies that their files imply.
         StringWriter text = new StringWriter();
         TableWriter.writeUnread(TaskTable.of("added", tasks), text);
-        return asking(() -> parent.spawn(TableReader.here().parse(text.toString(), "added.json"), List.of()));
+        return asking(
+                () -> parent.spawn(TableReader.here().parse(text.toString(), "added.json"), List.of(), List.of()));
     }
 
     /**

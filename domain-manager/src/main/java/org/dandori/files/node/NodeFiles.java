@@ -145,7 +145,12 @@ public final class NodeFiles implements Extension {
         boolean reachesOut = !FilePaths.isInside(task.dir())
                 || Stream.concat(task.inputs().stream().filter(path -> !path.startsWith("/")), task.outputs().stream())
                         .anyMatch(path -> !FilePaths.isSafe(path));
-        boolean wantsItsOwn = task.repeatable() || task.folder() == FolderUse.PRIVATE;
+        // Only in a private folder can it be kept from what a failed task's earlier run has left.
+        boolean avoidsStale = !stays
+                && !reachesOut
+                && !task.outputs().isEmpty()
+                && !RunFolder.staleOutputs(job, run).isEmpty();
+        boolean wantsItsOwn = task.repeatable() || task.folder() == FolderUse.PRIVATE || avoidsStale;
         boolean inPlace = resumed != null ? resumed.inPlace() : (stays && reachesOut) || (!wantsItsOwn && !foreignData);
 
         return job.shares && inPlace

@@ -57,7 +57,7 @@ abstract class RunFolder implements Workspace {
         task = run.start().task();
         record = new RunRecord(job, run, sources);
         plan = Objects.requireNonNullElse(
-                run.start().files(), new FilePlan(List.of(), List.of(), List.of(), List.of(), false));
+                run.start().files(), new FilePlan(List.of(), List.of(), List.of(), List.of(), false, List.of()));
         pin = cache.store.pin(job.owner.user());
         for (FileEntry file : run.start().inputs()) {
             if (file.path().startsWith(FilePaths.EXPECTED)) {
@@ -161,6 +161,18 @@ abstract class RunFolder implements Workspace {
             }
         }
         return gone;
+    }
+
+    /** The outputs in the job's folder that an earlier run has left, of tasks before this one that did not succeed. */
+    static List<String> staleOutputs(NodeJob job, Assignment run) throws IOException {
+        FilePlan plan = run.start().files();
+        List<String> stale = new ArrayList<>();
+        for (String output : plan == null || !job.shares ? List.<String>of() : plan.unmade()) {
+            if (!job.kept.covers(output) && !job.home.list(output).isEmpty()) {
+                stale.add(output);
+            }
+        }
+        return stale;
     }
 
     static RunException missingInput(Ending.Kind kind, String input) {

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.outputs.OutputRecord;
@@ -49,6 +50,9 @@ final class RunRecord {
         this.run = run;
         this.sources = sources;
         task = run.start().task();
+        if (task.env().containsKey(TaskVariables.UNSUCCESSFUL)) {
+            doubt = "it came after work that did not succeed";
+        }
     }
 
     /** What the task names, as the folder is now. */

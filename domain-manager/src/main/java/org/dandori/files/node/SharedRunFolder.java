@@ -41,6 +41,7 @@ final class SharedRunFolder extends RunFolder {
 
     private final InPlaceOutputs outputs;
     private boolean settled;
+    private String aboutStale = "";
 
     /** No other rank is still running, and may still add tasks. */
     private boolean last;
@@ -67,6 +68,11 @@ final class SharedRunFolder extends RunFolder {
         awaitLateFiles();
         List<FileEntry> vanished = vanished();
         requireInputs();
+        List<String> stale = staleOutputs(job, run);
+        if (!stale.isEmpty()) {
+            aboutStale =
+                    "it could see " + FilePaths.some(stale) + " from an earlier run, which this job did not make again";
+        }
         Named named = Named.NOTHING;
         if (!task.outputs().isEmpty()) {
             named = record.names(folder());
@@ -207,10 +213,10 @@ final class SharedRunFolder extends RunFolder {
     public String settle(Ending.Kind kind) throws IOException {
         settled = true;
         if (task.outputs().isEmpty()) {
-            return "";
+            return aboutStale;
         }
         outputs.settle(kind);
-        return Stream.of(outputs.remark(), kind == Ending.Kind.DONE ? record.remark() : "")
+        return Stream.of(aboutStale, outputs.remark(), kind == Ending.Kind.DONE ? record.remark() : "")
                 .filter(text -> !text.isEmpty())
                 .collect(Collectors.joining("; "));
     }

@@ -17,6 +17,7 @@ import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
+import org.dandori.internal.paths.PathSet;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
@@ -57,8 +58,10 @@ final class Staging {
         }
         vanished.forEach(file -> far.put(file.path(), file));
         near.keySet().removeAll(far.keySet());
-        Predicate<String> leftOver = path ->
-                FilePaths.anyCovers(task.outputs(), path) && !Reads.isUpdated(task, path) && !job.kept.covers(path);
+        PathSet unmade = new PathSet(place.plan.unmade());
+        Predicate<String> leftOver =
+                path -> (FilePaths.anyCovers(task.outputs(), path) ? !Reads.isUpdated(task, path) : unmade.covers(path))
+                        && !job.kept.covers(path);
         near.keySet().removeIf(leftOver);
         far.keySet().removeIf(leftOver);
     }

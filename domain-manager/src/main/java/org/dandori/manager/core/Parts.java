@@ -1,6 +1,7 @@
 package org.dandori.manager.core;
 
 import org.dandori.manager.core.claims.Schedulers;
+import org.dandori.manager.core.failures.FailureLimit;
 import org.dandori.manager.core.files.FileTracker;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hooks;
@@ -61,6 +62,7 @@ final class Parts {
         attempts = new Attempts(world, hooks, tasks);
         RunEndings endings = new RunEndings(world, hooks, jobs, tasks, attempts);
 
+        new FailureLimit(hooks, tasks, attempts);
         shares = new Shares(world, hooks);
         capacity = new Capacity(world, hooks, shares);
         queues = new ClaimQueues(world, hooks, capacity);

@@ -20,6 +20,9 @@ public final class TaskVariables {
      */
     public static final String UNDECLARED = "DANDORI_UNDECLARED";
 
+    /** Among a task's own, and only if there are any: the tasks and jobs before it that ended without success. */
+    public static final String UNSUCCESSFUL = "DANDORI_UNSUCCESSFUL";
+
     public static final String RANK = "DANDORI_RANK";
     public static final String RANKS = "DANDORI_RANKS";
     public static final String PEERS = "DANDORI_PEERS";

@@ -21,6 +21,14 @@ public enum Ability {
     TTY("tty"),
     /** Understands a task's {@code values}. */
     VALUES("values"),
+    /** Understands a task's {@code afterAny}. */
+    AFTER_ANY("afterAny"),
+    /** Understands a task's {@code memoryMax}, and a retry with other limits. */
+    MEMORY_MAX("memoryMax"),
+    /** Understands a task's {@code uses}, and the domain's counted resources. */
+    USES("uses"),
+    /** Understands a job's {@code failures}. */
+    FAILURE_RULES("failureRules"),
     /** Understands a file's {@code keep}. */
     KEEP("keep"),
     /** Reports what else uses a node's GPUs, or gives out no GPU that is reported so. */

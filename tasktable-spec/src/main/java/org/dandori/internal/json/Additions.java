@@ -21,6 +21,14 @@ import org.dandori.table.Task;
 public final class Additions {
     /** A new field of {@link Task} is one line here, beside its {@link Ability}. */
     private static final List<Field> FIELDS = List.of(
+            new Field(
+                    Ability.AFTER_ANY,
+                    task -> !task.afterAny().isEmpty(),
+                    task -> task.afterAny(List.of()),
+                    Substitute.NONE),
+            new Field(Ability.MEMORY_MAX, task -> task.memoryMax() > 0, task -> task.memoryMax(0), Substitute.NONE),
+            new Field(
+                    Ability.USES, task -> !task.uses().isEmpty(), task -> task.uses(Map.of()), Substitute.FOR_MANAGER),
             new Field(Ability.STRICT, Task::strict, task -> task.strict(false), Substitute.NONE),
             new Field(Ability.TTY, Task::tty, task -> task.tty(false).ports(List.of()), Substitute.NONE),
             new Field(
@@ -46,6 +54,9 @@ public final class Additions {
 
         /** The field only refines, so the task does without. */
         Substitute UNNEEDED = (task, reader) -> true;
+
+        /** Only the manager acts on the field. */
+        Substitute FOR_MANAGER = (task, reader) -> reader == Reader.AGENT;
 
         boolean serves(Task task, Reader reader);
 
@@ -91,6 +102,11 @@ public final class Additions {
      * @throws RefusedException if the job would do something else there
      */
     public static Object forManager(Object part, Collection<String> abilities) {
+        if (part instanceof NewerPart newer && !newer.ability().isIn(abilities)) {
+            throw new RefusedException(new Refusal(
+                    Refusal.Code.INCOMPATIBLE,
+                    "the domain's manager is too old to know " + newer.options() + "; upgrade the manager"));
+        }
         if (part instanceof DataFile file && file.keep() && !Ability.KEEP.isIn(abilities)) {
             throw tooOld(Ability.KEEP, "the table's 'files'", "");
         }

@@ -30,8 +30,14 @@ final class ChildTasks {
 
     /**
      * @param after tasks of the job that all of these come after
+     * @param afterAny likewise, however they end
      */
-    ChildTasks(LoadedTable loaded, List<String> after, Folder folder, Map<String, String> environment) {
+    ChildTasks(
+            LoadedTable loaded,
+            List<String> after,
+            List<String> afterAny,
+            Folder folder,
+            Map<String, String> environment) {
         this.folder = folder;
         if (loaded.table().policy() != null) {
             throw new InputException("added tasks follow their job's policy; take 'policy' out of their table");
@@ -47,7 +53,7 @@ final class ChildTasks {
                     folder.root(),
                     environment,
                     loaded.table().tasks().stream()
-                            .map(task -> moved(task, base, after))
+                            .map(task -> moved(task, base, after, afterAny))
                             .toList());
             inputs = folder.summed(listInputs());
         } catch (IOException e) {
@@ -55,8 +61,8 @@ final class ChildTasks {
         }
     }
 
-    private static Task moved(Task task, String base, List<String> after) {
-        if (base.isEmpty() && after.isEmpty()) {
+    private static Task moved(Task task, String base, List<String> after, List<String> afterAny) {
+        if (base.isEmpty() && after.isEmpty() && afterAny.isEmpty()) {
             return task;
         }
         UnaryOperator<String> move = path -> base.isEmpty() || path.startsWith("/") ? path : base + "/" + path;
@@ -65,6 +71,10 @@ final class ChildTasks {
                 .inputs(task.inputs().stream().map(move).toList())
                 .outputs(task.outputs().stream().map(move).toList())
                 .after(Stream.concat(task.after().stream(), after.stream())
+                        .distinct()
+                        .toList())
+                .afterAny(Stream.concat(task.afterAny().stream(), afterAny.stream())
+                        .filter(id -> !after.contains(id))
                         .distinct()
                         .toList())
                 .build();

@@ -64,8 +64,9 @@ public final class Parent implements Closeable {
      *
      * @param after tasks that the job has already, which all of these come after
      */
-    public List<String> spawn(LoadedTable loaded, List<String> after) throws IOException, InterruptedException {
-        ChildTasks children = new ChildTasks(loaded, after, folder, environment);
+    public List<String> spawn(LoadedTable loaded, List<String> after, List<String> afterAny)
+            throws IOException, InterruptedException {
+        ChildTasks children = new ChildTasks(loaded, after, afterAny, folder, environment);
         if (staged) {
             children.staying().entrySet().stream()
                     .findFirst()

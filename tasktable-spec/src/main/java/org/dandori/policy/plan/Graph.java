@@ -40,7 +40,11 @@ final class Graph {
                     // Nobody knows when a task that is frozen or waits for its children ends, so nothing may queue
                     // behind it.
                     TaskView.Phase phase = job.task(id).phase();
-                    out[task] |= phase != TaskView.Phase.DONE && phase != TaskView.Phase.RUNNING;
+                    // A task that still waits after one was dropped needs it only to have ended.
+                    boolean met = phase == TaskView.Phase.DONE
+                            || (phase == TaskView.Phase.DROPPED
+                                    && !waiting.get(task).spec().afterAny().isEmpty());
+                    out[task] |= !met && phase != TaskView.Phase.RUNNING;
                     release[task] = Math.max(release[task], occupancy.remaining(id));
                 }
             }

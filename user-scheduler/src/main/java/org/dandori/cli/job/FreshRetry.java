@@ -2,9 +2,13 @@ package org.dandori.cli.job;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
@@ -63,6 +67,7 @@ final class FreshRetry {
         }
         new JobRef(ref.job(), "")
                 .forEachPage(session, List.of(State.DONE), some -> some.tasks().forEach(task -> done.add(task.id())));
+        forgetFollowers(session);
         return session.exchange(client -> {
             new OutputDelivery(client, ref.job())
                     .deliver(context.home(), "")
@@ -71,6 +76,30 @@ final class FreshRetry {
             // On one connection, as the manager keeps the new inputs only for it until the job has them.
             return client.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler, read(client, spec)));
         });
+    }
+
+    /** What went ahead in spite of the retried tasks runs again after them, and so does all that comes after it. */
+    private void forgetFollowers(Session session) throws IOException, InterruptedException {
+        if (tasks.stream().allMatch(task -> task.afterAny().isEmpty())) {
+            return;
+        }
+        Map<String, List<String>> dependents = new HashMap<>();
+        tasks.forEach(task -> task.after()
+                .forEach(id -> dependents
+                        .computeIfAbsent(id, unused -> new ArrayList<>())
+                        .add(task.id())));
+        Deque<String> pending = new ArrayDeque<>();
+        ref.forEachPage(
+                session,
+                List.of(State.FAILED, State.CANCELLED),
+                some -> some.tasks().forEach(task -> pending.add(task.id())));
+        Set<String> later = new HashSet<>();
+        while (!pending.isEmpty()) {
+            dependents.getOrDefault(pending.remove(), List.of()).stream()
+                    .filter(later::add)
+                    .forEach(pending::add);
+        }
+        done.removeAll(later);
     }
 
     private JobRequest.Afresh read(Client client, JobSpec spec) throws IOException {

@@ -37,7 +37,8 @@ final class TaskReport {
             Fields.print(
                     context, "Folder", Path.of(job.folder()).resolve(task.dir()).toString());
             Fields.print(context, "Needs", TableReport.needs(task));
-            Fields.print(context, "After", Words.some(task.after(), 8));
+            Fields.print(context, "After", Words.some(task.afterSuccess(), 8));
+            Fields.print(context, "After any", Words.some(task.afterAny(), 8));
             Fields.print(context, "Outputs", Words.some(task.outputs(), 8));
         }
         Fields.print(context, "Added by", status.parent());

@@ -42,6 +42,7 @@ final class FieldOptions {
             case RUN, EACH -> throw new IllegalArgumentException(field.key() + " is typed after --");
             case ID -> new Meaning("ID", "Each task's id, such as {/.}. Default: its number.");
             case AFTER -> new Meaning("JOB", "Start only when this job is done.");
+            case AFTER_ANY -> new Meaning("JOB", "Start when this job has ended, however it did.");
             case ORDER -> new Meaning("N", "Smaller goes first.");
             case WORK -> new Meaning("X", "Relative computation. Default: the size of the files swept over, else 1.");
             case SECONDS_ON -> new Meaning("NODE=S", "Run time on a node, overriding --work.");
@@ -49,9 +50,13 @@ final class FieldOptions {
             case CPUS -> new Meaning("N", "CPUs for each task. Default: 1.");
             case GPUS -> new Meaning("N", "GPUs for each task.");
             case MEMORY -> new Meaning("SIZE", "Memory for each task, such as 2G.");
+            case MEMORY_MAX ->
+                new Meaning("SIZE", "Run a task that passes --memory again with twice as much, up to this.");
             case MEMORY_WEIGHT -> new Meaning("X", "Relative memory, where the amount is unknown.");
             case EXCLUSIVE -> new Meaning("", "Each task takes a whole node.");
             case REQUIRES -> new Meaning("KEY=VALUE", "What the node must be: arch, os, group, node, labels or paths.");
+            case USES ->
+                new Meaning("NAME[=N]", "Take one, or N, of a resource that the domain counts, such as a licence.");
             case ENV -> new Meaning("NAME[=VALUE]", "Set a variable, or pass on one of yours that looks secret.");
             case DIR -> new Meaning("FOLDER", "Where tasks run. Default: here.");
             case SHELL ->

@@ -2,7 +2,9 @@ package org.dandori.cli.run;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.cli.failures.FailureOptions;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that {@code run} and {@code submit} share, beside those that name the tasks. */
@@ -62,6 +64,9 @@ public final class JobOptions {
             order = 9,
             description = "Say nothing but what goes wrong.")
     boolean quiet;
+
+    @Mixin
+    public FailureOptions failures = new FailureOptions();
 
     /** The shell gives this: all the tasks of its line stay by the folder, as a single command does. */
     @Option(names = "--shell-line", hidden = true)

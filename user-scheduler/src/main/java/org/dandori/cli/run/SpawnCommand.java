@@ -68,7 +68,7 @@ public final class SpawnCommand extends Subcommand {
             if (await && !collect && source.isEmpty()) {
                 return report(context, parent, parent.await(List.of()));
             }
-            List<String> ids = parent.spawn(source.read(context).loaded(), source.afterJobs());
+            List<String> ids = parent.spawn(source.read(context).loaded(), source.afterJobs(), source.afterAnyJobs());
             if (!await && !collect) {
                 ids.forEach(context.out()::println);
                 return Exit.DONE;

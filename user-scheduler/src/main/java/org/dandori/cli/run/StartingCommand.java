@@ -34,6 +34,7 @@ abstract class StartingCommand extends ReportingCommand {
         if (!options.quiet) {
             source.noteUnreadPipe(context, tasks);
         }
+        options.failures.afterAny = source.afterAnyJobs();
         Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
         if (options.dryRun) {
             submitter.rehearse(json);

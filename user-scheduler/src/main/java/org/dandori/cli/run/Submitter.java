@@ -19,6 +19,7 @@ import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.FailureRules;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.text.InputException;
@@ -39,6 +40,7 @@ public final class Submitter {
     private final LoadedTable loaded;
     private final JobOptions options;
     private final List<String> after;
+    private final FailureRules failureRules;
     private final int maxRunning;
     private final String policy;
     /** The same however often the submission is repeated, so that it makes one job. */
@@ -57,7 +59,8 @@ public final class Submitter {
         this.context = context;
         loaded = given.loaded();
         this.options = options;
-        this.after = after;
+        this.after = options.failures.earlierJobs(after);
+        failureRules = options.failures.rules(after);
         maxRunning = options.maxRunning == null
                 ? 0
                 : Values.parse("-j", options.maxRunning, typed -> Numbers.parseWhole(typed, 0));
@@ -66,7 +69,8 @@ public final class Submitter {
         key = new UUID(random.nextLong(), random.nextLong()) + "-"
                 + ProcessHandle.current().pid();
         interactive = given.typed() && (loaded.table().tasks().size() == 1 || options.shellLine);
-        jobFiles = read(after.isEmpty() ? "" : "it runs if job " + String.join(" or ", after) + " changes its files");
+        jobFiles = read(
+                this.after.isEmpty() ? "" : "it runs if job " + String.join(" or ", this.after) + " changes its files");
     }
 
     private FolderSurvey folders() {
@@ -180,17 +184,18 @@ public final class Submitter {
     private JobSpec spec() {
         TaskTable table = loaded.table();
         return new JobSpec(
-                Objects.requireNonNullElse(options.name, table.name()),
-                loaded.folder().toString(),
-                "",
-                SubmitterEnvironment.filter(context.environment(), table.tasks()),
-                policy,
-                options.scheduler == null ? context.home().schedulerName() : options.scheduler,
-                maxRunning,
-                after,
-                options.waitForNodes,
-                table.files(),
-                context.home().host());
+                        Objects.requireNonNullElse(options.name, table.name()),
+                        loaded.folder().toString(),
+                        "",
+                        SubmitterEnvironment.filter(context.environment(), table.tasks()),
+                        policy,
+                        options.scheduler == null ? context.home().schedulerName() : options.scheduler,
+                        maxRunning,
+                        after,
+                        options.waitForNodes,
+                        table.files(),
+                        context.home().host())
+                .withFailureRules(failureRules);
     }
 
     private String choosePolicy() {

@@ -77,7 +77,20 @@ public final class TableOptions {
 
     /** Jobs that must be done first: {@code --after} means this, since a command's tasks have no others to follow. */
     public List<String> afterJobs() {
-        return valuesOf(TaskField.AFTER).stream()
+        return idsOf(TaskField.AFTER);
+    }
+
+    /** Jobs that must have ended first, however they did. */
+    public List<String> afterAnyJobs() {
+        return idsOf(TaskField.AFTER_ANY);
+    }
+
+    private static boolean namesJobs(TaskField field) {
+        return field == TaskField.AFTER || field == TaskField.AFTER_ANY;
+    }
+
+    private List<String> idsOf(TaskField field) {
+        return valuesOf(field).stream()
                 .flatMap(ids -> Stream.of(ids.split(",", -1)))
                 .toList();
     }
@@ -160,7 +173,7 @@ public final class TableOptions {
     private LoadedTable sweep(Context context, List<String> command) {
         Sweep sweep = new Sweep(context.folder(), context.environment()).standardInput(context.in());
         for (TaskField field : fields.keySet()) {
-            if (field != TaskField.AFTER) {
+            if (!namesJobs(field)) {
                 valuesOf(field).forEach(value -> sweep.field(field.key(), value));
             }
         }
@@ -188,7 +201,7 @@ public final class TableOptions {
                     "--array goes with a command after --; in a table, write each: {i: {range: " + array + "}}");
         }
         fields.forEach((field, option) -> {
-            if (field != TaskField.AFTER && !valuesOf(field).isEmpty()) {
+            if (!namesJobs(field) && !valuesOf(field).isEmpty()) {
                 throw new InputException(option.names()[0]
                         + " goes with a command after --; in a table, write defaults: {" + field.key() + ": ...}");
             }

@@ -20,11 +20,11 @@ import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a run is told of its job's files as it starts. */
-record FilePlans(JobEntry job, FileCatalog catalog) {
+record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
 
     RunFiles.Files of(TaskEntry task) {
         List<FileEntry> inputs = inputsOf(task.spec);
-        return new RunFiles.Files(inputs, plan(task, inputs));
+        return new RunFiles.Files(failures.taskToRun(), inputs, plan(task, inputs));
     }
 
     /** The known files that the task may read, and the fingerprint with which it need not run. */
@@ -91,7 +91,8 @@ record FilePlans(JobEntry job, FileCatalog catalog) {
                         .toList(),
                 nested,
                 arriving(spec, inputs),
-                job.reread.get());
+                job.reread.get(),
+                failures.unmade());
     }
 
     private List<FilePlan.Arriving> arriving(Task task, List<FileEntry> inputs) {

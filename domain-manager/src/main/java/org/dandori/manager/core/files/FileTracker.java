@@ -73,7 +73,7 @@ public final class FileTracker implements RunFiles {
 
     @Override
     public Files filesOf(TaskEntry task) {
-        return new FilePlans(task.job, of(task.job)).of(task);
+        return new FilePlans(task.job, of(task.job), new EarlierFailures(jobs, of(task.job), task)).of(task);
     }
 
     @Override

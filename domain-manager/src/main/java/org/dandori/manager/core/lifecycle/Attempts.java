@@ -13,7 +13,6 @@ import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.World;
-import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Starts, freezes and stops attempts, and gives their agents the orders. */
@@ -99,7 +98,6 @@ public final class Attempts {
         List<ToAgent.Peer> peers = attempt.placements.size() == 1
                 ? List.of()
                 : attempt.placements.stream().map(this::peer).toList();
-        Task spec = attempt.task.spec;
         hooks.runSent.send(run);
         RunFiles.Files files = runFiles.filesOf(attempt.task);
         world.out.tell(
@@ -107,7 +105,7 @@ public final class Attempts {
                 new ToAgent.Start(
                         run.number,
                         attempt.job.id,
-                        Additions.forAgent(spec, run.node.inventory().abilities()),
+                        Additions.forAgent(files.task(), run.node.inventory().abilities()),
                         numberForTask(attempt),
                         run.amount.cpus(),
                         run.gpus,

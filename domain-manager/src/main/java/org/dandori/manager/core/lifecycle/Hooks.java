@@ -26,6 +26,9 @@ public final class Hooks {
 
     public final Hook<TaskEntry> taskChanged = new Hook<>();
     public final Hook<TaskEntry> taskEnded = new Hook<>();
+
+    /** Sent after the consequences for its dependents have been drawn. */
+    public final Hook<TaskEntry> taskFailed = new Hook<>();
     /** Sent before its task has changed, as is {@link #attemptEnding}. */
     public final Hook<LiveAttempt> attemptStarting = new Hook<>();
 

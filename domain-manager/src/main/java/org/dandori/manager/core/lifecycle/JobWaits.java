@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.Wording;
 import org.dandori.manager.core.state.World;
@@ -44,9 +45,13 @@ public final class JobWaits {
         boolean waits = false;
         for (String id : job.started.get() > 0 ? List.<String>of() : job.spec.after()) {
             JobSummary earlier = jobs.summary(id);
-            if (earlier != null && earlier.ended() > 0 && earlier.state().endedBadly()) {
-                TaskEvent skip =
-                        new TaskEvent.Skip("comes after job " + id + ", which " + Wording.happened(earlier.state()));
+            if (earlier != null
+                    && earlier.ended() > 0
+                    && !job.spec.failureRules().mayFollow(id, earlier.state())) {
+                TaskEvent skip = new TaskEvent.Skip(
+                        earlier.state() == State.DONE
+                                ? "was to run only if job " + id + " did not succeed"
+                                : "comes after job " + id + ", which " + Wording.happened(earlier.state()));
                 job.graph.tasks.forEach(task -> tasks.apply(task, skip));
                 jobs.endIfFinished(job);
                 return;

@@ -1,6 +1,7 @@
 package org.dandori.manager.core.lifecycle;
 
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -27,20 +28,34 @@ public record Tasks(World world, Hooks hooks, Jobs jobs) {
             hooks.taskEnded.send(task);
         }
         refresh(task);
-        if (before != State.DONE && task.state() == State.DONE) {
-            for (TaskEntry dependent : task.dependents) {
-                if (--dependent.unmet == 0) {
-                    refresh(dependent);
-                }
-            }
-        } else if (before == State.DONE && task.state() != State.DONE) {
-            task.dependents.forEach(dependent -> dependent.unmet++);
-            task.dependents.forEach(this::refresh);
+        if (before.ended() || ends) {
+            recountDependents(task, before);
         }
         // Whoever skips a task goes on to the rest, so that a long chain does not become as deep a stack.
         if (ends && task.state() != State.SKIPPED) {
             skipDependents(task);
+            if (task.state() == State.FAILED) {
+                hooks.taskFailed.send(task);
+            }
             jobs.endIfFinished(task.job);
+        }
+        skipIfHalted(task);
+    }
+
+    private void recountDependents(TaskEntry task, State before) {
+        for (TaskEntry dependent : task.dependents) {
+            int more = Boolean.compare(dependent.waitsFor(task, task.state()), dependent.waitsFor(task, before));
+            dependent.unmet += more;
+            if (more > 0 || (more < 0 && dependent.unmet == 0)) {
+                refresh(dependent);
+            }
+        }
+    }
+
+    /** Nothing waits in a job that has had as many failures as it may. */
+    public void skipIfHalted(TaskEntry task) {
+        if (task.job.isHalted() && task.phase() instanceof Phase.Unplaced) {
+            apply(task, new TaskEvent.Skip(task.job.whyHalted()));
         }
     }
 
@@ -59,20 +74,29 @@ public record Tasks(World world, Hooks hooks, Jobs jobs) {
             return;
         }
         TaskEvent skip = new TaskEvent.Skip("needs " + cause.quoted() + ", which " + Wording.happened(cause.state()));
-        ArrayDeque<TaskEntry> pending = new ArrayDeque<>(cause.dependents);
+        ArrayDeque<TaskEntry> pending = new ArrayDeque<>(needing(cause));
         while (!pending.isEmpty()) {
             TaskEntry task = pending.remove();
             if (task.phase() instanceof Phase.Unplaced) {
                 apply(task, skip);
-                pending.addAll(task.dependents);
+                pending.addAll(needing(task));
             }
         }
+    }
+
+    private static List<TaskEntry> needing(TaskEntry task) {
+        return task.dependents.stream()
+                .filter(dependent -> !dependent.tolerates(task))
+                .toList();
     }
 
     public void skipAllThatCannotRun(JobEntry job) {
         job.graph.tasks.stream()
                 .filter(task -> task.state() == State.FAILED || task.state() == State.CANCELLED)
                 .forEach(this::skipDependents);
+        if (job.isHalted()) {
+            job.graph.tasks.forEach(this::skipIfHalted);
+        }
     }
 
     /** Fails a task that every node which might have run it has turned down. An old agent is waited for. */

@@ -83,6 +83,7 @@ public final class Stored {
      * @param blocked it waits for other jobs
      * @param reread its folder may have changed since its submitter read it
      * @param retained it has ended, but is read back whole, as other jobs may need to know of its files
+     * @param failures those that count against its limit
      */
     public record JobRow(
             String key,
@@ -92,7 +93,8 @@ public final class Stored {
             @WireName("held") boolean suspended,
             @WireName("waiting") boolean blocked,
             boolean reread,
-            boolean retained) {
+            boolean retained,
+            int failures) {
         /** Whether its tasks are left in the store until someone asks for them. */
         public boolean isArchived() {
             return summary.ended() > 0 && !retained;

@@ -153,7 +153,10 @@ public final class ShortTasks {
 
     private boolean isShort(JobEntry job, Task task) {
         Typical mean = typical.of(job);
+        // What is queued at an agent would start there after the failure that halts its job.
         return mean.runs >= RUNS_SEEN
+                && job.spec.failureRules().maxFailures() == 0
+                && task.uses().isEmpty()
                 && mean.seconds < SHORT_TASK
                 && task.work() <= 2 * mean.work
                 && task.ranks() == 1

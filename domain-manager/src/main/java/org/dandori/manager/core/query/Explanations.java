@@ -107,6 +107,9 @@ public record Explanations(
         if (job.count(State.WAITING) > 0) {
             text.add(queue.ready + " ready to start");
         }
+        if (job.isHalted()) {
+            text.add("it stopped at its limit of " + Wording.plural(job.failures.get(), "failed task"));
+        }
         if (!job.problem.get().isEmpty()) {
             text.add("its policy failed, so " + job.policyUsed.get() + " is used: " + job.problem.get());
         } else if (!job.hasEnded()
@@ -129,6 +132,11 @@ public record Explanations(
         } else {
             reason = (task.phase() instanceof Phase.Parked && task.pending() ? parked(task) : "")
                     + waiting(task, details);
+        }
+        List<String> unsuccessful =
+                task.unsuccessfulDependencies().stream().map(TaskEntry::quoted).toList();
+        if (!unsuccessful.isEmpty()) {
+            details.add("it comes after " + Wording.some(unsuccessful) + ", which did not succeed");
         }
         if (task.state() != State.DONE) {
             for (Attempt attempt : task.attempts()
@@ -223,10 +231,10 @@ public record Explanations(
         }
         if (task.unmet > 0) {
             List<String> unmet = job.graph.dependencies(task).stream()
-                    .filter(dependency -> dependency.state() != State.DONE)
+                    .filter(dependency -> task.waitsFor(dependency, dependency.state()))
                     .limit(Wording.MOST_NAMES)
-                    .map(dependency ->
-                            dependency.quoted() + " (" + dependency.state().word() + ")")
+                    .map(dependency -> dependency.quoted() + " ("
+                            + dependency.state().word() + (task.tolerates(dependency) ? "; it need only end)" : ")"))
                     .toList();
             return "waits for " + Wording.plural(task.unmet, "task") + ": " + Wording.some(unmet, task.unmet);
         }

@@ -9,6 +9,7 @@ import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.files.FileTracker;
 import org.dandori.manager.core.lifecycle.Attempts;
+import org.dandori.manager.core.lifecycle.Followers;
 import org.dandori.manager.core.lifecycle.JobWaits;
 import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.lifecycle.TaskEvent;
@@ -104,7 +105,9 @@ public record JobControl(
         }
         int before = job.unfinished();
         TaskEvent reopen = new TaskEvent.Reopen("");
-        causes.forEach(task -> lifecycle.apply(task, reopen));
+        Followers.requireAtRest(causes);
+        job.failures.set(0);
+        Followers.reopenWith(lifecycle, causes);
         job.graph.tasks.stream()
                 .filter(task -> task.state() == State.SKIPPED)
                 .forEach(task -> lifecycle.apply(task, reopen));

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.files.FileTracker;
@@ -38,6 +39,9 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
         if (spec.maxRunning() < 0) {
             throw Refusals.badInput("-j cannot be negative");
         }
+        if (spec.failureRules().maxFailures() < 0) {
+            throw Refusals.badInput("--max-failures cannot be negative");
+        }
         for (String id : spec.after()) {
             JobSummary earlier = jobs.summary(id);
             if (earlier == null || !earlier.user().equals(user.name())) {
@@ -61,8 +65,11 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
         JobEntry job =
                 new JobEntry(world, Long.toString(world.nextJob.get()), submitted.key(), user, spec, graph, world.now);
         List<String> reused = submitted.reused();
-        boolean follows =
-                spec.after().stream().map(jobs::summary).anyMatch(earlier -> earlier != null && earlier.ended() == 0);
+        boolean follows = spec.after().stream()
+                .map(jobs::summary)
+                .anyMatch(earlier -> earlier != null
+                        && earlier.state() != State.DONE
+                        && (earlier.ended() == 0 || spec.failureRules().mayFollow(earlier.id(), earlier.state())));
         if (files.conflicts.outdates(job, upToDate) || (follows && !reused.isEmpty())) {
             if (spec.knownOrigin().reading() != null) {
                 throw Refusals.conflict(

@@ -20,7 +20,7 @@ import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.files.FileCatalog;
 import org.dandori.manager.core.files.FileConflicts;
 import org.dandori.manager.core.files.FileTracker;
-import org.dandori.manager.core.lifecycle.TaskEvent;
+import org.dandori.manager.core.lifecycle.Followers;
 import org.dandori.manager.core.lifecycle.Tasks;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Stored;
@@ -189,6 +189,7 @@ public final class AddedTasks {
         if (batch.equals(first.batch())) {
             return tasks;
         }
+        Followers.requireAtRest(tasks);
         first.setParent(first.parent(), batch);
         Set<String> absent = Set.copyOf(request.absent());
         List<TaskEntry> again = tasks.stream()
@@ -197,7 +198,7 @@ public final class AddedTasks {
                 .toList();
         if (!again.isEmpty()) {
             recordInputs(tasks, request.files());
-            again.forEach(task -> lifecycle.apply(task, new TaskEvent.Reopen("")));
+            Followers.reopenWith(lifecycle, again);
             skipHopeless(again);
             schedulers.offerAgain(job);
         }
@@ -233,9 +234,11 @@ public final class AddedTasks {
 
     private void skipHopeless(List<TaskEntry> tasks) {
         for (TaskEntry task : tasks) {
+            lifecycle.skipIfHalted(task);
             job.graph.dependencies(task).stream()
-                    .filter(dependency ->
-                            dependency.state().endedBadly() && !task.state().ended())
+                    .filter(dependency -> dependency.state().endedBadly()
+                            && !task.tolerates(dependency)
+                            && !task.state().ended())
                     .findFirst()
                     .ifPresent(lifecycle::skipDependents);
         }
@@ -263,6 +266,9 @@ public final class AddedTasks {
                 .map(task -> task.toBuilder()
                         .id(Objects.requireNonNull(ids.get(task.id())))
                         .after(task.after().stream()
+                                .map(id -> ids.getOrDefault(id, id))
+                                .toList())
+                        .afterAny(task.afterAny().stream()
                                 .map(id -> ids.getOrDefault(id, id))
                                 .toList())
                         .build())

@@ -43,6 +43,9 @@ public final class JobEntry extends Row {
     final Column<List<JobSummary.Retried>> retries = new Column<>(List.of());
     public final Column<Boolean> cancelled = new Column<>(false);
     public final Column<Boolean> suspended = new Column<>(false);
+    /** The tasks that have failed since it was submitted or last retried. They are counted only if it has a limit. */
+    public final Column<Integer> failures = new Column<>(0);
+
     /** It waits for other jobs. */
     public final Column<Boolean> blocked = new Column<>(false);
     /** It has ended, but other jobs need it in memory. */
@@ -103,6 +106,7 @@ public final class JobEntry extends Row {
         suspended.set(row.suspended());
         retained.set(row.retained());
         reread.set(row.reread());
+        failures.set(row.failures());
         quotaSeconds = summary.quotaSeconds();
         storeThrough(out, false);
     }
@@ -116,7 +120,8 @@ public final class JobEntry extends Row {
                 suspended.get(),
                 blocked.get(),
                 reread.get(),
-                retained.get());
+                retained.get(),
+                failures.get());
     }
 
     @Override
@@ -159,6 +164,16 @@ public final class JobEntry extends Row {
 
     public boolean mayStart() {
         return !suspended.get() && !blocked.get() && !cancelled.get();
+    }
+
+    /** Whether it has had as many failures as it may. */
+    public boolean isHalted() {
+        return failures.get() > 0 && failures.get() >= spec.failureRules().maxFailures();
+    }
+
+    public String whyHalted() {
+        return "its job stopped at its limit of "
+                + Wording.plural(spec.failureRules().maxFailures(), "failed task");
     }
 
     public boolean atLimit() {

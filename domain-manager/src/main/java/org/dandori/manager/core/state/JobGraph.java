@@ -3,11 +3,12 @@ package org.dandori.manager.core.state;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.dandori.internal.protocol.job.JobRequest;
-import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
@@ -78,6 +79,12 @@ public final class JobGraph {
 
     // Earlier tasks are linked last, so that a refusal leaves them untouched.
     private void link(TaskEntry task, int first, boolean amongNew) {
+        if (amongNew && !task.spec.afterAny().isEmpty()) {
+            task.tolerated = task.spec.afterAny().stream()
+                    .map(byId::get)
+                    .filter(Objects::nonNull)
+                    .collect(Collectors.toCollection(LinkedHashSet::new));
+        }
         for (String id : task.spec.after()) {
             TaskEntry dependency = byId.get(id);
             if (dependency == null) {
@@ -89,7 +96,7 @@ public final class JobGraph {
                     dependency.dependents = new ArrayList<>(2);
                 }
                 dependency.dependents.add(task);
-                if (dependency.state() != State.DONE) {
+                if (task.waitsFor(dependency, dependency.state())) {
                     task.unmet++;
                 }
             }

@@ -2,6 +2,7 @@ package org.dandori.manager.core.state;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
@@ -27,7 +28,10 @@ public final class TaskEntry extends Row {
     public Task spec;
 
     public List<TaskEntry> dependents = List.of();
-    /** Dependencies that are not done. */
+    /** The dependencies that need only have ended. */
+    Set<TaskEntry> tolerated = Set.of();
+
+    /** Dependencies that still keep it waiting. */
     public int unmet;
 
     public @Nullable Reservation reservation;
@@ -88,8 +92,8 @@ public final class TaskEntry extends Row {
                                         ? new Phase.Parked(row.suspended(), row.reason())
                                         : new Phase.Waiting(row.suspended(), row.reason());
                 });
-        if (state == State.DONE) {
-            dependents.forEach(dependent -> dependent.unmet--);
+        if (state.ended()) {
+            dependents.forEach(dependent -> dependent.unmet -= dependent.waitsFor(this, state) ? 0 : 1);
         }
     }
 
@@ -210,6 +214,23 @@ public final class TaskEntry extends Row {
                 .inputs(revision.inputs())
                 .found(revision.found())
                 .build();
+    }
+
+    /** Whether it may start however that dependency ends. */
+    public boolean tolerates(TaskEntry dependency) {
+        return tolerated.contains(dependency);
+    }
+
+    /** Whether that dependency, in that state, keeps it from starting. */
+    public boolean waitsFor(TaskEntry dependency, State itsState) {
+        return itsState != State.DONE && !(itsState.ended() && tolerates(dependency));
+    }
+
+    /** The dependencies that have ended without success, and that it starts in spite of. */
+    public List<TaskEntry> unsuccessfulDependencies() {
+        return tolerated.isEmpty()
+                ? List.of()
+                : tolerated.stream().filter(other -> other.state.endedBadly()).toList();
     }
 
     public boolean hasRow() {

@@ -96,17 +96,18 @@ public final class JobFiles {
                 facts.replaceAll((path, file) -> new DataFile(file.size(), file.on(), false, file.keep()));
             }
             spec = new JobSpec(
-                    asked.name(),
-                    asked.folder(),
-                    "",
-                    asked.env(),
-                    asked.policy(),
-                    asked.scheduler(),
-                    asked.maxRunning(),
-                    asked.after(),
-                    asked.waitForNodes(),
-                    facts,
-                    asked.host());
+                            asked.name(),
+                            asked.folder(),
+                            "",
+                            asked.env(),
+                            asked.policy(),
+                            asked.scheduler(),
+                            asked.maxRunning(),
+                            asked.after(),
+                            asked.waitForNodes(),
+                            facts,
+                            asked.host())
+                    .withFailureRules(asked.failureRules());
             reading = new FolderReading(
                     spec,
                     stated,

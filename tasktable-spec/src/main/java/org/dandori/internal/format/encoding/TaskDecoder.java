@@ -83,6 +83,7 @@ final class TaskDecoder {
                     hasCommand = true;
                 }
                 case "after" -> task.after(list());
+                case "afterAny" -> task.afterAny(list());
                 case "order" -> task.order(in.getDoubleValue());
                 case "work" -> task.work(in.getDoubleValue());
                 case "secondsOn" -> task.secondsOn(map(in::getDoubleValue));
@@ -90,9 +91,11 @@ final class TaskDecoder {
                 case "cpus" -> task.cpus(in.getIntValue());
                 case "gpus" -> task.gpus(in.getIntValue());
                 case "memory" -> task.memory(in.getLongValue());
+                case "memoryMax" -> task.memoryMax(in.getLongValue());
                 case "memoryWeight" -> task.memoryWeight(in.getDoubleValue());
                 case "exclusive" -> task.exclusive(in.getBooleanValue());
                 case "requires" -> task.requires(requires());
+                case "uses" -> task.uses(map(in::getIntValue));
                 case "env" -> task.env(map(this::text));
                 case "dir" -> task.dir(text());
                 case "shell" -> task.shell(text());

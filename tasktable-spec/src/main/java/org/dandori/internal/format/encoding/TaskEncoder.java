@@ -64,7 +64,8 @@ public final class TaskEncoder {
         out.writeStringField("id", task.id());
         out.writeFieldName("run");
         command(task.run());
-        list("after", task.after());
+        list("after", task.afterSuccess());
+        list("afterAny", task.afterAny());
         number("order", task.order(), 0);
         number("work", task.work(), 1);
         if (!task.secondsOn().isEmpty()) {
@@ -77,14 +78,19 @@ public final class TaskEncoder {
         text("kind", task.kind(), "");
         whole("cpus", task.cpus(), 1);
         whole("gpus", task.gpus(), 0);
-        if (task.memory() > 0 && task.memory() < leastBareMemory) {
-            out.writeStringField("memory", task.memory() + "B");
-        } else {
-            whole("memory", task.memory(), 0);
-        }
+        size("memory", task.memory());
+        size("memoryMax", task.memoryMax());
         number("memoryWeight", task.memoryWeight(), 0);
         flag("exclusive", task.exclusive());
         requires(task.requires());
+
+        if (!task.uses().isEmpty()) {
+            out.writeObjectFieldStart("uses");
+            for (Map.Entry<String, Integer> resource : task.uses().entrySet()) {
+                out.writeNumberField(resource.getKey(), resource.getValue());
+            }
+            out.writeEndObject();
+        }
         texts("env", task.env());
         text("dir", task.dir(), "");
         text("shell", task.shell(), statesShell.test(task) ? "" : Task.DEFAULT_SHELL);
@@ -179,6 +185,14 @@ public final class TaskEncoder {
     private void whole(String field, long value, long usual) throws IOException {
         if (value != usual) {
             out.writeNumberField(field, value);
+        }
+    }
+
+    private void size(String field, long bytes) throws IOException {
+        if (bytes > 0 && bytes < leastBareMemory) {
+            out.writeStringField(field, bytes + "B");
+        } else {
+            whole(field, bytes, 0);
         }
     }
 

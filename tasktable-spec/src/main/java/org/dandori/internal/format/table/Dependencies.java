@@ -27,6 +27,8 @@ final class Dependencies {
     private final Map<String, int[]> matched = new HashMap<>();
     private final Interner pool = new Interner();
     private final int[][] needs;
+    /** By task: the ids of those that it needs only to have ended. */
+    private final Map<Integer, List<String>> tolerated = new HashMap<>();
 
     // The dependencies of the task in hand; lastTakenBy[i] is one more than the last task that took i.
     private final int[] found;
@@ -67,6 +69,7 @@ final class Dependencies {
                         index,
                         tasks.get(index).toBuilder()
                                 .after(pool.share(List.of(after)))
+                                .afterAny(tolerated.getOrDefault(index, List.of()))
                                 .build());
             }
         }
@@ -75,7 +78,24 @@ final class Dependencies {
     private int[] collect(int index) {
         Task task = tasks.get(index);
         count = 0;
-        for (String name : task.after()) {
+        takeNamed(index, task.afterSuccess());
+        int strict = count;
+        takeNamed(index, task.afterAny());
+        if (count > strict) {
+            tolerated.put(
+                    index,
+                    pool.share(List.copyOf(Arrays.stream(found, strict, count)
+                            .mapToObj(other -> tasks.get(other).id())
+                            .toList())));
+        }
+        for (String input : task.inputs()) {
+            producers.of(input, index, producer -> take(index, producer));
+        }
+        return count == 0 ? NONE : Arrays.copyOf(found, count);
+    }
+
+    private void takeNamed(int index, List<String> names) {
+        for (String name : names) {
             Integer exact = indexes.get(name);
             if (exact == null) {
                 exact = indexes.get(Globs.unescape(name));
@@ -90,10 +110,6 @@ final class Dependencies {
                 }
             }
         }
-        for (String input : task.inputs()) {
-            producers.of(input, index, producer -> take(index, producer));
-        }
-        return count == 0 ? NONE : Arrays.copyOf(found, count);
     }
 
     private void take(int index, int needed) {

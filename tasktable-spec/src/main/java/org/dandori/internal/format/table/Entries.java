@@ -4,6 +4,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.dandori.internal.format.value.Value;
@@ -12,6 +13,7 @@ import org.dandori.internal.shell.Outline;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.Sizes;
 import org.dandori.table.Command;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
@@ -127,8 +129,14 @@ public final class Entries {
             if (built.tty()) {
                 refuseSecondStart(built, typed.get(TaskField.MIGRATE), filler, where);
             }
-            draft.add(
-                    withShell(complete(built, !own.containsKey(TaskField.AFTER), where), typed.keySet(), where), where);
+            Task task = built;
+            if (typed.containsKey(TaskField.AFTER) && !task.afterAny().isEmpty()) {
+                task = preferAfter(
+                        task,
+                        parser.parse(
+                                TaskField.AFTER, Objects.requireNonNull(typed.get(TaskField.AFTER)), filler, shell));
+            }
+            draft.add(withShell(complete(task, own.keySet(), where), typed.keySet(), where), where);
         }
         StrayPlaceholders.look(draft, typed, variants.values().keySet(), where);
         return filler;
@@ -154,7 +162,26 @@ public final class Entries {
         return shells.apply(task, run, setup, given.contains(TaskField.SHELL), where);
     }
 
-    private Task complete(Task task, boolean inheritsAfter, Location where) {
+    /** A task that both fields name must succeed. */
+    private static Task preferAfter(Task task, Consumer<Task.Builder> after) {
+        Task.Builder strict = task.toBuilder().afterAny(List.of());
+        after.accept(strict);
+        Set<String> named = Set.copyOf(strict.build().after());
+        return strict.afterAny(task.afterAny().stream()
+                        .filter(name -> !named.contains(name))
+                        .toList())
+                .build();
+    }
+
+    private Task complete(Task task, Set<TaskField> own, Location where) {
+        if (task.memoryMax() > 0 && (task.memory() == 0 || task.memory() > task.memoryMax())) {
+            throw new InputException(
+                    where,
+                    task.memory() == 0
+                            ? "memoryMax needs 'memory', the amount to begin with"
+                            : "memoryMax, " + Sizes.format(task.memoryMax()) + ", is less than memory, "
+                                    + Sizes.format(task.memory()));
+        }
         if (task.repeatable() && task.migrate() == Migrate.NEVER) {
             throw new InputException(where, "a task cannot be repeatable with 'migrate: never', which forbids a copy");
         }
@@ -166,12 +193,17 @@ public final class Entries {
             complete.kind(parser.share(DefaultKind.name(task.run())));
         }
         // With 'after: prepare' among the defaults, prepare does not wait for itself.
-        if (inheritsAfter && !task.after().isEmpty()) {
-            complete.after(parser.share(List.copyOf(task.after().stream()
-                    .filter(name -> !Globs.unescape(name).equals(task.id()))
-                    .toList())));
+        if (!task.after().isEmpty()) {
+            complete.after(own.contains(TaskField.AFTER) ? task.afterSuccess() : withoutSelf(task, task.afterSuccess()))
+                    .afterAny(own.contains(TaskField.AFTER_ANY) ? task.afterAny() : withoutSelf(task, task.afterAny()));
         }
         return complete.build();
+    }
+
+    private List<String> withoutSelf(Task task, List<String> names) {
+        return parser.share(List.copyOf(names.stream()
+                .filter(name -> !Globs.unescape(name).equals(task.id()))
+                .toList()));
     }
 
     /** A task's mapping adds to the default one; any other value replaces the default. */

@@ -43,6 +43,7 @@ public final class FieldParser {
             case RUN -> set(Task.Builder::run, command(value, filler, shell));
             case EACH -> throw new IllegalArgumentException("each makes tasks; it is not part of one");
             case AFTER -> set(Task.Builder::after, names(value, filler::pattern));
+            case AFTER_ANY -> set(Task.Builder::afterAny, names(value, filler::pattern));
             case ORDER -> set(Task.Builder::order, filler.text(value).number());
             case WORK -> set(Task.Builder::work, filler.text(value).number(0));
             case SECONDS_ON -> set(Task.Builder::secondsOn, secondsOn(value, filler));
@@ -50,10 +51,12 @@ public final class FieldParser {
             case CPUS -> set(Task.Builder::cpus, filler.text(value).whole(1));
             case GPUS -> set(Task.Builder::gpus, filler.text(value).whole(0));
             case MEMORY -> set(Task.Builder::memory, memory(filler.text(value)));
+            case MEMORY_MAX -> set(Task.Builder::memoryMax, memory(filler.text(value)));
             case MEMORY_WEIGHT ->
                 set(Task.Builder::memoryWeight, filler.text(value).number(0));
             case EXCLUSIVE -> set(Task.Builder::exclusive, filler.text(value).flag());
             case REQUIRES -> set(Task.Builder::requires, requires(value, filler));
+            case USES -> set(Task.Builder::uses, uses(value, filler));
             case ENV -> set(Task.Builder::env, env(value, filler));
             case DIR -> set(Task.Builder::dir, share(filler.text(value).text()));
             case SHELL -> set(Task.Builder::shell, share(name(filler.text(value))));
@@ -168,6 +171,19 @@ public final class FieldParser {
                         share(name(filler.text(time.withText(node)))),
                         filler.text(time).seconds()));
         return share(SortedFields.copyOf(seconds));
+    }
+
+    /** A name alone means one of it, and 0 takes a default back. */
+    private Map<String, Integer> uses(Value value, PlaceholderFiller filler) {
+        Map<String, Integer> counts = new HashMap<>();
+        pairs(value)
+                .forEach((resource, count) -> counts.put(
+                        share(name(filler.text(count.withText(resource)))),
+                        count.form() == Value.Form.EMPTY
+                                ? 1
+                                : filler.text(count).whole(0)));
+        counts.values().removeIf(count -> count == 0);
+        return share(SortedFields.copyOf(counts));
     }
 
     private Map<String, String> env(Value value, PlaceholderFiller filler) {

@@ -10,9 +10,15 @@ import java.util.List;
  * @param nested other tasks' outputs that lie in one of its output folders
  * @param arriving outputs among its inputs that have a new value, which has not reached the job's folder yet
  * @param reread the job's folder may have changed since its submitter read it
+ * @param unmade outputs of tasks before it that did not succeed; what lies there is left from an earlier run
  */
 public record FilePlan(
-        List<FileEntry> earlier, List<String> shared, List<String> nested, List<Arriving> arriving, boolean reread) {
+        List<FileEntry> earlier,
+        List<String> shared,
+        List<String> nested,
+        List<Arriving> arriving,
+        boolean reread,
+        List<String> unmade) {
     /** @param outputsOfTask all that the output's task declares */
     public record Arriving(String output, List<String> outputsOfTask) {}
 }

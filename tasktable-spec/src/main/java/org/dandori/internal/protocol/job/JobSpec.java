@@ -14,11 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param policy as typed, with its parameters and any path made absolute; empty for the user's default
  * @param scheduler the name of the scheduler that may lease the job; empty for none, when tasks go to any node
  * @param maxRunning {@code -j}; 0 for no limit
- * @param after jobs that must be done first
+ * @param after jobs that must be done first, unless {@code failures} says otherwise
  * @param waitForNodes accept tasks that no present node can fit
  * @param files the table's {@code files}
  * @param host the submitter's machine
  * @param origin null where the submitter did not look
+ * @param failures null for the usual rules
  */
 public record JobSpec(
         String name,
@@ -32,7 +33,37 @@ public record JobSpec(
         boolean waitForNodes,
         Map<String, DataFile> files,
         String host,
-        @Nullable Origin origin) {
+        @Nullable Origin origin,
+        @Nullable FailureRules failures) {
+    public JobSpec(
+            String name,
+            String folder,
+            String folderMark,
+            Map<String, String> env,
+            String policy,
+            String scheduler,
+            int maxRunning,
+            List<String> after,
+            boolean waitForNodes,
+            Map<String, DataFile> files,
+            String host,
+            @Nullable Origin origin) {
+        this(
+                name,
+                folder,
+                folderMark,
+                env,
+                policy,
+                scheduler,
+                maxRunning,
+                after,
+                waitForNodes,
+                files,
+                host,
+                origin,
+                null);
+    }
+
     public JobSpec(
             String name,
             String folder,
@@ -50,7 +81,40 @@ public record JobSpec(
 
     public JobSpec withOrigin(String mark, @Nullable Origin found) {
         return new JobSpec(
-                name, folder, mark, env, policy, scheduler, maxRunning, after, waitForNodes, files, host, found);
+                name,
+                folder,
+                mark,
+                env,
+                policy,
+                scheduler,
+                maxRunning,
+                after,
+                waitForNodes,
+                files,
+                host,
+                found,
+                failures);
+    }
+
+    public JobSpec withFailureRules(FailureRules rules) {
+        return new JobSpec(
+                name,
+                folder,
+                folderMark,
+                env,
+                policy,
+                scheduler,
+                maxRunning,
+                after,
+                waitForNodes,
+                files,
+                host,
+                origin,
+                rules.isUsual() ? null : rules);
+    }
+
+    public FailureRules failureRules() {
+        return failures == null ? FailureRules.USUAL : failures;
     }
 
     public JobSpec withMark(String mark) {
@@ -75,7 +139,8 @@ public record JobSpec(
                 waitForNodes,
                 files,
                 host,
-                origin);
+                origin,
+                failures);
     }
 
     /** A job with no folder or environment, as in a simulation. */
