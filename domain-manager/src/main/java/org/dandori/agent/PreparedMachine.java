@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.dandori.agent.cgroup.CpuWeights;
 import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.machine.Machine;
@@ -18,6 +19,7 @@ import org.dandori.agent.process.SystemPrograms;
 import org.dandori.agent.run.AcceptRule;
 import org.dandori.agent.run.RunResources;
 import org.dandori.agent.saving.Criu;
+import org.dandori.agent.systemd.AgentSlice;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.json.Ability;
@@ -55,11 +57,14 @@ record PreparedMachine(
         OwnerWatch.Owner owner =
                 offer.dedicated() ? OwnerWatch.Owner.NONE : own ? OwnerWatch.Owner.SUBMITTER : OwnerWatch.Owner.PERSON;
         int niceness = switch (owner) {
-            case PERSON -> 19;
+            case PERSON -> CpuWeights.OWNED_NICENESS;
             case SUBMITTER -> 10;
             case NONE -> 0;
         };
 
+        if (!options.local()) {
+            AgentSlice.enter(owner == OwnerWatch.Owner.PERSON);
+        }
         Machine machine = new Machine();
         int cpus = offer.cpus() > 0 ? offer.cpus() : machine.cpus();
         Launcher launcher = Launcher.forThisMachine(label.id(), niceness, cpus);
@@ -85,7 +90,7 @@ record PreparedMachine(
                         offer.dedicated(),
                         options.local(),
                         criu != null,
-                        launcher.description(),
+                        launcher.enforcement().description(),
                         Machine.addresses(),
                         Versions.PRODUCT,
                         Ability.OF_THIS_BUILD,

@@ -131,7 +131,7 @@ public final class Session implements Closeable {
     /** Starts this account's scheduler if need be, and returns its name. */
     public String wakeScheduler() throws IOException, InterruptedException {
         welcome();
-        LocalScheduler.wake(home, context.environment());
+        LocalScheduler.wake(home, context.environment(), context::say);
         return home.schedulerName();
     }
 

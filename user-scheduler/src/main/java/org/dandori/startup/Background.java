@@ -11,7 +11,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.dandori.agent.systemd.Login;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.threads.Threads;
@@ -21,6 +24,10 @@ public final class Background {
     private static final long LONGEST_LOG = 4 << 20;
     private static final Duration HOME_CHECK = Duration.ofSeconds(5);
     private static final List<String> SETSID = List.of("/usr/bin/setsid", "/bin/setsid");
+
+    /** Holds the process back until it is in the cgroup that it will stay in. */
+    private static final List<String> AFTER_INPUT_ENDS =
+            List.of("/bin/sh", "-c", "read -r line; exec \"$@\" </dev/null", "dandori");
 
     private final Process process;
     private final Path log;
@@ -32,16 +39,18 @@ public final class Background {
         this.logStart = logStart;
     }
 
-    /** @param name of its log
-     * @param main the class and its arguments */
-    static Background start(Home home, Map<String, String> environment, String name, List<String> main)
-            throws IOException {
-        return start(home, environment, name, java(environment), main);
-    }
-
-    /** @param java as {@link #java} gave it, perhaps in another build */
+    /**
+     * @param name of its log
+     * @param java as {@link #java} gave it, perhaps in another build
+     * @param main the class and its arguments
+     */
     static Background start(
-            Home home, Map<String, String> environment, String name, List<String> java, List<String> main)
+            Home home,
+            Map<String, String> environment,
+            String name,
+            List<String> java,
+            List<String> main,
+            Consumer<String> notices)
             throws IOException {
         Path log = logFile(home, name);
         if (Files.exists(log) && Files.size(log) > LONGEST_LOG) {
@@ -49,11 +58,18 @@ public final class Background {
         }
         long logStart = Files.exists(log) ? Files.size(log) : 0;
         List<String> command = new ArrayList<>(detacher());
+        Optional<Login> login = Login.ofThisProcess();
+        if (login.isPresent()) {
+            command.addAll(AFTER_INPUT_ENDS);
+        }
         command.addAll(java);
         command.addAll(main);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(home.local().toFile())
-                .redirectInput(new File("/dev/null"))
+                .redirectInput(
+                        login.isPresent()
+                                ? ProcessBuilder.Redirect.PIPE
+                                : ProcessBuilder.Redirect.from(new File("/dev/null")))
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .redirectErrorStream(true);
         builder.environment().clear();
@@ -62,7 +78,13 @@ public final class Background {
         if (!environment.getOrDefault(Home.VARIABLE, "").isEmpty()) {
             builder.environment().put(Home.VARIABLE, home.shared().toString());
         }
-        return new Background(builder.start(), log, logStart);
+        Process process = builder.start();
+        try {
+            login.ifPresent(left -> Logouts.outlast(left, process.pid(), name, environment, notices));
+        } finally {
+            process.getOutputStream().close();
+        }
+        return new Background(process, log, logStart);
     }
 
     /** Gives the log's lines a time and a short name. Call it before anything logs. */

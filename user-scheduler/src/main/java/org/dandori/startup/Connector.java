@@ -86,7 +86,7 @@ public final class Connector {
                     throw new IOException("the domain did not start: " + started.lastWords() + "\nIts log is " + log());
                 }
                 List<String> java = Background.java(environment, request.settings());
-                started = Background.start(home, environment, DOMAIN, java, mainOf(request));
+                started = Background.start(home, environment, DOMAIN, java, mainOf(request), notices);
                 starts++;
             }
             Thread.sleep(POLL_MILLIS);

@@ -108,7 +108,8 @@ public final class DomainProcess implements Closeable {
                             System.getenv(),
                             Connector.DOMAIN,
                             successor.get().java(),
-                            Connector.mainOf(request));
+                            Connector.mainOf(request),
+                            LoggerFactory.getLogger(DomainProcess.class)::info);
                 }
             }
         } catch (IOException | InterruptedException e) {

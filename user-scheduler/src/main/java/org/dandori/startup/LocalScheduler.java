@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
 
@@ -16,7 +17,8 @@ public final class LocalScheduler {
     private LocalScheduler() {}
 
     /** Starts it unless it runs, without waiting for it. */
-    public static void wake(Home home, Map<String, String> environment) throws IOException, InterruptedException {
+    public static void wake(Home home, Map<String, String> environment, Consumer<String> notices)
+            throws IOException, InterruptedException {
         if (Builds.isOlder(home, SCHEDULER)) {
             // It keeps nothing that the next one needs, and its jobs wait for that one.
             Stopper.stopScheduler(home);
@@ -24,7 +26,13 @@ public final class LocalScheduler {
         // Written first: a scheduler that is leaving looks for it after it has let go of the lock.
         Files.write(wanted(home), new byte[0]);
         if (process(home).isEmpty()) {
-            Background.start(home, environment, SCHEDULER, List.of("org.dandori.startup.SchedulerProcess"));
+            Background.start(
+                    home,
+                    environment,
+                    SCHEDULER,
+                    Background.java(environment),
+                    List.of("org.dandori.startup.SchedulerProcess"),
+                    notices);
         }
     }
 

@@ -33,7 +33,7 @@ public interface Victim {
 
         @Override
         public void start() throws IOException, InterruptedException {
-            LocalScheduler.wake(account.home(), account.environment());
+            LocalScheduler.wake(account.home(), account.environment(), notice -> {});
             Lab.until(() -> assertThat(LocalScheduler.process(account.home())).isPresent());
         }
 

@@ -3,8 +3,7 @@ package org.dandori.agent.machine;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
-import org.dandori.agent.process.Cgroups;
-import org.dandori.agent.process.Cgroups.Folder;
+import org.dandori.agent.cgroup.CgroupFolder;
 import org.dandori.agent.process.Proc;
 
 /**
@@ -16,13 +15,13 @@ import org.dandori.agent.process.Proc;
  */
 public record Confinement(double cpus, long memory) {
     public static Confinement ofThisProcess() {
-        return of(Cgroups.own());
+        return of(CgroupFolder.own());
     }
 
-    static Confinement of(Map<String, Folder> own) {
+    public static Confinement of(Map<String, CgroupFolder> own) {
         double cpus = Double.POSITIVE_INFINITY;
         double memory = Double.POSITIVE_INFINITY;
-        for (Folder folder : own.values()) {
+        for (CgroupFolder folder : own.values()) {
             for (File level = new File(folder.path());
                     level != null && new File(level, "cgroup.procs").exists();
                     level = level.getParentFile()) {

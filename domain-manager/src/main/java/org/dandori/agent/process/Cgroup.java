@@ -1,26 +1,26 @@
 package org.dandori.agent.process;
 
-import java.io.File;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.dandori.agent.process.Cgroups.Folder;
+import org.dandori.agent.cgroup.CgroupFolder;
+import org.dandori.agent.cgroup.CpuWeights;
 import org.jspecify.annotations.Nullable;
 
 /** The cgroups of one process tree. Any of the three controllers may be missing. Its tree's lock guards it. */
 public final class Cgroup {
     private static final long PERIOD_MICROSECONDS = 100_000;
 
-    private final @Nullable Folder freezer;
-    private final @Nullable Folder memory;
-    private final @Nullable Folder cpu;
-    private final List<Folder> folders;
+    private final @Nullable CgroupFolder freezer;
+    private final @Nullable CgroupFolder memory;
+    private final @Nullable CgroupFolder cpu;
+    private final List<CgroupFolder> folders;
     private boolean limitsMemory;
     private boolean limitsCpu;
 
-    public Cgroup(@Nullable Folder freezer, @Nullable Folder memory, @Nullable Folder cpu) {
+    public Cgroup(@Nullable CgroupFolder freezer, @Nullable CgroupFolder memory, @Nullable CgroupFolder cpu) {
         this.freezer = freezer;
         this.memory = memory;
         this.cpu = cpu;
@@ -28,14 +28,6 @@ public final class Cgroup {
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
-    }
-
-    static void weigh(Folder folder, double cpus) {
-        if (folder.unified()) {
-            Proc.write(folder.file("cpu.weight"), Math.max(1, Math.min(10_000, Math.round(100 * cpus))));
-        } else {
-            Proc.write(folder.file("cpu.shares"), Math.max(2, Math.round(1024 * cpus)));
-        }
     }
 
     public void limit(Launch.Limits limits) {
@@ -47,7 +39,7 @@ public final class Cgroup {
             Proc.write(memory.file("memory.memsw.limit_in_bytes"), limits.memory());
         }
         if (cpu != null) {
-            weigh(cpu, limits.cpus());
+            CpuWeights.set(cpu, limits.cpus());
             long quota = Math.round(limits.cpus() * Launch.Limits.CPU_ALLOWANCE * PERIOD_MICROSECONDS);
             limitsCpu = limits.capped()
                     && (cpu.unified()
@@ -71,7 +63,7 @@ public final class Cgroup {
     /** Moves a process in, and says whether every controller took it. */
     boolean add(int pid) {
         boolean taken = true;
-        for (Folder folder : folders) {
+        for (CgroupFolder folder : folders) {
             taken &= Proc.write(folder.file("cgroup.procs"), pid);
         }
         return taken;
@@ -109,9 +101,8 @@ public final class Cgroup {
     /** Says whether it is gone; a group with processes in it stays. */
     boolean remove() {
         boolean gone = true;
-        for (Folder folder : folders) {
-            File file = new File(folder.path());
-            gone &= file.delete() || !file.exists();
+        for (CgroupFolder folder : folders) {
+            gone &= folder.remove();
         }
         return gone;
     }

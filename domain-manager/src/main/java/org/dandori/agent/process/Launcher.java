@@ -2,6 +2,8 @@ package org.dandori.agent.process;
 
 import com.sun.jna.Platform;
 import java.util.List;
+import org.dandori.agent.cgroup.CgroupFolder;
+import org.dandori.agent.cgroup.Enforcement;
 
 /** Starts process trees in the way that suits the system. */
 public interface Launcher extends AutoCloseable {
@@ -14,7 +16,7 @@ public interface Launcher extends AutoCloseable {
      */
     static Launcher forThisMachine(String name, int niceness, int cpus) {
         return Platform.isLinux() && Platform.is64Bit()
-                ? new SpawnLauncher(Cgroups.discover(name, niceness, cpus), niceness)
+                ? new SpawnLauncher(Cgroups.below(CgroupFolder.own(), name, niceness, cpus), niceness)
                 : new PortableLauncher(niceness);
     }
 
@@ -28,8 +30,8 @@ public interface Launcher extends AutoCloseable {
     /** Starts a tree. The calling thread may keep the tree's low priority, so use threads set aside for this. */
     ProcessTree start(Launch launch) throws LaunchException;
 
-    /** How trees are controlled here, in a few words. */
-    String description();
+    /** How trees are controlled here, as a trial showed when this launcher was made. */
+    Enforcement enforcement();
 
     /**
      * Ends the processes of an earlier life of this agent.

@@ -17,6 +17,7 @@ import org.apache.commons.exec.DefaultExecutor;
 import org.apache.commons.exec.ExecuteException;
 import org.apache.commons.exec.ExecuteResultHandler;
 import org.apache.commons.exec.ExecuteStreamHandler;
+import org.dandori.agent.cgroup.Enforcement;
 import org.dandori.agent.process.LaunchException.Cause;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.text.Printable;
@@ -138,8 +139,8 @@ final class PortableLauncher implements Launcher {
     }
 
     @Override
-    public String description() {
-        return (Platform.isWindows() ? "freezing by the system" : "freezing by signals") + ", limits by watching";
+    public Enforcement enforcement() {
+        return Enforcement.withoutCgroups(Platform.isWindows() ? "the system" : "signals");
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.dandori.agent.cgroup.Enforcement;
 import org.dandori.agent.process.LaunchException.Cause;
 
 /** Starts trees on Linux with {@code posix_spawn}: no shell, helper process or pipe stands between agent and task. */
@@ -159,8 +160,8 @@ final class SpawnLauncher implements Launcher {
     }
 
     @Override
-    public String description() {
-        return cgroups.description();
+    public Enforcement enforcement() {
+        return cgroups.enforcement();
     }
 
     @Override

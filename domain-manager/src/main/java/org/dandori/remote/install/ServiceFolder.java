@@ -152,10 +152,12 @@ public record ServiceFolder(InstallTarget site, String name, Purpose purpose, bo
                 KillMode=mixed
                 OOMPolicy=continue
                 Delegate=yes
-                """.formatted(
+                TasksMax=infinity
+                %s""".formatted(
                         purpose.role(),
                         site.fact("host"),
-                        run.replaceAll("[\\\\\"]", "\\\\$0").replaceAll("[%$]", "$0$0"));
+                        run.replaceAll("[\\\\\"]", "\\\\$0").replaceAll("[%$]", "$0$0"),
+                        purpose.role().equals("agent") ? "Slice=dandori.slice\n" : "");
         return site.script()
                 .call("cannot start it", Script.line("stop", name) + Script.line("start", name, unit, cronLine))
                 .one("boot");

@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.dandori.agent.cgroup.CgroupFolder;
 import org.dandori.agent.process.Cgroup;
-import org.dandori.agent.process.Cgroups;
 import org.dandori.agent.process.Launch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,14 +30,15 @@ class ConfinementTest {
         group("slice", "150000", "max");
         group("slice/job", "400000", "1073741824");
         Path own = group("slice/job/step", "max", "max");
-        assertThat(Confinement.of(Map.of("", new Cgroups.Folder(own.toString(), true))))
+        assertThat(Confinement.of(Map.of("", new CgroupFolder(own.toString(), true))))
                 .isEqualTo(new Confinement(1.5, 1L << 30));
     }
 
     @Test
     void aTreesLimitsAreWrittenInVersionTwosFiles() throws IOException {
         Path group = group("tree", "max", "max");
-        Cgroups.Folder folder = new Cgroups.Folder(group.toString(), true);
+        Files.createFile(group.resolve("cpu.weight"));
+        CgroupFolder folder = new CgroupFolder(group.toString(), true);
         new Cgroup(folder, folder, folder).limit(new Launch.Limits(2, true, 4096));
         assertThat(group.resolve("memory.max")).hasContent("4096");
         assertThat(group.resolve("cpu.max")).hasContent("210000 100000");

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.dandori.agent.cgroup.CgroupFolder;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -13,10 +14,10 @@ import org.junit.jupiter.api.Test;
 @Tag("system")
 class CgroupLauncherTest {
     abstract static class WithCgroups extends TreeContract {
-        Launcher over(Map<String, Cgroups.Folder> own) {
+        Launcher over(Map<String, CgroupFolder> own) {
             Needed.root();
             Launcher made = new SpawnLauncher(Cgroups.below(own, prefix, 0, 1), 0);
-            Needed.tool(!made.description().contains("signals"), "a cgroup freezer");
+            Needed.tool(made.enforcement().freezing().works(), "a cgroup freezer");
             return made;
         }
 
@@ -35,12 +36,12 @@ class CgroupLauncherTest {
     class AsFound extends WithCgroups {
         @Override
         Launcher launcher() {
-            return over(Cgroups.own());
+            return over(CgroupFolder.own());
         }
 
         @Test
         void theKernelKeepsTheMemoryLimit() throws Exception {
-            assumeTrue(launcher.description().contains("memory limits by cgroup"), "no memory controller is delegated");
+            assumeTrue(launcher.enforcement().memoryLimit().works(), "no memory controller is delegated");
             assertThat(start(new Launch.Limits(1, false, 20 << 20), "tail", "/dev/zero")
                             .await()
                             .outOfMemory())
@@ -52,7 +53,7 @@ class CgroupLauncherTest {
     class VersionOneAlone extends WithCgroups {
         @Override
         Launcher launcher() {
-            Map<String, Cgroups.Folder> own = new HashMap<>(Cgroups.own());
+            Map<String, CgroupFolder> own = new HashMap<>(CgroupFolder.own());
             own.remove("");
             assumeTrue(own.containsKey("freezer"), "this machine has version 2 only");
             return over(own);

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -20,22 +19,6 @@ public final class Home {
     public static final String VARIABLE = "DANDORI_HOME";
 
     private static final int LONGEST_SOCKET_PATH = 100;
-    private static final Set<String> NETWORK_FILE_SYSTEMS = Set.of(
-            "nfs",
-            "nfs4",
-            "cifs",
-            "smb3",
-            "smbfs",
-            "afs",
-            "lustre",
-            "gpfs",
-            "beegfs",
-            "ceph",
-            "panfs",
-            "9p",
-            "fuse.sshfs",
-            "fuse.glusterfs",
-            "fuse.ceph-fuse");
 
     private final Path shared;
     private final Path local;
@@ -60,9 +43,7 @@ public final class Home {
         Path folder = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".dandori");
         Home home = at(folder, hostName(environment));
         try {
-            if (Files.isDirectory(home.local)
-                    || !NETWORK_FILE_SYSTEMS.contains(
-                            Files.getFileStore(home.shared()).type())) {
+            if (Files.isDirectory(home.local) || !NetworkFolders.holds(home.shared())) {
                 return home;
             }
             return new Home(home.shared, PrivateFiles.folderAmongOthers(Path.of("/var/tmp")), home.host);

@@ -43,6 +43,8 @@ public final class ProcessLock implements Closeable {
                                     .putLong(0, ProcessHandle.current().pid()),
                             0);
                     channel.lock(1, 1, false);
+                    // Were the file cleaned away, a second process could take the lock.
+                    LastingFiles.protect(file);
                     HELD.put(file, new ProcessLock(file, channel));
                 }
                 return Optional.ofNullable(HELD.get(file));
