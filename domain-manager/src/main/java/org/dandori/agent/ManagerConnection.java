@@ -25,6 +25,8 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.wire.Backoff;
@@ -158,7 +160,7 @@ final class ManagerConnection implements Host, Runs.Reports {
         runs.whileStill(held -> {
             GpuReport gpus = node.facilities().gpus().report();
             out.send(new FromAgent.Register(
-                    life, node.inventory().withGpus(gpus), watcher.sample(), held, journal.all(), gpus));
+                    life, offered(link.welcome()).withGpus(gpus), watcher.sample(), held, journal.all(), gpus));
             writer = out;
         });
         List<Extension> extensions = node.facilities().extensions();
@@ -198,6 +200,14 @@ final class ManagerConnection implements Host, Runs.Reports {
             }
         }
         return Optional.empty();
+    }
+
+    /** An older manager does not say where an image comes from, so none could be restored for another account. */
+    private Inventory offered(Welcome manager) {
+        Inventory all = node.inventory();
+        return all.accept() == Accept.ACCOUNTS && !Ability.ACCOUNT_SNAPSHOTS.isIn(manager.abilities())
+                ? all.withoutSnapshots()
+                : all;
     }
 
     /** A start is answered even so, or its task would wait for a run that never began. */

@@ -72,10 +72,9 @@ record PreparedMachine(
         OrphanedRuns leftovers = new OrphanedRuns(state.resolve("trees"), launcher, markPrefix);
         GpuWatch gpus = new GpuWatch(options.environment(), options.log());
         gpus.look(0);
-        // An image says which account it runs as, and may come from a node where a user could write it.
-        Criu criu = offer.accept() == Accept.ACCOUNTS
-                ? null
-                : Criu.find().filter(Criu::works).orElse(null);
+        Criu criu = Criu.find()
+                .filter(offer.accept() == Accept.ACCOUNTS ? Criu::worksForOtherAccounts : Criu::works)
+                .orElse(null);
         Inventory inventory = new Inventory(
                         options.home().host(),
                         Machine.arch(),

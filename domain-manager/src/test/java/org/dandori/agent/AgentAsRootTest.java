@@ -222,7 +222,7 @@ class AgentAsRootTest {
     }
 
     @Test
-    void underAccountsNoSnapshotIsRestored() throws IOException {
+    void underAccountsNoSnapshotFromAnotherKindOfNodeIsRestored() throws IOException {
         Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
         manager.startAgent(DEDICATED);
         SavedState foreign = snapshotOf(manager.start(shell(COUNT).migrate(Migrate.SNAPSHOT)))
@@ -233,6 +233,37 @@ class AgentAsRootTest {
         long run = startAs(PERSON, argv("id", "-un").migrate(Migrate.SNAPSHOT), foreign);
         manager.exit(run);
         assertThat(manager.log("2", run, Stream.OUT)).isEqualTo(PERSON + "\n");
+    }
+
+    private static SavedState underAccounts(FromAgent.Exited exit) {
+        SavedState saved = exit.saved();
+        return new SavedState(
+                saved.digest(), saved.size(), true, saved.seconds(), new SavedState.Maker("", Accept.ACCOUNTS));
+    }
+
+    @Test
+    void anotherAccountsSnapshotResumesAsThatAccountAndWithNoMoreRights() throws IOException {
+        Needed.tool(Criu.find().filter(Criu::worksForOtherAccounts).isPresent(), "CRIU 3.18");
+        manager.startAgent(ACCOUNTS);
+        Task.Builder task = shell("exec 4>>held; (" + COUNT
+                        + "); id -un >&2; grep 'Cap[PEA]' /proc/self/status | cut -f2 | uniq >&2")
+                .migrate(Migrate.SNAPSHOT);
+        FromAgent.Exited first = snapshotOf(startAs(PERSON, task, null));
+        FromAgent.Exited second = snapshotOf(startAs(PERSON, task, underAccounts(first)));
+        Files.createFile(manager.folder.resolve("end"));
+        long last = startAs(PERSON, task, underAccounts(second));
+        assertThat(manager.exit(last).ending().kind()).isEqualTo(Kind.DONE);
+        assertThat(manager.log("2", second.run(), Stream.OUT).lines())
+                .isNotEmpty()
+                .doesNotContain("1");
+        assertThat(manager.log("2", last, Stream.ERR).lines()).containsExactly(PERSON, "0000000000000000");
+
+        // The file that it had open is now one of the same size and mode, which only root may write.
+        Files.setAttribute(manager.folder.resolve("held"), "unix:uid", 0);
+        Files.setAttribute(manager.folder.resolve("held"), "unix:gid", 0);
+        FromAgent.Exited refused = manager.exit(startAs(PERSON, task, underAccounts(second)));
+        assertThat(refused.stateUnusable()).isTrue();
+        assertThat(refused.ending().message()).contains("work lost", "held", "Permission denied");
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.dandori.agent.saving.Criu;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,12 +90,36 @@ class MovingTasksTest {
     }
 
     @Test
+    void aSnapshotThatCannotBeRestoredLeavesNoHalfWrittenOutputAndTheLossIsTold() throws Exception {
+        assumeTrue(Criu.find().filter(Criu::works).isPresent(), "needs root and CRIU");
+        try (Lab lab = new Lab(root)) {
+            Account admin = lab.admin();
+            String job = admin.submit(
+                    "--migrate",
+                    "snapshot",
+                    "--outputs",
+                    "out",
+                    "--",
+                    "exec 4>>$DANDORI_ATTEMPT.held; echo begun >>out; echo >>progress; until [ -e end ]; do sleep 0.05; done");
+            Lab.until(() -> assertThat(lines(lab)).isPositive());
+            admin.run("suspend", job).succeeded();
+            Lab.until(() -> assertThat(admin.run("status", job + "/1").out()).contains("saved"));
+            Files.delete(lab.work().resolve("1.held"));
+            lab.write("end", "");
+            admin.run("resume", job).succeeded();
+            assertThat(admin.run("wait", job).succeeded().err()).contains("started afresh and lost");
+            assertThat(lab.read("out")).isEqualTo("begun\n");
+            assertThat(admin.run("status", job + "/1").out()).contains("of work lost", "1.held");
+        }
+    }
+
+    @Test
     void anUnmodifiedProgramCountsOnFromItsSnapshot() throws Exception {
         try (Lab lab = new Lab(root)) {
             String job = travel(lab, """
                     tasks:
                       - id: count
-                        run: n=0; until [ -e end ]; do n=$((n + 1)); echo $n >>progress; sleep 0.05; done; echo $n >answer
+                        run: n=0; until [ -e end ]; do n=$((n + 1)); echo $n >>progress; echo $n; sleep 0.05; done; echo $n >answer
                         migrate: snapshot
                     """);
             lab.write("end", "");
@@ -108,6 +133,8 @@ class MovingTasksTest {
             int counted = Integer.parseInt(lab.read("answer").strip());
             assertThat(lab.read("progress").lines().map(Integer::valueOf))
                     .isEqualTo(IntStream.rangeClosed(1, counted).boxed().toList());
+            assertThat(lab.admin().run("logs", job).succeeded().out()).isEqualTo(lab.read("progress"));
+            assertThat(lab.admin().run("logs", "-f", job).succeeded().out()).isEqualTo(lab.read("progress"));
         }
     }
 }

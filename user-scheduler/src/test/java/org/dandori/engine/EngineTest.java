@@ -126,7 +126,7 @@ class EngineTest {
 
     private TaskStatus doneAtOnce(int index) {
         List<Attempt.Placement> place = List.of(new Attempt.Placement("n", index));
-        Attempt attempt = new Attempt(1, place, now, now, Ending.exited(0, 0.002), false, "", List.of());
+        Attempt attempt = new Attempt(1, place, now, now, Ending.exited(0, 0.002), false, "", List.of(), false, 0);
         return new TaskStatus(
                 index, "t" + index, State.DONE, false, 1, List.of(attempt), false, "", false, false, "", "", 0, 0);
     }

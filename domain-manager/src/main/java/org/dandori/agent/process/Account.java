@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -100,13 +101,18 @@ public record Account(String name, int uid, int gid, List<Integer> groups, Strin
         Files.setAttribute(path, "unix:gid", gid, LinkOption.NOFOLLOW_LINKS);
     }
 
-    /** The words that run a further command as this account. */
-    List<String> switchCommand() {
-        return List.of(
+    /** The words that run a further command as this account, with only these of root's capabilities. */
+    public List<String> switchCommand(String... capabilities) {
+        List<String> words = new ArrayList<>(List.of(
                 Objects.requireNonNullElse(ProgramSearch.helper("setpriv"), "/usr/bin/setpriv"),
                 "--reuid=" + Integer.toUnsignedString(uid),
                 "--regid=" + Integer.toUnsignedString(gid),
-                "--init-groups",
-                "--");
+                "--init-groups"));
+        if (capabilities.length > 0) {
+            String kept = "+" + String.join(",+", capabilities);
+            words.addAll(List.of("--inh-caps=" + kept, "--ambient-caps=" + kept));
+        }
+        words.add("--");
+        return words;
     }
 }

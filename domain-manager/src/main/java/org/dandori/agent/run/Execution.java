@@ -105,7 +105,12 @@ final class Execution {
                     outcome.kind(),
                     (outcome.message() + " Its logs or folder could not be put away: " + failed).strip());
         }
-        return new FromAgent.Exited(run.start.run(), ending(outcome, sizes).withRemark(remark), saved, outputs);
+        return new FromAgent.Exited(
+                run.start.run(),
+                ending(outcome, sizes).withRemark(remark),
+                saved,
+                outputs,
+                saves != null && saves.unusable());
     }
 
     private Ending ending(Outcome outcome, long[] sizes) {

@@ -27,6 +27,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Backoff;
 import org.dandori.table.Migrate;
@@ -50,6 +51,7 @@ final class StateSaver implements AutoCloseable {
     private volatile CompletableFuture<Boolean> dump = CompletableFuture.completedFuture(false);
     private volatile String dumpFailure = "";
     private boolean restoring;
+    private boolean unusable;
 
     private interface Transfer<T> {
         T run() throws IOException, InterruptedException;
@@ -68,7 +70,8 @@ final class StateSaver implements AutoCloseable {
         this.log = log;
         this.helpers = helpers;
         this.manager = manager;
-        criu = run.start.task().migrate() == Migrate.SNAPSHOT ? node.criu() : null;
+        Criu tool = run.start.task().migrate() == Migrate.SNAPSHOT ? node.criu() : null;
+        criu = tool == null ? null : tool.forAccount(assignment.account());
         scratch = scratchFolder(node).resolve(Long.toString(run.start.run()));
         checkpoint = node.checkpoints().resolve(Long.toString(run.start.run()));
     }
@@ -110,7 +113,15 @@ final class StateSaver implements AutoCloseable {
             account.give(own);
         }
         SavedState saved = run.start.saved();
-        if (saved == null || saved.snapshot() != snapshots()) {
+        if (saved == null) {
+            return;
+        }
+        if (saved.snapshot() != snapshots()) {
+            startAfresh("this node takes no snapshots");
+            return;
+        }
+        if (saved.snapshot() && account != null && !saved.isOutOfUsersReach()) {
+            startAfresh("the snapshot comes from a node where a user could have altered it");
             return;
         }
         Path file = scratch.resolve("fetched");
@@ -121,7 +132,7 @@ final class StateSaver implements AutoCloseable {
                 return file;
             });
         } catch (RefusedException gone) {
-            log.note("starting afresh: the saved state cannot be had (" + gone.getMessage() + ")");
+            startAfresh("the saved state cannot be had (" + gone.getMessage() + ")");
             return;
         }
         try (InputStream in = Files.newInputStream(file)) {
@@ -138,17 +149,36 @@ final class StateSaver implements AutoCloseable {
         Files.delete(file);
     }
 
+    /**
+     * Ends the run, as its folder holds the half-written outputs that belong to the saved state. Only an older manager,
+     * which would give the same state again for ever, has the task started in this run.
+     */
+    private void startAfresh(String why) throws RunException {
+        log.note("starting afresh: " + why);
+        SavedState saved = run.start.saved();
+        if (saved != null && saved.maker() != null) {
+            unusable = true;
+            throw new RunException(
+                    Ending.Kind.STOPPED, Durations.format(saved.seconds()) + " of work lost: " + Printable.line(why));
+        }
+    }
+
+    /** Whether the run has ended because it could not resume. */
+    boolean unusable() {
+        return unusable;
+    }
+
     /** The words that bring the snapshot back to life; empty where the task is to be started. */
     List<String> restoreCommand(List<Path> outputs) throws IOException {
         return criu != null && restoring ? criu.restore(restored(), outputs) : List.of();
     }
 
     /** After the tree has ended: whether that was a restore that failed, so that the task must be started instead. */
-    boolean restoreFailed() {
+    boolean restoreFailed() throws RunException {
         String failure = restoring ? Criu.restoreFailure(restored()).orElse("") : "";
         restoring = false;
         if (!failure.isEmpty()) {
-            log.note("starting afresh: the snapshot could not be restored here. " + failure);
+            startAfresh("the snapshot could not be restored here. " + failure);
         }
         return !failure.isEmpty();
     }

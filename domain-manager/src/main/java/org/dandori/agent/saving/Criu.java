@@ -10,14 +10,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.dandori.agent.process.Account;
 import org.dandori.agent.process.ProcessTree;
 import org.dandori.agent.process.ProgramSearch;
 import org.dandori.agent.process.SystemPrograms;
+import org.dandori.internal.folder.Disk;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dumps and restores process trees. A tree is restored into pid and mount namespaces of its own, where its old pids
  * are free. CRIU does not pass on a restored tree's exit status, so a task runs under a shell that writes it to
  * descriptor 3; that file and the logs are replaced by the new run's at each restore.
+ *
+ * <p>For another account's task, CRIU runs as that account, with the few capabilities that it needs. As root it would
+ * open again whatever the user has meanwhile put at the path of one of the task's files, and could not enter a home on
+ * NFS. The image lies below a folder of root's, which CRIU is started inside and the user cannot reach.
  */
 public final class Criu {
     private static final Duration LONGEST_DUMP = Duration.ofMinutes(30);
@@ -29,12 +36,19 @@ public final class Criu {
     /** A program picks its instructions as it starts, and would crash on a processor that lacks some of them. */
     private static final String SAME_INSTRUCTIONS = "--cpu-cap=fpu,ins";
 
+    /** CRIU looks at the paths of the logs, which lie in the agent's own folder. */
+    private static final String[] TO_DUMP = {"checkpoint_restore", "sys_ptrace", "dac_read_search"};
+
+    private static final String[] TO_RESTORE = {"checkpoint_restore", "setpcap"};
+
     private final String program;
     private final String unshare;
+    private final @Nullable Account account;
 
-    private Criu(String program, String unshare) {
+    private Criu(String program, String unshare, @Nullable Account account) {
         this.program = program;
         this.unshare = unshare;
+        this.account = account;
     }
 
     /** CRIU, if it is installed and this account could use it. Quick, unlike {@link #works}. */
@@ -46,11 +60,26 @@ public final class Criu {
         String unshare = ProgramSearch.helper("unshare");
         return program == null || unshare == null || ProgramSearch.helper("nsenter") == null
                 ? Optional.empty()
-                : Optional.of(new Criu(program, unshare));
+                : Optional.of(new Criu(program, unshare, null));
     }
 
     public boolean works() {
         return SystemPrograms.output(program, "check").isPresent();
+    }
+
+    /** That needs CRIU 3.18 and Linux 5.9. */
+    public boolean worksForOtherAccounts() {
+        return Account.named("nobody")
+                .map(nobody -> Stream.concat(
+                                nobody.switchCommand(TO_DUMP).stream(), Stream.of(program, "check", "--unprivileged"))
+                        .toList())
+                .flatMap(words -> SystemPrograms.output(words.toArray(String[]::new)))
+                .isPresent();
+    }
+
+    /** @param other null for the agent's own */
+    public Criu forAccount(@Nullable Account other) {
+        return new Criu(program, unshare, other);
     }
 
     /** The words that run a task so that it can be dumped. */
@@ -77,7 +106,7 @@ public final class Criu {
             }
             argv.addAll(List.of("nsenter", "--target", pids.get(1).toString(), "--pid", "--mount"));
         }
-        argv.addAll(command("dump", image));
+        argv.addAll(command("dump", image, TO_DUMP));
         argv.addAll(List.of(SAME_INSTRUCTIONS, "--tree", Long.toString(pid)));
         // If CRIU killed a restored tree itself, the namespace would end, and CRIU with it.
         argv.add(goOn ? "--leave-running" : "--leave-stopped");
@@ -103,12 +132,13 @@ public final class Criu {
         List<String> argv =
                 new ArrayList<>(List.of(unshare, "--pid", "--mount-proc", "--fork", "/bin/sh", "-c", REOPEN, "sh"));
         outputs.forEach(output -> argv.add(output.toString()));
-        argv.addAll(command("restore", image));
+        argv.addAll(command("restore", image, TO_RESTORE));
         // An earlier release's image does not say what processor it was made on.
         if (Files.exists(image.resolve("cpuinfo.img"))) {
             argv.add(SAME_INSTRUCTIONS);
         }
-        argv.addAll(List.of("--pidfile", image.resolve(PID_FILE).toString()));
+        argv.addAll(
+                List.of("--pidfile", account == null ? image.resolve(PID_FILE).toString() : PID_FILE));
         List<String> description = Files.readAllLines(image.resolve(DESCRIPTION));
         for (int descriptor = 1; descriptor < description.size(); descriptor++) {
             argv.addAll(List.of(
@@ -127,17 +157,30 @@ public final class Criu {
         return Files.exists(image.resolve(PID_FILE)) ? Optional.empty() : Optional.of(complaint(image, "restore"));
     }
 
-    private List<String> command(String action, Path image) {
-        return List.of(
+    private List<String> command(String action, Path image, String[] capabilities) throws IOException {
+        List<String> words = new ArrayList<>();
+        if (account != null) {
+            for (Path file : Disk.children(image)) {
+                account.give(file);
+            }
+            account.give(image);
+            words.addAll(List.of("/usr/bin/env", "-C", image.toString()));
+            words.addAll(account.switchCommand(capabilities));
+        }
+        words.addAll(List.of(
                 program,
                 action,
                 "--no-default-config",
                 "--images-dir",
-                image.toString(),
+                account == null ? image.toString() : ".",
                 "--log-file",
                 action + ".log",
                 "--manage-cgroups=ignore",
-                "--file-locks");
+                "--file-locks"));
+        if (account != null) {
+            words.add("--unprivileged");
+        }
+        return words;
     }
 
     /** CRIU gives its reasons only in its log. They are shown, and decide nothing. */

@@ -38,6 +38,7 @@ import org.dandori.manager.core.state.JobGraph;
 import org.dandori.manager.core.state.Timers;
 import org.dandori.policy.Claim;
 import org.dandori.table.Command;
+import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
 /** A core with faultless, instant agents whose tasks take {@code work} seconds, for tests that tell one story. */
@@ -332,7 +333,9 @@ final class Rig {
             end(
                     process,
                     Ending.of(stop.save() ? Ending.Kind.SAVED : Ending.Kind.STOPPED, "", seconds),
-                    stop.save() ? new SavedState("state", 1, false, seconds) : null);
+                    stop.save()
+                            ? new SavedState("state", 1, process.start.task().migrate() == Migrate.SNAPSHOT, seconds)
+                            : null);
         }
     }
 

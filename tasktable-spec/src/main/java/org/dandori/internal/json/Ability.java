@@ -13,6 +13,8 @@ public enum Ability {
     STRICT("strict"),
     /** Understands a task's {@code folder}. */
     FOLDER("folder"),
+    /** Notes what kind of node has made a snapshot, and so can take snapshots of other accounts. */
+    ACCOUNT_SNAPSHOTS("account-snapshots"),
     /** Knows the rule for yielding on a battery. */
     BATTERY("battery"),
     /** Understands a task's {@code found}. */

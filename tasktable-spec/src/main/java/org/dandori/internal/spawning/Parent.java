@@ -205,8 +205,9 @@ public final class Parent implements Closeable {
     }
 
     private static List<Attempt.Placement> placements(TaskStatus task) {
-        Attempt last = task.lastAttempt();
-        return last == null ? List.of() : last.placements();
+        return task.outputAttempts().stream()
+                .flatMap(attempt -> attempt.placements().stream())
+                .toList();
     }
 
     /** A copy that a lost connection cuts short goes on where it stopped. */

@@ -78,6 +78,7 @@ public final class JobJson {
         json.writeObjectField("signal", ending == null ? null : ending.signal());
         json.writeNumberField("attemptCount", task.attemptCount());
         json.writeBooleanField("reused", task.reused());
+        json.writeBooleanField("resumed", last != null && last.resumed());
         writeTime(json, "start", last == null ? 0 : last.start());
         writeTime(json, "finish", last == null ? 0 : last.end());
         json.writeObjectField("seconds", ending == null ? null : ending.seconds());

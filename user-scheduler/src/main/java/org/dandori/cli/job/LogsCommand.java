@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
@@ -54,7 +53,10 @@ public final class LogsCommand extends ReportingCommand {
     @Option(names = "--stderr", description = "Only their errors, on standard output.")
     boolean onlyErr;
 
-    @Option(names = "--attempt", paramLabel = "N", description = "That attempt instead of the last.")
+    @Option(
+            names = "--attempt",
+            paramLabel = "N",
+            description = "That attempt alone, instead of the last and those that it resumed.")
     @Nullable
     Integer attempt;
 
@@ -94,10 +96,15 @@ public final class LogsCommand extends ReportingCommand {
         int[] found = {0};
         ref.forEachPage(session, List.of(), page -> {
             for (TaskStatus task : page.tasks()) {
-                Optional<Attempt> chosen = choose(task);
-                if (chosen.isPresent() && !context.out().checkError()) {
-                    found[0]++;
-                    output.printWhole(task.id(), chosen.get());
+                List<Attempt> chosen = choose(task);
+                if (chosen.isEmpty() || context.out().checkError()) {
+                    continue;
+                }
+                found[0]++;
+                if (attempt == null) {
+                    output.printWhole(task);
+                } else {
+                    output.printWhole(task.id(), chosen.get(0));
                 }
             }
         });
@@ -142,22 +149,22 @@ public final class LogsCommand extends ReportingCommand {
             out.writeStartArray();
             ref.forEachPage(session, List.of(), page -> {
                 for (TaskStatus task : page.tasks()) {
-                    Optional<Attempt> chosen = choose(task);
-                    for (Attempt.Placement place :
-                            chosen.map(Attempt::placements).orElse(List.of())) {
-                        out.writeStartObject();
-                        out.writeStringField("task", task.id());
-                        out.writeNumberField("attempt", chosen.get().number());
-                        out.writeStringField("node", place.node());
-                        for (Logs.Stream stream : streams) {
-                            out.writeFieldName(stream == Logs.Stream.OUT ? "stdout" : "stderr");
-                            if (TaskLogs.mayHaveOutput(chosen.get(), stream)) {
-                                logs.write(place, stream, lastLines, out);
-                            } else {
-                                out.writeString("");
+                    for (Attempt chosen : choose(task)) {
+                        for (Attempt.Placement place : chosen.placements()) {
+                            out.writeStartObject();
+                            out.writeStringField("task", task.id());
+                            out.writeNumberField("attempt", chosen.number());
+                            out.writeStringField("node", place.node());
+                            for (Logs.Stream stream : streams) {
+                                out.writeFieldName(stream == Logs.Stream.OUT ? "stdout" : "stderr");
+                                if (TaskLogs.mayHaveOutput(chosen, stream)) {
+                                    logs.write(place, stream, lastLines, out);
+                                } else {
+                                    out.writeString("");
+                                }
                             }
+                            out.writeEndObject();
                         }
-                        out.writeEndObject();
                     }
                 }
             });
@@ -166,11 +173,11 @@ public final class LogsCommand extends ReportingCommand {
         }
     }
 
-    private Optional<Attempt> choose(TaskStatus task) {
+    private List<Attempt> choose(TaskStatus task) {
         return attempt == null
-                ? Optional.ofNullable(task.lastAttempt())
+                ? task.outputAttempts()
                 : task.attempts().stream()
                         .filter(each -> Objects.equals(each.number(), attempt))
-                        .findFirst();
+                        .toList();
     }
 }

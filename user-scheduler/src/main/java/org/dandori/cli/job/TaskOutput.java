@@ -7,11 +7,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
@@ -73,9 +73,29 @@ public final class TaskOutput {
     }
 
     public void printWhole(TaskStatus task) throws IOException, InterruptedException {
-        Attempt last = task.lastAttempt();
-        if (last != null) {
-            printWhole(task.id(), last);
+        for (Attempt attempt : task.outputAttempts()) {
+            printWhole(task.id(), attempt);
+        }
+        noteGaps(task);
+    }
+
+    /** Says where the attempts' logs, one after the other, are not what one undisturbed run would have printed. */
+    private void noteGaps(TaskStatus task) {
+        List<Attempt> parts = task.outputAttempts();
+        if (!parts.isEmpty() && parts.get(0).resumed() && parts.get(0).number() > 1) {
+            incomplete = true;
+            context.warn("the output of " + Printable.line(task.id()) + " before attempt "
+                    + parts.get(0).number() + " is no longer on record");
+        }
+        for (Attempt part : parts.subList(0, Math.max(0, parts.size() - 1))) {
+            Ending ending = part.ending();
+            if (ending != null
+                    && ending.kind() != Ending.Kind.SAVED
+                    && ending.seconds() > 0
+                    && TaskLogs.mayHaveOutput(part, Logs.Stream.OUT)) {
+                context.warn("what " + Printable.line(task.id()) + " printed in attempt " + part.number()
+                        + " after its last save appears twice");
+            }
         }
     }
 
@@ -85,7 +105,7 @@ public final class TaskOutput {
         }
     }
 
-    /** Follows this task's latest attempt from now on. */
+    /** Follows this task's latest attempt from now on, after those that it went on from. */
     public void track(TaskStatus task) {
         for (Attempt attempt : task.attempts()) {
             for (int rank = 0; rank < attempt.placements().size(); rank++) {
@@ -93,9 +113,7 @@ public final class TaskOutput {
                 Tail known = tails.get(run);
                 if (known != null) {
                     known.attempt = attempt;
-                } else if (attempt.number()
-                                == Objects.requireNonNull(task.lastAttempt()).number()
-                        && !finished.contains(run)) {
+                } else if (task.outputAttempts().contains(attempt) && !finished.contains(run)) {
                     tails.put(run, new Tail(task.id(), attempt, rank));
                 }
             }

@@ -67,9 +67,16 @@ final class TaskReport {
                     Durations.format(attempt.seconds(now)),
                     ending == null || ending.cpuSeconds() == 0 ? "" : Durations.format(ending.cpuSeconds()),
                     ending == null || ending.peakMemory() == 0 ? "" : Sizes.format(ending.peakMemory()),
-                    (attempt.copy() ? "second copy, " : "") + result(attempt, status.state()));
+                    (attempt.copy() ? "second copy, " : "") + result(attempt, status.state()) + lostWork(attempt));
         }
         return table;
+    }
+
+    private static String lostWork(Attempt attempt) {
+        return attempt.lostSeconds() == 0
+                ? ""
+                : "; started afresh and lost " + Durations.format(attempt.lostSeconds())
+                        + " of work, as the snapshot cannot be restored there";
     }
 
     private static String result(Attempt attempt, State state) {

@@ -62,6 +62,8 @@ public final class FileTracker implements RunFiles {
         hooks.attemptEnding.listen(ended -> of(ended.attempt().job).outputRanks.remove(ended.attempt()));
         hooks.taskEnded.listen(task -> temporaryFiles(task.job).taskEnded(task));
         hooks.jobEnded.listen(job -> temporaryFiles(job).jobEnded());
+        hooks.stateLost.listen(
+                lost -> of(lost.task().job).remark("task " + lost.task().quoted() + ": " + lost.remark()));
         hooks.jobPruned.listen(pins::forget);
         schedulers.planReceived.listen(job -> of(job).prefetcher.lookAhead());
         schedulers.replicasWanted.listen(wish -> of(wish.job()).prefetcher.replicate(wish.replicas()));

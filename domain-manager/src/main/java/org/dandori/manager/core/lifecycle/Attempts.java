@@ -5,6 +5,8 @@ import org.dandori.internal.json.Additions;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.output.StopReason;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
@@ -35,6 +37,13 @@ public final class Attempts {
     public LiveAttempt start(TaskEntry task, List<NodeEntry> nodes, @Nullable LiveRun predecessor) {
         LiveAttempt attempt =
                 new LiveAttempt(task, task.nextAttemptNumber(), !task.live().isEmpty(), world.now);
+        SavedState saved = task.saved();
+        if (saved != null && !saved.canResumeOn(nodes.get(0).inventory())) {
+            attempt.lostSeconds = saved.seconds();
+            giveUpState(attempt, nodes.get(0).name + " cannot restore its snapshot");
+        }
+        attempt.resumed = task.saved() != null;
+        task.restoreDeadline = 0;
         hooks.attemptStarting.send(attempt);
         for (NodeEntry node : nodes) {
             Amount demand = node.demand(task.spec);
@@ -60,6 +69,20 @@ public final class Attempts {
             hooks.runBegan.send(attempt.runs.get(0));
         }
         return attempt;
+    }
+
+    /** The task starts from nothing, and so without the outputs that it had begun. */
+    void giveUpState(LiveAttempt attempt, String why) {
+        TaskEntry task = attempt.task;
+        SavedState saved = task.saved();
+        if (saved != null) {
+            double cpuSeconds = saved.seconds() * task.spec.cpus();
+            task.setSaved(null);
+            task.job.lostSeconds.set(task.job.lostSeconds.get() + cpuSeconds);
+            hooks.workLost.send(new Hooks.WorkLost(attempt, cpuSeconds));
+            hooks.stateLost.send(new Hooks.StateLost(
+                    task, "it started afresh and lost " + Durations.format(saved.seconds()) + " of work, as " + why));
+        }
     }
 
     public void use(RunFiles files) {

@@ -48,6 +48,11 @@ public final class Hooks {
 
     public final Hook<WorkLost> workLost = new Hook<>();
 
+    /** A task's saved state is given up, in a sentence for its user. */
+    public final Hook<StateLost> stateLost = new Hook<>();
+
+    public record StateLost(TaskEntry task, String remark) {}
+
     /** What an attempt had done, and no checkpoint holds. */
     public record WorkLost(LiveAttempt attempt, double cpuSeconds) {}
 

@@ -52,7 +52,9 @@ public final class RunEndings {
             hooks.nodeFoundUnfit.send(task.job);
         }
         if (exit.saved() != null && !task.state().ended()) {
-            task.setSaved(exit.saved());
+            task.setSaved(exit.saved().madeOn(run.node.inventory()));
+        } else if (exit.stateUnusable()) {
+            attempts.giveUpState(attempt, "its saved state could not be restored on " + run.node.name);
         }
         Ending counting = attempt.rankEnded(
                 kind == Ending.Kind.FAILED && attempt.placements.size() > 1 ? naming(run, ending) : ending);

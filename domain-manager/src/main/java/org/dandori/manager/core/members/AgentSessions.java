@@ -129,7 +129,7 @@ public final class AgentSessions {
         } else if (message instanceof FromAgent.Checkpointed checkpoint) {
             LiveRun run = runOn(node, checkpoint.run());
             if (run != null && !run.attempt.task.state().ended()) {
-                run.attempt.task.setSaved(checkpoint.saved());
+                run.attempt.task.setSaved(checkpoint.saved().madeOn(node.inventory()));
                 run.attempt.secondsSaved = run.attempt.secondsRun(world.now);
             }
         } else if (message instanceof FromAgent.Ring ring) {

@@ -88,6 +88,20 @@ public final class Capacity {
         return List.of();
     }
 
+    /** Another node for a task that would lose its work on those found, if one has room; otherwise those. */
+    List<NodeEntry> preferKeepingWork(TaskEntry task, ClaimSet.Shape shape, List<NodeEntry> found) {
+        if (found.size() == 1 && !SnapshotNodes.keepsWork(task, found.get(0))) {
+            for (NodeEntry node : free) {
+                if (SnapshotNodes.keepsWork(task, node)
+                        && inGroup(shape.target(), node)
+                        && !find(task, shape, Target.node(node.name)).isEmpty()) {
+                    return List.of(node);
+                }
+            }
+        }
+        return found;
+    }
+
     /** The nodes of the claim's target that could run the task once they had room. */
     List<NodeEntry> eligibleNodes(TaskEntry task, ClaimSet.Shape shape) {
         return candidates(shape.target(), world.nodes.values()).stream()

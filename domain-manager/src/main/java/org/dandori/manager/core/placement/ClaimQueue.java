@@ -245,8 +245,17 @@ public final class ClaimQueue {
     }
 
     public ClaimSet.Shape shape(StandingClaim claim) {
+        return shape(claim, all.snapshotNodes.toAvoid(claim.task));
+    }
+
+    /** @param unable the nodes to leave out because they cannot restore the task */
+    public ClaimSet.Shape shape(StandingClaim claim, Set<String> unable) {
         TaskEntry task = claim.task;
         Set<String> avoid = job.unfit.nodes(task);
+        if (!unable.isEmpty()) {
+            avoid = new TreeSet<>(avoid);
+            avoid.addAll(unable);
+        }
         if (!task.live().isEmpty()) {
             avoid = new TreeSet<>(avoid);
             for (LiveRun run : task.live().get(0).runs) {
@@ -265,7 +274,7 @@ public final class ClaimQueue {
         Set<Ability> abilities = job.abilityNeeds.of(task.spec);
         if (claim.purpose == Claim.Purpose.START
                 && target instanceof Target.Group group
-                && !abilities.isEmpty()
+                && !(abilities.isEmpty() && unable.isEmpty())
                 && !enoughLeft(
                         task,
                         world.nodes.values().stream()

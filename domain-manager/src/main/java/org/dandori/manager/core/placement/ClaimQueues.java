@@ -22,6 +22,8 @@ public final class ClaimQueues {
     /** A claim that another part was finding a node for no longer stands. */
     public final Hook<TaskEntry> delegationEnded = new Hook<>();
 
+    final SnapshotNodes snapshotNodes;
+
     private final World world;
     private final PerJob<ClaimQueue> queues;
     /** Those that any change may help. */
@@ -31,6 +33,7 @@ public final class ClaimQueues {
 
     public ClaimQueues(World world, Hooks hooks, Capacity capacity) {
         this.world = world;
+        snapshotNodes = new SnapshotNodes(world, this);
         queues = new PerJob<>(job -> new ClaimQueue(world, this, job));
         hooks.jobOpened.listen(job -> job.graph.tasks.forEach(of(job)::update));
         hooks.taskChanged.listen(this::update);

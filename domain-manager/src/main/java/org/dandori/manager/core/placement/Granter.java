@@ -210,7 +210,7 @@ public final class Granter {
             queues.sleep(set, false);
             return false;
         }
-        List<NodeEntry> nodes = capacity.find(task, shape, shape.target());
+        List<NodeEntry> nodes = capacity.preferKeepingWork(task, shape, capacity.find(task, shape, shape.target()));
         if (nodes.isEmpty() && starts && job.user.priority() > lowestPriority) {
             Preemption.Plan plan = preemption.plan(task, shape, quotaLeft);
             if (plan != null) {

@@ -1,5 +1,6 @@
 package org.dandori.manager.core.placement;
 
+import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.NodeEntry;
@@ -26,6 +27,9 @@ public final class Obstacles {
             return "too small: " + node.capacity().shortfall(demand, "the node has");
         } else if (!job.abilityNeeds.areMetBy(node, task.spec)) {
             return job.abilityNeeds.obstacle(node, task.spec);
+        } else if (task.restoreDeadline > now && !SnapshotNodes.keepsWork(task, node)) {
+            return "cannot restore its snapshot; it starts afresh on such a node in "
+                    + Durations.format(Math.ceil(task.restoreDeadline - now)) + " at the latest";
         } else if (!node.open()) {
             return node.whyClosed(now);
         } else if (!node.free().covers(demand)) {

@@ -194,6 +194,10 @@ public record Explanations(
         if (task.spec.migrate() == Migrate.SNAPSHOT && !attempt.saves()) {
             details.add("CRIU is not usable on " + where + ", so migrate: restart is used instead of snapshot");
         }
+        if (attempt.lostSeconds > 0) {
+            details.add("it started afresh and lost " + Durations.format(attempt.lostSeconds) + " of work, as " + where
+                    + " cannot restore its snapshot");
+        }
         job.unfit.reasons(task).entrySet().stream()
                 .limit(MOST_LINES)
                 .forEach(unfit -> details.add("kept off " + unfit.getKey() + ": " + unfit.getValue()));

@@ -2,8 +2,10 @@ package org.dandori.manager.core.requests;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.claims.Schedulers;
@@ -20,6 +22,7 @@ import org.dandori.manager.core.placement.ClaimSet;
 import org.dandori.manager.core.placement.Evictions;
 import org.dandori.manager.core.placement.Obstacles;
 import org.dandori.manager.core.placement.Reservations;
+import org.dandori.manager.core.placement.SnapshotNodes;
 import org.dandori.manager.core.placement.StandingClaim;
 import org.dandori.manager.core.spawn.AddedTasks;
 import org.dandori.manager.core.state.JobEntry;
@@ -147,15 +150,25 @@ public record JobControl(
                     + ", so it cannot be moved now");
         }
         Target target = move.node().isEmpty() ? Target.ANY : Target.node(world.node(move.node()).name);
-        ClaimSet.Shape shape = queues.of(job).shape(new StandingClaim(task, Claim.Purpose.MOVE, target, 0, List.of()));
+        StandingClaim claim = new StandingClaim(task, Claim.Purpose.MOVE, target, 0, List.of());
+        // Whoever names a node gets it, even at the cost of a snapshot.
+        ClaimSet.Shape shape = move.node().isEmpty()
+                ? queues.of(job).shape(claim)
+                : queues.of(job).shape(claim, Set.of());
         List<NodeEntry> nodes = capacity.find(task, shape, target);
         if (nodes.isEmpty()) {
             throw Refusals.conflict(
                     move.node().isEmpty()
                             ? "no other node has room for task " + task.quoted()
+                                    + (task.spec.migrate() == Migrate.SNAPSHOT && attempt.saves()
+                                            ? " and can restore its snapshot; name a node to start it afresh there"
+                                            : "")
                             : "task " + task.quoted() + " cannot move to " + move.node() + ": "
                                     + Obstacles.between(task, world.node(move.node()), world.now));
         }
+        SavedState earlier = task.saved();
+        double work = attempt.secondsRun(world.now) + (earlier == null ? 0 : earlier.seconds());
+        boolean keepsWork = attempt.saves() && SnapshotNodes.keepsWork(task, nodes.get(0));
         if (move.node().isEmpty()) {
             evictions.takeBack(attempt, "its user asked", false);
             world.after(SCHEDULER_FIRST, () -> {
@@ -167,12 +180,9 @@ public record JobControl(
         } else {
             evictions.move(attempt, nodes);
         }
-        return attempt.saves()
+        return keepsWork
                 ? Done.of(1)
-                : Done.of(
-                        1,
-                        "it starts afresh there, and its " + Durations.format(attempt.secondsRun(world.now))
-                                + " of work are lost");
+                : Done.of(1, "it starts afresh there, and its " + Durations.format(work) + " of work are lost");
     }
 
     Done setPolicy(JobEntry job, String policy) {

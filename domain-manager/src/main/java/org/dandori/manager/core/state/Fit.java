@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
+import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
 /** Whether tasks could ever run on the nodes that there are, and if not, why. */
@@ -29,6 +30,7 @@ public final class Fit {
         String unfit = "";
         String overQuota = "";
         String tooOld = "";
+        String noSnapshots = "";
         AbilityNeeds abilityNeeds = new AbilityNeeds(spec);
         Amount quota = user.quota();
         for (Task row : tasks) {
@@ -41,6 +43,12 @@ public final class Fit {
             if (tooOld.isEmpty()) {
                 String misfit = abilityNeeds.misfit(row, nodes);
                 tooOld = misfit.isEmpty() ? "" : named(row) + misfit;
+            }
+            if (noSnapshots.isEmpty()
+                    && row.migrate() == Migrate.SNAPSHOT
+                    && !nodes.isEmpty()
+                    && nodes.stream().noneMatch(node -> node.inventory().snapshots() && node.ranksOf(row) > 0)) {
+                noSnapshots = named(row) + "has 'migrate: snapshot', but no node for it can take snapshots";
             }
             Amount each = Amount.of(row);
             if (overQuota.isEmpty() && quota.count(each) < row.ranks()) {
@@ -59,6 +67,9 @@ public final class Fit {
         }
         if (!tooOld.isEmpty()) {
             notes.add(tooOld + "; it waits until then");
+        }
+        if (!noSnapshots.isEmpty()) {
+            notes.add(noSnapshots + "; if it must move, it starts afresh ('dandori doctor NODE' says why)");
         }
         if (!overQuota.isEmpty()) {
             notes.add(overQuota + "; it waits until an admin raises that");

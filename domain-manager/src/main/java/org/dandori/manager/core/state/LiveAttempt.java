@@ -30,6 +30,11 @@ public final class LiveAttempt {
     /** How much of its running time its last periodic checkpoint holds. */
     public double secondsSaved;
 
+    public boolean resumed;
+
+    /** The saved work that was given up when it started. */
+    public double lostSeconds;
+
     private boolean frozen;
 
     /** It waits for tasks that it added, and lends its CPUs. */
@@ -70,6 +75,8 @@ public final class LiveAttempt {
         LiveAttempt attempt = new LiveAttempt(task, record.number(), record.copy(), record.start());
         attempt.placements.addAll(record.placements());
         attempt.pauses = record.pauses();
+        attempt.resumed = record.resumed();
+        attempt.lostSeconds = record.lostSeconds();
         attempt.frozenSeconds = record.pauses().stream()
                 .mapToDouble(pause -> Math.max(0, pause.end() - pause.start()))
                 .sum();
@@ -181,7 +188,8 @@ public final class LiveAttempt {
     }
 
     Attempt toRecord(double end, @Nullable Ending how) {
-        return new Attempt(number, List.copyOf(placements), start, end, how, copy, eviction.get(), pauses);
+        return new Attempt(
+                number, List.copyOf(placements), start, end, how, copy, eviction.get(), pauses, resumed, lostSeconds);
     }
 
     public String nodeNames() {

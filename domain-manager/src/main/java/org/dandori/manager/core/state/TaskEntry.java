@@ -49,6 +49,10 @@ public final class TaskEntry extends Row {
     private int failures;
     private int losses;
     private @Nullable SavedState saved;
+
+    /** Until when it waits for a node that can restore its snapshot; 0 if it does not. Not stored. */
+    public double restoreDeadline;
+
     private Source source = Source.TABLE;
     private boolean revised;
     private boolean hasRow;

@@ -50,8 +50,14 @@ public sealed interface FromAgent {
      *
      * @param saved with {@link Ending.Kind#SAVED}, once it is safely at the manager
      * @param outputs the files that it made
+     * @param stateUnusable the state that it was to resume from could not be restored, and must not be given again
      */
-    record Exited(long run, Ending ending, @Nullable SavedState saved, List<FileEntry> outputs) implements FromAgent {
+    record Exited(long run, Ending ending, @Nullable SavedState saved, List<FileEntry> outputs, boolean stateUnusable)
+            implements FromAgent {
+        public Exited(long run, Ending ending, @Nullable SavedState saved, List<FileEntry> outputs) {
+            this(run, ending, saved, outputs, false);
+        }
+
         public static Exited of(long run, Ending ending) {
             return new Exited(run, ending, null, List.of());
         }

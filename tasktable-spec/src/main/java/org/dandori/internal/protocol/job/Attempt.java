@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param copy whether it was started to race another
  * @param eviction why the manager took it off its node, if it did
  * @param pauses the latest spells that it spent frozen
+ * @param resumed whether it went on from saved state
+ * @param lostSeconds the saved work that was given up when it started, as its node cannot restore it
  */
 public record Attempt(
         int number,
@@ -23,7 +25,9 @@ public record Attempt(
         @Nullable Ending ending,
         boolean copy,
         String eviction,
-        List<Pause> pauses) {
+        List<Pause> pauses,
+        boolean resumed,
+        double lostSeconds) {
     public List<String> nodes() {
         return placements.stream().map(Placement::node).toList();
     }

@@ -31,6 +31,21 @@ public record TaskStatus(
         String plannedNode,
         double plannedStart,
         double plannedFinish) {
+    /** The last attempt and those whose work it went on with, oldest first. Their output together is the task's. */
+    public List<Attempt> outputAttempts() {
+        int first = Math.max(0, attempts.size() - 1);
+        while (first > 0 && goesOn(attempts.get(first - 1), attempts.get(first))) {
+            first--;
+        }
+        return attempts.subList(first, attempts.size());
+    }
+
+    /** An older manager does not say which attempts have resumed. */
+    private static boolean goesOn(Attempt earlier, Attempt later) {
+        Ending ending = earlier.ending();
+        return later.resumed() || (ending != null && ending.kind() == Ending.Kind.SAVED && later.lostSeconds() == 0);
+    }
+
     public @Nullable Attempt lastAttempt() {
         return attempts.isEmpty() ? null : attempts.get(attempts.size() - 1);
     }

@@ -73,6 +73,29 @@ public record Inventory(
                 report.problem());
     }
 
+    public Inventory withoutSnapshots() {
+        return new Inventory(
+                host,
+                arch,
+                os,
+                cpus,
+                memory,
+                gpus,
+                speed,
+                group,
+                labels,
+                accept,
+                dedicated,
+                local,
+                false,
+                enforcement,
+                addresses,
+                version,
+                abilities,
+                gpuDevices,
+                gpuProblem);
+    }
+
     public boolean can(Ability ability) {
         return ability.isIn(abilities);
     }
