@@ -12,6 +12,7 @@ import org.dandori.agent.machine.Machine;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Launcher;
 import org.dandori.agent.run.Runs;
+import org.dandori.agent.terminal.Terminals;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
@@ -126,6 +127,7 @@ public final class Agent implements AutoCloseable {
             node.facilities()
                     .extensions()
                     .add(new LogSender(connection, node.facilities().logs()));
+            node.facilities().extensions().add(new Terminals(connection));
             options.extensions()
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();

@@ -3,6 +3,7 @@ package org.dandori.manager;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.files.manager.FileService;
+import org.dandori.manager.server.routes.ChannelService;
 import org.dandori.manager.server.routes.RankService;
 import org.dandori.manager.server.service.Service;
 import org.dandori.remote.slurm.PoolService;
@@ -18,6 +19,7 @@ public final class Services {
         services.add(new MachineService());
         services.add(new PoolService());
         services.add(new RankService());
+        services.add(new ChannelService());
         return services;
     }
 }

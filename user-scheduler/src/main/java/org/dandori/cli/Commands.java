@@ -16,6 +16,7 @@ public final class Commands {
             new Entry(Section.HIDDEN, "snakemake-hook", "cli.snakemake.HookCommand"),
             new Entry(Section.JOBS, "check", "cli.run.CheckCommand"),
             new Entry(Section.JOBS, "wait", "cli.run.WaitCommand"),
+            new Entry(Section.JOBS, "attach", "cli.run.AttachCommand"),
             new Entry(Section.JOBS, "status", "cli.job.StatusCommand"),
             new Entry(Section.JOBS, "jobs", "cli.job.JobsCommand"),
             new Entry(Section.JOBS, "logs", "cli.job.LogsCommand"),

@@ -66,6 +66,13 @@ public record Context(
         return new Context(InputStream.nullInputStream(), out, err, folder, environment, terminal, signals);
     }
 
+    /** For what is shown while standard output is kept for a result. */
+    public Context withOutputOnErr() {
+        Terminal shown =
+                new Terminal.Fixed(terminal.feedsIn(), terminal.showsErr(), terminal.showsErr(), terminal.width());
+        return new Context(in, err, err, folder, environment, shown, signals);
+    }
+
     public Context withFolder(Path newFolder) {
         return new Context(in, out, err, newFolder, environment, terminal, signals);
     }

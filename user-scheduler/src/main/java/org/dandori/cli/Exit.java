@@ -1,6 +1,10 @@
 package org.dandori.cli;
 
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.job.Attempt;
+import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskStatus;
 
 /** Exit statuses. Scripts rely on them. */
 public final class Exit {
@@ -14,7 +18,22 @@ public final class Exit {
 
     public static final int INTERRUPTED = 130;
 
+    /** Plus the signal's number. */
+    private static final int KILLED = 128;
+
     private Exit() {}
+
+    /** A task's own status, as a shell has it. One that failed without a status of its own has {@link #FAILED}. */
+    public static int of(TaskStatus task) {
+        Attempt last = task.lastAttempt();
+        Ending ending = last == null ? null : last.ending();
+        if (task.state() != State.FAILED || ending == null || ending.kind() != Ending.Kind.FAILED) {
+            return task.state() == State.DONE ? DONE : FAILED;
+        }
+        Integer signal = ending.signal();
+        Integer exit = ending.exit();
+        return signal != null ? KILLED + signal : exit != null && exit != DONE ? exit : FAILED;
+    }
 
     public static int of(RefusedException refused) {
         return switch (refused.code()) {

@@ -2,9 +2,10 @@ package org.dandori.cli;
 
 import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ public final class Signals {
     private @Nullable Thread listener;
     private @Nullable Signal pending;
     private @Nullable Detached detached;
+    private boolean ending;
+    private String unreadKeys = "";
 
     public enum Signal {
         /** Ctrl-C. */
@@ -67,6 +70,7 @@ public final class Signals {
 
     public synchronized void raise(Signal signal) {
         pending = signal;
+        arrived(signal);
         if (listener != null) {
             listener.interrupt();
         }
@@ -80,22 +84,61 @@ public final class Signals {
         return signal;
     }
 
-    /** Java's signals are reached by reflection because naming {@code sun.misc} is a warning that cannot be turned off. */
+    /** Notes a signal that reached a task through its terminal, and returns its status. */
+    public synchronized int arrived(Signal signal) {
+        ending |= signal != Signal.DETACH;
+        return signal.exitStatus();
+    }
+
+    /** Whether any signal since the last call has asked for an end, which a task's own status does not show. */
+    public synchronized boolean takeEnding() {
+        boolean asked = ending;
+        ending = false;
+        return asked;
+    }
+
+    /** Keeps keys that a task left unread, for a shell that reads the window next. */
+    public synchronized void giveBack(byte[] keys) {
+        unreadKeys += new String(keys, StandardCharsets.UTF_8);
+    }
+
+    public synchronized String takeUnreadKeys() {
+        String keys = unreadKeys;
+        unreadKeys = "";
+        return keys;
+    }
+
+    /** Runs an action whenever the window changes its size, until the returned one is run. */
+    public static Runnable onResize(Runnable action) {
+        return handle("WINCH", action);
+    }
+
     private void install() {
-        Map<String, Signal> meanings =
-                Map.of("SIGINT", Signal.INTERRUPT, "SIGHUP", Signal.HANGUP, "SIGTERM", Signal.TERMINATE);
+        Map.of("INT", Signal.INTERRUPT, "HUP", Signal.HANGUP, "TERM", Signal.TERMINATE)
+                .forEach((name, meaning) -> handle(name, () -> fromSystem(meaning)));
+    }
+
+    /**
+     * Returns what puts the earlier handler back. Java's signals are reached by reflection because naming {@code
+     * sun.misc} is a warning that cannot be turned off.
+     */
+    private static Runnable handle(String name, Runnable action) {
+        Object before = replaceHandler(
+                name,
+                type -> Proxy.newProxyInstance(
+                        Signals.class.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
+                            action.run();
+                            return null;
+                        }));
+        return () -> replaceHandler(name, type -> before);
+    }
+
+    private static Object replaceHandler(String name, Function<Class<?>, Object> handlerOfType) {
         try {
             Class<?> signal = Class.forName("sun.misc.Signal");
             Class<?> handler = Class.forName("sun.misc.SignalHandler");
-            Object proxy = Proxy.newProxyInstance(
-                    Signals.class.getClassLoader(), new Class<?>[] {handler}, (self, method, arguments) -> {
-                        fromSystem(Objects.requireNonNull(meanings.get(arguments[0].toString())));
-                        return null;
-                    });
-            for (String name : meanings.keySet()) {
-                Object which = signal.getConstructor(String.class).newInstance(name.substring("SIG".length()));
-                signal.getMethod("handle", signal, handler).invoke(null, which, proxy);
-            }
+            Object which = signal.getConstructor(String.class).newInstance(name);
+            return signal.getMethod("handle", signal, handler).invoke(null, which, handlerOfType.apply(handler));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("this Java runtime lacks the module jdk.unsupported", e);
         }

@@ -65,7 +65,7 @@ public final class RunLog {
     }
 
     /** What a reader may have now: bytes past the limit are about to be cut. */
-    synchronized LogStore.Piece read(int stream, long offset, int most) throws IOException {
+    public synchronized LogStore.Piece read(int stream, long offset, int most) throws IOException {
         return LogStore.read(file(stream), offset, most, limit);
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param argv the program, found through the environment's PATH, and its arguments
  * @param environment every variable it gets; {@link #MARK} among them
  * @param folder where it starts
- * @param outputs existing files, opened for appending as descriptors 1, 2 and so on
+ * @param outputs existing files, opened for appending as descriptors 1, 2 and so on. A {@link Pty}'s device is its input too
  * @param account who it runs as; null for the agent's own account
  * @param limits what the whole tree may use
  * @param settings its umask and soft limits

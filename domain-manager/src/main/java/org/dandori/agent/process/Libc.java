@@ -13,6 +13,7 @@ final class Libc {
     static final int EINTR = 4;
     static final int ENOEXEC = 8;
     static final int O_RDONLY = 0;
+    static final int O_RDWR = 2;
     static final int O_WRONLY_APPEND = 0x1 | 0x400;
     static final int O_CLOEXEC = 0x80000;
     static final int WNOHANG = 1;
@@ -55,6 +56,33 @@ final class Libc {
         private Gnu() {}
 
         static native int malloc_trim(long padding);
+    }
+
+    /** Functions that only terminals need, so that an agent binds them when it first opens one. */
+    static final class Terminals {
+        static {
+            Native.register(Terminals.class, LIBRARY);
+        }
+
+        private Terminals() {}
+
+        static native int unlockpt(int descriptor);
+
+        static native int ptsname_r(int descriptor, byte[] name, long length);
+
+        static native int tcgetattr(int descriptor, int[] settings);
+
+        static native int tcsetattr(int descriptor, int when, int[] settings);
+
+        static native int tcgetpgrp(int descriptor);
+
+        static native int poll(int[] descriptors, long count, int millis);
+
+        static native long read(int descriptor, byte[] buffer, long count);
+
+        static native long write(int descriptor, byte[] buffer, long count);
+
+        static native int close(int descriptor);
     }
 
     private static boolean register(Class<?> holder, String name) {

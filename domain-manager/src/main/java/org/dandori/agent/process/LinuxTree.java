@@ -197,7 +197,11 @@ final class LinuxTree implements ProcessTree {
 
     @Override
     public synchronized void terminate() {
-        pids().forEach(target -> Libc.kill(target.intValue(), Signal.TERM.number));
+        for (long target : pids()) {
+            // An interactive shell ignores SIGTERM, and saves its history and leaves on a hang-up.
+            boolean hangUp = Pty.isAmong(launch.outputs()) && Proc.ignores((int) target, Signal.TERM);
+            Libc.kill((int) target, (hangUp ? Signal.HUP : Signal.TERM).number);
+        }
         thaw();
     }
 

@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringTokenizer;
@@ -67,6 +68,12 @@ public final class Proc {
         return read("/proc/" + pid + "/status")
                 .lines()
                 .anyMatch(line -> line.startsWith("NSpid:") && words(line).size() > 2);
+    }
+
+    static boolean ignores(int pid, Signal signal) {
+        List<String> words = words(read("/proc/" + pid + "/status"));
+        int index = words.indexOf("SigIgn:");
+        return index >= 0 && new BigInteger(words.get(index + 1), 16).testBit(signal.number - 1);
     }
 
     static boolean listsChildren() {

@@ -61,11 +61,18 @@ final class Spawner {
         long actions = base + ACTIONS;
         Libc.posix_spawn_file_actions_init(actions);
         try {
-            Libc.posix_spawn_file_actions_addopen(actions, 0, put("/dev/null"), Libc.O_RDONLY, 0);
+            // The leader of a new session gets the first terminal that it opens as its controlling one.
+            boolean terminal = Pty.isAmong(outputs);
+            String input = terminal ? outputs.get(0).toString() : "/dev/null";
+            Libc.posix_spawn_file_actions_addopen(actions, 0, put(input), terminal ? Libc.O_RDWR : Libc.O_RDONLY, 0);
             int descriptor = 1;
             for (Path output : outputs) {
                 Libc.posix_spawn_file_actions_addopen(
-                        actions, descriptor++, put(output.toString()), Libc.O_WRONLY_APPEND, 0);
+                        actions,
+                        descriptor++,
+                        put(output.toString()),
+                        terminal ? Libc.O_RDWR : Libc.O_WRONLY_APPEND,
+                        0);
             }
             closeFrom(actions, descriptor);
             if (Libc.Since229.PRESENT) {

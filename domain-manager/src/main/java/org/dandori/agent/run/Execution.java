@@ -24,6 +24,8 @@ import org.dandori.agent.process.ProcessTree;
 import org.dandori.agent.process.ProgramSearch;
 import org.dandori.agent.run.RunControls.Intent;
 import org.dandori.agent.saving.Criu;
+import org.dandori.agent.terminal.TaskTerminal;
+import org.dandori.agent.terminal.Terminals;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.paths.RequiredPaths;
@@ -57,6 +59,7 @@ final class Execution {
     private @Nullable Workspace workspace;
     private @Nullable StateSaver saves;
     private @Nullable ProcessArguments arguments;
+    private @Nullable TaskTerminal terminal;
     private ProcessTree.@Nullable Termination exit;
     private @Nullable SavedState saved;
     private List<FileEntry> outputs = List.of();
@@ -135,6 +138,9 @@ final class Execution {
         }
         long[] sizes;
         try {
+            if (terminal != null) {
+                terminal.close();
+            }
             sizes = node.logs().close(logKey(), run.job.user(), accepted.account());
             remark = workspace == null ? "" : workspace.settle(kind);
         } finally {
@@ -181,7 +187,8 @@ final class Execution {
         RunLog log = node.logs().open(logKey(), run.job.user(), accepted.account(), logLimit(variables));
         arguments = new ProcessArguments(accepted, node);
         List<String> argv = arguments.of(command);
-        List<Path> files = log.files();
+        terminal = Terminals.openFor(node.extensions(), accepted, log, variables);
+        List<Path> files = terminal == null ? log.files() : terminal.outputs();
         if (run.canSave()) {
             log.name();
             StateSaver state = new StateSaver(run, accepted, node, log, helpers, manager);
@@ -275,8 +282,14 @@ final class Execution {
                                 launch.limits(),
                                 ProcessSettings.NONE));
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
+        if (terminal != null) {
+            terminal.started(tree);
+        }
         ProcessTree.Termination ended = tree.await();
         Intent intent = run.detach(ended);
+        if (terminal != null) {
+            terminal.close();
+        }
         // Slurm and a shutdown signal the agent and its tasks together. A task that is first to die has not failed.
         if (intent == Intent.NONE && (ended.signal() == SIGTERM || ended.code() == 128 + SIGTERM)) {
             intent = run.awaitIntent(SHUTDOWN_NOTICE);

@@ -101,6 +101,13 @@ public final class Domain {
         return found != null && found.node.name.equals(node) && found.attempt.job.id.equals(job);
     }
 
+    /** The node of a run that belongs to the job, has not ended and has a terminal. */
+    public Optional<String> nodeOfTerminal(String job, long run) {
+        return Optional.ofNullable(world.runs.get(run))
+                .filter(found -> found.attempt.job.id.equals(job) && found.attempt.task.spec.tty())
+                .map(found -> found.node.name);
+    }
+
     /** The runs of this run's attempt that have not ended, by rank. */
     public Map<Integer, Long> ranksOf(long run) {
         LiveRun found = world.runs.get(run);

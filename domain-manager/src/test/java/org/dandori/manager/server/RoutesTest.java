@@ -50,7 +50,7 @@ class RoutesTest {
     /** Written out apart from the table under test. A route that is not named here must be for admins alone. */
     private static final Map<Who, Set<String>> OPEN = Map.of(
             Who.USER, words("""
-                    getChart getReport openDashboard listTasks getTask getReasons
+                    getChart getReport openDashboard openChannel listTasks getTask getReasons
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
                     survey markFolder lacking putContents getContents listFiles delivered listChildOutputs"""),
@@ -58,7 +58,7 @@ class RoutesTest {
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     getReasons listChildOutputs delivered postOrders awaitOrder"""),
             Who.NODE, words("""
-                    pauseNode resumeNode removeNode keepLog
+                    pauseNode resumeNode removeNode keepLog joinChannel
                     lacking putContents getContents resolve locate fetched placed answer sound"""));
 
     private static Bench bench;

@@ -7,4 +7,7 @@ public interface Request<R> {
 
     /** A request that, once the manager has agreed, is followed by a stream of bytes and then answered. */
     interface Upload<R> extends Request<R> {}
+
+    /** A request after whose answer the connection carries something else, until it closes. */
+    interface Channel<R> extends Request<R> {}
 }

@@ -16,7 +16,7 @@ import org.dandori.internal.protocol.Request;
  * connect again.
  */
 public final class Client implements Closeable {
-    private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(2);
+    public static final Duration USUAL_TIMEOUT = Duration.ofMinutes(2);
 
     private final Link link;
 
@@ -128,6 +128,12 @@ public final class Client implements Closeable {
             throw e;
         }
         return answer(request);
+    }
+
+    /** Returns the connection, which from then on is the channel's and takes no more requests. */
+    public synchronized Link open(Request.Channel<Done> request) throws IOException {
+        call(request);
+        return link;
     }
 
     @SuppressWarnings("unchecked") // The reply is read as the type that the request declares.

@@ -47,7 +47,7 @@ public final class TaskLogs {
      *
      * @param lastLines only so many from the end; 0 for all
      */
-    long copy(Attempt.Placement place, Logs.Stream stream, long offset, int lastLines, OutputStream out)
+    public long copy(Attempt.Placement place, Logs.Stream stream, long offset, int lastLines, OutputStream out)
             throws IOException, InterruptedException {
         long[] position = {offset};
         return session.exchange(client -> {

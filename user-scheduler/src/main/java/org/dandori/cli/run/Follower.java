@@ -41,6 +41,7 @@ public final class Follower {
     private final BitSet reported = new BitSet();
     private boolean quiet;
     private boolean terse;
+    private boolean ownStatus;
     private boolean showsOutput;
     private @Nullable List<String> results;
     private String problemSaid = "";
@@ -69,6 +70,12 @@ public final class Follower {
     /** For a typed command, which should feel like a local one: progress only on a terminal, and for a sweep. */
     public Follower terse() {
         terse = true;
+        return this;
+    }
+
+    /** A job of one task ends with that task's own status, as a program does in a shell. */
+    public Follower ownStatus(boolean value) {
+        ownStatus = value;
         return this;
     }
 
@@ -175,7 +182,13 @@ public final class Follower {
                 if (!FinishedOutputs.complete(context, session, new JobRef(job, ""))) {
                     return Exit.FAILED;
                 }
-                return conclude(summary, lone);
+                int status = conclude(summary, lone);
+                return ownStatus && lone && status != Exit.DONE
+                        ? Exit.of(new JobRef(job, "")
+                                .firstPage(session, List.of(), 1)
+                                .tasks()
+                                .get(0))
+                        : status;
             }
             keepScheduled(summary, news.now());
             explainStall(summary, news.now());

@@ -71,4 +71,8 @@ public final class JobOptions {
     /** The shell gives this: all the tasks of its line stay by the folder, as a single command does. */
     @Option(names = "--shell-line", hidden = true)
     boolean shellLine;
+
+    /** The shell gives this for a single program, whose own exit status it wants, and for which it has Ctrl-Z. */
+    @Option(names = "--shell-program", hidden = true)
+    boolean shellProgram;
 }

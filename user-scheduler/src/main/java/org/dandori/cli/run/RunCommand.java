@@ -9,7 +9,9 @@ import org.dandori.cli.Session;
 import org.dandori.cli.job.JobJson;
 import org.dandori.cli.job.JobRef;
 import org.dandori.cli.job.TableReport;
+import org.dandori.cli.terminal.Attachment;
 import org.dandori.table.DataFile;
+import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 import picocli.CommandLine.Command;
 
@@ -27,6 +29,7 @@ import picocli.CommandLine.Command;
         footer = {
             "dandori run table.yaml",
             "dandori run --cpus 8 --memory 16G -- ./train.py --epochs 10",
+            "dandori run --tty --gpus 1 -- bash",
             "dandori run -- gzip -9 {} ::: *.log",
             "dandori run --array 1-100 -- './simulate --seed {} > out/{}.txt'"
         })
@@ -38,7 +41,15 @@ public final class RunCommand extends StartingCommand {
         context.signals().listen();
         String job = submitWhateverTheSignal(submitter, session);
         TaskTable table = submitter.table();
-        Follower follower = new Follower(context, session, job).quiet(options.quiet);
+        if (table.tasks().size() == 1 && table.tasks().get(0).tty()) {
+            return onTerminal(
+                    context, session, new JobRef(job, ""), table.tasks().get(0));
+        }
+        if (!options.quiet && table.tasks().stream().anyMatch(Task::tty)) {
+            context.say("'dandori attach " + job + "/TASK' in another window shows a task's terminal.");
+        }
+        Follower follower =
+                new Follower(context, session, job).quiet(options.quiet).ownStatus(options.shellProgram);
         if (typed) {
             follower.terse();
         }
@@ -56,6 +67,20 @@ public final class RunCommand extends StartingCommand {
         }
         if (json && status <= Exit.FAILED) {
             JobJson.print(context, session, new JobRef(job, ""), List.of());
+        }
+        return status;
+    }
+
+    private int onTerminal(Context context, Session session, JobRef job, Task task)
+            throws IOException, InterruptedException {
+        Attachment.Options wanted =
+                new Attachment.Options(task.ports(), true, options.shellProgram, options.quiet || options.shellProgram);
+        int status = new TerminalFollower(json ? context.withOutputOnErr() : context, session, job, wanted).follow();
+        if (status == Exit.DONE) {
+            source.discardInput();
+        }
+        if (json) {
+            JobJson.print(context, session, job, List.of());
         }
         return status;
     }

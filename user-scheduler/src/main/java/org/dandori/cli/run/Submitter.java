@@ -3,13 +3,16 @@ package org.dandori.cli.run;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
+import org.dandori.cli.terminal.LocalWindow;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.internal.folder.Drafts;
 import org.dandori.internal.folder.Folder;
@@ -22,6 +25,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.FailureRules;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission;
+import org.dandori.internal.terminal.TerminalSettings;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.wire.Client;
@@ -187,7 +191,7 @@ public final class Submitter {
                         Objects.requireNonNullElse(options.name, table.name()),
                         loaded.folder().toString(),
                         "",
-                        SubmitterEnvironment.filter(context.environment(), table.tasks()),
+                        environment(table.tasks()),
                         policy,
                         options.scheduler == null ? context.home().schedulerName() : options.scheduler,
                         maxRunning,
@@ -196,6 +200,18 @@ public final class Submitter {
                         table.files(),
                         context.home().host())
                 .withFailureRules(failureRules);
+    }
+
+    private Map<String, String> environment(List<Task> all) {
+        Map<String, String> variables = new TreeMap<>(SubmitterEnvironment.filter(context.environment(), all));
+        for (Task task : all) {
+            if (task.tty()) {
+                variables.put(
+                        TerminalSettings.VARIABLE, LocalWindow.settings(context).text());
+                break;
+            }
+        }
+        return variables;
     }
 
     private String choosePolicy() {

@@ -73,7 +73,12 @@ public final class TableOptions {
     }
 
     /** The tasks, and whether they came from a command typed here, whose output belongs on the terminal. */
-    public record Tasks(LoadedTable loaded, boolean typed) {}
+    public record Tasks(LoadedTable loaded, boolean typed) {
+        boolean isOneTerminal() {
+            return loaded.table().tasks().size() == 1
+                    && loaded.table().tasks().get(0).tty();
+        }
+    }
 
     /** Jobs that must be done first: {@code --after} means this, since a command's tasks have no others to follow. */
     public List<String> afterJobs() {
@@ -119,7 +124,7 @@ public final class TableOptions {
     /** Says so if a typed command will not get what is piped to it. */
     void noteUnreadPipe(Context context, Tasks tasks) {
         boolean read = stdin || (Sweep.hasValues(words) && (words.contains("-") || words.contains("/dev/stdin")));
-        if (tasks.typed() && !read && StandardInput.isPipe(context)) {
+        if (tasks.typed() && !read && !tasks.isOneTerminal() && StandardInput.isPipe(context)) {
             context.say("Standard input is a pipe, and is not read; "
                     + (array != null || Sweep.hasValues(words)
                             ? "':::: -' takes values from it."

@@ -2,6 +2,7 @@ package org.dandori.manager.core.lifecycle;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.manager.core.lifecycle.TaskEvent.AttemptEnded;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** The life of a task, as one table. It changes nothing itself, and a pair that it does not list has no effect. */
 final class Transitions {
     private static final int MOST_LOSSES = 5;
+    private static final int SIGINT = 2;
     private static final int MOST_FAILED_FETCHES = 20;
     private static final String RESUMED = "resumed by its user";
 
@@ -85,7 +87,9 @@ final class Transitions {
         if (!others.isEmpty()) {
             return new Placed(others, was.suspended(), was.reason());
         }
-        if (attempt.cancelled()) {
+        // Ctrl-C cancels, also where it travels through the task's terminal.
+        boolean interrupted = attempt.task.spec.tty() && Objects.equals(ending.signal(), SIGINT);
+        if (attempt.cancelled() || interrupted) {
             return new Cancelled();
         }
         if (attempt.wasEvicted(ending)) {
@@ -105,7 +109,8 @@ final class Transitions {
         if (isMishap(kind)
                 && task.spec.migrate() == Migrate.NEVER
                 && (kind == Ending.Kind.LOST || ending.seconds() > 0)) {
-            return "lost on " + whereAndWhy + "; with migrate: never it is not run twice";
+            return "lost on " + whereAndWhy + "; with " + (task.spec.tty() ? "a terminal" : "migrate: never")
+                    + " it is not run twice";
         }
         if (kind == Ending.Kind.LOST && task.losses() >= MOST_LOSSES) {
             return "its node went down " + task.losses() + " times while it ran, last " + whereAndWhy;

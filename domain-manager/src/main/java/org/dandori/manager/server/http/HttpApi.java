@@ -182,7 +182,9 @@ public final class HttpApi {
 
     /** The others need a connection that lasts from one message to the next. */
     private static boolean served(Class<?> type) {
-        return type != Submission.AddTasks.class && !Request.Upload.class.isAssignableFrom(type);
+        return type != Submission.AddTasks.class
+                && !Request.Upload.class.isAssignableFrom(type)
+                && !Request.Channel.class.isAssignableFrom(type);
     }
 
     private void serve(Context http, Call call) throws IOException {

@@ -1,5 +1,6 @@
 package org.dandori.manager.server.service;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +11,9 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.wire.Link;
 import org.dandori.manager.core.input.Caller;
+import org.jspecify.annotations.Nullable;
 
 /** Who is asking. It lasts as long as their connection, whose thread alone uses it. */
 public final class Call {
@@ -18,6 +21,7 @@ public final class Call {
     private final Caller caller;
     private final boolean local;
     private final Map<Class<?>, Scoped> scoped = new HashMap<>();
+    private @Nullable Successor successor;
 
     public Call(ManagerContext manager, Caller caller, boolean local) {
         this.manager = manager;
@@ -82,6 +86,20 @@ public final class Call {
     /** The connection's one object of this type, made on first use and closed with the connection. */
     public <T extends Scoped> T scoped(Class<T> type, Supplier<T> maker) {
         return type.cast(scoped.computeIfAbsent(type, key -> maker.get()));
+    }
+
+    /** For the handler of a {@code Request.Channel}: once the answer has left, the connection goes to this. */
+    public void handOver(Successor next) {
+        successor = next;
+    }
+
+    public Optional<Successor> successor() {
+        return Optional.ofNullable(successor);
+    }
+
+    /** Has a connection, on that connection's thread, which closes it afterwards. */
+    public interface Successor {
+        void take(Link link) throws IOException;
     }
 
     /** The connection is gone. */

@@ -48,6 +48,10 @@ public final class ClientRequests {
                     continue;
                 }
                 answer(request);
+                if (call.successor().isPresent()) {
+                    call.successor().get().take(link);
+                    return;
+                }
             }
         } finally {
             call.end();

@@ -120,6 +120,12 @@ public sealed interface ToAgent {
     /** Something about its ring. */
     record Ring(RingMessage message) implements ToAgent {}
 
+    /**
+     * The run's user wants its terminal or one of its ports. The agent dials the manager and answers with the ticket.
+     * Sent only for a task with {@code tty}.
+     */
+    record DialChannel(long ticket, long run, int port) implements ToAgent {}
+
     /** These exits are committed. */
     record Acknowledge(List<Long> runs) implements ToAgent {}
 
