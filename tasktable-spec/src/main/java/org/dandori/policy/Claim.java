@@ -10,13 +10,19 @@ import java.util.List;
  * @param task the task's id
  * @param position smaller goes first within the job
  * @param behind tasks of the job that must have started first
+ * @param gpuModel on a node that offers GPUs of exactly this model, the task waits for those; empty for any that suit it
  */
-public record Claim(String task, Purpose purpose, Target target, double position, List<String> behind) {
+public record Claim(
+        String task, Purpose purpose, Target target, double position, List<String> behind, String gpuModel) {
     public Claim {
         behind = List.copyOf(behind);
         if (!Double.isFinite(position)) {
             throw new IllegalArgumentException("the position of the claim for " + task + " must be a finite number");
         }
+    }
+
+    public Claim(String task, Purpose purpose, Target target, double position, List<String> behind) {
+        this(task, purpose, target, position, behind, "");
     }
 
     public static Claim start(String task, Target target, double position) {
@@ -34,7 +40,12 @@ public record Claim(String task, Purpose purpose, Target target, double position
 
     /** The same claim, to be granted only after these tasks have started. */
     public Claim behind(List<String> tasks) {
-        return new Claim(task, purpose, target, position, tasks);
+        return new Claim(task, purpose, target, position, tasks, gpuModel);
+    }
+
+    /** The same claim, for GPUs of this model where the node has them. */
+    public Claim onGpuModel(String model) {
+        return new Claim(task, purpose, target, position, behind, model);
     }
 
     public enum Purpose {

@@ -8,7 +8,7 @@ public interface Estimates {
     /** Stands for a node's name where a file is on no node yet, but with the submitter or the manager. */
     String ORIGIN = "";
 
-    /** The task's run time there under the node's present load, once its inputs have arrived. */
+    /** The task's run time there under the node's present load, once its inputs have arrived, on the GPUs that suit it best. */
     double seconds(Task task, Node node);
 
     /** Bytes a second between two different nodes; infinite where moving files costs nothing. */
@@ -33,6 +33,19 @@ public interface Estimates {
     /** What the table alone says: {@code secondsOn}, or else {@code work} over speed, stretched by outside load. */
     static double stated(Task task, Node node) {
         Double given = task.secondsOn().get(node.name());
-        return (given != null ? given : task.work() / node.speed()) / node.share();
+        return (given != null ? given : task.work() / speed(task, node)) / node.share();
+    }
+
+    /** A task with GPUs goes at the pace of its slowest one. */
+    private static double speed(Task task, Node node) {
+        if (task.gpus() == 0) {
+            return node.speed();
+        }
+        double speed = GpuChoice.options(node.gpus(), task).stream()
+                .mapToDouble(
+                        places -> node.gpus().get(places.get(task.gpus() - 1)).speed())
+                .max()
+                .orElse(0);
+        return speed > 0 ? speed : node.speed();
     }
 }

@@ -51,7 +51,7 @@ public record TaskView(
     /** Whether the node takes new tasks, meets this one's requirements and, once empty, holds one of its processes. */
     public boolean canUse(Node node) {
         return node.open()
-                && node.capacity().holds(spec)
+                && node.holds(spec)
                 && !barred.contains(node.name())
                 && spec.requires().admits(node.name(), node.arch(), node.os(), node.group(), node.labels());
     }
@@ -78,10 +78,21 @@ public record TaskView(
      * @param nodes one for each rank
      * @param start when it began, on the clock of {@link JobView#now}
      * @param seconds how long it took once it has ended; 0 before
+     * @param gpus for each rank, the places of its devices in {@link Node#gpus}; empty for a task without any
      */
-    public record Run(List<String> nodes, double start, double seconds) {
+    public record Run(List<String> nodes, double start, double seconds, List<List<Integer>> gpus) {
         public Run {
             nodes = List.copyOf(nodes);
+            gpus = List.copyOf(gpus);
+        }
+
+        public Run(List<String> nodes, double start, double seconds) {
+            this(nodes, start, seconds, List.of());
+        }
+
+        /** The places of one rank's devices; none where they are not known. */
+        public List<Integer> gpusOf(int rank) {
+            return rank < gpus.size() ? gpus.get(rank) : List.of();
         }
     }
 }

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.dandori.internal.text.SortedFields;
 import org.dandori.internal.text.SweptValues;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row of a task table. Make one with {@link #builder}: the constructor grows as the table gains fields.
@@ -19,7 +20,7 @@ import org.dandori.internal.text.SweptValues;
  * @param secondsOn run time by node name, overriding {@code work}
  * @param kind tasks that behave alike share one; the reader fills in the program's name
  * @param cpus CPUs for each process
- * @param gpus GPUs for each process
+ * @param gpus GPUs for each process; 1 for a share of one
  * @param memory bytes for each process; 0 where unknown
  * @param memoryWeight relative memory, where the amount is unknown
  * @param exclusive whether it takes the whole node
@@ -47,6 +48,7 @@ import org.dandori.internal.text.SweptValues;
  *     if it lacks them
  * @param memoryMax bytes up to which {@code memory} is doubled when the task passes it; 0 for never
  * @param uses how many it takes of each of the domain's counted resources
+ * @param gpuNeeds what it needs of each GPU; nothing where {@code gpus} is 0
  */
 public record Task(
         String id,
@@ -82,7 +84,8 @@ public record Task(
         Map<String, String> values,
         List<String> afterAny,
         long memoryMax,
-        Map<String, Integer> uses) {
+        Map<String, Integer> uses,
+        GpuNeeds gpuNeeds) {
     public static final String DEFAULT_SHELL = "/bin/sh";
 
     public Task {
@@ -110,6 +113,11 @@ public record Task(
         atLeast(0, work, "work");
         atLeast(1, cpus, "cpus");
         atLeast(0, gpus, "gpus");
+        if (gpus == 0) {
+            gpuNeeds = GpuNeeds.ANY;
+        } else if (gpus > 1 && gpuNeeds.isShare()) {
+            throw new IllegalArgumentException("a share is a part of one GPU, not of several");
+        }
         atLeast(0, memoryWeight, "memoryWeight");
         atLeast(0, timeout, "timeout");
         atLeast(0, retries, "retries");
@@ -186,7 +194,8 @@ public record Task(
                 Map.of(),
                 List.of(),
                 0,
-                Map.of());
+                Map.of(),
+                GpuNeeds.ANY);
     }
 
     public static Builder builder(String id, Command run) {
@@ -226,7 +235,8 @@ public record Task(
                 .values(values)
                 .afterAny(afterAny)
                 .memoryMax(memoryMax)
-                .uses(uses);
+                .uses(uses)
+                .gpuNeeds(gpuNeeds);
     }
 
     /** Those of {@code after} that must succeed. */
@@ -255,7 +265,8 @@ public record Task(
         private Map<String, Double> secondsOn = Map.of();
         private String kind = "";
         private int cpus = 1;
-        private int gpus;
+        private @Nullable Integer gpus;
+        private GpuNeeds gpuNeeds = GpuNeeds.ANY;
         private long memory;
         private double memoryWeight;
         private boolean exclusive;
@@ -330,6 +341,24 @@ public record Task(
         public Builder gpus(int value) {
             gpus = value;
             return this;
+        }
+
+        /** A task that needs anything of a GPU gets one, unless {@link #gpus} is set. */
+        public Builder gpuNeeds(GpuNeeds value) {
+            gpuNeeds = value;
+            return this;
+        }
+
+        public Builder gpuShare(double value) {
+            return gpuNeeds(new GpuNeeds(value, gpuNeeds.memory(), gpuNeeds.models()));
+        }
+
+        public Builder gpuMemory(long value) {
+            return gpuNeeds(new GpuNeeds(gpuNeeds.share(), value, gpuNeeds.models()));
+        }
+
+        public Builder gpuModels(List<String> value) {
+            return gpuNeeds(new GpuNeeds(gpuNeeds.share(), gpuNeeds.memory(), value));
         }
 
         public Builder memory(long value) {
@@ -467,7 +496,7 @@ public record Task(
                     secondsOn,
                     kind,
                     cpus,
-                    gpus,
+                    gpus != null ? gpus : gpuNeeds.equals(GpuNeeds.ANY) ? 0 : 1,
                     memory,
                     memoryWeight,
                     exclusive,
@@ -492,7 +521,8 @@ public record Task(
                     values,
                     afterAny,
                     memoryMax,
-                    uses);
+                    uses,
+                    gpuNeeds);
         }
     }
 }

@@ -102,7 +102,7 @@ final class JobMirror {
         if (status.state() == State.DONE) {
             if (last != null && last.ending() != null) {
                 runs.add(new TaskView.Run(
-                        last.nodes(), last.start() - origin, last.ending().seconds()));
+                        last.nodes(), last.start() - origin, last.ending().seconds(), last.gpus()));
                 if (old.phase() != TaskView.Phase.DONE) {
                     learn(old.spec(), status, last, last.ending());
                 }
@@ -110,7 +110,7 @@ final class JobMirror {
         } else {
             for (Attempt attempt : status.attempts()) {
                 if (attempt.ending() == null) {
-                    runs.add(new TaskView.Run(attempt.nodes(), attempt.start() - origin, 0));
+                    runs.add(new TaskView.Run(attempt.nodes(), attempt.start() - origin, 0, attempt.gpus()));
                 }
             }
         }
@@ -151,7 +151,7 @@ final class JobMirror {
         for (Attempt.Placement placement : last.placements()) {
             Node node = nodes.lastSeen(placement.node());
             if (node != null && (slowest == null || node.speed() < slowest.speed())) {
-                slowest = node;
+                slowest = node.onGpus(placement.gpus());
             }
         }
         if (slowest != null) {

@@ -78,6 +78,10 @@ final class NodeMirror {
         return one.speed() == other.speed()
                 && one.open() == other.open()
                 && one.capacity().equals(other.capacity())
+                && (one.gpus().isEmpty()
+                        || one.withFree(one.capacity())
+                                .gpus()
+                                .equals(other.withFree(other.capacity()).gpus()))
                 && one.group().equals(other.group())
                 && one.labels().equals(other.labels());
     }

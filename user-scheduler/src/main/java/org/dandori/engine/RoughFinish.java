@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import org.dandori.policy.GpuChoice;
 import org.dandori.policy.JobView;
 import org.dandori.policy.Node;
 import org.dandori.policy.TaskView;
@@ -69,7 +70,7 @@ final class RoughFinish {
             TaskView.Run run = task.runs().get(0);
             Node node = byName.get(run.nodes().get(0));
             if (node != null) {
-                double expected = job.estimates().seconds(task.spec(), node);
+                double expected = job.estimates().seconds(task.spec(), node.onGpus(run.gpusOf(0)));
                 // An overdue task is given a little longer, in proportion to how long it has run.
                 double end = Math.max(run.start() + expected, job.now() + (job.now() - run.start()) / 10);
                 ends.put(task.id(), end);
@@ -83,11 +84,14 @@ final class RoughFinish {
         }
     }
 
-    /** The CPUs that a task keeps from others, by its memory and by {@code -j} too. */
+    /** The CPUs that a task keeps from others, by its memory, its GPUs and by {@code -j} too. */
     private int width(Task task, Node node) {
         int all = node.capacity().cpus();
         long byMemory = task.memory() <= 0 ? all : Math.max(1, node.capacity().memory() / task.memory());
-        return (task.exclusive() ? all : (int) Math.max(task.cpus(), all / byMemory)) * task.ranks();
+        long byGpus = task.gpus() == 0 || node.gpus().isEmpty()
+                ? all
+                : Math.max(1, GpuChoice.count(node.withFree(node.capacity()).gpus(), task));
+        return (task.exclusive() ? all : (int) Math.max(task.cpus(), all / Math.min(byMemory, byGpus))) * task.ranks();
     }
 
     private double inBulk(List<TaskView> waiting) {

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.dandori.policy.Estimates;
+import org.dandori.policy.GpuChoice;
 import org.dandori.policy.Node;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -52,31 +53,44 @@ public final class JobEstimates implements Estimates {
     public void introduce(Task task) {
         History.LastRun last = history.lastRun(task);
         if (last != null) {
-            double factor = last.factor() / earlier.ofNode(task.kind(), last.node());
-            known.put(task.id(), new Known(REPEATED + task.kind(), factor));
+            double factor = last.factor() / earlier.ofNode(Setting.kind(task), last.node());
+            known.put(task.id(), new Known(REPEATED + Setting.kind(task), factor));
         }
     }
 
     @Override
     public double seconds(Task task, Node node) {
+        if (task.gpus() == 0) {
+            return secondsOn(task, node);
+        }
+        return GpuChoice.options(node.gpus(), task).stream()
+                .mapToDouble(places -> secondsOn(task, node.onGpus(places)))
+                .min()
+                .orElseGet(() -> secondsOn(task, node));
+    }
+
+    /** @param node with only the GPUs that the task would have */
+    private double secondsOn(Task task, Node node) {
         Known before = known.isEmpty() ? null : known.get(task.id());
         double expected = fromEarlierJobs(task, node, before);
         Corrections now = corrections;
         if (now.rates().kinds().isEmpty()) {
             return expected;
         }
-        String kind = before == null ? task.kind() : before.kind();
-        return expected * kindFactor(now, kind) * now.rates().ofNode(kind, node.name());
+        String kind = before == null ? Setting.kind(task) : before.kind();
+        return expected * kindFactor(now, kind) * now.rates().ofNode(kind, Setting.place(task, node));
     }
 
     private double fromEarlierJobs(Task task, Node node, @Nullable Known before) {
         double plain = stated.seconds(task, node);
         if (before != null) {
-            return unit(plain, node) * before.factor() * earlier.ofNode(task.kind(), node.name());
+            return unit(plain, node) * before.factor() * earlier.ofNode(Setting.kind(task), Setting.place(task, node));
         }
         return earlier.kinds().isEmpty()
                 ? plain
-                : plain * earlier.ofKind(task.kind(), 1) * earlier.ofNode(task.kind(), node.name());
+                : plain
+                        * earlier.ofKind(Setting.kind(task), 1)
+                        * earlier.ofNode(Setting.kind(task), Setting.place(task, node));
     }
 
     private double kindFactor(Corrections from, String kind) {
@@ -95,6 +109,7 @@ public final class JobEstimates implements Estimates {
     /**
      * Takes note of a whole, successful run.
      *
+     * @param node with only the GPUs that it had
      * @param news false for one that the history may have been told of already
      */
     public void learn(Task task, Node node, double measured, boolean news) {
@@ -106,12 +121,13 @@ public final class JobEstimates implements Estimates {
         Known before = known.get(task.id());
         double expected = fromEarlierJobs(task, node, before);
         if (expected > SHORTEST_RUN) {
-            observations.add(before == null ? task.kind() : before.kind(), node.name(), seconds, expected);
+            observations.add(
+                    before == null ? Setting.kind(task) : before.kind(), Setting.place(task, node), seconds, expected);
             secondsTaken += seconds;
             secondsStated += plain;
         }
         if (news) {
-            history.learn(task, node.name(), seconds, unit(plain, node), plain > SHORTEST_RUN);
+            history.learn(task, Setting.place(task, node), seconds, unit(plain, node), plain > SHORTEST_RUN);
         }
     }
 

@@ -22,6 +22,10 @@ final class Observations {
     private static final double TASK_SCATTER = 0.16;
     private static final double NODE_SCATTER = 0.04;
     private static final double PAIR_SCATTER = 0.02;
+    // Nothing measures a GPU beforehand, and models differ many times over.
+    private static final double MODEL_SCATTER = 0.8;
+    private static final double MODEL_PAIR_SCATTER = 0.1;
+
     private static final int ROUNDS = 6;
     private static final int MOST_CELLS = 50_000;
 
@@ -79,7 +83,7 @@ final class Observations {
         Map<String, NodeFit> nodes = new LinkedHashMap<>();
         for (Cell cell : cells.values()) {
             kinds.computeIfAbsent(cell.kind(), kind -> new KindFit())
-                    .add(cell, nodes.computeIfAbsent(cell.node(), node -> new NodeFit()));
+                    .add(cell, nodes.computeIfAbsent(cell.node(), NodeFit::new));
         }
         for (int round = 0; round < ROUNDS; round++) {
             kinds.values().forEach(KindFit::vote);
@@ -98,12 +102,19 @@ final class Observations {
     }
 
     private static final class NodeFit {
+        final double scatter;
+        final double pairScatter;
         double effect;
         double votes;
         double precision;
 
+        NodeFit(String place) {
+            scatter = Setting.isModel(place) ? MODEL_SCATTER : NODE_SCATTER;
+            pairScatter = Setting.isModel(place) ? MODEL_PAIR_SCATTER : PAIR_SCATTER;
+        }
+
         void settle() {
-            effect = votes / (precision + 1 / NODE_SCATTER);
+            effect = votes / (precision + 1 / scatter);
             votes = 0;
             precision = 0;
         }
@@ -122,8 +133,10 @@ final class Observations {
             freedom += Math.max(0, cell.weight() - 1);
         }
 
-        private double precision(Cell cell) {
-            return 1 / (PAIR_SCATTER + spread / freedom / cell.weight());
+        private double precision(int place) {
+            return 1
+                    / (nodes.get(place).pairScatter
+                            + spread / freedom / cells.get(place).weight());
         }
 
         private double level() {
@@ -131,8 +144,8 @@ final class Observations {
             double total = 0;
             for (int i = 0; i < cells.size(); i++) {
                 Cell cell = cells.get(i);
-                sum += precision(cell) * (cell.logs() / cell.weight() - nodes.get(i).effect);
-                total += precision(cell);
+                sum += precision(i) * (cell.logs() / cell.weight() - nodes.get(i).effect);
+                total += precision(i);
             }
             return sum / total;
         }
@@ -144,8 +157,8 @@ final class Observations {
             double level = level();
             for (int i = 0; i < cells.size(); i++) {
                 Cell cell = cells.get(i);
-                nodes.get(i).votes += precision(cell) * (cell.logs() / cell.weight() - level);
-                nodes.get(i).precision += precision(cell);
+                nodes.get(i).votes += precision(i) * (cell.logs() / cell.weight() - level);
+                nodes.get(i).precision += precision(i);
             }
         }
 
@@ -157,7 +170,8 @@ final class Observations {
             for (int i = 0; i < cells.size(); i++) {
                 Cell cell = cells.get(i);
                 double general = nodes.get(i).effect;
-                double particular = PAIR_SCATTER * precision(cell) * (cell.logs() / cell.weight() - level - general);
+                double particular =
+                        nodes.get(i).pairScatter * precision(i) * (cell.logs() / cell.weight() - level - general);
                 byNode.put(cell.node(), Math.exp(particular));
                 seconds += cell.seconds();
                 expected += cell.expected() * Math.exp(general + particular);

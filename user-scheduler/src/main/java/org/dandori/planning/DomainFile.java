@@ -114,23 +114,22 @@ public final class DomainFile {
         if (cpus > MOST_CPUS) {
             throw entry.get("cpus").error("a node has at most " + MOST_CPUS + " CPUs");
         }
-        Resources capacity = new Resources(
-                cpus,
-                entry.find("memory").map(Value::size).orElse(Long.MAX_VALUE),
-                entry.find("gpus").map(value -> value.whole(0)).orElse(0));
+        Resources capacity =
+                new Resources(cpus, entry.find("memory").map(Value::size).orElse(Long.MAX_VALUE), 0);
         return new Node(
-                name,
-                entry.find("speed")
-                        .map(value -> positive(value, value.number()))
-                        .orElse(1.0),
-                capacity,
-                capacity,
-                entry.find("load").map(value -> value.number(0)).orElse(0.0),
-                true,
-                entry.find("group").map(Value::text).orElse(""),
-                entry.find("arch").map(Value::text).orElse(""),
-                entry.find("os").map(Value::text).orElse(""),
-                entry.find("labels").map(Value::names).orElse(List.of()));
+                        name,
+                        entry.find("speed")
+                                .map(value -> positive(value, value.number()))
+                                .orElse(1.0),
+                        capacity,
+                        capacity,
+                        entry.find("load").map(value -> value.number(0)).orElse(0.0),
+                        true,
+                        entry.find("group").map(Value::text).orElse(""),
+                        entry.find("arch").map(Value::text).orElse(""),
+                        entry.find("os").map(Value::text).orElse(""),
+                        entry.find("labels").map(Value::names).orElse(List.of()))
+                .withGpus(entry.find("gpus").map(DescribedGpus::of).orElse(List.of()));
     }
 
     private static DescribedDomain.Link link(Value entry, Set<String> groups) {
@@ -147,7 +146,7 @@ public final class DomainFile {
         return new DescribedDomain.Link(ends.get(0), ends.get(1), bandwidth(entry.get("bandwidth")));
     }
 
-    private static double positive(Value value, double number) {
+    static double positive(Value value, double number) {
         if (number < 1e-9) {
             throw value.error("must be above 0");
         }

@@ -53,7 +53,7 @@ final class Lanes {
                 boolean simple = problem.spec(task).ranks() == 1
                         && need.cpus() == 1
                         && need.memory() <= all.memory() / all.cpus()
-                        && need.gpus() <= all.gpus() / all.cpus();
+                        && problem.spec(task).gpus() == 0;
                 if (!simple && problem.seconds(task, node) < Double.POSITIVE_INFINITY) {
                     return Optional.empty();
                 }

@@ -93,7 +93,8 @@ record AutoMethod(PlanError doubt) implements Planning.Method {
             claims.set(
                     position,
                     Claim.start(id, new Target.Nodes(List.copyOf(names)), position)
-                            .behind(behind));
+                            .behind(behind)
+                            .onGpuModel(plan.gpuModel(task)));
         }
         return Decision.replace(claims).withForecast(Objects.requireNonNull(strict.forecast()));
     }

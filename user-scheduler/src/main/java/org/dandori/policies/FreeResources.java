@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.dandori.policy.GpuChoice;
 import org.dandori.policy.Node;
 import org.dandori.policy.Resources;
 import org.dandori.policy.TaskView;
@@ -60,7 +61,9 @@ final class FreeResources {
     static Node less(Node node, Task task) {
         Resources need = Occupancy.need(task, node);
         Resources free = node.free();
-        return node.withFree(
-                new Resources(free.cpus() - need.cpus(), free.memory() - need.memory(), free.gpus() - need.gpus()));
+        Node rest = node.withFree(new Resources(free.cpus() - need.cpus(), free.memory() - need.memory(), free.gpus()));
+        return task.gpus() == 0
+                ? rest
+                : rest.withGpus(GpuChoice.less(node.gpus(), task, GpuChoice.choose(node.gpus(), task)));
     }
 }

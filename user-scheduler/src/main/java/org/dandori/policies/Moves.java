@@ -49,9 +49,8 @@ final class Moves {
     }
 
     static boolean hasRoom(Node node, Task task) {
-        return task.exclusive()
-                ? node.free().cpus() == node.capacity().cpus() && node.free().holds(task)
-                : node.free().holds(task);
+        return node.hasRoomFor(task)
+                && (!task.exclusive() || node.free().cpus() == node.capacity().cpus());
     }
 
     static boolean isOn(TaskView task, Node node) {

@@ -96,6 +96,7 @@ final class Ordered implements Policy {
                 spec.cpus(),
                 spec.memory(),
                 spec.gpus(),
+                spec.gpuNeeds(),
                 spec.ranks(),
                 spec.exclusive(),
                 spec.requires(),

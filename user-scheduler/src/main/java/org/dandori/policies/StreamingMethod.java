@@ -18,6 +18,7 @@ import org.dandori.policy.Changes;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Forecast;
+import org.dandori.policy.Gpu;
 import org.dandori.policy.JobView;
 import org.dandori.policy.Node;
 import org.dandori.policy.Target;
@@ -115,6 +116,12 @@ final class StreamingMethod {
         position = new int[job.tasks().size()];
         Arrays.fill(position, -1);
         boolean live = job.budget().kind() == Budget.Kind.SLICE;
+        boolean unlikeGpus = problem.nodes().stream()
+                        .flatMap(node -> node.gpus().stream())
+                        .map(Gpu::model)
+                        .distinct()
+                        .count()
+                > 1;
         for (int at = 0; at < sorted.length; at++) {
             sorted[at] = (at < size ? problem.task(tasks[at]) : unplaceable.get(at - size)).index();
             position[sorted[at]] = at;
@@ -126,8 +133,8 @@ final class StreamingMethod {
                         && (problem.isLimited() || rank[task] / pace / slowest > 0.5 * roughFinish);
                 boolean particular = problem.inputs(task).length > 0
                         || !problem.spec(task).secondsOn().isEmpty();
-                if ((urgent || particular)
-                        && problem.nodes().size() > 1
+                boolean choosesGpus = unlikeGpus && problem.spec(task).gpus() > 0;
+                if ((choosesGpus || ((urgent || particular) && problem.nodes().size() > 1))
                         && !(live && problem.meanSeconds(task) < TINY)) {
                     choosy.add(sorted[at]);
                 }
@@ -260,7 +267,9 @@ final class StreamingMethod {
             TaskView view = problem.task(task);
             Target nodes =
                     new Target.Nodes(plan.nodeNames(task).stream().distinct().toList());
-            claims.put(view.index(), Claim.start(view.id(), nodes, position[view.index()]));
+            claims.put(
+                    view.index(),
+                    Claim.start(view.id(), nodes, position[view.index()]).onGpuModel(plan.gpuModel(task)));
             pinned.put(view.index(), plan.nodeNames(task));
         }
         repinBelow = choosy.size() > next.size() ? pinned.size() / 2 : 0;

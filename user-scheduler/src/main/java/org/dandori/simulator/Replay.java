@@ -23,6 +23,7 @@ import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.dandori.planning.DescribedDomain;
 import org.dandori.planning.DomainFile;
+import org.dandori.policy.Gpu;
 import org.dandori.policy.Node;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -125,6 +126,7 @@ public record Replay(
                 node.group(),
                 node.arch(),
                 node.os(),
-                node.labels());
+                node.labels(),
+                node.gpus().stream().map(Gpu::emptied).toList());
     }
 }

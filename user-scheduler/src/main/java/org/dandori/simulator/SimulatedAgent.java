@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.dandori.internal.gpu.GpuDevice;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
@@ -92,7 +93,7 @@ final class SimulatedAgent {
                 node.os(),
                 node.capacity().cpus(),
                 node.capacity().memory(),
-                node.capacity().gpus(),
+                node.gpus().size(),
                 node.speed(),
                 node.group(),
                 node.labels(),
@@ -104,7 +105,7 @@ final class SimulatedAgent {
                 List.of(),
                 "",
                 Ability.OF_THIS_BUILD,
-                List.of(),
+                node.gpus().stream().map(GpuDevice::of).toList(),
                 "");
         ring = new SimulatedRing(name(), simulation, this::sample, this::say);
         session = simulation.manager.connectAgent(name(), this::receive);
@@ -179,10 +180,10 @@ final class SimulatedAgent {
     private void compute(Run run) {
         run.stage = Stage.COMPUTING;
         run.computing = clock.elapsed();
-        run.length = length(run);
+        run.length = length(run, run.order.gpus());
         // Ranks wait for each other, so the slowest sets the pace.
         for (ToAgent.Peer peer : run.order.peers()) {
-            run.length = Math.max(run.length, simulation.agent(peer.node()).length(run));
+            run.length = Math.max(run.length, simulation.agent(peer.node()).length(run, List.of()));
         }
         run.left = run.job.left(run.order.saved());
         retime(run);
@@ -200,8 +201,8 @@ final class SimulatedAgent {
                 }));
     }
 
-    private double length(Run run) {
-        return run.job.seconds(run.order.task(), machine.node()) / machine.pace();
+    private double length(Run run, List<Integer> gpus) {
+        return run.job.seconds(run.order.task(), machine.node().onGpus(gpus)) / machine.pace();
     }
 
     /** Books the progress made so far, and sets the run's end by the pace from now on. */

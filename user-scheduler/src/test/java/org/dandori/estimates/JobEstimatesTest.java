@@ -7,6 +7,7 @@ import static org.dandori.simulator.Worlds.task;
 import java.io.IOException;
 import java.util.List;
 import org.dandori.internal.json.Json;
+import org.dandori.policy.Gpu;
 import org.dandori.policy.Node;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
@@ -37,6 +38,20 @@ class JobEstimatesTest {
         assertThat(estimates.refresh()).isTrue();
         assertThat(estimates.seconds(task("b", 1).build(), SLOW)).isCloseTo(30, withinPercentage(1));
         assertThat(estimates.seconds(task("c", 1).kind("other").build(), SLOW)).isCloseTo(30, withinPercentage(1));
+    }
+
+    @Test
+    void learnsTheSpeedOfAModelOfGpuForEveryNodeThatHasIt() {
+        Gpu quick = Gpu.idle("quick", 0, 1);
+        Gpu old = Gpu.idle("old", 0, 1);
+        estimates.learn(task("a", 1).gpus(1).build(), SLOW.withGpus(List.of(quick)), 10, true);
+        estimates.learn(task("b", 1).gpus(1).build(), FAST.withGpus(List.of(old)), 50, true);
+        JobEstimates next = new JobEstimates(new Network(), history);
+        Task other = task("c", 1).gpus(1).build();
+
+        assertThat(next.seconds(other, FAST.withGpus(List.of(old, quick)))).isCloseTo(10, withinPercentage(25));
+        assertThat(next.seconds(other, SLOW.withGpus(List.of(old)))).isCloseTo(50, withinPercentage(25));
+        assertThat(next.seconds(task("without", 1).build(), SLOW)).isEqualTo(1);
     }
 
     @Test

@@ -78,6 +78,11 @@ class PinnedTasksTest {
     void theSecondReleasesFieldsKeepTheirNames() throws IOException {
         List<Task> tasks = List.of(
                 plain("a").strict(true).folder(FolderUse.SHARED).build(),
+                plain("g")
+                        .gpuShare(0.25)
+                        .gpuMemory(1L << 32)
+                        .gpuModels(List.of("*4090*"))
+                        .build(),
                 plain("b")
                         .folder(FolderUse.PRIVATE)
                         .inputs(List.of("in"))

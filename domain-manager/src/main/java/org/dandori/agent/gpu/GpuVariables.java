@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dandori.internal.command.ReplacedVariables;
+import org.dandori.internal.text.Numbers;
 import org.dandori.table.Task;
 
 /** The variables that show a task its own GPUs, and hide the others. */
@@ -37,7 +38,13 @@ final class GpuVariables {
             }
         }
         variables.remove("DANDORI_GPUS");
+        variables.remove("DANDORI_GPU_SHARE");
+        variables.remove("DANDORI_GPU_MEMORY");
+        if (task.gpuNeeds().memory() > 0) {
+            variables.put("DANDORI_GPU_MEMORY", Long.toString(task.gpuNeeds().memory()));
+        }
         if (!given.isEmpty()) {
+            variables.put("DANDORI_GPU_SHARE", Numbers.format(task.gpuNeeds().share()));
             variables.put(
                     "DANDORI_GPUS", given.stream().map(gpu -> gpu.device().id()).collect(Collectors.joining(",")));
         }

@@ -39,7 +39,9 @@ public final class RingNode {
                         new Use(
                                 start.cpus(),
                                 start.task().memory(),
-                                start.gpus().size(),
+                                start.task().gpuNeeds().isShare()
+                                        ? 0
+                                        : start.gpus().size(),
                                 false));
             }
         } else if (message instanceof ToAgent.Freeze freeze) {

@@ -6,6 +6,7 @@ import { Action, Dialog } from '../parts/dialog.js';
 import { count, number, phrases, size } from '../parts/format.js';
 import { LocalTable } from '../parts/table.js';
 import { html } from '../preact.js';
+import { NodeGpus } from './node-gpus.js';
 
 /** [style, word] pairs. A node that is down has a second if it will take no tasks on its return either. */
 export function conditions(node) {
@@ -91,6 +92,7 @@ export function NodeDialog({ name, node, admin, onClose }) {
         <${Figure} label="Other load">${node.up ? number(node.sample.load) : 'unknown'}<//>
         <${Figure} label="Owner">${has.dedicated ? 'none' : owner}<//>
       </div>
+      <${NodeGpus} node=${node} />
       ${admin && html`<${Controls} node=${node} />`}
       <${LocalTable} label="Its tasks" columns=${RUN_COLUMNS} rows=${keyed(node.running)} rowKey=${(run) => run.key}
         text=${(run) => `${nameOf(run)} ${run.user} ${stateOf(run)}`} />

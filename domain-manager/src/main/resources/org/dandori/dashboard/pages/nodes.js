@@ -14,6 +14,11 @@ const MOST_DOTS_IN_A_COLUMN = 100;
 
 const cpusOf = (node) => `${node.usedCpus} of ${count(node.inventory.cpus, 'CPU')}`;
 
+function gpusOf({ inventory, usedGpus }) {
+  const models = [...new Set(inventory.gpuDevices.map((gpu) => gpu.model))];
+  return phrases(inventory.gpus > 0 && `${usedGpus} of ${count(inventory.gpus, 'GPU')}`, ...models, inventory.gpuProblem && 'GPU fault');
+}
+
 function Tile({ node }) {
   const { inventory, sample } = node;
   const suspended = node.running.filter((run) => run.frozen).length;
@@ -24,7 +29,8 @@ function Tile({ node }) {
     <button type="button" class="tile" onClick=${() => goTo('nodes', node.name)}>
       <span class="line"><b>${node.name}</b><${NodeBadges} node=${node} /></span>
       <${Meter} total=${inventory.cpus} parts=${[['running', node.usedCpus], ['owner', node.up ? sample.load : 0]]} />
-      <span>${phrases(cpusOf(node), speedOf(node), size(inventory.memory), inventory.gpus > 0 && count(inventory.gpus, 'GPU'))}</span>
+      <span>${phrases(cpusOf(node), speedOf(node), size(inventory.memory))}</span>
+      ${gpusOf(node) && html`<span>${gpusOf(node)}</span>`}
       <span class="soft">${phrases(suspended > 0 && `${number(suspended)} suspended`, doing)}</span>
       <span class="soft">accepts ${accepted(node)}</span>
     </button>`;

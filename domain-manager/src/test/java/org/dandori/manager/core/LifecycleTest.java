@@ -298,6 +298,6 @@ class LifecycleTest {
         assertThatThrownBy(() -> rig.ask("bo", new JobRequest.Cancel(job, ""))).hasMessage("you have no job '1'");
         assertThatThrownBy(() -> rig.ask("bo", new JobRequest.Cancel("2", ""))).hasMessage("you have no job '2'");
         assertThat(rig.ask("bo", new DomainRequest.ListNodes()).nodes().get(0).running())
-                .containsExactly(new NodeStatus.Running("ada", "", "", 1, false));
+                .containsExactly(new NodeStatus.Running("ada", "", "", 1, false, List.of()));
     }
 }

@@ -111,7 +111,14 @@ final class ModelScheduler {
                             .id())
                     : List.of();
             wishes.add(new FromScheduler.Wish(
-                    task.id(), purpose, pinned ? List.of(node.name) : List.of(), "", random.nextInt(20), behind, null));
+                    task.id(),
+                    purpose,
+                    pinned ? List.of(node.name) : List.of(),
+                    "",
+                    random.nextInt(20),
+                    behind,
+                    null,
+                    ""));
         }
         send(new FromScheduler.Plan(
                 job, random.nextBoolean(), wishes, List.of(), tasks.size() > 20 || random.nextInt(3) == 0, false));

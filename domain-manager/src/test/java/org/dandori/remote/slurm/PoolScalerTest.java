@@ -48,7 +48,8 @@ class PoolScalerTest implements Cluster, PoolScaler.Domain {
     }
 
     private void node(String job, Admission admission, boolean busy) {
-        List<NodeStatus.Running> running = busy ? List.of(new NodeStatus.Running("u", "1", "t", 4, false)) : List.of();
+        List<NodeStatus.Running> running =
+                busy ? List.of(new NodeStatus.Running("u", "1", "t", 4, false, List.of())) : List.of();
         Inventory inventory = Inventories.plain(4, 1, 0, 1, "p");
         nodes.put(
                 "p-" + job,
@@ -68,7 +69,8 @@ class PoolScalerTest implements Cluster, PoolScaler.Domain {
                         0,
                         0,
                         0,
-                        running));
+                        running,
+                        List.of()));
     }
 
     @Test

@@ -33,6 +33,8 @@ public final class ReplacedVariables {
             "DANDORI_NODE",
             "DANDORI_CPUS",
             "DANDORI_GPUS",
+            "DANDORI_GPU_SHARE",
+            "DANDORI_GPU_MEMORY",
             "DANDORI_RUN",
             "DANDORI_CHECKPOINT_DIR",
             "DANDORI_FOLDER",

@@ -1,5 +1,7 @@
 package org.dandori.internal.gpu;
 
+import org.dandori.policy.Gpu;
+
 /**
  * One GPU that a node has: a card, or a slice of one.
  *
@@ -18,5 +20,15 @@ public record GpuDevice(String id, String vendor, String model, long memory, boo
         if (memory < 0 || !(speed >= 0) || Double.isInfinite(speed)) {
             throw new IllegalArgumentException("a GPU's memory and speed must be numbers from 0");
         }
+    }
+
+    public static GpuDevice of(Gpu gpu) {
+        return new GpuDevice("", gpu.vendor(), gpu.model(), gpu.memory(), gpu.slice(), gpu.speed());
+    }
+
+    /** As policies see it while it is used so, and no task is on it. */
+    public Gpu offer(GpuUse use) {
+        long left = Math.max(0, memory - use.otherMemory());
+        return new Gpu(vendor, model, left, slice, speed, use.withheld().isEmpty(), 1, left);
     }
 }

@@ -34,7 +34,13 @@ public enum Ability {
     /** Understands a file's {@code keep}. */
     KEEP("keep"),
     /** Reports what else uses a node's GPUs, or gives out no GPU that is reported so. */
-    GPU_USE("gpuUse");
+    GPU_USE("gpuUse"),
+    /** Understands a task's share of a GPU. */
+    GPU_SHARE("gpuShare"),
+    /** Understands a task's {@code gpuMemory}. */
+    GPU_MEMORY("gpuMemory"),
+    /** Understands a task's {@code requires.gpu}. */
+    GPU_MODEL("gpuModel");
 
     /** What this build lists. */
     public static final List<String> OF_THIS_BUILD = words();

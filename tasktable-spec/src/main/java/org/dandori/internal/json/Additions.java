@@ -30,6 +30,21 @@ public final class Additions {
             new Field(
                     Ability.USES, task -> !task.uses().isEmpty(), task -> task.uses(Map.of()), Substitute.FOR_MANAGER),
             new Field(Ability.STRICT, Task::strict, task -> task.strict(false), Substitute.NONE),
+            new Field(
+                    Ability.GPU_SHARE,
+                    task -> task.gpuNeeds().isShare(),
+                    task -> task.gpuShare(1),
+                    Substitute.MANAGER_ONLY),
+            new Field(
+                    Ability.GPU_MEMORY,
+                    task -> task.gpuNeeds().memory() > 0,
+                    task -> task.gpuMemory(0),
+                    Substitute.MANAGER_ONLY),
+            new Field(
+                    Ability.GPU_MODEL,
+                    task -> !task.gpuNeeds().models().isEmpty(),
+                    task -> task.gpuModels(List.of()),
+                    Substitute.MANAGER_ONLY),
             new Field(Ability.TTY, Task::tty, task -> task.tty(false).ports(List.of()), Substitute.NONE),
             new Field(
                     Ability.FOLDER,
@@ -57,6 +72,9 @@ public final class Additions {
 
         /** Only the manager acts on the field. */
         Substitute FOR_MANAGER = (task, reader) -> reader == Reader.AGENT;
+
+        /** The manager acts on the field, so an agent does without. */
+        Substitute MANAGER_ONLY = (task, reader) -> reader == Reader.AGENT;
 
         boolean serves(Task task, Reader reader);
 

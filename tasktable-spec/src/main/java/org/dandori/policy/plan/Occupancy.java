@@ -21,11 +21,15 @@ public final class Occupancy {
 
     private final Map<String, Node> nodes = new HashMap<>();
     private final Map<String, List<Hold>> holds = new HashMap<>();
+    private final Map<String, List<GpuHold>> gpuHolds = new HashMap<>();
     private final Map<String, Double> remaining = new HashMap<>();
     private final List<Double> counted = new ArrayList<>();
 
     /** Resources that come free in so many seconds. */
     public record Hold(Resources resources, double seconds) {}
+
+    /** One process's GPUs, which come free in so many seconds. */
+    record GpuHold(Task task, List<Integer> places, double seconds) {}
 
     public Occupancy(JobView job) {
         job.nodes().forEach(node -> nodes.put(node.name(), node));
@@ -48,8 +52,13 @@ public final class Occupancy {
             }
             counted.add(left);
             for (TaskView.Run run : task.runs()) {
-                for (String name : run.nodes()) {
+                for (int rank = 0; rank < run.nodes().size(); rank++) {
+                    String name = run.nodes().get(rank);
                     Node node = nodes.get(name);
+                    if (task.spec().gpus() > 0) {
+                        gpuHolds.computeIfAbsent(name, key -> new ArrayList<>())
+                                .add(new GpuHold(task.spec(), run.gpusOf(rank), left));
+                    }
                     if (node != null) {
                         holds.computeIfAbsent(name, key -> new ArrayList<>())
                                 .add(new Hold(need(task.spec(), node), left));
@@ -67,9 +76,10 @@ public final class Occupancy {
     /** The estimate for a whole attempt, which its slowest node decides. */
     public double seconds(JobView job, Task task, TaskView.Run run) {
         double seconds = 0;
-        for (String name : run.nodes()) {
-            Node node = nodes.get(name);
-            seconds = Math.max(seconds, node == null ? 0 : job.estimates().seconds(task, node));
+        for (int rank = 0; rank < run.nodes().size(); rank++) {
+            Node node = nodes.get(run.nodes().get(rank));
+            seconds =
+                    Math.max(seconds, node == null ? 0 : job.estimates().seconds(task, node.onGpus(run.gpusOf(rank))));
         }
         return seconds;
     }
@@ -87,6 +97,10 @@ public final class Occupancy {
     /** What the job's running tasks hold there. */
     public List<Hold> own(Node node) {
         return holds.getOrDefault(node.name(), List.of());
+    }
+
+    List<GpuHold> ownGpus(Node node) {
+        return gpuHolds.getOrDefault(node.name(), List.of());
     }
 
     /** What everything else holds there: other users' tasks, other jobs' and frozen ones. */

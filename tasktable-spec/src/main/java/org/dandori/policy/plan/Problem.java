@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.ToDoubleFunction;
 import org.dandori.policy.Estimates;
+import org.dandori.policy.Gpu;
+import org.dandori.policy.GpuChoice;
 import org.dandori.policy.JobView;
 import org.dandori.policy.Node;
 import org.dandori.policy.Resources;
@@ -287,6 +289,16 @@ public final class Problem {
         return order;
     }
 
+    /** For how long others are taken to hold what they hold of the node. */
+    double heldFor(int node) {
+        return heldFor[node];
+    }
+
+    /** The run time on a node that is described otherwise, such as with only some of its GPUs. */
+    double secondsOn(int task, Node node) {
+        return estimates.seconds(spec(task), node);
+    }
+
     /** The run time of one process there, for a task with several ranks. */
     double rankSeconds(int task, int node) {
         return task(task).canUse(nodes.get(node))
@@ -333,6 +345,11 @@ public final class Problem {
 
     private static int ranksOn(Task task, Node node) {
         Resources all = node.capacity();
-        return Timeline.times(all.cpus(), all.memory(), all.gpus(), Occupancy.need(task, node));
+        int ranks = Timeline.times(all.cpus(), all.memory(), Integer.MAX_VALUE, Occupancy.need(task, node));
+        return task.gpus() == 0
+                ? ranks
+                : Math.min(
+                        ranks,
+                        GpuChoice.count(node.gpus().stream().map(Gpu::emptied).toList(), task));
     }
 }

@@ -21,10 +21,12 @@ import org.dandori.policy.TaskView;
  */
 public final class Schedule {
     private static final Resources ONE = new Resources(1, 0, 0);
+    private static final GpuTimelines.Option NO_GPUS = new GpuTimelines.Option(List.of(), 0, "");
 
     private final Problem problem;
     private final Timeline[] timelines;
     private final List<List<Occupancy.Hold>> holds;
+    private final GpuTimelines gpus;
     private final Timeline slots;
     private final boolean limited;
     private final Transfers transfers;
@@ -37,6 +39,7 @@ public final class Schedule {
     private final double[] start;
     private final double[] finish;
     private final Map<Integer, int[]> gangs = new HashMap<>();
+    private final Map<Integer, String> gpuModels = new HashMap<>();
     private final double running;
     private int placed;
     private double makespan;
@@ -44,13 +47,17 @@ public final class Schedule {
     // What the last call of find() worked out besides the finish.
     private double foundStart;
     private int[] foundGang = new int[0];
+    private GpuTimelines.Option foundGpus = NO_GPUS;
 
     public Schedule(Problem problem) {
         this.problem = problem;
         int size = problem.size();
+        // GPUs are not alike, so they have timelines of their own and set no limit in the node's.
         timelines = problem.nodes().stream()
-                .map(each -> new Timeline(each.capacity()))
+                .map(each -> new Timeline(
+                        new Resources(each.capacity().cpus(), each.capacity().memory(), Integer.MAX_VALUE)))
                 .toArray(Timeline[]::new);
+        gpus = new GpuTimelines(problem);
         holds = IntStream.range(0, timelines.length).mapToObj(problem::holds).toList();
         limited = problem.isLimited();
         slots = new Timeline(new Resources(problem.maxRunning(), 0, 0));
@@ -88,6 +95,8 @@ public final class Schedule {
         }
         transfers.clear();
         gangs.clear();
+        gpus.clear();
+        gpuModels.clear();
         for (int task = 0; task < node.length; task++) {
             node[task] = -1;
             missing[task] = problem.before[task].length;
@@ -210,6 +219,11 @@ public final class Schedule {
                         .toList();
     }
 
+    /** The model of GPU that a placed task's claim should ask for; empty where there is no choice. */
+    public String gpuModel(int task) {
+        return gpuModels.getOrDefault(task, "");
+    }
+
     /** When the last dependency of a ready or placed task ends. */
     public double unblocked(int task) {
         return unblocked[task];
@@ -261,7 +275,9 @@ public final class Schedule {
             if (limited && !claims.isEmpty()) {
                 behind.add(claims.get(claims.size() - 1).task());
             }
-            claims.add(Claim.start(id, new Target.Nodes(names), claims.size()).behind(behind));
+            claims.add(Claim.start(id, new Target.Nodes(names), claims.size())
+                    .behind(behind)
+                    .onGpuModel(gpuModel(task)));
         }
         for (int task = 0; task < node.length; task++) {
             if (node[task] < 0) {
@@ -288,6 +304,11 @@ public final class Schedule {
 
     private void occupy(int task, int on) {
         timelines[on].take(start[task], finish[task], problem.need(task, on));
+        if (problem.spec(task).gpus() > 0) {
+            boolean gang = problem.spec(task).ranks() > 1;
+            gpus.take(task, on, gang ? gpus.suitable(task, on) : foundGpus.places(), start[task], finish[task]);
+            gpuModels.put(task, gang ? "" : foundGpus.model());
+        }
         if (problem.data.inputs[task].length > 0) {
             transfers.arrival(task, on, problem.data.prefetches ? 0 : start[task], true);
         }
@@ -309,25 +330,49 @@ public final class Schedule {
         if (problem.spec(task).ranks() > 1) {
             return findGang(task, seconds);
         }
+        return problem.spec(task).gpus() == 0 ? findAlone(task, on, seconds, List.of()) : findOnGpus(task, on);
+    }
+
+    /** A slow card that is free may end the task sooner than a fast one that it must wait for. */
+    private double findOnGpus(int task, int on) {
+        double bestStart = 0;
+        double bestFinish = Double.POSITIVE_INFINITY;
+        for (GpuTimelines.Option option : gpus.options(task, on)) {
+            double end = findAlone(task, on, option.seconds(), option.places());
+            if (end < bestFinish) {
+                bestStart = foundStart;
+                bestFinish = end;
+                foundGpus = option;
+            }
+        }
+        foundStart = bestStart;
+        return bestFinish;
+    }
+
+    /** @param devices the GPUs to choose from */
+    private double findAlone(int task, int on, double seconds, List<Integer> devices) {
         double from = unblocked[task];
         if (problem.data.inputs[task].length > 0) {
             if (problem.data.prefetches) {
                 from = Math.max(from, transfers.arrival(task, on, 0, false));
             } else {
                 // The wait for a busy link is spent on the node too, so it is measured from when the node is free.
-                from = fit(task, on, from, seconds);
+                from = fit(task, on, from, seconds, devices);
                 seconds += transfers.arrival(task, on, from, false) - from;
             }
         }
-        foundStart = fit(task, on, from, seconds);
+        foundStart = fit(task, on, from, seconds, devices);
         return foundStart + seconds;
     }
 
-    private double fit(int task, int on, double from, double seconds) {
+    private double fit(int task, int on, double from, double seconds, List<Integer> devices) {
         Resources need = problem.need(task, on);
         double time = timelines[on].earliest(from, seconds, need);
-        while (limited) {
-            double allowed = slots.earliest(time, seconds, ONE);
+        while (limited || !devices.isEmpty()) {
+            double allowed = limited ? slots.earliest(time, seconds, ONE) : time;
+            if (!devices.isEmpty()) {
+                allowed = gpus.notBefore(task, on, devices, allowed, seconds);
+            }
             if (allowed == time) {
                 break;
             }
@@ -361,6 +406,10 @@ public final class Schedule {
                 Timeline timeline = timelines[members[i]];
                 next = Math.min(next, arrival[i] > time ? arrival[i] : timeline.nextChange(time));
                 int room = arrival[i] > time ? 0 : timeline.room(time, time + seconds, problem.need(task, members[i]));
+                if (problem.spec(task).gpus() > 0) {
+                    room = Math.min(room, gpus.room(task, members[i], time, time + seconds));
+                    next = Math.min(next, gpus.nextChange(members[i], time));
+                }
                 for (; room > 0 && count < gang.length; room--) {
                     gang[count++] = members[i];
                     slowest = own[members[i]];

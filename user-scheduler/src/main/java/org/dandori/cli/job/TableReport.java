@@ -10,6 +10,7 @@ import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.FolderUse;
@@ -75,7 +76,7 @@ public final class TableReport {
             parts.add(Words.count(task.cpus(), "CPU"));
         }
         if (task.gpus() > 0) {
-            parts.add(Words.count(task.gpus(), "GPU"));
+            parts.add(GpuWords.needs(task));
         }
         if (task.memory() > 0) {
             parts.add(Sizes.format(task.memory()));

@@ -37,9 +37,7 @@ final class NodeReport {
                 "Memory",
                 Sizes.format(node.usedMemory()) + " of " + Sizes.format(inventory.memory()) + " promised, "
                         + Sizes.format(node.sample().freeMemory()) + " free");
-        Fields.print(
-                context, "GPUs", inventory.gpus() == 0 ? "" : node.usedGpus() + " of " + inventory.gpus() + " in use");
-        Fields.print(context, "GPU fault", inventory.gpuProblem());
+        GpuLines.print(context, node);
         Fields.print(context, "Link", bandwidth(node));
         Fields.print(context, "Group", node.group());
         Fields.print(context, "Labels", String.join(", ", node.labels()));

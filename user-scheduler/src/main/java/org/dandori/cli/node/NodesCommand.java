@@ -84,6 +84,7 @@ public final class NodesCommand extends ReportingCommand {
                 ">CPUS",
                 ">MEMORY",
                 ">GPUS?",
+                "GPU MODELS?",
                 ">SPEED",
                 ">LINK?",
                 ">LOAD",
@@ -102,6 +103,7 @@ public final class NodesCommand extends ReportingCommand {
                     (node.usedMemory() == 0 ? "0" : Sizes.format(node.usedMemory())) + "/"
                             + Sizes.format(inventory.memory()),
                     inventory.gpus() == 0 ? "" : node.usedGpus() + "/" + inventory.gpus(),
+                    GpuLines.models(node),
                     Words.rounded(node.speed()),
                     NodeReport.bandwidth(node),
                     node.up() ? Words.rounded(node.sample().load()) : "-",
@@ -162,6 +164,8 @@ public final class NodesCommand extends ReportingCommand {
             long usedMemory,
             long freeMemory,
             String note,
+            List<GpuLines.GpuJson> gpuDevices,
+            @Nullable String gpuProblem,
             List<NodeStatus.Running> running) {
         static NodeJson of(NodeStatus node) {
             Inventory inventory = node.inventory();
@@ -190,6 +194,8 @@ public final class NodesCommand extends ReportingCommand {
                     node.usedMemory(),
                     node.sample().freeMemory(),
                     node.note(),
+                    GpuLines.json(node),
+                    inventory.gpuProblem().isEmpty() ? null : inventory.gpuProblem(),
                     node.running());
         }
     }

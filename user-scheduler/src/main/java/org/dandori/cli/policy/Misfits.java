@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.dandori.internal.format.table.LoadedTable;
+import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
@@ -30,11 +31,16 @@ final class Misfits {
     }
 
     private static String cause(Task task, List<Node> nodes) {
-        List<Resources> offers = nodes.stream()
+        List<Node> allowed = nodes.stream()
                 .filter(node ->
                         task.requires().admits(node.name(), node.arch(), node.os(), node.group(), node.labels()))
-                .map(Node::capacity)
                 .toList();
+        List<Resources> offers = allowed.stream().map(Node::capacity).toList();
+        String gpus = GpuWords.misfit(
+                task,
+                allowed.stream()
+                        .map(node -> node.withFree(node.capacity()).gpus())
+                        .toList());
         String largest = ", and the most on a node" + (offers.size() < nodes.size() ? " that it may use" : "") + " is ";
         if (offers.isEmpty()) {
             return "fits no node: none has the name, group, arch, os and labels that it requires";
@@ -43,9 +49,11 @@ final class Misfits {
         } else if (task.memory() > most(offers, Resources::memory)) {
             return "needs " + Sizes.format(task.memory()) + " of memory" + largest
                     + Sizes.format(most(offers, Resources::memory));
+        } else if (!gpus.isEmpty()) {
+            return gpus;
         } else if (task.gpus() > most(offers, Resources::gpus)) {
-            return "needs " + task.gpus() + " GPUs" + largest + most(offers, Resources::gpus);
-        } else if (offers.stream().noneMatch(offer -> offer.holds(task))) {
+            return "needs " + GpuWords.needs(task) + largest + most(offers, Resources::gpus);
+        } else if (allowed.stream().noneMatch(node -> node.holds(task))) {
             return "fits no node: none has its CPUs, memory and GPUs together";
         }
         return "has " + task.ranks() + " ranks, which is more than the nodes can hold at once";

@@ -48,13 +48,17 @@ final class FieldOptions {
             case SECONDS_ON -> new Meaning("NODE=S", "Run time on a node, overriding --work.");
             case KIND -> new Meaning("NAME", "Tasks of a kind share what is learned of their run times.");
             case CPUS -> new Meaning("N", "CPUs for each task. Default: 1.");
-            case GPUS -> new Meaning("N", "GPUs for each task.");
+            case GPUS -> new Meaning("N", "GPUs for each task, or a share of one, such as 0.25.");
+            case GPU_MEMORY -> new Meaning("SIZE", "The memory needed on each GPU, such as 20G.");
             case MEMORY -> new Meaning("SIZE", "Memory for each task, such as 2G.");
             case MEMORY_MAX ->
                 new Meaning("SIZE", "Run a task that passes --memory again with twice as much, up to this.");
             case MEMORY_WEIGHT -> new Meaning("X", "Relative memory, where the amount is unknown.");
             case EXCLUSIVE -> new Meaning("", "Each task takes a whole node.");
-            case REQUIRES -> new Meaning("KEY=VALUE", "What the node must be: arch, os, group, node, labels or paths.");
+            case REQUIRES ->
+                new Meaning(
+                        "KEY=VALUE",
+                        "What the node must be: arch, os, group, node, labels, paths or gpu (a model, such as '*4090*').");
             case USES ->
                 new Meaning("NAME[=N]", "Take one, or N, of a resource that the domain counts, such as a licence.");
             case ENV -> new Meaning("NAME[=VALUE]", "Set a variable, or pass on one of yours that looks secret.");

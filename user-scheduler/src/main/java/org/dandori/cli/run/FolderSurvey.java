@@ -20,6 +20,7 @@ import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
+import org.dandori.policy.GpuChoice;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
 
@@ -163,7 +164,7 @@ final class FolderSurvey {
         }
         long byCpus = has.cpus() / (task.exclusive() ? Math.max(task.cpus(), has.cpus()) : task.cpus());
         long byMemory = task.memory() == 0 ? byCpus : has.memory() / task.memory();
-        long byGpus = task.gpus() == 0 ? byCpus : has.gpus() / task.gpus();
+        long byGpus = task.gpus() == 0 ? byCpus : GpuChoice.count(has.installedGpus(), task);
         return Math.min(byCpus, Math.min(byMemory, byGpus));
     }
 

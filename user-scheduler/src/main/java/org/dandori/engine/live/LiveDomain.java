@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.dandori.estimates.JobEstimates;
 import org.dandori.estimates.Network;
+import org.dandori.internal.gpu.GpuStatus;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.Inventory;
@@ -37,7 +38,7 @@ public record LiveDomain(List<Node> nodes, Estimates estimates) {
                 Math.max(0, capacity.cpus() - status.usedCpus()),
                 Math.max(0, capacity.memory() - status.usedMemory()),
                 Math.max(0, capacity.gpus() - status.usedGpus()));
-        return new Node(
+        Node node = new Node(
                 status.name(),
                 status.speed(),
                 capacity,
@@ -48,5 +49,8 @@ public record LiveDomain(List<Node> nodes, Estimates estimates) {
                 inventory.arch(),
                 inventory.os(),
                 status.labels());
+        return status.gpus().isEmpty()
+                ? node
+                : node.withGpus(status.gpus().stream().map(GpuStatus::offer).toList());
     }
 }

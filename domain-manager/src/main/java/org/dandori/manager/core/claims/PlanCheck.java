@@ -89,7 +89,9 @@ final class PlanCheck {
         List<TaskEntry> behind = claim.behind().isEmpty()
                 ? List.of()
                 : claim.behind().stream().map(this::task).distinct().toList();
-        claims.put(task, new StandingClaim(task, claim.purpose(), claim.target(), claim.position(), behind));
+        StandingClaim standing = new StandingClaim(task, claim.purpose(), claim.target(), claim.position(), behind);
+        standing.gpuModel = claim.gpuModel();
+        claims.put(task, standing);
     }
 
     private void checkTarget(TaskEntry task, Target target) {

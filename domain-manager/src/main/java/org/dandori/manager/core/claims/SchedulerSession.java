@@ -155,20 +155,24 @@ final class SchedulerSession {
         Inventory inventory = node.inventory();
         return new ToScheduler.NodeView(
                 new Node(
-                        node.name,
-                        node.speed(),
-                        resources(node.capacity()),
-                        resources(free),
-                        roundedLoad(node),
-                        node.open() && node.accepts(user),
-                        node.group(),
-                        inventory.arch(),
-                        inventory.os(),
-                        node.labels()),
+                                node.name,
+                                node.speed(),
+                                resources(node.capacity()),
+                                resources(free),
+                                roundedLoad(node),
+                                node.open() && node.accepts(user),
+                                node.group(),
+                                inventory.arch(),
+                                inventory.os(),
+                                node.labels())
+                        .withGpus(node.gpus
+                                .roomBeside(run -> run.user().priority() >= user.priority())
+                                .devices()),
                 node.sample.bandwidth());
     }
 
+    /** Without GPUs, which the node counts from its devices. */
     private static Resources resources(Amount amount) {
-        return new Resources(Math.max(0, amount.cpus()), Math.max(0, amount.memory()), Math.max(0, amount.gpus()));
+        return new Resources(Math.max(0, amount.cpus()), Math.max(0, amount.memory()), 0);
     }
 }

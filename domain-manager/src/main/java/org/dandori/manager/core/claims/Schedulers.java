@@ -27,6 +27,7 @@ import org.dandori.manager.core.state.PerJob;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 import org.dandori.policy.Decision;
+import org.dandori.policy.Gpu;
 
 /** Leases jobs to user schedulers, keeps them informed, and gives them their time to answer. */
 public final class Schedulers {
@@ -63,6 +64,7 @@ public final class Schedulers {
             boolean up,
             boolean open,
             Amount capacity,
+            List<Gpu> gpus,
             double speed,
             double load,
             double bandwidth,
@@ -379,6 +381,7 @@ public final class Schedulers {
                         node.up(),
                         node.open(),
                         node.capacity(),
+                        node.gpus.offered(),
                         node.speed(),
                         SchedulerSession.roundedLoad(node),
                         node.sample.bandwidth(),

@@ -44,6 +44,8 @@ public final class Attempts {
         }
         attempt.resumed = task.saved() != null;
         task.restoreDeadline = 0;
+        // The claim goes as the attempt starts.
+        String gpuModel = task.gpuModel;
         hooks.attemptStarting.send(attempt);
         for (NodeEntry node : nodes) {
             Amount demand = node.demand(task.spec);
@@ -53,8 +55,8 @@ public final class Attempts {
                     node,
                     attempt.runs.size(),
                     demand.cpus(),
-                    node.freeGpus(demand.gpus()));
-            attempt.placements.add(new Attempt.Placement(node.name, run.number));
+                    node.gpus.choose(task, gpuModel));
+            attempt.placements.add(new Attempt.Placement(node.name, run.number, run.gpus));
             enter(run, predecessor);
         }
         task.job.live.add(attempt);

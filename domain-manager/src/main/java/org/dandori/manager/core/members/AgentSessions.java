@@ -273,8 +273,7 @@ public final class AgentSessions {
     }
 
     private void gpusSeen(NodeEntry node, @Nullable GpuReport report) {
-        if (report != null && !node.inventory().withGpus(report).equals(node.inventory())) {
-            node.inventory.set(node.inventory().withGpus(report));
+        if (node.gpus.adopt(report)) {
             capacity.changed(node);
         }
     }

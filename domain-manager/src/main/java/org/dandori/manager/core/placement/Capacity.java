@@ -9,6 +9,7 @@ import java.util.Set;
 import org.dandori.manager.core.lifecycle.Hook;
 import org.dandori.manager.core.lifecycle.Hooks;
 import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.GpuRoom;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
@@ -54,7 +55,7 @@ public final class Capacity {
         NodeEntry node = run.node;
         node.usedCpus += more.cpus();
         node.usedMemory += more.memory();
-        run.gpus.forEach(gpu -> node.usedGpus.set(gpu, due.gpus() > 0));
+        node.usedGpus += more.gpus();
         shares.charge(run.user(), more, run.speed);
         if (more.cpus() < 0 || more.memory() < 0 || more.gpus() < 0) {
             changed(node);
@@ -112,19 +113,22 @@ public final class Capacity {
     /** What is free for this task, less what is reserved for those ahead of it. */
     public static Amount available(NodeEntry node, TaskEntry task) {
         Amount left = node.free();
+        GpuRoom gpus = node.gpus.room();
         for (Reservation reservation : node.reservations) {
             if (reservation.task.equals(task)) {
                 break;
             }
-            if (reservation.kind != Reservation.Kind.MOVE && reservation.priority < task.job.user.priority()) {
+            if (!reservation.holdsBack(task)) {
                 continue;
             }
-            Amount kept = reservation.on(node);
+            Amount kept = reservation.on(node).withGpus(0);
+            boolean hasGpus = gpus.reserve(reservation, node);
             // While it lacks memory or a GPU, keeping CPUs idle would bring its start no nearer.
-            boolean lacksOther = reservation.kind == Reservation.Kind.TURN && !left.covers(kept.withCpus(0));
+            boolean lacksOther =
+                    reservation.kind == Reservation.Kind.TURN && !(hasGpus && left.covers(kept.withCpus(0)));
             left = left.minus(lacksOther ? kept.withCpus(0) : kept);
         }
-        return left;
+        return gpus.limit(left, task);
     }
 
     static Amount total(Task task, List<NodeEntry> nodes) {

@@ -136,6 +136,7 @@ public final class ClaimQueue {
         forget(task);
         entry(task).claim = claim;
         claimed.add(task);
+        task.gpuModel = claim.gpuModel;
         claim.unstarted = 0;
         for (TaskEntry leader : claim.behind) {
             if (leader.pending()) {
@@ -176,6 +177,7 @@ public final class ClaimQueue {
         if (claim != null) {
             entry(task).claim = null;
             claimed.remove(task);
+            task.gpuModel = "";
             for (TaskEntry leader : claim.behind) {
                 QueueEntry entry = leader.index < entries.size() ? entries.get(leader.index) : null;
                 if (entry != null && !entry.followers.isEmpty()) {
@@ -282,7 +284,7 @@ public final class ClaimQueue {
                         avoid)) {
             target = Target.ANY;
         }
-        return ClaimSet.Shape.of(claim.purpose, target, task.spec, abilities, avoid);
+        return ClaimSet.Shape.of(claim.purpose, target, task, abilities, avoid);
     }
 
     /** Whether the set's first task still belongs there; if not, it is moved. Unfit nodes are left out this lazily. */

@@ -7,6 +7,7 @@ import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
+import org.dandori.table.GpuNeeds;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
@@ -33,6 +34,8 @@ public final class ClaimSet {
             Target target,
             int cpus,
             int gpus,
+            GpuNeeds gpuNeeds,
+            String gpuModel,
             int ranks,
             boolean exclusive,
             long memoryClass,
@@ -40,7 +43,8 @@ public final class ClaimSet {
             Set<Ability> abilities,
             Set<String> avoid) {
         public static Shape of(
-                Claim.Purpose purpose, Target target, Task task, Set<Ability> abilities, Set<String> avoid) {
+                Claim.Purpose purpose, Target target, TaskEntry entry, Set<Ability> abilities, Set<String> avoid) {
+            Task task = entry.spec;
             long step = Math.max(1, Long.highestOneBit(task.memory()) >> 3);
             long memoryClass = (task.memory() + step - 1) / step * step;
             return new Shape(
@@ -48,6 +52,8 @@ public final class ClaimSet {
                     target,
                     task.cpus(),
                     task.gpus(),
+                    task.gpuNeeds(),
+                    entry.gpuModel,
                     task.ranks(),
                     task.exclusive(),
                     memoryClass,

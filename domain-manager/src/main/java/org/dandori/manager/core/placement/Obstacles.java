@@ -23,6 +23,8 @@ public final class Obstacles {
             return unfit;
         } else if (!node.meets(task.spec)) {
             return "the task requires " + Wording.of(task.spec.requires());
+        } else if (!node.gpus.misfit(task.spec).isEmpty()) {
+            return "too small: " + node.gpus.misfit(task.spec);
         } else if (!node.capacity().covers(demand)) {
             return "too small: " + node.capacity().shortfall(demand, "the node has");
         } else if (!job.abilityNeeds.areMetBy(node, task.spec)) {
@@ -32,13 +34,20 @@ public final class Obstacles {
                     + Durations.format(Math.ceil(task.restoreDeadline - now)) + " at the latest";
         } else if (!node.open()) {
             return node.whyClosed(now);
+        } else if (!node.gpus.obstacle(task).isEmpty()) {
+            return "busy: " + node.gpus.obstacle(task);
         } else if (!node.free().covers(demand)) {
             return "busy: " + node.free().shortfall(demand, "free there:");
         } else if (!Capacity.available(node, task).covers(demand)) {
             return "its free room is reserved for a task that has waited longer or has priority";
         }
         return task.spec.ranks() > 1
-                ? "has room for " + Wording.plural(node.free().count(demand), "rank")
+                ? "has room for "
+                        + Wording.plural(
+                                Math.min(
+                                        node.free().count(demand),
+                                        node.gpus.room().count(task)),
+                                "rank")
                 : "has room";
     }
 }

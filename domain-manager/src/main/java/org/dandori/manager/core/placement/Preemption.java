@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.GpuRoom;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
@@ -16,6 +17,7 @@ import org.dandori.manager.core.state.Reservation;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
+import org.dandori.policy.Gpu;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,7 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
             double bestCost = Double.POSITIVE_INFINITY;
             for (NodeEntry node : eligible) {
                 Amount wanted = node.demand(task.spec).times(Collections.frequency(nodes, node) + 1);
-                List<Victim> victims = victims(node, job.user, wanted);
+                List<Victim> victims = victims(node, task, wanted);
                 if (victims != null && cost(victims) - cost(chosen.getOrDefault(node, List.of())) < bestCost) {
                     best = node;
                     bestVictims = victims;
@@ -77,13 +79,15 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
     }
 
     /** Null if even all of them would not make the room. */
-    private @Nullable List<Victim> victims(NodeEntry node, UserEntry user, Amount wanted) {
+    private @Nullable List<Victim> victims(NodeEntry node, TaskEntry task, Amount wanted) {
+        UserEntry user = task.job.user;
         Amount free = node.freeSoon();
         for (Reservation reservation : node.reservations) {
-            if (reservation.kind == Reservation.Kind.MOVE || reservation.priority >= user.priority()) {
+            if (reservation.holdsBack(task)) {
                 free = free.minus(reservation.on(node));
             }
         }
+        free = withGpus(free, node, task, List.of());
         if (free.covers(wanted)) {
             // With nothing on its way out, something other than room is in the way.
             return node.runs.stream().anyMatch(run -> !run.departing().equals(Amount.NONE)) ? List.of() : null;
@@ -100,13 +104,13 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
                 boolean helps = vacate
                         ? run.attempt.task.spec.migrate() != Migrate.NEVER
                                 && ((free.memory() < wanted.memory() && run.charged.memory() > 0)
-                                        || (free.gpus() < wanted.gpus() && run.charged.gpus() > 0))
+                                        || (free.gpus() < wanted.gpus() && hasGpuFor(run, task)))
                         : free.cpus() < wanted.cpus() && run.charged.cpus() > 0 && !run.attempt.frozen();
                 if (helps) {
                     each.remove();
                     Victim victim = new Victim(run, vacate, cost(run));
                     victims.add(victim);
-                    free = free.plus(victim.frees());
+                    free = withGpus(free.plus(victim.frees()), node, task, victims);
                 }
             }
         }
@@ -115,13 +119,37 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
         }
         // A large victim that came late may have made the small ones needless.
         for (int index = victims.size() - 1; index >= 0; index--) {
-            Amount without = free.minus(victims.get(index).frees());
+            List<Victim> others = new ArrayList<>(victims);
+            Victim spared = others.remove(index);
+            Amount without = withGpus(free.minus(spared.frees()), node, task, others);
             if (without.covers(wanted)) {
                 free = without;
                 victims.remove(index);
             }
         }
         return victims;
+    }
+
+    /** The amount, with the GPUs that the task could have once these victims, and what is leaving anyway, have gone. */
+    private static Amount withGpus(Amount free, NodeEntry node, TaskEntry task, List<Victim> victims) {
+        if (task.spec.gpus() == 0) {
+            return free;
+        }
+        GpuRoom gpus = node.gpus.roomBeside(run -> run.departing().gpus() == 0
+                && victims.stream()
+                        .noneMatch(victim -> victim.vacate() && victim.run().equals(run)));
+        node.reservations.stream()
+                .filter(reservation -> reservation.holdsBack(task))
+                .forEach(reservation -> gpus.reserve(reservation, node));
+        return gpus.limit(free, task);
+    }
+
+    private static boolean hasGpuFor(LiveRun run, TaskEntry task) {
+        List<Gpu> gpus = run.node.gpus.offered();
+        return run.gpus.stream()
+                .anyMatch(place -> place < gpus.size()
+                        && gpus.get(place).open()
+                        && gpus.get(place).suits(task.spec));
     }
 
     private double cost(LiveRun run) {

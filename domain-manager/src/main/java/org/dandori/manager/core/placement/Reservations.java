@@ -10,9 +10,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hooks;
 import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.GpuRoom;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
@@ -109,7 +111,7 @@ public final class Reservations {
         List<NodeEntry> nodes = new ArrayList<>();
         for (NodeEntry node : candidates) {
             if (ranks > 1 || node.reservations.isEmpty()) {
-                int fit = attainable(node).count(node.demand(task.spec));
+                int fit = attainable(node, task).count(node.demand(task.spec));
                 nodes.addAll(Collections.nCopies(Math.min(fit, ranks - nodes.size()), node));
             }
         }
@@ -167,7 +169,7 @@ public final class Reservations {
         boolean inReach = reservation.ranks.keySet().stream().allMatch(node -> switch (reservation.kind) {
             case MOVE -> true;
             case PREEMPTION -> freeSoon(node, reservation).covers(reservation.on(node));
-            case TURN -> attainable(node).covers(reservation.on(node));
+            case TURN -> attainable(node, reservation.task).covers(reservation.on(node));
         });
         if (inReach) {
             world.after(CHECK_EVERY, () -> check(reservation));
@@ -177,14 +179,15 @@ public final class Reservations {
     }
 
     /** What the node will have once its running tasks end. Frozen and waiting ones may keep theirs for ever. */
-    private static Amount attainable(NodeEntry node) {
+    private static Amount attainable(NodeEntry node, TaskEntry task) {
+        Predicate<LiveRun> stays = run -> run.attempt.frozen() || run.attempt.awaiting.get();
         Amount left = node.capacity();
         for (LiveRun run : node.runs) {
-            if (run.attempt.frozen() || run.attempt.awaiting.get()) {
+            if (stays.test(run)) {
                 left = left.minus(run.charged);
             }
         }
-        return left;
+        return node.gpus.roomBeside(stays).limit(left, task);
     }
 
     private static void countReserved(UserEntry user) {
@@ -203,9 +206,15 @@ public final class Reservations {
 
     /** What the node has for a reservation once the runs that are already on their way out have gone. */
     private static Amount freeSoon(NodeEntry node, Reservation own) {
-        return node.reservations.stream()
-                .takeWhile(other -> !other.equals(own))
-                .map(other -> other.on(node))
-                .reduce(node.freeSoon(), Amount::minus);
+        Amount left = node.freeSoon();
+        GpuRoom gpus = node.gpus.roomBeside(run -> run.departing().gpus() == 0);
+        for (Reservation other : node.reservations) {
+            if (other.equals(own)) {
+                break;
+            }
+            left = left.minus(other.on(node));
+            gpus.reserve(other, node);
+        }
+        return gpus.limit(left, own.task);
     }
 }

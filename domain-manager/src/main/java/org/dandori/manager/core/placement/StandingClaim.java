@@ -16,6 +16,9 @@ public final class StandingClaim {
     /** How many of {@code behind} have yet to start. */
     int unstarted;
 
+    /** The model of GPU that the task should wait for, where a node has it; empty for any. */
+    public String gpuModel = "";
+
     public StandingClaim(
             TaskEntry task, Claim.Purpose purpose, Target target, double position, List<TaskEntry> behind) {
         this.task = task;

@@ -45,7 +45,8 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
                         shown ? run.attempt.job.id : "",
                         shown ? run.attempt.task.spec.id() : "",
                         run.amount.cpus(),
-                        run.attempt.frozen()));
+                        run.attempt.frozen(),
+                        run.gpus));
             }
         }
         boolean pausedThere = node.admission.get() == Admission.OPEN && node.sample.paused();
@@ -63,9 +64,10 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
                 node.sample,
                 node.usedCpus,
                 node.usedMemory,
-                node.usedGpus.cardinality(),
+                node.gpus.held(),
                 node.lastHeard,
-                running);
+                running,
+                node.gpus.statuses());
     }
 
     public DomainRequest.Users users() {
@@ -79,7 +81,7 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
                         user.profile.get(),
                         user.inUse.cpus(),
                         user.inUse.memory(),
-                        user.inUse.gpus(),
+                        (int) Math.ceil(user.inUse.gpus()),
                         count(user.jobs, State.RUNNING),
                         count(user.jobs, State.WAITING),
                         count(user.jobs, State.SUSPENDED),

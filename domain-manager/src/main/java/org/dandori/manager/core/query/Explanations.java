@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -33,6 +34,7 @@ import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.NodeGpus;
 import org.dandori.manager.core.state.Phase;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.UserEntry;
@@ -191,6 +193,7 @@ public record Explanations(
                                 : run.node.whyClosed(world.now)));
             }
         }
+
         if (task.spec.migrate() == Migrate.SNAPSHOT && !attempt.saves()) {
             details.add("CRIU is not usable on " + where + ", so migrate: restart is used instead of snapshot");
         }
@@ -216,11 +219,12 @@ public record Explanations(
                             ? "suspended by its user"
                             : task.phase().reason());
         }
+        String idle = NodeGpus.idleNote(attempt);
         String racing = task.live().size() > 1
                 ? ", with a second copy on " + task.live().get(1).nodeNames()
                 : "";
         return (attempt.awaiting.get() ? "waiting for the tasks it added, on " : "running on ") + where + " for "
-                + Durations.format(attempt.secondsRun(world.now)) + racing;
+                + Durations.format(attempt.secondsRun(world.now)) + racing + (idle.isEmpty() ? "" : "; " + idle);
     }
 
     private String waiting(TaskEntry task, List<String> details) {
@@ -328,7 +332,7 @@ public record Explanations(
         Amount quota = user.quota();
         Amount left = user.quotaLeft();
         String limit = wanted.gpus() > Math.max(0, left.gpus())
-                ? Wording.plural(quota.gpus(), "GPU")
+                ? GpuWords.amount(quota.gpus())
                 : wanted.memory() > Math.max(0, left.memory())
                         ? Sizes.format(quota.memory()) + " of memory"
                         : Wording.plural(quota.cpus(), "CPU");

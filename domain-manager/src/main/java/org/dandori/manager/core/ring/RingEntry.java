@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.manager.core.placement.ClaimSet;
 import org.dandori.manager.core.ring.IssuedTokens.Token;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.policy.GpuChoice;
 import org.dandori.policy.Target;
 import org.dandori.table.Task;
 
@@ -47,12 +49,18 @@ final class RingEntry {
 
     RingMessage.Token message(Token token) {
         Task task = token.task().spec;
-        List<String> avoid = members.stream()
-                .filter(node -> token.shape().avoid().contains(node.name) || !node.suits(token.task()))
-                .map(node -> node.name)
-                .toList();
+        // A node would take the token again and again while other programs use its GPUs, and the rest would never see
+        // it.
+        Predicate<NodeEntry> offersGpus = node -> GpuChoice.count(node.gpus.offered(), task) > 0;
+        Predicate<NodeEntry> fits = node -> !token.shape().avoid().contains(node.name) && node.suits(token.task());
+        Predicate<NodeEntry> wanted =
+                task.gpus() > 0 && members.stream().anyMatch(fits.and(offersGpus)) ? fits.and(offersGpus) : fits;
+        List<String> avoid =
+                members.stream().filter(wanted.negate()).map(node -> node.name).toList();
+        // Members count whole devices, and the manager sees to shares.
+        int gpus = task.gpuNeeds().isShare() ? 0 : task.gpus();
         return new RingMessage.Token(
-                token.number(), task.cpus(), task.memory(), task.gpus(), task.exclusive(), avoid, (Target.Ring)
+                token.number(), task.cpus(), task.memory(), gpus, task.exclusive(), avoid, (Target.Ring)
                         token.shape().target());
     }
 }

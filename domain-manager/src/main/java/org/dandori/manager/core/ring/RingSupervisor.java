@@ -367,7 +367,10 @@ public final class RingSupervisor {
 
     private void enlist(NodeEntry node) {
         Amount has = node.capacity();
-        tell(node, new RingMessage.Enlist(has.cpus(), has.memory(), has.gpus()));
+        tell(
+                node,
+                new RingMessage.Enlist(
+                        has.cpus(), has.memory(), node.inventory().gpus()));
     }
 
     private void disband() {

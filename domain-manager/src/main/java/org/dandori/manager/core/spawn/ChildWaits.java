@@ -252,7 +252,7 @@ public final class ChildWaits {
     /** Empty if the task fits beside the runs, or would not fit without them either. */
     private String misfit(TaskEntry task, List<LiveRun> waiting) {
         JobEntry job = task.job;
-        Amount wanted = new Amount(0, task.spec.memory(), task.spec.gpus());
+        Amount wanted = Amount.of(task.spec).withCpus(0);
         if (wanted.equals(Amount.NONE)) {
             return "";
         }
@@ -271,7 +271,9 @@ public final class ChildWaits {
         String nearest = "";
         for (NodeEntry node : world.nodes.values()) {
             if (node.suits(task) && node.mayReturn(world.now)) {
-                Amount left = node.capacity().minus(kept.getOrDefault(node, Amount.NONE));
+                Amount left = node.gpus
+                        .mostBeside(waiting::contains)
+                        .limit(node.capacity().minus(kept.getOrDefault(node, Amount.NONE)), task);
                 fit += left.count(wanted);
                 if (fit >= ranks) {
                     return "";

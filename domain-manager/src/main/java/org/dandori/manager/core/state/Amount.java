@@ -1,10 +1,11 @@
 package org.dandori.manager.core.state;
 
+import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.Task;
 
-/** CPUs, memory and GPUs. A part may be negative where more is promised than is free. */
-public record Amount(int cpus, long memory, int gpus) {
+/** CPUs, memory and GPUs, shares included. A part may be negative where more is promised than is free. */
+public record Amount(int cpus, long memory, double gpus) {
     public static final Amount NONE = new Amount(0, 0, 0);
 
     public static Amount ofCpus(int cpus) {
@@ -13,7 +14,8 @@ public record Amount(int cpus, long memory, int gpus) {
 
     /** What each of the task's processes asks for. */
     public static Amount of(Task task) {
-        return new Amount(task.cpus(), task.memory(), task.gpus());
+        return new Amount(
+                task.cpus(), task.memory(), task.gpus() * task.gpuNeeds().countedShare());
     }
 
     public Amount plus(Amount other) {
@@ -32,6 +34,10 @@ public record Amount(int cpus, long memory, int gpus) {
         return new Amount(count, memory, gpus);
     }
 
+    public Amount withGpus(double count) {
+        return new Amount(cpus, memory, count);
+    }
+
     /** How many of {@code each} fit in this. What is not asked for is never in the way. */
     public int count(Amount each) {
         long count = Integer.MAX_VALUE;
@@ -42,7 +48,7 @@ public record Amount(int cpus, long memory, int gpus) {
             count = Math.min(count, memory / each.memory);
         }
         if (each.gpus > 0) {
-            count = Math.min(count, gpus / each.gpus);
+            count = Math.min(count, (long) (gpus / each.gpus));
         }
         return (int) Math.max(0, count);
     }
@@ -54,7 +60,7 @@ public record Amount(int cpus, long memory, int gpus) {
     /** What is asked for and what this has, for the first part that falls short. */
     public String shortfall(Amount wanted, String has) {
         if (wanted.gpus > Math.max(0, gpus)) {
-            return "needs " + Wording.plural(wanted.gpus, "GPU") + ", " + has + " " + Math.max(0, gpus);
+            return "needs " + GpuWords.amount(wanted.gpus) + ", " + has + " " + GpuWords.figure(Math.max(0, gpus));
         }
         if (wanted.memory > Math.max(0, memory)) {
             String asked = Sizes.format(wanted.memory);

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
@@ -97,7 +99,18 @@ public final class Fit {
         if (meeting.isEmpty()) {
             return "requires " + Wording.of(task.requires()) + ", which no node has";
         }
-        Amount wanted = new Amount(task.cpus(), task.memory(), task.gpus());
+        String faults = meeting.stream()
+                .filter(node ->
+                        task.gpus() > 0 && !node.inventory().gpuProblem().isEmpty())
+                .limit(2)
+                .map(node -> "; on " + node.name + ", " + node.inventory().gpuProblem())
+                .collect(Collectors.joining());
+        String gpus = GpuWords.misfit(
+                task, meeting.stream().map(node -> node.gpus.installed()).toList());
+        if (!gpus.isEmpty()) {
+            return gpus + faults;
+        }
+        Amount wanted = Amount.of(task);
         Amount largest = meeting.stream()
                 .map(NodeEntry::capacity)
                 .reduce(
@@ -108,13 +121,13 @@ public final class Fit {
                                 Math.max(one.gpus(), other.gpus())));
         String which = meeting.size() == nodes.size() ? "node" : "node that meets its requirements";
         if (!largest.covers(wanted)) {
-            return largest.shortfall(wanted, "but the largest " + which + " has");
+            return largest.shortfall(wanted, "but the largest " + which + " has") + faults;
         }
         long ranks = meeting.stream().mapToLong(node -> node.ranksOf(task)).sum();
         return ranks > 0
                 ? "needs " + task.ranks() + " ranks at once, but all nodes together hold " + ranks
                 : "needs " + Wording.plural(wanted.cpus(), "CPU") + ", " + Sizes.format(wanted.memory())
-                        + " of memory and " + Wording.plural(wanted.gpus(), "GPU") + ", and no one " + which
+                        + " of memory and " + GpuWords.needs(task) + ", and no one " + which
                         + " has all of that";
     }
 

@@ -37,7 +37,8 @@ public final class LiveRun {
         this.node = node;
         this.rank = rank;
         this.gpus = gpus;
-        amount = new Amount(cpus, attempt.task.spec.memory(), gpus.size());
+        amount = new Amount(
+                cpus, attempt.task.spec.memory(), Amount.of(attempt.task.spec).gpus());
         speed = node.speed();
     }
 

@@ -1,13 +1,11 @@
 package org.dandori.manager.core.state;
 
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Admission;
@@ -17,6 +15,7 @@ import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Stored;
+import org.dandori.policy.GpuChoice;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
@@ -66,7 +65,8 @@ public final class NodeEntry extends Row {
 
     public int usedCpus;
     public long usedMemory;
-    public final BitSet usedGpus = new BitSet();
+    public double usedGpus;
+    public final NodeGpus gpus = new NodeGpus(this);
     public final Set<LiveRun> runs = new LinkedHashSet<>();
 
     /** In the order that they are served. */
@@ -169,22 +169,12 @@ public final class NodeEntry extends Row {
     }
 
     public Amount free() {
-        return capacity().minus(new Amount(usedCpus, usedMemory, usedGpus.cardinality()));
+        return capacity().minus(new Amount(usedCpus, usedMemory, usedGpus));
     }
 
     /** What is free once the runs that are already on their way out have gone. */
     public Amount freeSoon() {
         return runs.stream().map(LiveRun::departing).reduce(free(), Amount::plus);
-    }
-
-    public List<Integer> freeGpus(int count) {
-        return count == 0
-                ? List.of()
-                : IntStream.range(0, inventory.get().gpus())
-                        .filter(gpu -> !usedGpus.get(gpu))
-                        .limit(count)
-                        .boxed()
-                        .toList();
     }
 
     /** Whether the node, open and empty, could run one of the task's processes. */
@@ -199,7 +189,8 @@ public final class NodeEntry extends Row {
 
     /** How many of the task's processes it could run if it were empty. */
     int ranksOf(Task task) {
-        return meets(task) ? capacity().count(demand(task)) : 0;
+        int ranks = meets(task) ? capacity().count(demand(task)) : 0;
+        return task.gpus() == 0 ? ranks : Math.min(ranks, GpuChoice.count(gpus.installed(), task));
     }
 
     public boolean accepts(UserEntry user) {
@@ -217,7 +208,7 @@ public final class NodeEntry extends Row {
         return new Amount(
                 task.exclusive() ? Math.max(task.cpus(), inventory.get().cpus()) : task.cpus(),
                 task.memory(),
-                task.gpus());
+                Amount.of(task).gpus());
     }
 
     /** The attempts with a run here. A copy, so that the caller may end them. */

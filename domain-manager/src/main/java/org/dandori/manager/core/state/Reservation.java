@@ -43,6 +43,11 @@ public final class Reservation {
         return node.demand(task.spec).times(ranks.getOrDefault(node, 0));
     }
 
+    /** Whether the other task must leave its room alone. */
+    public boolean holdsBack(TaskEntry other) {
+        return kind == Kind.MOVE || priority >= other.job.user.priority();
+    }
+
     public Target target() {
         return new Target.Nodes(ranks.keySet().stream().map(node -> node.name).toList());
     }

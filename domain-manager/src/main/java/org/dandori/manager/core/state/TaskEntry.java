@@ -35,6 +35,10 @@ public final class TaskEntry extends Row {
     public int unmet;
 
     public @Nullable Reservation reservation;
+
+    /** The model of GPU that its claim asks for; empty for any. */
+    public String gpuModel = "";
+
     /** Its scheduler's forecast. It changes too often to be worth a write, and is stored when something else is. */
     public FromScheduler.@Nullable Planned planned;
 
@@ -308,6 +312,7 @@ public final class TaskEntry extends Row {
         int count = attemptCount;
         boolean leaving = false;
         boolean awaiting = false;
+        String note = phase.reason();
         for (LiveAttempt attempt : live()) {
             if (attempt.queued() && !withQueued) {
                 count--;
@@ -317,6 +322,7 @@ public final class TaskEntry extends Row {
             shown = shown == State.WAITING ? State.RUNNING : shown;
             leaving |= attempt.leaving();
             awaiting |= attempt.awaiting.get();
+            note = note.isEmpty() && !withQueued ? NodeGpus.idleNote(attempt) : note;
         }
         FromScheduler.Planned plan = withQueued ? null : planned;
         return new TaskStatus(
@@ -327,7 +333,7 @@ public final class TaskEntry extends Row {
                 count,
                 all,
                 reused(),
-                phase.reason(),
+                note,
                 leaving,
                 awaiting,
                 parent(),

@@ -90,11 +90,13 @@ final class TaskDecoder {
                 case "kind" -> task.kind(text());
                 case "cpus" -> task.cpus(in.getIntValue());
                 case "gpus" -> task.gpus(in.getIntValue());
+                case "gpuShare" -> task.gpuShare(in.getDoubleValue());
+                case "gpuMemory" -> task.gpuMemory(in.getLongValue());
                 case "memory" -> task.memory(in.getLongValue());
                 case "memoryMax" -> task.memoryMax(in.getLongValue());
                 case "memoryWeight" -> task.memoryWeight(in.getDoubleValue());
                 case "exclusive" -> task.exclusive(in.getBooleanValue());
-                case "requires" -> task.requires(requires());
+                case "requires" -> requires(task);
                 case "uses" -> task.uses(map(in::getIntValue));
                 case "env" -> task.env(map(this::text));
                 case "dir" -> task.dir(text());
@@ -150,7 +152,7 @@ final class TaskDecoder {
         return pool.share(new DataFile(size, on, temporary, keep));
     }
 
-    private Requirements requires() throws IOException {
+    private void requires(Task.Builder task) throws IOException {
         Map<String, List<String>> parts = new HashMap<>(map(this::list));
         Requirements requires = new Requirements(
                 take(parts, "arch"),
@@ -159,10 +161,11 @@ final class TaskDecoder {
                 take(parts, "node"),
                 take(parts, "labels"),
                 take(parts, "paths"));
+        task.gpuModels(take(parts, "gpu"));
         if (!parts.isEmpty() && !skipsUnknown) {
             throw new IllegalArgumentException("unknown requirement " + Printable.quote("" + parts.keySet()));
         }
-        return pool.share(requires);
+        task.requires(pool.share(requires));
     }
 
     private static List<String> take(Map<String, List<String>> parts, String name) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.dandori.table.Command;
 import org.dandori.table.DataFile;
+import org.dandori.table.GpuNeeds;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -77,12 +78,12 @@ public final class TaskEncoder {
         }
         text("kind", task.kind(), "");
         whole("cpus", task.cpus(), 1);
-        whole("gpus", task.gpus(), 0);
+        gpus(task);
         size("memory", task.memory());
         size("memoryMax", task.memoryMax());
         number("memoryWeight", task.memoryWeight(), 0);
         flag("exclusive", task.exclusive());
-        requires(task.requires());
+        requires(task.requires(), task.gpuNeeds().models());
 
         if (!task.uses().isEmpty()) {
             out.writeObjectFieldStart("uses");
@@ -126,8 +127,28 @@ public final class TaskEncoder {
         }
     }
 
-    private void requires(Requirements requires) throws IOException {
-        if (requires.isEmpty()) {
+    /** On the wire a share is a field of its own, as the first release would read {@code gpus: 0.25} as none. */
+    private void gpus(Task task) throws IOException {
+        GpuNeeds needs = task.gpuNeeds();
+        if (needs.isShare() && !statesValues) {
+            number("gpus", needs.share(), 0);
+        } else {
+            whole("gpus", task.gpus(), 0);
+            number("gpuShare", needs.share(), 1);
+        }
+        size("gpuMemory", needs.memory());
+    }
+
+    private void size(String field, long bytes) throws IOException {
+        if (bytes > 0 && bytes < leastBareMemory) {
+            out.writeStringField(field, bytes + "B");
+        } else {
+            whole(field, bytes, 0);
+        }
+    }
+
+    private void requires(Requirements requires, List<String> gpuModels) throws IOException {
+        if (requires.isEmpty() && gpuModels.isEmpty()) {
             return;
         }
         out.writeObjectFieldStart("requires");
@@ -137,6 +158,7 @@ public final class TaskEncoder {
         list("node", requires.node());
         list("labels", requires.labels());
         list("paths", requires.paths());
+        list("gpu", gpuModels);
         out.writeEndObject();
     }
 
@@ -185,14 +207,6 @@ public final class TaskEncoder {
     private void whole(String field, long value, long usual) throws IOException {
         if (value != usual) {
             out.writeNumberField(field, value);
-        }
-    }
-
-    private void size(String field, long bytes) throws IOException {
-        if (bytes > 0 && bytes < leastBareMemory) {
-            out.writeStringField(field, bytes + "B");
-        } else {
-            whole(field, bytes, 0);
         }
     }
 

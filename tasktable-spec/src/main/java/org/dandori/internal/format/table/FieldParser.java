@@ -18,6 +18,7 @@ import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.SortedFields;
 import org.dandori.table.Command;
 import org.dandori.table.FolderUse;
+import org.dandori.table.GpuNeeds;
 import org.dandori.table.Migrate;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
@@ -27,7 +28,7 @@ public final class FieldParser {
     /** A JSON number below this is far more likely meant as megabytes than as bytes, so it needs a unit. */
     public static final long LEAST_BARE_MEMORY = 1 << 20;
 
-    private static final List<String> REQUIREMENTS = List.of("arch", "os", "group", "node", "labels", "paths");
+    private static final List<String> REQUIREMENTS = List.of("arch", "os", "group", "node", "labels", "paths", "gpu");
 
     private final Interner pool = new Interner();
     private final Map<String, String> environment;
@@ -49,13 +50,14 @@ public final class FieldParser {
             case SECONDS_ON -> set(Task.Builder::secondsOn, secondsOn(value, filler));
             case KIND -> set(Task.Builder::kind, share(filler.text(value).text()));
             case CPUS -> set(Task.Builder::cpus, filler.text(value).whole(1));
-            case GPUS -> set(Task.Builder::gpus, filler.text(value).whole(0));
+            case GPUS -> gpus(filler.text(value));
+            case GPU_MEMORY -> set(Task.Builder::gpuMemory, memory(filler.text(value)));
             case MEMORY -> set(Task.Builder::memory, memory(filler.text(value)));
             case MEMORY_MAX -> set(Task.Builder::memoryMax, memory(filler.text(value)));
             case MEMORY_WEIGHT ->
                 set(Task.Builder::memoryWeight, filler.text(value).number(0));
             case EXCLUSIVE -> set(Task.Builder::exclusive, filler.text(value).flag());
-            case REQUIRES -> set(Task.Builder::requires, requires(value, filler));
+            case REQUIRES -> requires(value, filler);
             case USES -> set(Task.Builder::uses, uses(value, filler));
             case ENV -> set(Task.Builder::env, env(value, filler));
             case DIR -> set(Task.Builder::dir, share(filler.text(value).text()));
@@ -155,6 +157,19 @@ public final class FieldParser {
         return share(List.copyOf(names));
     }
 
+    private static Consumer<Task.Builder> gpus(Value value) {
+        double amount = value.number(0);
+        if (amount == Math.rint(amount)) {
+            int count = value.whole(0);
+            return task -> task.gpus(count).gpuShare(1);
+        }
+        if (amount > 1 || amount < GpuNeeds.LEAST_SHARE) {
+            throw value.error(Printable.quote(value.text()) + " is neither a whole number nor a share of one GPU, from "
+                    + GpuNeeds.LEAST_SHARE + " to 1");
+        }
+        return task -> task.gpus(1).gpuShare(amount);
+    }
+
     private static long memory(Value value) {
         boolean needsUnit = value.form() == Value.Form.NUMBER && value.number() < LEAST_BARE_MEMORY;
         return (needsUnit ? value.withText(value.text()) : value).size();
@@ -204,7 +219,7 @@ public final class FieldParser {
         return share(SortedFields.copyOf(env));
     }
 
-    private Requirements requires(Value value, PlaceholderFiller filler) {
+    private Consumer<Task.Builder> requires(Value value, PlaceholderFiller filler) {
         Map<String, List<String>> parts = new HashMap<>();
         pairs(value).forEach((typed, choices) -> {
             String key = typed.strip().toLowerCase(Locale.ROOT);
@@ -216,13 +231,15 @@ public final class FieldParser {
             }
             parts.put(key, names(key.equals("paths") ? choices : atCommas(choices), filler::text));
         });
-        return share(new Requirements(
+        Requirements ofNode = share(new Requirements(
                 parts.getOrDefault("arch", List.of()),
                 parts.getOrDefault("os", List.of()),
                 parts.getOrDefault("group", List.of()),
                 parts.getOrDefault("node", List.of()),
                 parts.getOrDefault("labels", List.of()),
                 parts.getOrDefault("paths", List.of())));
+        List<String> models = parts.getOrDefault("gpu", List.of());
+        return task -> task.requires(ofNode).gpuModels(models);
     }
 
     private static Value atCommas(Value choices) {

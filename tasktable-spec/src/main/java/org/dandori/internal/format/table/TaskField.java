@@ -22,6 +22,7 @@ public enum TaskField {
     KIND("kind", Shape.TEXT),
     CPUS("cpus", Shape.NUMBER),
     GPUS("gpus", Shape.NUMBER),
+    GPU_MEMORY("gpuMemory", Shape.NUMBER),
     MEMORY("memory", Shape.NUMBER),
     MEMORY_MAX("memoryMax", Shape.NUMBER),
     MEMORY_WEIGHT("memoryWeight", Shape.NUMBER),

@@ -38,7 +38,8 @@ public sealed interface FromScheduler {
             String group,
             double position,
             List<String> behind,
-            Target.@Nullable Ring ring) {
+            Target.@Nullable Ring ring,
+            String gpuModel) {
         public static Wish of(Claim claim) {
             return new Wish(
                     claim.task(),
@@ -47,7 +48,8 @@ public sealed interface FromScheduler {
                     claim.target() instanceof Target.Group group ? group.name() : "",
                     claim.position(),
                     claim.behind(),
-                    claim.target() instanceof Target.Ring ring ? ring : null);
+                    claim.target() instanceof Target.Ring ring ? ring : null,
+                    claim.gpuModel());
         }
 
         public Claim toClaim() {
@@ -58,7 +60,8 @@ public sealed interface FromScheduler {
                     purpose == null ? Claim.Purpose.START : purpose,
                     ring != null ? ring : target,
                     position,
-                    behind);
+                    behind,
+                    gpuModel);
         }
     }
 

@@ -32,6 +32,13 @@ public record Attempt(
         return placements.stream().map(Placement::node).toList();
     }
 
+    /** The devices of each rank; empty for an attempt without any. */
+    public List<List<Integer>> gpus() {
+        return placements.isEmpty() || placements.get(0).gpus().isEmpty()
+                ? List.of()
+                : placements.stream().map(Placement::gpus).toList();
+    }
+
     /** How long it has run, without the time it spent frozen and, once it has ended, without staging. */
     public double seconds(double now) {
         return ending != null ? ending.seconds() : Math.max(0, now - start - pausedSeconds(now));
@@ -44,8 +51,15 @@ public record Attempt(
                 .sum();
     }
 
-    /** @param run names its logs */
-    public record Placement(String node, long run) {}
+    /**
+     * @param run names its logs
+     * @param gpus the places of its devices in the node's list
+     */
+    public record Placement(String node, long run, List<Integer> gpus) {
+        public Placement(String node, long run) {
+            this(node, run, List.of());
+        }
+    }
 
     /** @param end 0 while it lasts */
     public record Pause(double start, double end) {}

@@ -1,9 +1,12 @@
 package org.dandori.internal.protocol.node;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.dandori.internal.gpu.GpuDevice;
 import org.dandori.internal.gpu.GpuReport;
+import org.dandori.internal.gpu.GpuUse;
 import org.dandori.internal.json.Ability;
+import org.dandori.policy.Gpu;
 
 /**
  * What an agent offers.
@@ -98,5 +101,16 @@ public record Inventory(
 
     public boolean can(Ability ability) {
         return ability.isIn(abilities);
+    }
+
+    /** Its GPUs, as if nothing used them. */
+    public List<Gpu> installedGpus() {
+        return IntStream.range(0, gpus)
+                .mapToObj(place -> gpuDevice(place).offer(GpuUse.UNKNOWN))
+                .toList();
+    }
+
+    public GpuDevice gpuDevice(int place) {
+        return place < gpuDevices.size() ? gpuDevices.get(place) : GpuDevice.UNDESCRIBED;
     }
 }

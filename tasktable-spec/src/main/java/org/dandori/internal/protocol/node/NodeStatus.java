@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.node;
 
 import java.util.List;
+import org.dandori.internal.gpu.GpuStatus;
 
 /**
  * A node as users see it.
@@ -10,6 +11,7 @@ import java.util.List;
  * @param inviter the user who invited it
  * @param group with the admin's setting applied, like {@code labels} and {@code speed}
  * @param rules with nothing left to inherit
+ * @param gpus one for each device; none from a manager of the first release
  * @param running what runs there; another user's job and task are left empty except for admins
  */
 public record NodeStatus(
@@ -28,7 +30,12 @@ public record NodeStatus(
         long usedMemory,
         int usedGpus,
         double lastHeard,
-        List<Running> running) {
-    /** One run on the node. */
-    public record Running(String user, String job, String task, int cpus, boolean frozen) {}
+        List<Running> running,
+        List<GpuStatus> gpus) {
+    /**
+     * One run on the node.
+     *
+     * @param gpus the places of its devices
+     */
+    public record Running(String user, String job, String task, int cpus, boolean frozen, List<Integer> gpus) {}
 }
