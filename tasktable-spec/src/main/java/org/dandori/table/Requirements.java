@@ -2,10 +2,12 @@ package org.dandori.table;
 
 import java.util.Collection;
 import java.util.List;
+import org.dandori.internal.text.Choices;
 
 /**
  * What a node must be to run a task. An empty list asks for nothing. The node must match one entry each of
- * {@code arch}, {@code os}, {@code group} and {@code node}, and have all the {@code labels} and {@code paths}.
+ * {@code arch}, {@code os}, {@code group} and {@code node}, and have all the {@code labels} and {@code paths}. Except in
+ * {@code paths}, an entry may be a shell pattern, and one that starts with {@code !} excludes what it matches.
  */
 public record Requirements(
         List<String> arch,
@@ -43,10 +45,10 @@ public record Requirements(
                 && allows(arch, nodeArch)
                 && allows(os, nodeOs)
                 && allows(group, nodeGroup)
-                && nodeLabels.containsAll(labels);
+                && Choices.allMet(labels, nodeLabels);
     }
 
     private static boolean allows(List<String> choices, String value) {
-        return choices.isEmpty() || choices.contains(value);
+        return choices.isEmpty() || Choices.allow(choices, value);
     }
 }

@@ -6,6 +6,7 @@ import java.net.StandardProtocolFamily;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.dandori.engine.ends.EndActions;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.Refusal;
@@ -116,8 +117,20 @@ public final class Session implements Closeable {
                 }
                 throw e;
             }
+            attendToEnds(client.welcome().domain());
         }
         return client;
+    }
+
+    /** A job with {@code --on-end} may have ended while this machine was off. */
+    private void attendToEnds(String domain) throws IOException, InterruptedException {
+        EndActions actions = new EndActions(home);
+        if (actions.areUsed()) {
+            actions.takeNotices().forEach(context::warn);
+            if (!actions.waiting(domain).isEmpty()) {
+                LocalScheduler.wake(home, context.environment(), context::say);
+            }
+        }
     }
 
     public Welcome welcome() throws IOException, InterruptedException {

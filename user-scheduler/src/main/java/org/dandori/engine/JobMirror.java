@@ -120,7 +120,7 @@ final class JobMirror {
         int attempts = Math.max(Math.max(old.attempts(), status.attemptCount()), reopened ? 1 : 0);
         taskMirror.put(new TaskView(
                 old.index(),
-                old.spec(),
+                status.limits() == null ? old.spec() : status.limits().applyTo(old.spec()),
                 phase(status, !runs.isEmpty()),
                 attempts,
                 runs,

@@ -17,6 +17,7 @@ public final class DescribedDomain implements Estimates {
     private final Map<String, Double> bandwidths;
     private final List<Link> links;
     private final boolean prefetches;
+    private final Map<String, Integer> resources;
     private final Map<String, String> groups = new HashMap<>();
 
     /** The line between two groups, in bytes a second. */
@@ -29,6 +30,16 @@ public final class DescribedDomain implements Estimates {
 
     /** @param prefetches false where a task fetches its inputs only once it has its room */
     public DescribedDomain(List<Node> nodes, Map<String, Double> bandwidths, List<Link> links, boolean prefetches) {
+        this(nodes, bandwidths, links, prefetches, Map.of());
+    }
+
+    private DescribedDomain(
+            List<Node> nodes,
+            Map<String, Double> bandwidths,
+            List<Link> links,
+            boolean prefetches,
+            Map<String, Integer> resources) {
+        this.resources = Map.copyOf(resources);
         this.prefetches = prefetches;
         this.nodes = List.copyOf(nodes);
         this.bandwidths = Map.copyOf(bandwidths);
@@ -39,6 +50,15 @@ public final class DescribedDomain implements Estimates {
     /** These nodes, with free transfers. */
     public static DescribedDomain of(List<Node> nodes) {
         return new DescribedDomain(nodes, Map.of(), List.of());
+    }
+
+    public DescribedDomain withResources(Map<String, Integer> counts) {
+        return new DescribedDomain(nodes, bandwidths, links, prefetches, counts);
+    }
+
+    /** How many it has of each resource that tasks ask for with {@code uses}. */
+    public Map<String, Integer> resources() {
+        return resources;
     }
 
     public List<Node> nodes() {

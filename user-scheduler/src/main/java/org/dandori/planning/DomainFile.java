@@ -32,7 +32,7 @@ public final class DomainFile {
     private DomainFile() {}
 
     public static DescribedDomain read(Path file) {
-        return from(Document.read(file).only("name", "nodes", "links", "prefetch"));
+        return from(Document.read(file).only("name", "nodes", "links", "prefetch", "resources"));
     }
 
     /** The {@code nodes} and {@code links} of a mapping, whose other fields are the caller's business. */
@@ -80,11 +80,15 @@ public final class DomainFile {
                 throw entry.error("these two groups already have a link");
             }
         }
+        Map<String, Integer> resources = new HashMap<>();
+        domain.find("resources")
+                .ifPresent(counts -> counts.fields().forEach((name, count) -> resources.put(name, count.whole(0))));
         return new DescribedDomain(
-                List.copyOf(nodes.values()),
-                bandwidths,
-                List.copyOf(links.values()),
-                domain.find("prefetch").map(Value::flag).orElse(true));
+                        List.copyOf(nodes.values()),
+                        bandwidths,
+                        List.copyOf(links.values()),
+                        domain.find("prefetch").map(Value::flag).orElse(true))
+                .withResources(resources);
     }
 
     /** Bytes a second: a bare number, a size such as {@code 12M} or {@code 12MB/s}, or bits, as in {@code 100 Mbit/s}. */

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.dandori.internal.text.Choices;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
 import org.dandori.policy.JobView;
@@ -104,8 +105,8 @@ final class RingPolicy implements Policy {
     }
 
     private String deal(TaskView task) {
-        List<String> allowed = task.spec().requires().group().stream()
-                .filter(sizes::containsKey)
+        List<String> allowed = sizes.keySet().stream()
+                .filter(name -> Choices.allow(task.spec().requires().group(), name))
                 .toList();
         String group = Collections.min(
                 allowed.isEmpty() ? sizes.keySet() : allowed,

@@ -112,7 +112,8 @@ public record Replay(
                 Optional.ofNullable(bandwidths.get(name)).ifPresent(bandwidth -> bandwidths.put(twin, bandwidth));
             }
         }
-        return new DescribedDomain(nodes, bandwidths, domain.links(), domain.prefetches());
+        return new DescribedDomain(nodes, bandwidths, domain.links(), domain.prefetches())
+                .withResources(domain.resources());
     }
 
     private static Node idle(Node node, String name) {

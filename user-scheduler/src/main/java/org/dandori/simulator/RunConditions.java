@@ -1,9 +1,11 @@
 package org.dandori.simulator;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleBiFunction;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.Node;
 import org.dandori.table.Task;
@@ -15,6 +17,7 @@ import org.dandori.table.TaskTable;
  * @param stated what schedulers are told of run times, and the true bandwidths
  * @param rules when nodes yield to their owners
  * @param lease seconds of silence after which a node's tasks are run elsewhere
+ * @param resources how many the domain has of each counted resource
  */
 public record RunConditions(
         List<Machine> machines,
@@ -22,9 +25,32 @@ public record RunConditions(
         List<UserProfile> users,
         List<Job> jobs,
         OwnerRules rules,
-        double lease) {
+        double lease,
+        Map<String, Integer> resources) {
     static final String USER = "me";
     static final double USUAL_LEASE = 120;
+
+    /** With the resources of a described domain, and none otherwise. */
+    public RunConditions(
+            List<Machine> machines,
+            Estimates stated,
+            List<UserProfile> users,
+            List<Job> jobs,
+            OwnerRules rules,
+            double lease) {
+        this(
+                machines,
+                stated,
+                users,
+                jobs,
+                rules,
+                lease,
+                stated instanceof DescribedDomain domain ? domain.resources() : Map.of());
+    }
+
+    public RunConditions withResources(Map<String, Integer> counts) {
+        return new RunConditions(machines, stated, users, jobs, rules, lease, counts);
+    }
 
     /** One job on nodes that nothing disturbs, with exact estimates. */
     public static RunConditions quiet(TaskTable table, List<Node> nodes, Estimates estimates, int maxRunning) {

@@ -108,6 +108,7 @@ public final class ScenarioFile {
                 "nodes",
                 "links",
                 "prefetch",
+                "resources",
                 "users",
                 "jobs",
                 "events",
@@ -154,12 +155,12 @@ public final class ScenarioFile {
             }
             return DomainFile.from(top);
         }
-        if (Stream.of("nodes", "links", "prefetch")
+        if (Stream.of("nodes", "links", "prefetch", "resources")
                 .anyMatch(key -> top.find(key).isPresent())) {
-            throw file.get().error("give either 'domain' or 'nodes', 'links' and 'prefetch', not both");
+            throw file.get().error("give either 'domain' or 'nodes', 'links', 'prefetch' and 'resources', not both");
         }
         return file.get().isMap()
-                ? DomainFile.from(file.get().only("nodes", "links", "prefetch"))
+                ? DomainFile.from(file.get().only("nodes", "links", "prefetch", "resources"))
                 : file.get().as(name -> DomainFile.read(folder.resolve(name).normalize()));
     }
 

@@ -12,7 +12,11 @@ import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.output.Effect;
+import org.dandori.table.Task;
+import org.dandori.table.TaskTable;
 
 /** One run: the parts of a domain, wired together, and the loop that moves them through time. */
 final class Simulation implements AutoCloseable {
@@ -94,6 +98,7 @@ final class Simulation implements AutoCloseable {
                     user.maxMemory(),
                     user.maxGpus()));
         }
+        manager.ask(new DomainRequest.SetResources(world.resources()));
         manager.ask(new DomainRequest.SetGroup("", world.rules()));
         for (RunConditions.Machine machine : world.machines()) {
             places.put(machine.node().name(), agents.size());
@@ -114,6 +119,7 @@ final class Simulation implements AutoCloseable {
     }
 
     private void arrive(RunConditions.Job job, String name, boolean waitForNodes) {
+        requireResources(job.table());
         toArrive--;
         progress(0);
         schedulers.computeIfAbsent(job.user(), user -> new SimulatedScheduler(user, trial, this));
@@ -134,6 +140,20 @@ final class Simulation implements AutoCloseable {
                 spec,
                 job.table().tasks(),
                 id -> jobs.put(id, new SimulatedJob(job, name, trial.seed() + jobs.size(), transfers)));
+    }
+
+    private void requireResources(TaskTable table) {
+        for (Task task : table.tasks()) {
+            task.uses().forEach((name, count) -> {
+                int has = world.resources().getOrDefault(name, 0);
+                if (has < count) {
+                    throw new InputException(
+                            "task " + Printable.quote(task.id()) + " uses " + count + " of " + Printable.quote(name)
+                                    + ", but the domain has " + has
+                                    + "; a domain file gives the counts as resources: {NAME: N}, and an admin with 'dandori domain set --resource NAME=N'");
+                }
+            });
+        }
     }
 
     private void notice(Effect effect) {

@@ -38,8 +38,16 @@ public final class Simulator {
             Supplier<Budget> budget,
             long seed,
             int maxRunning) {
-        RunConditions world =
-                RunConditions.quiet(table, nodes, estimates, maxRunning == Integer.MAX_VALUE ? 0 : maxRunning);
+        return plan(
+                RunConditions.quiet(table, nodes, estimates, maxRunning == Integer.MAX_VALUE ? 0 : maxRunning),
+                policy,
+                budget,
+                seed);
+    }
+
+    /** The same for the one job of these conditions. */
+    public static Forecast plan(RunConditions world, Policy policy, Supplier<Budget> budget, long seed) {
+        TaskTable table = world.jobs().get(0).table();
         Result result = run(world, new Trial("under test", name -> policy, budget, seed));
         Map<String, List<Span>> last = new HashMap<>();
         for (Span span : result.spans()) {

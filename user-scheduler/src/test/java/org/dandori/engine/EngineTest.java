@@ -121,14 +121,29 @@ class EngineTest {
 
     private static TaskStatus withoutAttempt(int index, State state) {
         boolean done = state == State.DONE;
-        return new TaskStatus(index, "t" + index, state, !done, 0, List.of(), done, "", false, false, "", "", 0, 0);
+        return new TaskStatus(
+                index, "t" + index, state, !done, 0, List.of(), done, "", false, false, "", "", 0, 0, null);
     }
 
     private TaskStatus doneAtOnce(int index) {
         List<Attempt.Placement> place = List.of(new Attempt.Placement("n", index));
         Attempt attempt = new Attempt(1, place, now, now, Ending.exited(0, 0.002), false, "", List.of(), false, 0);
         return new TaskStatus(
-                index, "t" + index, State.DONE, false, 1, List.of(attempt), false, "", false, false, "", "", 0, 0);
+                index,
+                "t" + index,
+                State.DONE,
+                false,
+                1,
+                List.of(attempt),
+                false,
+                "",
+                false,
+                false,
+                "",
+                "",
+                0,
+                0,
+                null);
     }
 
     @Test

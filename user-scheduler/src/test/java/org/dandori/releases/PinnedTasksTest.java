@@ -83,6 +83,12 @@ class PinnedTasksTest {
                         .gpuMemory(1L << 32)
                         .gpuModels(List.of("*4090*"))
                         .build(),
+                plain("z")
+                        .afterAny(List.of("a"))
+                        .memory(1L << 30)
+                        .memoryMax(1L << 32)
+                        .uses(Map.of("matlab", 2))
+                        .build(),
                 plain("b")
                         .folder(FolderUse.PRIVATE)
                         .inputs(List.of("in"))

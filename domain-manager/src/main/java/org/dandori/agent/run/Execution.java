@@ -128,7 +128,8 @@ final class Execution {
                 run.peakMemory(),
                 sizes[RunLog.OUTPUT],
                 sizes[RunLog.ERRORS],
-                "");
+                "",
+                outcome.kind() == Kind.FAILED && run.passedMemory());
     }
 
     private long[] tidy(Kind kind) throws IOException {

@@ -63,6 +63,7 @@ final class RunControls implements GpuWatch.Holder {
     private double pastCpuSeconds;
     private double cpuSeconds;
     private long peakMemory;
+    private boolean passedMemory;
     private double cpuDebt;
     private long sampledAt;
     private boolean cpuNoted;
@@ -102,6 +103,11 @@ final class RunControls implements GpuWatch.Holder {
 
     synchronized double cpuSeconds() {
         return pastCpuSeconds + cpuSeconds;
+    }
+
+    /** Whether it was ended for taking more memory than it asked for. */
+    synchronized boolean passedMemory() {
+        return passedMemory;
     }
 
     synchronized long peakMemory() {
@@ -262,6 +268,7 @@ final class RunControls implements GpuWatch.Holder {
         cpuDebt = 0;
         identity = "";
         peakMemory = Math.max(peakMemory, exit.peakMemory());
+        passedMemory |= exit.outOfMemory() && intent != Intent.LIMIT;
         return intent;
     }
 
@@ -313,6 +320,7 @@ final class RunControls implements GpuWatch.Holder {
         current.settle();
         long memory = start.task().memory();
         if (memory > 0 && usage.memory() > memory && !current.kernelLimitsMemory()) {
+            passedMemory |= Intent.LIMIT.overrides(intent);
             passLimit("it used " + Sizes.format(usage.memory()) + " of memory and asked for " + Sizes.format(memory));
             current.kill();
         }

@@ -2,6 +2,7 @@ package org.dandori.manager.core;
 
 import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.failures.FailureLimit;
+import org.dandori.manager.core.failures.PeakLearning;
 import org.dandori.manager.core.files.FileTracker;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hooks;
@@ -17,6 +18,7 @@ import org.dandori.manager.core.placement.ClaimQueues;
 import org.dandori.manager.core.placement.Evictions;
 import org.dandori.manager.core.placement.Granter;
 import org.dandori.manager.core.placement.Reservations;
+import org.dandori.manager.core.placement.ResourceTurns;
 import org.dandori.manager.core.placement.Shares;
 import org.dandori.manager.core.placement.ShortTasks;
 import org.dandori.manager.core.query.DomainQueries;
@@ -63,13 +65,16 @@ final class Parts {
         RunEndings endings = new RunEndings(world, hooks, jobs, tasks, attempts);
 
         new FailureLimit(hooks, tasks, attempts);
+        hooks.attemptEnding.listen(ended -> PeakLearning.learn(ended.attempt().task, ended.ending()));
         shares = new Shares(world, hooks);
         capacity = new Capacity(world, hooks, shares);
         queues = new ClaimQueues(world, hooks, capacity);
         Reservations reservations = new Reservations(world, hooks, attempts, capacity, queues);
         evictions = new Evictions(world, hooks, tasks, attempts, capacity, queues, reservations);
         ShortTasks shortTasks = new ShortTasks(world, hooks, attempts, queues);
-        granter = new Granter(world, tasks, attempts, shares, capacity, queues, reservations, evictions, shortTasks);
+        ResourceTurns resources = new ResourceTurns(world, hooks, queues);
+        granter = new Granter(
+                world, tasks, attempts, shares, capacity, queues, reservations, evictions, shortTasks, resources);
 
         schedulers = new Schedulers(world, hooks, capacity, queues, evictions, granter);
         files = new FileTracker(world, hooks, jobs, waits, tasks, queues, schedulers);
@@ -101,6 +106,7 @@ final class Parts {
                         children),
                 nodes,
                 new UserAdmin(world, attempts, queues, reservations, evictions, schedulers, jobs),
+                resources,
                 files,
                 children,
                 childWaits,

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.manager.core.failures.PeakLearning;
 import org.dandori.manager.core.input.StoredDomain;
 import org.dandori.manager.core.lifecycle.TaskEvent;
 import org.dandori.manager.core.output.Stored;
@@ -27,6 +28,7 @@ record Recovery(World world, Parts parts) {
         for (Stored.UserRow row : stored.users()) {
             UserEntry user = new UserEntry(row.profile(), world.now);
             user.removed.set(row.removed());
+            user.peaks.set(PeakLearning.byKind(row.peaks()));
             world.add(user, false);
         }
         if (world.users.isEmpty()) {

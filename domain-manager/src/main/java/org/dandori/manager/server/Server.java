@@ -231,7 +231,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
                 overview.lease(),
                 overview.history(),
                 all,
-                overview.now());
+                overview.now(),
+                overview.resources());
     }
 
     @Override

@@ -106,6 +106,9 @@ export function NodesPage({ me, opened }) {
       <div class="figures">
         <${Figure} label="Nodes up" unit="of ${number(overview.nodes)}">${number(overview.nodesUp)}<//>
         <${Figure} label="CPUs in use" unit="of ${number(overview.cpus)}">${number(overview.usedCpus)}<//>
+        ${overview.resources.map(
+          (each) => html`<${Figure} label="${each.name} in use" unit="of ${number(each.count)}">${number(each.used)}<//>`,
+        )}
         <${Figure} label="Tasks running">${number(overview.runningTasks)}<//>
         <${Figure} label="Tasks suspended">${number(overview.suspendedTasks)}<//>
         <${Figure} label="Tasks waiting">${number(overview.waitingTasks)}<//>

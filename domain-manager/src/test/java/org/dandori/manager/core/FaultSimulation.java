@@ -46,6 +46,9 @@ final class FaultSimulation {
     long crashes;
     long events;
 
+    /** Whether jobs have limits on failures, and tasks {@code afterAny}, {@code memoryMax} and {@code uses}. */
+    boolean failureRules;
+
     /** Null unless the jobs have files. */
     ModelFiles files;
 
@@ -145,6 +148,9 @@ final class FaultSimulation {
     void run() {
         domain = new Domain(StoredDomain.EMPTY, "ada", now);
         ask(new DomainRequest.SetDomain(LEASE, null));
+        if (failureRules) {
+            ask(new DomainRequest.SetResources(Map.of(Mischief.LICENCE, Mischief.LICENCES)));
+        }
         ask(new DomainRequest.SetGroup("", new OwnerRules(null, null, null, null, 10.0, null)));
         Mischief.USERS.stream()
                 .skip(1)

@@ -17,7 +17,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultSimulationTest {
     @Test
     void everyRuleHoldsThroughEveryFault() {
-        runSeeds("1-400", seed -> new FaultSimulation(seed, FaultSimulation.Bug.NONE));
+        runSeeds("1-400", seed -> {
+            FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
+            simulation.failureRules = seed % 3 == 0;
+            return simulation;
+        });
     }
 
     static void runSeeds(String usual, LongFunction<FaultSimulation> maker) {

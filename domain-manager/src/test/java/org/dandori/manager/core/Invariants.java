@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.JobSummary;
@@ -18,6 +19,8 @@ import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.Phase;
+import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.World;
 import org.dandori.table.Task;
 
@@ -48,7 +51,21 @@ final class Invariants {
         require(simulation.store.jobs.containsKey(start.job()), "a task started before its job was stored");
         ToAgent.Start earlier = starts.put(start.run(), start);
         require(earlier == null, "a run was started twice");
-        for (String id : start.task().after()) {
+        for (String id : start.task().afterAny()) {
+            require(
+                    everDone.contains(start.job() + "/" + id)
+                            || start.task()
+                                    .env()
+                                    .getOrDefault(TaskVariables.UNSUCCESSFUL, "")
+                                    .lines()
+                                    .anyMatch(id::equals),
+                    "a task started before its dependency had ended, or was not told that it had failed");
+        }
+        require(
+                start.task().memoryMax() == 0
+                        || start.task().memory() <= Math.max(4, start.task().memoryMax()),
+                "a task got more than its memoryMax");
+        for (String id : start.task().afterSuccess()) {
             require(everDone.contains(start.job() + "/" + id), "a task started before its dependency was done");
         }
     }
@@ -61,8 +78,8 @@ final class Invariants {
                 Task task = simulation.store.table(put.job()).get(row.index());
                 if (row.state() == State.DONE) {
                     everDone.add(put.job() + "/" + task.id());
-                } else if (!task.outputs().isEmpty()) {
-                    // It runs again if its outputs are lost.
+                } else if (!task.outputs().isEmpty() || follows(put.job(), task)) {
+                    // It runs again if its outputs are lost, or a failure that it went ahead on is retried.
                     results.remove(key);
                 }
                 if (row.state() == State.DONE
@@ -77,6 +94,14 @@ final class Invariants {
                 require(row.failures() <= task.retries() + 1, "too many retries");
             }
         }
+    }
+
+    private boolean follows(String job, Task task) {
+        return !task.afterAny().isEmpty()
+                || (simulation.failureRules
+                        && task.after().stream()
+                                .anyMatch(id ->
+                                        follows(job, simulation.store.table(job).get(Integer.parseInt(id)))));
     }
 
     void restarted(Domain domain) {
@@ -120,6 +145,9 @@ final class Invariants {
         for (JobEntry job : world.active) {
             require(job.spec.maxRunning() == 0 || job.occupied <= job.spec.maxRunning(), "a job runs more than its -j");
         }
+        if (simulation.failureRules) {
+            checkFailureRules(world);
+        }
         for (Effect effect : effects) {
             if (effect instanceof Effect.TellAgent tell
                     && tell.message() instanceof ToAgent.Start start
@@ -134,6 +162,33 @@ final class Invariants {
                 }
             }
         }
+    }
+
+    private void checkFailureRules(World world) {
+        int licences = 0;
+        for (JobEntry job : world.active) {
+            licences += job.live.stream()
+                    .mapToInt(attempt -> attempt.task.spec.uses().getOrDefault(Mischief.LICENCE, 0))
+                    .sum();
+            int limit = job.spec.failureRules().maxFailures();
+            boolean halted = limit > 0 && job.summary().retries().isEmpty() && job.count(State.FAILED) >= limit;
+            for (TaskEntry task : job.graph.tasks) {
+                require(
+                        !(halted && task.phase() instanceof Phase.Unplaced),
+                        "a task waits in a job that has reached its limit");
+                long unmet = job.graph.dependencies(task).stream()
+                        .filter(other -> task.spec.afterAny().contains(other.spec.id())
+                                ? !other.state().ended()
+                                : other.state() != State.DONE)
+                        .count();
+                require(task.unmet == unmet, "a task's dependencies are miscounted");
+                require(
+                        unmet == 0 || (task.state() != State.DONE && task.state() != State.RUNNING),
+                        "a result stands although a task before it is yet to end");
+            }
+        }
+        require(licences <= Mischief.LICENCES, "more of a resource is in use than the domain has");
+        require(licences == world.resources.taken(Mischief.LICENCE), "a resource's books are wrong");
     }
 
     void checkRest(Parts parts) {

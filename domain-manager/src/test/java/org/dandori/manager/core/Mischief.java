@@ -7,8 +7,10 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.job.FailureRules;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.job.TaskLimits;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.state.JobGraph;
 import org.dandori.table.Command;
@@ -18,6 +20,9 @@ import org.dandori.table.Task;
 /** The jobs, the commands and the accidents of one seed. */
 final class Mischief {
     static final List<String> USERS = List.of("ada", "bo", "cy");
+
+    static final String LICENCE = "licence";
+    static final int LICENCES = 3;
 
     private final FaultSimulation simulation;
     private final SplittableRandom random;
@@ -29,22 +34,23 @@ final class Mischief {
     }
 
     void submit() {
-        List<Task> tasks = random.nextInt(4) == 0 ? shortTasks() : mixedTasks();
+        List<Task> tasks = random.nextInt(4) == 0 ? shortTasks() : withFailureFields(mixedTasks());
         String user = pick(USERS);
         String key = user + submissions++;
         JobSpec plain = JobSpec.plain(key, "", random.nextInt(5) == 0 ? "" : "model");
         JobSpec spec = new JobSpec(
-                key,
-                "/",
-                "",
-                Map.of(),
-                "",
-                plain.scheduler(),
-                random.nextInt(4) == 0 ? 2 : 0,
-                List.of(),
-                true,
-                Map.of(),
-                "");
+                        key,
+                        "/",
+                        "",
+                        Map.of(),
+                        "",
+                        plain.scheduler(),
+                        random.nextInt(4) == 0 ? 2 : 0,
+                        List.of(),
+                        true,
+                        Map.of(),
+                        "")
+                .withFailureRules(failureRules());
         simulation.store.tables.put(key, tasks);
         // Sent twice, as by a command that never heard the answer.
         for (int repeat = 0; repeat < 2; repeat++) {
@@ -90,7 +96,15 @@ final class Mischief {
             }
             case 15 -> ask(new JobRequest.Suspend(job, task));
             case 16 -> ask(new JobRequest.Resume(job, task));
-            case 17 -> ask(new JobRequest.Retry(job, task, ""));
+            case 17 ->
+                ask(new JobRequest.Retry(
+                        job,
+                        task,
+                        "",
+                        null,
+                        simulation.failureRules && random.nextBoolean()
+                                ? new TaskLimits(random.nextLong(5), null)
+                                : null));
             case 18 -> ask(new JobRequest.Move(job, task, random.nextBoolean() ? "" : agent.name));
             case 19, 20 -> agent.reinstall(random.nextInt(3) > 0);
             default -> ask(new JobRequest.Why(job, task));
@@ -109,6 +123,26 @@ final class Mischief {
 
     private void ask(Request<?> request) {
         simulation.ask(request);
+    }
+
+    private FailureRules failureRules() {
+        return simulation.failureRules && random.nextInt(3) == 0
+                ? new FailureRules(List.of(), List.of(), 1 + random.nextInt(2), random.nextBoolean())
+                : FailureRules.USUAL;
+    }
+
+    private List<Task> withFailureFields(List<Task> tasks) {
+        return !simulation.failureRules
+                ? tasks
+                : tasks.stream()
+                        .map(task -> task.toBuilder()
+                                .afterAny(task.after().stream()
+                                        .filter(id -> random.nextBoolean())
+                                        .toList())
+                                .memoryMax(random.nextBoolean() ? 0 : 4 * task.memory())
+                                .uses(random.nextInt(3) == 0 ? Map.of(LICENCE, 1 + random.nextInt(LICENCES)) : Map.of())
+                                .build())
+                        .toList();
     }
 
     private List<Task> shortTasks() {

@@ -19,6 +19,7 @@ import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.Sample;
 import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.state.JobPeaks;
 
 /** An agent that keeps the protocol's rules, and whose tasks are timers. */
 final class ModelAgent {
@@ -346,7 +347,25 @@ final class ModelAgent {
         long run = process.start.run();
         processes.remove(run);
         finished.add(run);
-        FromAgent.Exited exit = new FromAgent.Exited(run, ending, saved, outputs);
+        boolean tooLarge = simulation.failureRules
+                && ending.kind() == Ending.Kind.DONE
+                && process.start.task().memory() == 1;
+        // Sizes here are a few bytes, so with any peak that counts a task is expected to fill its node.
+        Ending measured = !simulation.failureRules
+                ? ending
+                : new Ending(
+                        tooLarge ? Ending.Kind.FAILED : ending.kind(),
+                        ending.exit(),
+                        ending.signal(),
+                        ending.message(),
+                        ending.seconds(),
+                        ending.cpuSeconds(),
+                        run % 5 == 0 ? JobPeaks.LEAST : 0,
+                        0,
+                        0,
+                        "",
+                        tooLarge);
+        FromAgent.Exited exit = new FromAgent.Exited(run, measured, saved, outputs);
         unacknowledged.put(run, exit);
         send(exit);
         for (Tree next : List.copyOf(processes.values())) {

@@ -29,6 +29,8 @@ public enum Ability {
     MEMORY_MAX("memoryMax"),
     /** Understands a task's {@code uses}, and the domain's counted resources. */
     USES("uses"),
+    /** Understands patterns and exclusions in a task's {@code requires}. */
+    PATTERNS("patterns"),
     /** Understands a job's {@code failures}. */
     FAILURE_RULES("failureRules"),
     /** Understands a file's {@code keep}. */

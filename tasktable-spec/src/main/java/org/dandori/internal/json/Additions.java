@@ -9,9 +9,11 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.text.Choices;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.DataFile;
 import org.dandori.table.FolderUse;
+import org.dandori.table.Requirements;
 import org.dandori.table.Task;
 
 /**
@@ -29,6 +31,7 @@ public final class Additions {
             new Field(Ability.MEMORY_MAX, task -> task.memoryMax() > 0, task -> task.memoryMax(0), Substitute.NONE),
             new Field(
                     Ability.USES, task -> !task.uses().isEmpty(), task -> task.uses(Map.of()), Substitute.FOR_MANAGER),
+            new Field(Ability.PATTERNS, Additions::hasPatterns, Additions::withoutPatterns, Substitute.FOR_MANAGER),
             new Field(Ability.STRICT, Task::strict, task -> task.strict(false), Substitute.NONE),
             new Field(
                     Ability.GPU_SHARE,
@@ -155,6 +158,24 @@ public final class Additions {
             }
         }
         return adapted;
+    }
+
+    /** Whether its {@code requires} has more than plain names. */
+    public static boolean hasPatterns(Task task) {
+        Requirements requires = task.requires();
+        return !requires.isEmpty()
+                && !(Choices.arePlain(requires.node())
+                        && Choices.arePlain(requires.group())
+                        && Choices.arePlain(requires.arch())
+                        && Choices.arePlain(requires.os())
+                        && Choices.arePlain(requires.labels()));
+    }
+
+    /** An older scheduler would take a pattern for a name that no node has. */
+    private static Task.Builder withoutPatterns(Task.Builder task) {
+        List<String> any = List.of();
+        return task.requires(new Requirements(
+                any, any, any, any, any, task.build().requires().paths()));
     }
 
     private static boolean isUnknown(Field field, Task task, Collection<String> abilities) {

@@ -2,6 +2,7 @@ package org.dandori.internal.paths;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.internal.text.Wildcards;
 
 /** The short pieces of text by which patterns and the names that they may match find each other. */
 final class Fragments {
@@ -24,7 +25,7 @@ final class Fragments {
             if (run.length() == rest.length()) {
                 break;
             }
-            int end = rest.charAt(run.length()) == '[' ? Globs.classEnd(rest, run.length()) : run.length();
+            int end = rest.charAt(run.length()) == '[' ? Wildcards.classEnd(rest, run.length()) : run.length();
             rest = rest.substring(end + 1);
         }
         int length =

@@ -11,11 +11,12 @@ import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Change the lease, or how long ended jobs are kept.",
-        footer = "dandori domain set --history 90d")
+        description = "Change the lease, how long ended jobs are kept, or a counted resource.",
+        footer = {"dandori domain set --history 90d", "dandori domain set --resource matlab=4"})
 public final class DomainSetCommand extends Subcommand {
     @Option(names = "--lease", paramLabel = "TIME", description = "How long tasks run on without the manager.")
     @Nullable
@@ -25,15 +26,22 @@ public final class DomainSetCommand extends Subcommand {
     @Nullable
     String history;
 
+    @Mixin
+    ResourceOptions resources = new ResourceOptions();
+
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        if (lease == null && history == null) {
-            throw new InputException("nothing to set; give --lease or --history");
+        if (lease == null && history == null && !resources.isGiven()) {
+            throw new InputException("nothing to set; give --lease, --history or --resource");
         }
         DomainRequest.SetDomain request = new DomainRequest.SetDomain(
                 Values.optional("--lease", lease, Values::positiveTime),
                 Values.optional("--history", history, Values::positiveTime));
         try (Session session = context.connect()) {
+            resources.apply(context, session);
+            if (lease == null && history == null) {
+                return Exit.DONE;
+            }
             session.call(request).notes().forEach(context::say);
             DomainRequest.Overview now = session.call(new DomainRequest.GetOverview());
             context.say("The lease is " + Durations.format(now.lease()) + ", and ended jobs are kept for "

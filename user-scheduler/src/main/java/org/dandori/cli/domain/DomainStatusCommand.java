@@ -78,6 +78,7 @@ public final class DomainStatusCommand extends ReportingCommand {
                         + (overview.suspendedTasks() == 0
                                 ? ""
                                 : ", " + Words.number(overview.suspendedTasks()) + " suspended"));
+        Fields.print(context, "Resources", ResourceOptions.describe(overview.resources()));
         Fields.print(context, "Lease", Durations.format(overview.lease()));
         Fields.print(context, "History", "ended jobs are kept for " + Durations.format(overview.history()));
         Fields.print(

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import org.dandori.cli.Values;
+import org.dandori.engine.ends.EndAction;
 import org.dandori.internal.protocol.job.FailureRules;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
@@ -11,7 +12,7 @@ import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of {@code run} and {@code submit} that say what failures mean to the job. */
+/** The options of {@code run} and {@code submit} that say what failures mean to the job, and who is told of its end. */
 public final class FailureOptions {
     @Option(
             names = "--max-failures",
@@ -31,11 +32,22 @@ public final class FailureOptions {
             description = "Start when this job has ended, and only if it did not succeed.")
     public List<String> afterFailure = new ArrayList<>();
 
+    @Option(
+            names = "--on-end",
+            order = 13,
+            paramLabel = "CMD|URL",
+            description =
+                    "When the job ends, run this command here, with $DANDORI_JOB and $DANDORI_STATE, or post JSON to this URL.")
+    public @Nullable String onEnd;
+
     /** {@code --after-any}, which is read with the options for task fields. */
     public List<String> afterAny = List.of();
 
     /** @param after the jobs that must succeed */
     public FailureRules rules(List<String> after) {
+        if (onEnd != null) {
+            EndAction.check(onEnd);
+        }
         if (stopRunning && maxFailures == null) {
             throw new InputException("--stop-running goes with --max-failures N");
         }

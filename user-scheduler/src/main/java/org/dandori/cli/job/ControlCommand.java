@@ -8,11 +8,17 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
+import org.dandori.cli.Values;
+import org.dandori.cli.failures.OnEnd;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.TaskLimits;
+import org.dandori.internal.text.Sizes;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A command that does one thing to each job or task that it is given. */
@@ -125,15 +131,40 @@ public abstract class ControlCommand extends ReportingCommand {
                 "Run again what failed, was skipped or was cancelled.",
                 "The job's files are read afresh, and tasks that are done stay done. It returns at once; 'dandori wait' follows the job."
             },
-            footer = {"dandori retry 12 && dandori wait 12", "dandori retry 12/align-3"})
+            footer = {
+                "dandori retry 12 && dandori wait 12",
+                "dandori retry 12/align-3",
+                "dandori retry 12 --memory 16G --timeout 4h"
+            })
     public static final class Retry extends ControlCommand {
+        @Option(names = "--memory", paramLabel = "SIZE", description = "Give the tasks that failed this much memory.")
+        @Nullable
+        String memory;
+
+        @Option(names = "--timeout", paramLabel = "TIME", description = "Give them this timeout, or 'none'.")
+        @Nullable
+        String timeout;
+
+        private @Nullable TaskLimits limits() {
+            return memory == null && timeout == null
+                    ? null
+                    : new TaskLimits(
+                            Values.optional("--memory", memory, Sizes::parse),
+                            Values.optional(
+                                    "--timeout",
+                                    timeout,
+                                    typed -> typed.equalsIgnoreCase("none") ? 0 : Values.positiveTime(typed)));
+        }
+
         @Override
         Done apply(Context context, Session session, JobRef ref) throws IOException, InterruptedException {
             // An admin who retries another user's job leaves it with that user's scheduler.
             boolean own = ref.firstPage(session, List.of(), 0).summary().user().equals(session.user());
-            return own
-                    ? FreshRetry.retry(context, session, ref, session.wakeScheduler())
-                    : session.call(new JobRequest.Retry(ref.job(), ref.task(), ""));
+            Done done = own
+                    ? FreshRetry.retry(context, session, ref, session.wakeScheduler(), limits())
+                    : session.call(new JobRequest.Retry(ref.job(), ref.task(), "", null, limits()));
+            OnEnd.renew(context, session, ref.job());
+            return done;
         }
 
         @Override

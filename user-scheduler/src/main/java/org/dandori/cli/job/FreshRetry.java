@@ -21,9 +21,11 @@ import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskLimits;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a job's folder again for a retry, so that what the user has mended reaches the nodes that lack the folder. */
 final class FreshRetry {
@@ -40,12 +42,13 @@ final class FreshRetry {
     }
 
     /** @param scheduler the one that is to take the job */
-    static Done retry(Context context, Session session, JobRef ref, String scheduler)
+    static Done retry(Context context, Session session, JobRef ref, String scheduler, @Nullable TaskLimits limits)
             throws IOException, InterruptedException {
-        return new FreshRetry(context, ref).retry(session, scheduler);
+        return new FreshRetry(context, ref).retry(session, scheduler, limits);
     }
 
-    private Done retry(Session session, String scheduler) throws IOException, InterruptedException {
+    private Done retry(Session session, String scheduler, @Nullable TaskLimits limits)
+            throws IOException, InterruptedException {
         JobRequest.TablePage page = ref.table(session);
         JobSpec spec = page.spec();
         tasks.addAll(page.tasks());
@@ -57,13 +60,13 @@ final class FreshRetry {
                 || ref.firstPage(session, List.of(State.FAILED, State.CANCELLED, State.SKIPPED), 1)
                         .tasks()
                         .isEmpty()) {
-            return session.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler));
+            return session.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler, null, limits));
         }
         if (!FolderMark.isAt(
                 Path.of(spec.folder()), spec.folderMark(), spec.host().equals(Home.hostName()))) {
             context.warn("the job's folder " + Printable.line(spec.host() + ":" + spec.folder())
                     + " cannot be seen from here, so changes to its files reach only nodes that share it");
-            return session.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler));
+            return session.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler, null, limits));
         }
         new JobRef(ref.job(), "")
                 .forEachPage(session, List.of(State.DONE), some -> some.tasks().forEach(task -> done.add(task.id())));
@@ -74,7 +77,7 @@ final class FreshRetry {
                     .problems()
                     .forEach(context::warn);
             // On one connection, as the manager keeps the new inputs only for it until the job has them.
-            return client.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler, read(client, spec)));
+            return client.call(new JobRequest.Retry(ref.job(), ref.task(), scheduler, read(client, spec), limits));
         });
     }
 

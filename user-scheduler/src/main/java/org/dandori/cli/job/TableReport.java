@@ -12,6 +12,7 @@ import org.dandori.internal.command.CommandText;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.paths.RequiredPaths;
+import org.dandori.internal.text.Choices;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Requirements;
@@ -79,15 +80,19 @@ public final class TableReport {
             parts.add(GpuWords.needs(task));
         }
         if (task.memory() > 0) {
-            parts.add(Sizes.format(task.memory()));
+            parts.add(Sizes.format(task.memory())
+                    + (task.memoryMax() > task.memory() ? " to " + Sizes.format(task.memoryMax()) : ""));
         }
         Requirements requires = task.requires();
         for (List<String> choices : List.of(requires.arch(), requires.os(), requires.group(), requires.node())) {
             if (!choices.isEmpty()) {
-                parts.add(String.join(" or ", choices));
+                parts.add(Choices.describe(choices, " or "));
             }
         }
-        parts.addAll(requires.labels());
+        if (!requires.labels().isEmpty()) {
+            parts.add(Choices.describe(requires.labels(), ", "));
+        }
+        task.uses().forEach((resource, count) -> parts.add(count + " " + resource));
         parts.addAll(RequiredPaths.of(task));
         if (task.folder() == FolderUse.PRIVATE) {
             parts.add("a private folder");

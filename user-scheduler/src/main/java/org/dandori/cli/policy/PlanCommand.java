@@ -40,6 +40,7 @@ import org.dandori.policy.Node;
 import org.dandori.policy.Policy;
 import org.dandori.policy.Snapshot;
 import org.dandori.policy.plan.Problem;
+import org.dandori.simulator.RunConditions;
 import org.dandori.simulator.Simulator;
 import org.dandori.table.TaskTable;
 import org.jspecify.annotations.Nullable;
@@ -123,11 +124,20 @@ public final class PlanCommand extends ReportingCommand {
             boolean builtIn = Policies.find(name.split(":", 2)[0]).isPresent();
             Supplier<Policy> fresh =
                     () -> builtIn ? noting(replicas, Policies.create(name)) : PolicyLoader.load(name, context::say);
-            boolean exact = builtIn && (domainFile == null || !dependsOnTheManager(problem, domain));
+            // Only the manager counts resources.
+            boolean counted =
+                    table.tasks().stream().anyMatch(task -> !task.uses().isEmpty());
+            boolean exact = builtIn && !counted && (domainFile == null || !dependsOnTheManager(problem, domain));
             plan = exact ? fresh.get().decide(view.apply(budgets.get())).forecast() : null;
             if (plan == null || plan.tasks().size() < table.tasks().size()) {
 
-                plan = Simulator.plan(table, domain.nodes(), domain.estimates(), fresh.get(), budgets, dice, limit);
+                RunConditions world =
+                        RunConditions.quiet(table, domain.nodes(), domain.estimates(), jobs == null ? 0 : limit);
+                plan = Simulator.plan(
+                        counted && domainFile == null ? world.withResources(Subjects.liveResources(context)) : world,
+                        fresh.get(),
+                        budgets,
+                        dice);
             }
         } catch (PolicyFailure e) {
             throw new CommandFailure(Exit.FAILED, String.valueOf(e.getMessage()));

@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
@@ -38,7 +40,7 @@ final class Subjects {
         if (typed.matches("[0-9]+") && !Files.isRegularFile(file)) {
             Replay replay = replay(context, typed);
             return Scenario.of(
-                    given != null ? given : replay.domain(),
+                    given != null ? given : replay.domain().withResources(liveResources(context)),
                     Scenario.Workload.once(replay.table(), replay.maxRunning(), error));
         }
         TableReader tables = new TableReader(context.folder(), context.environment());
@@ -59,7 +61,12 @@ final class Subjects {
         if (up.isEmpty()) {
             throw new InputException("no node of your domain is up; describe some with --domain FILE");
         }
-        return Replay.domain(up);
+        return Replay.domain(up).withResources(liveResources(context));
+    }
+
+    static Map<String, Integer> liveResources(Context context) throws IOException, InterruptedException {
+        return context.call(new DomainRequest.GetOverview()).resources().stream()
+                .collect(Collectors.toMap(DomainRequest.Resource::name, DomainRequest.Resource::count));
     }
 
     private static Replay replay(Context context, String job) throws IOException, InterruptedException {

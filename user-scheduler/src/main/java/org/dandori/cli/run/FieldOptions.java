@@ -58,7 +58,7 @@ final class FieldOptions {
             case REQUIRES ->
                 new Meaning(
                         "KEY=VALUE",
-                        "What the node must be: arch, os, group, node, labels, paths or gpu (a model, such as '*4090*').");
+                        "What the node must be: arch, os, group, node, labels, paths or gpu (a model, such as '*4090*'). A value may be a pattern, and !VALUE excludes.");
             case USES ->
                 new Meaning("NAME[=N]", "Take one, or N, of a resource that the domain counts, such as a licence.");
             case ENV -> new Meaning("NAME[=VALUE]", "Set a variable, or pass on one of yours that looks secret.");

@@ -18,6 +18,7 @@ import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.NodeStatus;
+import org.dandori.internal.text.Choices;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
 import org.dandori.policy.GpuChoice;
@@ -89,7 +90,7 @@ final class FolderSurvey {
     private boolean prefersTheFolder(Task task) {
         return interactive
                 && !written.containsKey(task.id())
-                && task.requires().node().isEmpty()
+                && task.requires().node().stream().noneMatch(Choices::isPlain)
                 && !task.dir().startsWith("/")
                 && FolderChoice.causeOfStaying(task).isEmpty();
     }

@@ -36,6 +36,10 @@ public final class SubmitCommand extends StartingCommand {
             context.say("Submitted " + Words.count(submitter.table().tasks().size(), "task") + "; 'dandori wait " + job
                     + "' follows the job.");
             context.say(adviceOnDisconnecting(context, session));
+            if (options.failures.onEnd != null) {
+                context.say(
+                        "--on-end is carried out by this machine; if that is off at the end, by your next command on it.");
+            }
         }
         return Exit.DONE;
     }

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
+import org.dandori.cli.failures.OnEnd;
 import org.dandori.cli.terminal.LocalWindow;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.internal.folder.Drafts;
@@ -29,6 +30,7 @@ import org.dandori.internal.terminal.TerminalSettings;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.wire.Client;
+import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 import org.jspecify.annotations.Nullable;
@@ -151,6 +153,7 @@ public final class Submitter {
             try {
                 Submission.Submitted submitted = session.exchange(client -> send(client, files));
                 submitted.notes().forEach(context::warn);
+                arrangeEnd(session, submitted.job());
                 return submitted.job();
             } catch (RefusedException refused) {
                 String task = refused.refusal().task();
@@ -165,6 +168,15 @@ public final class Submitter {
                 jobFiles = read(OVERTAKEN);
                 prepared = null;
             }
+        }
+    }
+
+    private void arrangeEnd(Session session, String job) throws IOException, InterruptedException {
+        String target = options.failures.onEnd;
+        if (target != null) {
+            Task asTask = Task.builder(job, new Command.Shell(target)).build();
+            OnEnd.arrange(
+                    context, session, job, target, SubmitterEnvironment.filter(context.environment(), List.of(asTask)));
         }
     }
 

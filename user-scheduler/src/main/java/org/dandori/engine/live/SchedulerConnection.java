@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.dandori.engine.Engine;
 import org.dandori.engine.Setup;
 import org.dandori.internal.protocol.RefusedException;
@@ -38,7 +39,7 @@ final class SchedulerConnection {
     private final Link link;
     private final Engine engine;
     private final HistoryFile history;
-    private final BackgroundDelivery delivery;
+    private final Consumer<ToScheduler.View> onView;
     // Bounded by the protocol: one view at a time, and one turn for each job.
     private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
     private final ExecutorService threads = Threads.pool("policy");
@@ -59,8 +60,9 @@ final class SchedulerConnection {
     private record Broken(Throwable cause) implements Arrival {}
 
     /** @param hasJobs what to assume until the manager has said */
-    SchedulerConnection(Link link, Setup setup, HistoryFile history, BackgroundDelivery delivery, boolean hasJobs) {
-        this.delivery = delivery;
+    SchedulerConnection(
+            Link link, Setup setup, HistoryFile history, Consumer<ToScheduler.View> onView, boolean hasJobs) {
+        this.onView = onView;
         this.link = link;
         this.engine = new Engine(setup);
         this.history = history;
@@ -124,7 +126,7 @@ final class SchedulerConnection {
     private void take(Arrival arrival) throws IOException {
         if (arrival instanceof Message said) {
             if (said.message() instanceof ToScheduler.View view) {
-                delivery.notice(view);
+                onView.accept(view);
                 // A view's time is a little old when it arrives, so the latest that any view implies is the truest.
                 double offset = view.now() - System.nanoTime() / 1e9;
                 clockOffset = Double.isNaN(clockOffset) ? offset : Math.max(clockOffset, offset);

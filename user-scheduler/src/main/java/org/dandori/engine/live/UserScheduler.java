@@ -8,10 +8,12 @@ import java.util.concurrent.TimeUnit;
 import org.dandori.engine.Setup;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.engine.custom.PolicyLoader;
+import org.dandori.engine.ends.EndWatcher;
 import org.dandori.estimates.History;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Backoff;
@@ -36,6 +38,7 @@ public final class UserScheduler implements AutoCloseable {
 
     private final Home home;
     private final BackgroundDelivery delivery;
+    private final EndWatcher ends;
     private final Connector connector;
     private final double idleSeconds;
     private final Thread thread = Threads.create("scheduler", this::serve);
@@ -51,6 +54,7 @@ public final class UserScheduler implements AutoCloseable {
     private UserScheduler(Home home, Connector connector, double idleSeconds) {
         this.home = home;
         delivery = new BackgroundDelivery(home);
+        ends = new EndWatcher(home);
         this.connector = connector;
         this.idleSeconds = idleSeconds;
     }
@@ -62,8 +66,12 @@ public final class UserScheduler implements AutoCloseable {
         return scheduler;
     }
 
-    /** Whether it holds a job, or held one when its connection broke. */
+    /** Whether it holds a job, held one when its connection broke, or has yet to tell of one's end. */
     public boolean isBusy() {
+        return hasWork() || ends.isBusy();
+    }
+
+    private boolean hasWork() {
         SchedulerConnection last = session;
         return (last != null && last.hasJobs()) || delivery.isBusy();
     }
@@ -82,7 +90,9 @@ public final class UserScheduler implements AutoCloseable {
 
     private void serve() {
         Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(3));
-        try (HistoryFile history = HistoryFile.open(home)) {
+        try (ends;
+                HistoryFile history = HistoryFile.open(home)) {
+            ends.start();
             while (!shouldEnd()) {
                 long began = System.nanoTime();
                 if (!converse(history)) {
@@ -103,10 +113,11 @@ public final class UserScheduler implements AutoCloseable {
     /** Tells whether another try makes sense. */
     private boolean converse(HistoryFile history) throws InterruptedException {
         try (Link link = connector.connect()) {
-            SchedulerConnection current =
-                    new SchedulerConnection(link, new LiveSetup(home, history.history()), history, delivery, isBusy());
+            SchedulerConnection current = new SchedulerConnection(
+                    link, new LiveSetup(home, history.history()), history, this::notice, hasWork());
             session = current;
             delivery.catchUp();
+            ends.reconnected();
             current.run(home.schedulerName(), this::shouldEnd);
         } catch (RefusedException e) {
             LOG.warn("the manager turned the scheduler away: {}", e.getMessage());
@@ -117,6 +128,11 @@ public final class UserScheduler implements AutoCloseable {
             LOG.error("the scheduler failed, and begins afresh", e);
         }
         return true;
+    }
+
+    private void notice(ToScheduler.View view) {
+        delivery.notice(view);
+        ends.notice(view);
     }
 
     /** Ends the policies' processes and stores what was learned. */

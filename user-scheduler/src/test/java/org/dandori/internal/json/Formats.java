@@ -106,6 +106,7 @@ final class Formats {
         all.put("file of the default policy", named("PolicyChoice.Preference"));
         all.put("file of the dashboard's logins", named("LoginBook.Kept"));
         all.put("file of the dashboard's port", named("DashboardCommand.LastPort"));
+        all.put("file of what to do when a job ends", named("EndAction"));
         all.put("file of learned times", History.Saved.class);
     }
 
@@ -122,6 +123,7 @@ final class Formats {
     private void addPrinted() {
         all.put("printed by nodes", named("NodesCommand.NodeJson"));
         all.put("printed by users", named("UsersCommand.UserJson"));
+        all.put("sent when a job ends", named("EndReport"));
         all.put("printed by why", named("WhyCommand.Reply"));
         all.put("printed by cancel", named("ControlCommand.Outcome"));
         all.put("printed by policy check", named("PolicyCheckCommand.Report"));

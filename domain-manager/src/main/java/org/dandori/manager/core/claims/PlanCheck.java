@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.dandori.internal.json.Additions;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -106,7 +107,8 @@ final class PlanCheck {
             knownGroups.add(group.name());
         }
         if (target instanceof Target.Nodes nodes) {
-            boolean possible = false;
+            // Its scheduler may not have heard of its new limits, or be too old to know its patterns.
+            boolean possible = task.limits() != null || Additions.hasPatterns(task.spec);
             for (String name : nodes.names()) {
                 NodeEntry node = world.nodes.get(name);
                 if (node == null && !world.removedNodes.contains(name)) {

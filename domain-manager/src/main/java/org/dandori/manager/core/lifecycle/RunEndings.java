@@ -3,6 +3,7 @@ package org.dandori.manager.core.lifecycle;
 import java.util.List;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.TaskLimits;
 import org.dandori.manager.core.output.StopReason;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
@@ -74,15 +75,19 @@ public final class RunEndings {
         return ending.as(ending.kind(), "rank " + rank.rank + " on " + rank.node.name + what);
     }
 
-    private void conclude(LiveAttempt attempt, Ending ending) {
+    private void conclude(LiveAttempt attempt, Ending reported) {
         TaskEntry task = attempt.task;
-        TaskEvent.AttemptEnded event = new TaskEvent.AttemptEnded(attempt, ending);
         boolean decides = !task.state().ended() && task.live().size() == 1 && !attempt.cancelled();
+        long moreMemory = decides ? MemoryGrowth.next(world, task, reported) : 0;
+        Ending ending = decides ? MemoryGrowth.explained(task, reported, moreMemory) : reported;
+        TaskEvent.AttemptEnded event = new TaskEvent.AttemptEnded(attempt, ending);
         task.job.live.remove(attempt);
         attempt.setFrozen(false, world.now);
         task.record(attempt, ending, world.now);
         hooks.attemptEnding.send(event);
-        if (decides) {
+        if (moreMemory > 0) {
+            task.setLimits(new TaskLimits(moreMemory, null));
+        } else if (decides) {
             charge(attempt, ending);
         }
         boolean wins = !task.state().ended() && ending.kind().succeeded();
@@ -102,7 +107,11 @@ public final class RunEndings {
         TaskEntry task = attempt.task;
         boolean evicted = attempt.wasEvicted(ending);
         if (ending.kind() == Ending.Kind.FAILED && !evicted) {
-            task.countFailure();
+            if (ending.outOfMemory() && task.spec.memoryMax() > 0) {
+                task.useUpRetries();
+            } else {
+                task.countFailure();
+            }
         } else if (ending.kind() == Ending.Kind.LOST) {
             task.countLoss();
         }

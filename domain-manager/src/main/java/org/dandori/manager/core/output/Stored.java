@@ -12,6 +12,7 @@ import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskLimits;
 import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
@@ -29,11 +30,25 @@ public final class Stored {
      * @param nextRun no run has this number or a higher one. A restore must raise it, and {@code nextJob}, past any
      *     that the lost store may have handed out
      * @param groups rules by group; the empty name is the whole domain's
+     * @param resources how many the domain has of each counted resource
      */
-    public record DomainRow(long nextJob, long nextRun, double lease, double history, Map<String, OwnerRules> groups) {}
+    public record DomainRow(
+            long nextJob,
+            long nextRun,
+            double lease,
+            double history,
+            Map<String, OwnerRules> groups,
+            Map<String, Integer> resources) {}
 
     /** @param removed kept so that a new user of the same name does not inherit the old one's jobs */
-    public record UserRow(UserProfile profile, boolean removed) {}
+    public record UserRow(UserProfile profile, boolean removed, List<Peak> peaks) {}
+
+    /**
+     * The most memory that a user's tasks of one kind were last seen to take.
+     *
+     * @param source the name and folder of their job
+     */
+    public record Peak(String kind, String source, long bytes) {}
 
     /**
      * @param group the admin's setting, if any
@@ -109,6 +124,7 @@ public final class Stored {
      * @param suspended the user has suspended it
      * @param parked it was taken off its node and waits for room
      * @param parent the task that added it at run time
+     * @param limits those that replace the table's
      */
     public record TaskRow(
             int index,
@@ -126,7 +142,8 @@ public final class Stored {
             String parent,
             @Nullable Batch batch,
             FromScheduler.@Nullable Planned planned,
-            JobRequest.@Nullable Revision revision) {}
+            JobRequest.@Nullable Revision revision,
+            @Nullable TaskLimits limits) {}
 
     /**
      * Tasks that were added together; kept with the first of them.

@@ -17,6 +17,7 @@ import org.dandori.manager.core.state.Reservation;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
+import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Task;
 
@@ -73,11 +74,18 @@ public final class Capacity {
 
     /** One node for each rank, or nothing if they do not all fit now. */
     public List<NodeEntry> find(TaskEntry task, ClaimSet.Shape shape, Target target) {
+        // A task that moves takes its resources with it.
+        if (!task.spec.uses().isEmpty()
+                && shape.purpose() != Claim.Purpose.MOVE
+                && world.resources.lackedBy(task) != null) {
+            return List.of();
+        }
         int wanted = task.spec.ranks();
         List<NodeEntry> found = new ArrayList<>(1);
         for (NodeEntry node : candidates(target, free)) {
             if (inGroup(target, node)
                     && shape.allows(task, node)
+                    && !ExpectedMemory.overfills(task, node)
                     && (task.reservation != null || !awaitsThaw(task.job.user, node))) {
                 int fit = available(node, task).count(node.demand(task.spec));
                 found.addAll(Collections.nCopies(Math.min(fit, wanted - found.size()), node));

@@ -10,14 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
-import org.dandori.internal.json.Ability;
 import org.dandori.manager.core.state.Amount;
-import org.dandori.manager.core.state.Fit;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
-import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.Phase;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.World;
@@ -33,6 +29,7 @@ public final class ClaimQueue {
     private final World world;
     private final ClaimQueues all;
     private final JobEntry job;
+    private final ExpectedMemory expectedMemory;
     /** By the task's index. */
     private final List<@Nullable QueueEntry> entries;
     /** What running attempts were granted on, to put back if they are recalled. */
@@ -63,6 +60,7 @@ public final class ClaimQueue {
         this.world = world;
         this.all = all;
         this.job = job;
+        expectedMemory = new ExpectedMemory(world);
         entries = new ArrayList<>(job.graph.size());
     }
 
@@ -267,24 +265,14 @@ public final class ClaimQueue {
                 }
             }
         }
-        Target target = claim.target;
-        if (claim.purpose == Claim.Purpose.START
-                && target instanceof Target.Nodes nodes
-                && !enoughLeft(task, world.nodesNamed(nodes.names()).stream(), avoid)) {
-            target = Target.ANY;
+        Set<String> tooSmall = expectedMemory.nodesTooSmall(task, avoid);
+        if (!tooSmall.isEmpty()) {
+            avoid = new TreeSet<>(avoid);
+            avoid.addAll(tooSmall);
         }
-        Set<Ability> abilities = job.abilityNeeds.of(task.spec);
-        if (claim.purpose == Claim.Purpose.START
-                && target instanceof Target.Group group
-                && !(abilities.isEmpty() && unable.isEmpty())
-                && !enoughLeft(
-                        task,
-                        world.nodes.values().stream()
-                                .filter(node -> node.group().equals(group.name())),
-                        avoid)) {
-            target = Target.ANY;
-        }
-        return ClaimSet.Shape.of(claim.purpose, target, task, abilities, avoid);
+        boolean narrowed = !unable.isEmpty() || !tooSmall.isEmpty() || task.limits() != null;
+        Target target = ClaimTargets.effective(world, claim, avoid, narrowed);
+        return ClaimSet.Shape.of(claim.purpose, target, task, job.abilityNeeds.of(task.spec), avoid);
     }
 
     /** Whether the set's first task still belongs there; if not, it is moved. Unfit nodes are left out this lazily. */
@@ -314,11 +302,6 @@ public final class ClaimQueue {
 
     public void wakeAll() {
         sets.values().forEach(this::wake);
-    }
-
-    /** A claim whose nodes have been removed, found unfit or changed must not keep its task waiting for ever. */
-    private static boolean enoughLeft(TaskEntry task, Stream<NodeEntry> nodes, Set<String> avoid) {
-        return Fit.ranks(task.spec, nodes.filter(node -> !avoid.contains(node.name) && node.suits(task)));
     }
 
     private static StandingClaim implied(TaskEntry task, Claim.Purpose purpose, Target target, double position) {

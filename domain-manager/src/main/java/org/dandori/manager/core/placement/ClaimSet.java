@@ -1,5 +1,6 @@
 package org.dandori.manager.core.placement;
 
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.dandori.internal.json.Ability;
@@ -40,13 +41,15 @@ public final class ClaimSet {
             boolean exclusive,
             long memoryClass,
             Requirements requires,
+            Map<String, Integer> uses,
             Set<Ability> abilities,
             Set<String> avoid) {
         public static Shape of(
                 Claim.Purpose purpose, Target target, TaskEntry entry, Set<Ability> abilities, Set<String> avoid) {
             Task task = entry.spec;
-            long step = Math.max(1, Long.highestOneBit(task.memory()) >> 3);
-            long memoryClass = (task.memory() + step - 1) / step * step;
+            long memory = Math.max(task.memory(), entry.expectedMemory());
+            long step = Math.max(1, Long.highestOneBit(memory) >> 3);
+            long memoryClass = (memory + step - 1) / step * step;
             return new Shape(
                     purpose,
                     target,
@@ -58,6 +61,7 @@ public final class ClaimSet {
                     task.exclusive(),
                     memoryClass,
                     task.requires(),
+                    task.uses(),
                     abilities,
                     avoid);
         }

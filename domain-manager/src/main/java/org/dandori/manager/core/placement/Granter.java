@@ -46,6 +46,7 @@ public final class Granter {
     private final Reservations reservations;
     private final Evictions evictions;
     private final ShortTasks shortTasks;
+    private final ResourceTurns resources;
     private final List<NodeEntry> granted = new ArrayList<>();
     private final List<Miss> misses = new ArrayList<>();
     private int lowestPriority;
@@ -62,7 +63,8 @@ public final class Granter {
             ClaimQueues queues,
             Reservations reservations,
             Evictions evictions,
-            ShortTasks shortTasks) {
+            ShortTasks shortTasks,
+            ResourceTurns resources) {
         this.world = world;
         this.tasks = tasks;
         this.attempts = attempts;
@@ -72,6 +74,7 @@ public final class Granter {
         this.reservations = reservations;
         this.evictions = evictions;
         this.shortTasks = shortTasks;
+        this.resources = resources;
         preemption = new Preemption(world, capacity, reservations, evictions);
     }
 
@@ -206,7 +209,8 @@ public final class Granter {
                 quotaLeft = quotaLeft.plus(run.charged);
             }
         }
-        if (quotaLeft.count(Amount.of(task.spec)) < shape.ranks()) {
+        if (quotaLeft.count(Amount.of(task.spec)) < shape.ranks()
+                || (shape.purpose() != Claim.Purpose.MOVE && resources.mustWait(task))) {
             queues.sleep(set, false);
             return false;
         }

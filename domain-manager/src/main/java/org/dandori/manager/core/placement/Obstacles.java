@@ -41,6 +41,10 @@ public final class Obstacles {
         } else if (!Capacity.available(node, task).covers(demand)) {
             return "its free room is reserved for a task that has waited longer or has priority";
         }
+        String ofMemory = ExpectedMemory.obstacle(task, node);
+        if (!ofMemory.isEmpty()) {
+            return ofMemory;
+        }
         return task.spec.ranks() > 1
                 ? "has room for "
                         + Wording.plural(

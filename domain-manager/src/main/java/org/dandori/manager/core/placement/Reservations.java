@@ -138,7 +138,7 @@ public final class Reservations {
             return;
         }
         StandingClaim claim = task.ready() ? queues.of(job).grantable(task) : null;
-        if (claim == null) {
+        if (claim == null || world.resources.lackedBy(task) != null) {
             release(reservation);
             return;
         }

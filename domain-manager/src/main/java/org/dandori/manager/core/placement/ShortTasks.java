@@ -157,6 +157,7 @@ public final class ShortTasks {
         return mean.runs >= RUNS_SEEN
                 && job.spec.failureRules().maxFailures() == 0
                 && task.uses().isEmpty()
+                && job.peaks.expected(task).bytes() == 0
                 && mean.seconds < SHORT_TASK
                 && task.work() <= 2 * mean.work
                 && task.ranks() == 1

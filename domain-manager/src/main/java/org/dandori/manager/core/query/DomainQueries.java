@@ -161,6 +161,10 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
                 world.lease.get(),
                 world.history.get(),
                 notices,
-                world.now);
+                world.now,
+                world.resources.counts().entrySet().stream()
+                        .map(each -> new DomainRequest.Resource(
+                                each.getKey(), each.getValue(), world.resources.taken(each.getKey())))
+                        .toList());
     }
 }

@@ -254,6 +254,11 @@ public record Explanations(
             return "the job runs " + Wording.plural(job.occupied, "task") + " already, and its limit is -j "
                     + job.spec.maxRunning();
         }
+        Optional<String> resource = world.resources.explain(task);
+        if (resource.isPresent()) {
+            return resource.get();
+        }
+
         details.addAll(brief ? List.of() : obstacles(task));
         List<NodeEntry> accepting = world.nodesAccepting(job.user);
         if (accepting.isEmpty()) {
@@ -267,7 +272,13 @@ public record Explanations(
         Set<String> unfit = job.unfit.nodes(task);
         accepting.removeIf(node -> unfit.contains(node.name));
         String tooOld = job.abilityNeeds.misfit(task.spec, accepting);
-        return tooOld.isEmpty() ? claim(task) : "it " + tooOld;
+        return tooOld.isEmpty()
+                ? claim(task)
+                        + (task.expectedMemory() > 0
+                                ? "; it gives no 'memory', and its kind has taken "
+                                        + Sizes.format(task.expectedMemory())
+                                : "")
+                : "it " + tooOld;
     }
 
     private String claim(TaskEntry task) {

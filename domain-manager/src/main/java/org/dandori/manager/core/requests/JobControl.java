@@ -9,6 +9,7 @@ import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.claims.Schedulers;
+import org.dandori.manager.core.failures.NewLimits;
 import org.dandori.manager.core.files.FileTracker;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Followers;
@@ -109,6 +110,9 @@ public record JobControl(
         int before = job.unfinished();
         TaskEvent reopen = new TaskEvent.Reopen("");
         Followers.requireAtRest(causes);
+        Optional.ofNullable(retry.limits())
+                .ifPresent(
+                        limits -> NewLimits.set(world, job, causes, retry.task().isEmpty(), limits));
         job.failures.set(0);
         Followers.reopenWith(lifecycle, causes);
         job.graph.tasks.stream()

@@ -19,6 +19,7 @@ import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.members.NodeAdmin;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.placement.ResourceTurns;
 import org.dandori.manager.core.query.DomainQueries;
 import org.dandori.manager.core.query.Explanations;
 import org.dandori.manager.core.query.JobQueries;
@@ -41,6 +42,7 @@ public record RequestRouter(
         JobControl control,
         NodeAdmin nodes,
         UserAdmin users,
+        ResourceTurns resources,
         FileTracker files,
         PerJob<AddedTasks> children,
         ChildWaits childWaits,
@@ -131,7 +133,8 @@ public record RequestRouter(
         } else if (request instanceof JobRequest.Resume resume) {
             return control.resume(job, resume.task());
         } else if (request instanceof JobRequest.Retry retry) {
-            return control.retry(job, owner ? retry : new JobRequest.Retry(job.id, retry.task(), ""));
+            return control.retry(
+                    job, owner ? retry : new JobRequest.Retry(job.id, retry.task(), "", null, retry.limits()));
         } else if (request instanceof JobRequest.Move move) {
             return control.move(job, move);
         } else if (request instanceof JobRequest.SetPolicy policy) {
@@ -188,6 +191,8 @@ public record RequestRouter(
             return nodes.drain(drain);
         } else if (request instanceof DomainRequest.SetDomain set) {
             return nodes.setDomain(set);
+        } else if (request instanceof DomainRequest.SetResources set) {
+            return resources.set(set);
         } else if (request instanceof DomainRequest.SetUser set) {
             return users.set(set);
         } else if (request instanceof DomainRequest.RemoveUser remove) {

@@ -3,11 +3,15 @@ package org.dandori.manager.core.state;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.gpu.GpuWords;
 import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.text.Choices;
+import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.Migrate;
@@ -33,6 +37,8 @@ public final class Fit {
         String overQuota = "";
         String tooOld = "";
         String noSnapshots = "";
+        String uncounted = "";
+        Set<String> excluded = new LinkedHashSet<>();
         AbilityNeeds abilityNeeds = new AbilityNeeds(spec);
         Amount quota = user.quota();
         for (Task row : tasks) {
@@ -51,6 +57,16 @@ public final class Fit {
                     && !nodes.isEmpty()
                     && nodes.stream().noneMatch(node -> node.inventory().snapshots() && node.ranksOf(row) > 0)) {
                 noSnapshots = named(row) + "has 'migrate: snapshot', but no node for it can take snapshots";
+            }
+            String lacking = row.uses().isEmpty() ? "" : world.resources.misfit(row);
+            if (!lacking.isEmpty() && !spec.waitForNodes()) {
+                throw Refusals.badTask(row.id(), named(row) + lacking);
+            }
+            uncounted = uncounted.isEmpty() && !lacking.isEmpty() ? named(row) + lacking : uncounted;
+            for (String entry : row.requires().node()) {
+                if (Choices.excludes(entry)) {
+                    excluded.add(entry);
+                }
             }
             Amount each = Amount.of(row);
             if (overQuota.isEmpty() && quota.count(each) < row.ranks()) {
@@ -73,6 +89,14 @@ public final class Fit {
         if (!noSnapshots.isEmpty()) {
             notes.add(noSnapshots + "; if it must move, it starts afresh ('dandori doctor NODE' says why)");
         }
+        if (!uncounted.isEmpty()) {
+            notes.add(uncounted + "; it waits until then");
+        }
+        excluded.stream()
+                .limit(Wording.MOST_NAMES)
+                .filter(entry -> world.nodes.keySet().stream().noneMatch(name -> Choices.matches(entry, name)))
+                .forEach(entry -> notes.add(Printable.quote(entry) + " excludes no node"
+                        + Nearest.hint(Choices.pattern(entry), world.nodes.keySet())));
         if (!overQuota.isEmpty()) {
             notes.add(overQuota + "; it waits until an admin raises that");
         }

@@ -27,6 +27,7 @@ public final class JobEntry extends Row {
     public final JobGraph graph;
     public final double submitted;
     public final AbilityNeeds abilityNeeds;
+    public final JobPeaks peaks = new JobPeaks(this);
     public final UnfitNodes unfit = new UnfitNodes();
     public final TaskChanges log;
     public final Set<LiveAttempt> live = new LinkedHashSet<>();

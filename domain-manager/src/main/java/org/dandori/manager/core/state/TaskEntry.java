@@ -9,6 +9,7 @@ import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.protocol.job.TaskLimits;
 import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.output.Change;
@@ -24,7 +25,7 @@ public final class TaskEntry extends Row {
     /** Set when its job takes it in, as a graph is made before its job. */
     @SuppressWarnings("NullAway.Init")
     public JobEntry job;
-    /** Only a retry changes it, and only in the files that it reads. */
+    /** Only its limits and the files that it reads ever change, and never while it is on a node. */
     public Task spec;
 
     public List<TaskEntry> dependents = List.of();
@@ -59,6 +60,7 @@ public final class TaskEntry extends Row {
 
     private Source source = Source.TABLE;
     private boolean revised;
+    private boolean limited;
     private boolean hasRow;
 
     /** The task that added it, if any. The first of those that were added together has their batch. */
@@ -83,6 +85,10 @@ public final class TaskEntry extends Row {
         if (!row.parent().isEmpty()) {
             source = new Source(row.parent(), row.batch());
             job.hasGrown = true;
+        }
+        if (row.limits() != null) {
+            spec = row.limits().applyTo(spec);
+            limited = true;
         }
         if (row.revision() != null) {
             spec = revisedBy(row.revision());
@@ -128,7 +134,8 @@ public final class TaskEntry extends Row {
                         parent(),
                         batch(),
                         planned,
-                        revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null));
+                        revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null,
+                        limits()));
     }
 
     @Override
@@ -195,6 +202,12 @@ public final class TaskEntry extends Row {
         setSaved(null);
     }
 
+    /** Another attempt would fail in the same way. */
+    public void useUpRetries() {
+        failures = Math.max(failures, spec.retries());
+        countFailure();
+    }
+
     public void countLoss() {
         losses++;
         mark();
@@ -215,6 +228,22 @@ public final class TaskEntry extends Row {
         spec = revisedBy(revision);
         revised = true;
         mark();
+    }
+
+    public void setLimits(TaskLimits limits) {
+        spec = limits.applyTo(spec);
+        limited = true;
+        mark();
+    }
+
+    /** Null while they are its table's. */
+    public @Nullable TaskLimits limits() {
+        return limited ? new TaskLimits(spec.memory(), spec.timeout()) : null;
+    }
+
+    /** What its kind has been seen to take, if it gives no {@code memory}; else 0. */
+    public long expectedMemory() {
+        return job.peaks.expected(spec).bytes();
     }
 
     private Task revisedBy(JobRequest.Revision revision) {
@@ -339,7 +368,8 @@ public final class TaskEntry extends Row {
                 parent(),
                 plan == null ? "" : plan.node(),
                 plan == null ? 0 : plan.start(),
-                plan == null ? 0 : plan.finish());
+                plan == null ? 0 : plan.finish(),
+                limits());
     }
 
     public String quoted() {

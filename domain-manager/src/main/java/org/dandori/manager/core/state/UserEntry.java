@@ -2,6 +2,8 @@ package org.dandori.manager.core.state;
 
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
@@ -14,6 +16,9 @@ import org.dandori.manager.core.output.Stored;
 public final class UserEntry extends Row {
     public final Column<UserProfile> profile;
     public final Column<Boolean> removed = new Column<>(false);
+
+    /** By kind, the latest last. */
+    public final Column<Map<String, Stored.Peak>> peaks = new Column<>(Map.of());
 
     /** Their unfinished jobs; the first has the next turn. */
     public final ArrayDeque<JobEntry> jobs = new ArrayDeque<>();
@@ -48,7 +53,8 @@ public final class UserEntry extends Row {
 
     @Override
     Change toChange() {
-        return new Change.PutUser(new Stored.UserRow(profile.get(), removed.get()));
+        return new Change.PutUser(new Stored.UserRow(
+                profile.get(), removed.get(), List.copyOf(peaks.get().values())));
     }
 
     public String name() {

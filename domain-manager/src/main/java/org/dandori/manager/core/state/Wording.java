@@ -6,6 +6,7 @@ import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.State;
+import org.dandori.internal.text.Choices;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Requirements;
 
@@ -41,7 +42,8 @@ public final class Wording {
         StringJoiner text = new StringJoiner(", ");
         BiConsumer<String, List<String>> part = (name, values) -> {
             if (!values.isEmpty()) {
-                text.add(name + " " + Printable.line(String.join(name.equals("labels") ? " and " : " or ", values)));
+                text.add(name + " "
+                        + Printable.line(Choices.describe(values, name.equals("labels") ? " and " : " or ")));
             }
         };
         part.accept("node", requires.node());

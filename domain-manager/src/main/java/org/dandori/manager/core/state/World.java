@@ -29,6 +29,8 @@ public final class World extends Row {
     /** The empty name is the whole domain's. */
     public final Column<Map<String, OwnerRules>> groupRules = new Column<>(Map.of());
 
+    public final CountedResources resources = new CountedResources(new Column<>(Map.of()));
+
     private final Column<Long> reservedRuns = new Column<>(1L);
     private long nextRun = 1;
 
@@ -59,6 +61,7 @@ public final class World extends Row {
             history.set(row.history());
             nextJob.set(row.nextJob());
             groupRules.set(row.groups());
+            resources.setCounts(row.resources());
             reservedRuns.set(row.nextRun());
             nextRun = row.nextRun();
         }
@@ -68,7 +71,12 @@ public final class World extends Row {
     @Override
     Change toChange() {
         return new Change.PutDomain(new Stored.DomainRow(
-                nextJob.get(), reservedRuns.get(), lease.get(), history.get(), new TreeMap<>(groupRules.get())));
+                nextJob.get(),
+                reservedRuns.get(),
+                lease.get(),
+                history.get(),
+                new TreeMap<>(groupRules.get()),
+                resources.counts()));
     }
 
     public NodeEntry add(NodeEntry node, boolean isNew) {

@@ -12,6 +12,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission;
+import org.dandori.internal.text.Choices;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.input.Caller;
@@ -39,13 +40,14 @@ record UnmarkedJob(JobSpec spec, List<Task> tasks, List<String> notes) {
         }
         List<Task> tasks =
                 new ArrayList<>(table.stream().map(task -> placed(spec, task)).toList());
-        List<String> named =
-                table.stream().anyMatch(task -> task.requires().node().isEmpty())
-                        ? List.of()
-                        : table.stream()
-                                .flatMap(task -> task.requires().node().stream())
-                                .distinct()
-                                .toList();
+        List<String> named = table.stream()
+                        .anyMatch(task -> task.requires().node().isEmpty()
+                                || !Choices.arePlain(task.requires().node()))
+                ? List.of()
+                : table.stream()
+                        .flatMap(task -> task.requires().node().stream())
+                        .distinct()
+                        .toList();
         FileRequest.Marked marked =
                 manager.call(new Caller.OfUser(user), new FileRequest.MarkFolder(spec.folder(), spec.host(), named));
         List<String> notes = new ArrayList<>();

@@ -6,9 +6,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.dandori.internal.format.encoding.Interner;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.format.value.Value;
@@ -29,6 +31,9 @@ public final class FieldParser {
     public static final long LEAST_BARE_MEMORY = 1 << 20;
 
     private static final List<String> REQUIREMENTS = List.of("arch", "os", "group", "node", "labels", "paths", "gpu");
+
+    /** A comma in brackets is part of a pattern. */
+    private static final Pattern BETWEEN_CHOICES = Pattern.compile(",(?![^\\[\\]]{0,200}+])");
 
     private final Interner pool = new Interner();
     private final Map<String, String> environment;
@@ -230,6 +235,9 @@ public final class FieldParser {
                 throw value.error("write " + key + "=VALUE");
             }
             parts.put(key, names(key.equals("paths") ? choices : atCommas(choices), filler::text));
+            if (!key.equals("paths") && Objects.requireNonNull(parts.get(key)).contains("!")) {
+                throw choices.error("write what to exclude straight after the '!', as in \"!ws3\"");
+            }
         });
         Requirements ofNode = share(new Requirements(
                 parts.getOrDefault("arch", List.of()),
@@ -247,7 +255,7 @@ public final class FieldParser {
             return choices;
         }
         List<Value> items = new ArrayList<>();
-        for (String choice : choices.text().split(",", -1)) {
+        for (String choice : BETWEEN_CHOICES.split(choices.text(), -1)) {
             items.add(choices.withText(choice.strip()));
         }
         return Value.list(choices.where(), "requires", items);

@@ -1,6 +1,9 @@
 package org.dandori.internal.protocol.admin;
 
 import java.util.List;
+import java.util.Map;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.json.NewerPart;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.job.JobSummary;
@@ -155,7 +158,24 @@ public sealed interface DomainRequest<R> extends Request<R> {
             double lease,
             double history,
             List<String> notices,
-            double now) {}
+            double now,
+            List<Resource> resources) {}
+
+    /** Something that the domain counts, such as a licence. */
+    record Resource(String name, int count, long used) {}
+
+    /** Admins. Sets how many the domain has of these resources; a negative count stops counting one. */
+    record SetResources(Map<String, Integer> counts) implements DomainRequest<Done>, NewerPart {
+        @Override
+        public Ability ability() {
+            return Ability.USES;
+        }
+
+        @Override
+        public String options() {
+            return "--resource";
+        }
+    }
 
     /**
      * Admins. A null leaves a setting as it is.

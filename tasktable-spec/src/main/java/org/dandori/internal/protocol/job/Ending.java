@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param outBytes size of its standard output
  * @param errorBytes size of its standard error
  * @param remark what else the user should know of its files, such as where a partial output went
+ * @param outOfMemory it failed because it took more than its {@code memory}
  */
 public record Ending(
         Kind kind,
@@ -23,23 +24,27 @@ public record Ending(
         long peakMemory,
         long outBytes,
         long errorBytes,
-        String remark) {
+        String remark,
+        boolean outOfMemory) {
 
     /** The same run, judged otherwise. */
     public Ending as(Kind other, String why) {
-        return new Ending(other, exit, signal, why, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, remark);
+        return new Ending(
+                other, exit, signal, why, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, remark, outOfMemory);
     }
 
     public Ending withRemark(String text) {
-        return new Ending(kind, exit, signal, message, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, text);
+        return new Ending(
+                kind, exit, signal, message, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, text, outOfMemory);
     }
 
     public static Ending of(Kind kind, String message, double seconds) {
-        return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0, "");
+        return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0, "", false);
     }
 
     public static Ending exited(int status, double seconds) {
-        return new Ending(status == 0 ? Kind.DONE : Kind.FAILED, status, null, "", seconds, seconds, 0, 0, 0, "");
+        return new Ending(
+                status == 0 ? Kind.DONE : Kind.FAILED, status, null, "", seconds, seconds, 0, 0, 0, "", false);
     }
 
     /** Decides who is charged, and what happens to the task next. */

@@ -62,12 +62,18 @@ public sealed interface JobRequest<R> extends Request<R> {
      *
      * @param scheduler the one that takes the job from now on; empty to keep it
      * @param afresh null from a caller that cannot see the job's folder
+     * @param limits for the tasks that are retried; null to leave theirs
      */
     record Retry(
             String job,
             String task,
             String scheduler,
-            @Nullable Afresh afresh) implements JobRequest<Done> {
+            @Nullable Afresh afresh,
+            @Nullable TaskLimits limits) implements JobRequest<Done> {
+        public Retry(String job, String task, String scheduler, @Nullable Afresh afresh) {
+            this(job, task, scheduler, afresh, null);
+        }
+
         public Retry(String job, String task, String scheduler) {
             this(job, task, scheduler, null);
         }

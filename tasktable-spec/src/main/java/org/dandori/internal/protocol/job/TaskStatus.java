@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param joining whether it is waiting for tasks that it added, and lends its CPUs
  * @param parent the task that added it at run time
  * @param plannedStart what its scheduler last said; not stored
+ * @param limits those that it has now, if they are not its table's
  */
 public record TaskStatus(
         int index,
@@ -30,7 +31,8 @@ public record TaskStatus(
         String parent,
         String plannedNode,
         double plannedStart,
-        double plannedFinish) {
+        double plannedFinish,
+        @Nullable TaskLimits limits) {
     /** The last attempt and those whose work it went on with, oldest first. Their output together is the task's. */
     public List<Attempt> outputAttempts() {
         int first = Math.max(0, attempts.size() - 1);
