@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.dandori.agent.doctor.Examiner;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.logs.LogSender;
 import org.dandori.agent.machine.Machine;
@@ -128,6 +129,7 @@ public final class Agent implements AutoCloseable {
                     .extensions()
                     .add(new LogSender(connection, node.facilities().logs()));
             node.facilities().extensions().add(new Terminals(connection));
+            node.facilities().extensions().add(new Examiner(connection, node.doctor()));
             options.extensions()
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();

@@ -10,6 +10,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.dandori.agent.cgroup.CpuWeights;
+import org.dandori.agent.doctor.Doctor;
 import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.machine.Machine;
@@ -124,6 +125,17 @@ record PreparedMachine(
                 offer.logLimit() > 0 ? offer.logLimit() : Offer.USUAL_LOG_LIMIT,
                 options.grace());
         return new PreparedMachine(options.home(), work, machine, inventory, owner, facilities, leftovers);
+    }
+
+    Doctor doctor() {
+        return new Doctor(
+                machine,
+                owner,
+                facilities.launcher().enforcement(),
+                facilities.gpus()::report,
+                inventory.snapshots(),
+                inventory.accept() == Accept.ACCOUNTS,
+                List.of(facilities.state(), work));
     }
 
     static Path speedFile(Home home) {

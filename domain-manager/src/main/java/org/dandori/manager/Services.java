@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.dandori.files.manager.FileService;
 import org.dandori.manager.server.routes.ChannelService;
+import org.dandori.manager.server.routes.DoctorService;
 import org.dandori.manager.server.routes.RankService;
 import org.dandori.manager.server.service.Service;
 import org.dandori.remote.slurm.PoolService;
@@ -19,6 +20,7 @@ public final class Services {
         services.add(new MachineService());
         services.add(new PoolService());
         services.add(new RankService());
+        services.add(new DoctorService());
         services.add(new ChannelService());
         return services;
     }

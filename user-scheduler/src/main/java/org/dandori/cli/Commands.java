@@ -48,6 +48,7 @@ public final class Commands {
             new Entry(Section.NODES, "node pause", "cli.node.NodePauseCommand"),
             new Entry(Section.NODES, "node resume", "cli.node.NodeResumeCommand"),
             new Entry(Section.NODES, "node remove", "cli.node.NodeRemoveCommand"),
+            new Entry(Section.NODES, "doctor", "cli.node.DoctorCommand"),
             new Entry(Section.NODES, "agent", "cli.node.AgentCommand"),
 
             // Users

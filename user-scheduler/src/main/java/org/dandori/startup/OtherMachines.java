@@ -15,6 +15,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.protocol.doctor.Check;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Invite;
 import org.dandori.remote.install.Release;
@@ -44,7 +45,14 @@ public final class OtherMachines {
      * @param notes for a failure, its reason alone
      */
     public record Outcome(
-            String host, String node, String result, int cpus, long memory, boolean tunnel, List<String> notes) {}
+            String host,
+            String node,
+            String result,
+            int cpus,
+            long memory,
+            boolean tunnel,
+            List<String> notes,
+            List<Check> warnings) {}
 
     /** Hears from many threads. */
     public interface Reporter {
@@ -116,12 +124,14 @@ public final class OtherMachines {
                     added.cpus(),
                     added.memory(),
                     added.tunnel(),
-                    added.remarks()));
+                    added.remarks(),
+                    added.warnings()));
         }
 
         @Override
         public void failed(HostList.Host host, String problem) {
-            reporter.done(new Outcome(host.destination().toString(), "", "failed", 0, 0, false, List.of(problem)));
+            reporter.done(
+                    new Outcome(host.destination().toString(), "", "failed", 0, 0, false, List.of(problem), List.of()));
         }
     }
 

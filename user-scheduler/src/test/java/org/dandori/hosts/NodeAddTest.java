@@ -122,7 +122,10 @@ class NodeAddTest {
         Result first = add("node", "carol@node", "node:23").exited(3);
         assertThat(column(first, "result")).containsExactly("added", "failed", "failed");
         assertThat(column(first, "tunnel")).containsOnly("false");
-        assertThat(first.err().lines()).hasSize(4);
+        // Its agent has no root, and so no cgroups.
+        assertThat(first.err()).contains("warning: node: cgroups: ", "To mend: ");
+        assertThat(first.err().lines().filter(line -> !line.startsWith("warning: node: ")))
+                .hasSize(4);
 
         String job = submitOn(admin, "node", "until [ -e go ]; do sleep 0.1; done");
         admin.awaitTask(job, "t", "running");

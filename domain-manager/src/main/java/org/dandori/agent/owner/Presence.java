@@ -91,6 +91,8 @@ public final class Presence implements AutoCloseable {
     public static Survey surveyOf(Machine machine) {
         try (Presence presence = new Presence(machine, true);
                 OwnDesktops unused = presence.desktops) {
+            // Then the devices are counted, and no thread stays to watch them.
+            presence.devices.close();
             return presence.survey();
         }
     }

@@ -61,6 +61,17 @@ public final class Login {
                 : Optional.of(new Login(uid, group));
     }
 
+    /** Whether this process, where it is now, ends when its account logs out. */
+    public static boolean thisProcessEndsAtLogout() {
+        String group = runsSystemd()
+                ? unitGroup(CgroupFolder.own()).map(CgroupFolder::path).orElse("")
+                : "";
+        Login login = new Login(-1, group);
+        return login.isUnderAccountsManager()
+                ? !login.lingers()
+                : group.contains("/session-") && login.endsItsProcesses();
+    }
+
     static boolean runsSystemd() {
         return Files.isDirectory(Path.of("/run/systemd/system"));
     }

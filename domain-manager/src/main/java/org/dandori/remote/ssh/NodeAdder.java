@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.doctor.Check;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
@@ -50,7 +51,14 @@ public final class NodeAdder {
     }
 
     /** @param node empty for a second name of a machine in the same command */
-    public record Added(String node, Change change, int cpus, long memory, boolean tunnel, List<String> remarks) {}
+    public record Added(
+            String node,
+            Change change,
+            int cpus,
+            long memory,
+            boolean tunnel,
+            List<String> remarks,
+            List<Check> warnings) {}
 
     /** Hears from many threads. */
     public interface Listener {

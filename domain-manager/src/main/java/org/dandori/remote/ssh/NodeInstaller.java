@@ -9,8 +9,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.doctor.Check;
+import org.dandori.internal.protocol.doctor.ExamineNode;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Endpoint;
@@ -66,7 +70,8 @@ final class NodeInstaller {
             InstallTarget login = InstallTarget.survey(connection, false);
             Optional<String> twin = listing.claim(login.identity(), destination);
             if (twin.isPresent()) {
-                return new Added("", Change.UNCHANGED, 0, 0, false, List.of("the same machine as " + twin.get()));
+                return new Added(
+                        "", Change.UNCHANGED, 0, 0, false, List.of("the same machine as " + twin.get()), List.of());
             }
             boolean system = setting.sudo()
                     || listing.machineAt(destination).map(Machine::system).orElse(false);
@@ -268,6 +273,23 @@ final class NodeInstaller {
         NodeStatus node = listing.node(machine.node())
                 .orElseThrow(() -> new SshException("it was removed while it was being added"));
         return new Added(
-                node.name(), change, node.inventory().cpus(), node.inventory().memory(), tunnelled, remarks);
+                node.name(),
+                change,
+                node.inventory().cpus(),
+                node.inventory().memory(),
+                tunnelled,
+                remarks,
+                warnings(node));
+    }
+
+    private List<Check> warnings(NodeStatus node) throws IOException {
+        try {
+            return Ability.DOCTOR.isIn(client.welcome().abilities())
+                    ? client.call(new ExamineNode(node.name())).warnings()
+                    : List.of();
+        } catch (RefusedException unexamined) {
+            // It has been added all the same. A busy node's agent is still the old one.
+            return List.of();
+        }
     }
 }

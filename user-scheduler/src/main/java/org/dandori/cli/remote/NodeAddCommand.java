@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,6 +17,7 @@ import org.dandori.cli.Session;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.Values;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.protocol.doctor.Check;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
@@ -115,6 +117,7 @@ public final class NodeAddCommand extends ReportingCommand {
             return Exit.DONE;
         }
         List<Outcome> outcomes = add(context, planned, agentOptions);
+        warn(context, outcomes);
         if (json) {
             JsonOutput.print(context, outcomes);
         }
@@ -189,6 +192,18 @@ public final class NodeAddCommand extends ReportingCommand {
         return outcomes.stream()
                 .sorted(Comparator.comparingInt(outcome -> order.indexOf(outcome.host())))
                 .toList();
+    }
+
+    /** A lab's machines are much alike, so each warning is given once, with the nodes that it is about. */
+    private static void warn(Context context, List<Outcome> outcomes) {
+        Map<Check, List<String>> nodes = new LinkedHashMap<>();
+        for (Outcome outcome : outcomes) {
+            outcome.warnings()
+                    .forEach(check -> nodes.computeIfAbsent(check, key -> new ArrayList<>())
+                            .add(outcome.node()));
+        }
+        nodes.forEach((check, names) -> context.warn(Printable.line(Words.some(names, 8) + ": " + check.subject() + ": "
+                + check.finding() + (check.remedy().isEmpty() ? "" : ". To mend: " + check.remedy()))));
     }
 
     private static boolean failed(Outcome outcome) {

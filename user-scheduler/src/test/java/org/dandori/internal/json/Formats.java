@@ -122,6 +122,7 @@ final class Formats {
 
     private void addPrinted() {
         all.put("printed by nodes", named("NodesCommand.NodeJson"));
+        all.put("printed by doctor", named("DoctorCommand.Report"));
         all.put("printed by users", named("UsersCommand.UserJson"));
         all.put("sent when a job ends", named("EndReport"));
         all.put("printed by why", named("WhyCommand.Reply"));

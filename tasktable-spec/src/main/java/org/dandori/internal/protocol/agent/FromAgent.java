@@ -2,6 +2,7 @@ package org.dandori.internal.protocol.agent;
 
 import java.util.List;
 import org.dandori.internal.gpu.GpuReport;
+import org.dandori.internal.protocol.doctor.Examination;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
@@ -62,6 +63,9 @@ public sealed interface FromAgent {
             return new Exited(run, ending, null, List.of());
         }
     }
+
+    /** The answer to {@link ToAgent.Examine}. */
+    record Examined(long ticket, Examination examination) implements FromAgent {}
 
     /** Something about its ring. */
     record Ring(RingMessage message) implements FromAgent {}

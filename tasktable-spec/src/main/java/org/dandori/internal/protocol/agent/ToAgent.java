@@ -126,6 +126,13 @@ public sealed interface ToAgent {
      */
     record DialChannel(long ticket, long run, int port) implements ToAgent {}
 
+    /**
+     * Asks for a {@link FromAgent.Examined}.
+     *
+     * @param time on the manager's clock, so that a wrong clock can be reported
+     */
+    record Examine(long ticket, double time) implements ToAgent {}
+
     /** These exits are committed. */
     record Acknowledge(List<Long> runs) implements ToAgent {}
 
