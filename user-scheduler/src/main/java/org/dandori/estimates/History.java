@@ -54,7 +54,7 @@ public final class History {
     /** @param counts whether the task says something about its kind, as one without work does not */
     synchronized void learn(Task task, String node, double seconds, double stated, boolean counts) {
         if (counts) {
-            observations.add(Setting.kind(task), node, seconds, stated);
+            observations.add(LearningKeys.kind(task), node, seconds, stated);
         }
         remember(new LastRun(fingerprint(task), node, seconds / stated));
         version++;

@@ -53,8 +53,8 @@ public final class JobEstimates implements Estimates {
     public void introduce(Task task) {
         History.LastRun last = history.lastRun(task);
         if (last != null) {
-            double factor = last.factor() / earlier.ofNode(Setting.kind(task), last.node());
-            known.put(task.id(), new Known(REPEATED + Setting.kind(task), factor));
+            double factor = last.factor() / earlier.ofNode(LearningKeys.kind(task), last.node());
+            known.put(task.id(), new Known(REPEATED + LearningKeys.kind(task), factor));
         }
     }
 
@@ -77,20 +77,22 @@ public final class JobEstimates implements Estimates {
         if (now.rates().kinds().isEmpty()) {
             return expected;
         }
-        String kind = before == null ? Setting.kind(task) : before.kind();
-        return expected * kindFactor(now, kind) * now.rates().ofNode(kind, Setting.place(task, node));
+        String kind = before == null ? LearningKeys.kind(task) : before.kind();
+        return expected * kindFactor(now, kind) * now.rates().ofNode(kind, LearningKeys.place(task, node));
     }
 
     private double fromEarlierJobs(Task task, Node node, @Nullable Known before) {
         double plain = stated.seconds(task, node);
         if (before != null) {
-            return unit(plain, node) * before.factor() * earlier.ofNode(Setting.kind(task), Setting.place(task, node));
+            return unit(plain, node)
+                    * before.factor()
+                    * earlier.ofNode(LearningKeys.kind(task), LearningKeys.place(task, node));
         }
         return earlier.kinds().isEmpty()
                 ? plain
                 : plain
-                        * earlier.ofKind(Setting.kind(task), 1)
-                        * earlier.ofNode(Setting.kind(task), Setting.place(task, node));
+                        * earlier.ofKind(LearningKeys.kind(task), 1)
+                        * earlier.ofNode(LearningKeys.kind(task), LearningKeys.place(task, node));
     }
 
     private double kindFactor(Corrections from, String kind) {
@@ -122,12 +124,15 @@ public final class JobEstimates implements Estimates {
         double expected = fromEarlierJobs(task, node, before);
         if (expected > SHORTEST_RUN) {
             observations.add(
-                    before == null ? Setting.kind(task) : before.kind(), Setting.place(task, node), seconds, expected);
+                    before == null ? LearningKeys.kind(task) : before.kind(),
+                    LearningKeys.place(task, node),
+                    seconds,
+                    expected);
             secondsTaken += seconds;
             secondsStated += plain;
         }
         if (news) {
-            history.learn(task, Setting.place(task, node), seconds, unit(plain, node), plain > SHORTEST_RUN);
+            history.learn(task, LearningKeys.place(task, node), seconds, unit(plain, node), plain > SHORTEST_RUN);
         }
     }
 

@@ -109,8 +109,8 @@ final class Observations {
         double precision;
 
         NodeFit(String place) {
-            scatter = Setting.isModel(place) ? MODEL_SCATTER : NODE_SCATTER;
-            pairScatter = Setting.isModel(place) ? MODEL_PAIR_SCATTER : PAIR_SCATTER;
+            scatter = LearningKeys.isModel(place) ? MODEL_SCATTER : NODE_SCATTER;
+            pairScatter = LearningKeys.isModel(place) ? MODEL_PAIR_SCATTER : PAIR_SCATTER;
         }
 
         void settle() {

@@ -24,11 +24,11 @@ record Rates(Map<String, Kind> kinds, Map<String, Double> nodes) {
     double ofNode(String kind, String node) {
         Double general = nodes.get(node);
         if (general == null) {
-            return Setting.isModel(node) && kinds.containsKey(kind) ? UNTRIED_MODEL : 1;
+            return LearningKeys.isModel(node) && kinds.containsKey(kind) ? UNTRIED_MODEL : 1;
         }
         Kind known = kinds.get(kind);
         Double particular = known == null ? null : known.nodes().get(node);
-        if (known != null && particular == null && Setting.isModel(node)) {
+        if (known != null && particular == null && LearningKeys.isModel(node)) {
             return general * UNTRIED_MODEL;
         }
         return particular == null ? general : general * particular;

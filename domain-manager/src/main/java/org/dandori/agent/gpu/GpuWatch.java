@@ -27,7 +27,7 @@ public final class GpuWatch implements AutoCloseable {
 
     private final GpuFinder finder;
     private final Consumer<String> log;
-    private final GpuLedger ledger = new GpuLedger();
+    private final GpuUseTracker tracker = new GpuUseTracker();
     private final Map<Long, Holder> holders = new ConcurrentHashMap<>();
     private final ReentrantLock looking = new ReentrantLock();
     private final Thread thread = Threads.create("agent-gpus", this::watch);
@@ -106,15 +106,15 @@ public final class GpuWatch implements AutoCloseable {
             }
         }
         holders.put(start.run(), holder);
-        synchronized (ledger) {
-            ledger.take(start.run(), start.gpus());
+        synchronized (tracker) {
+            tracker.take(start.run(), start.gpus());
         }
     }
 
     public void release(long run) {
         if (holders.remove(run) != null) {
-            synchronized (ledger) {
-                ledger.release(run, now());
+            synchronized (tracker) {
+                tracker.release(run, now());
             }
         }
     }
@@ -143,8 +143,8 @@ public final class GpuWatch implements AutoCloseable {
             ours.addAll(holder.pids());
             seconds.put(run, holder.seconds());
         });
-        synchronized (ledger) {
-            return ledger.judge(listing, ours, seconds, lookedAt);
+        synchronized (tracker) {
+            return tracker.judge(listing, ours, seconds, lookedAt);
         }
     }
 
@@ -173,8 +173,8 @@ public final class GpuWatch implements AutoCloseable {
     }
 
     private List<FoundGpu> devices() {
-        synchronized (ledger) {
-            return ledger.devices();
+        synchronized (tracker) {
+            return tracker.devices();
         }
     }
 

@@ -112,13 +112,19 @@ final class Invariants {
         Map<String, Integer> attempts = new HashMap<>();
         for (ModelAgent agent : simulation.agents) {
             Amount used = Amount.NONE;
+            Map<Integer, Double> shares = new HashMap<>();
             for (ModelAgent.Tree process : agent.processes.values()) {
                 ToAgent.Start start = process.start;
                 if (!agent.computes(process)) {
                     continue;
                 }
-                used = used.plus(new Amount(
-                        start.cpus(), start.task().memory(), start.gpus().size()));
+                used = used.plus(Amount.of(start.task()).withCpus(start.cpus()));
+                require(start.gpus().size() == start.task().gpus(), "a run lacks its GPUs");
+                for (int gpu : start.gpus()) {
+                    require(
+                            shares.merge(gpu, start.task().gpuNeeds().countedShare(), Double::sum) <= 1,
+                            "a GPU is overfilled");
+                }
                 if (!start.task().repeatable() && !cancelled.contains(start.job())) {
                     Integer other =
                             attempts.put(start.job() + "/" + start.task().id(), start.attempt());

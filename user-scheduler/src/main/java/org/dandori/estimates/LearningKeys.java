@@ -9,11 +9,11 @@ import org.dandori.table.Task;
  * The names under which a run time is learned. A task with GPUs goes at the pace of their model, on whatever node, and
  * tells nothing of tasks without any.
  */
-final class Setting {
+final class LearningKeys {
     /** No node's name has a space. */
     private static final String MODEL = "gpu ";
 
-    private Setting() {}
+    private LearningKeys() {}
 
     static String kind(Task task) {
         return task.gpus() == 0 ? task.kind() : task.kind() + "\0gpu";

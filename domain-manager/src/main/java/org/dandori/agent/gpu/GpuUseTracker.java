@@ -13,7 +13,7 @@ import org.dandori.internal.gpu.GpuUse;
 import org.dandori.internal.text.Sizes;
 
 /** Keeps each device in its place from look to look, and judges who is using it. It reads no clock and is not locked. */
-final class GpuLedger {
+final class GpuUseTracker {
     /** A device without a task that is busier than this, or fuller than both limits, runs a game or the like. */
     private static final int BUSY_PERCENT = 50;
 
