@@ -1,6 +1,5 @@
 package org.dandori.policy.plan;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -8,12 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Forecast;
 import org.dandori.policy.Resources;
-import org.dandori.policy.Target;
-import org.dandori.policy.TaskView;
 
 /**
  * A plan in the making. Tasks are placed one at a time, each after its predecessors, into the first gap that has the
@@ -259,35 +255,7 @@ public final class Schedule {
      * are not placed follow, on any node.
      */
     public Decision decision() {
-        List<Claim> claims = new ArrayList<>();
-        Map<String, String> lastOn = new HashMap<>();
-        for (int task : byStart()) {
-            String id = problem.task(task).id();
-            List<String> names = nodeNames(task).stream().distinct().toList();
-            List<String> behind = new ArrayList<>();
-            for (String name : names) {
-                String last = lastOn.put(name, id);
-                // Under a limit the nodes compete for the job's slots, so there is one queue for them all.
-                if (last != null && !limited && !behind.contains(last)) {
-                    behind.add(last);
-                }
-            }
-            if (limited && !claims.isEmpty()) {
-                behind.add(claims.get(claims.size() - 1).task());
-            }
-            claims.add(Claim.start(id, new Target.Nodes(names), claims.size())
-                    .behind(behind)
-                    .onGpuModel(gpuModel(task)));
-        }
-        for (int task = 0; task < node.length; task++) {
-            if (node[task] < 0) {
-                claims.add(Claim.start(problem.task(task).id(), Target.ANY, claims.size()));
-            }
-        }
-        for (TaskView task : problem.unplaceable()) {
-            claims.add(Claim.start(task.id(), Target.ANY, claims.size()));
-        }
-        return Decision.replace(claims).withForecast(forecast());
+        return ScheduleClaims.of(this);
     }
 
     /** The placed tasks' nodes and times, on the view's clock. */
