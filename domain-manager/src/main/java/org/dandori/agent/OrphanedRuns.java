@@ -5,14 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
-import org.dandori.agent.process.Launch;
+import org.dandori.agent.process.Guard;
 import org.dandori.agent.process.Launcher;
 import org.jspecify.annotations.Nullable;
 
@@ -23,40 +20,11 @@ import org.jspecify.annotations.Nullable;
  * life hunts down whatever escaped that.
  */
 final class OrphanedRuns implements AutoCloseable {
-    /**
-     * Each line of input is the seconds within which the next must come, or empty for no limit. A line of output says
-     * that the tasks were stopped. A marked process in another pid namespace was restored there by another agent.
-     */
-    private static final String GUARD = """
-            trap '' HUP INT TERM TSTP PIPE
-            list=$1 mark=$2 limit=
-            signal() {
-              while read -r pid rest; do kill -s "$1" -- "-$pid"; done <"$list"
-              for pass in 1 2; do
-                for file in $(printf '%s\\n' /proc/[0-9]*/environ | xargs grep -lsz "^$mark"); do
-                  pid=${file#/proc/} && pid=${pid%/*}
-                  [ "/proc/$pid/ns/pid" -ef "/proc/$$/ns/pid" ] && kill -s "$1" -- "-$pid" "$pid"
-                done
-              done
-            }
-            while :; do
-              if [ -n "$limit" ]; then
-                read -r -t "$limit" limit && continue
-                signal STOP
-                echo
-              fi
-              read -r limit || break
-            done
-            signal KILL
-            """;
-
-    private static final String BASH = "/bin/bash";
-
     private final Path file;
     private final String markPrefix;
 
-    /** Only bash can read with a time limit. */
-    private final boolean keepsTime = new File(BASH).canExecute();
+    private final Launcher launcher;
+    private final boolean keepsTime = Guard.keepsTime();
 
     private @Nullable Process guard;
     private List<String> listed = List.of();
@@ -65,6 +33,7 @@ final class OrphanedRuns implements AutoCloseable {
 
     OrphanedRuns(Path file, Launcher launcher, String markPrefix) throws IOException {
         this.file = file;
+        this.launcher = launcher;
         this.markPrefix = markPrefix;
         if (Files.exists(file)) {
             launcher.endLeftovers(
@@ -96,7 +65,7 @@ final class OrphanedRuns implements AutoCloseable {
         }
         try {
             if (guard == null || !guard.isAlive()) {
-                guard = startGuard();
+                guard = Guard.start(launcher, file, markPrefix);
             }
             // Rounded up, so that a healthy agent comes first, and still well within the manager's margin.
             String limit = term == null || !keepsTime ? "" : Long.toString((long) term.secondsLeft() + 1);
@@ -116,21 +85,6 @@ final class OrphanedRuns implements AutoCloseable {
         } catch (IOException gone) {
             return false;
         }
-    }
-
-    /** In a session of its own where it can be, since shells signal the agent's whole process group. */
-    private Process startGuard() throws IOException {
-        List<String> words = new ArrayList<>();
-        Stream.of("/usr/bin/setsid", "/bin/setsid")
-                .filter(path -> new File(path).canExecute())
-                .findFirst()
-                .ifPresent(words::add);
-        words.addAll(List.of(keepsTime ? BASH : "/bin/sh", "-c", GUARD, "dandori-guard", file.toString()));
-        words.add(Launch.MARK + "=" + markPrefix);
-        ProcessBuilder builder =
-                new ProcessBuilder(words).directory(new File("/")).redirectError(Redirect.DISCARD);
-        builder.environment().keySet().retainAll(List.of("PATH"));
-        return builder.start();
     }
 
     /** Without the file, the next life knows that this one ended in good order. */

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.assertj.core.api.SoftAssertions;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
@@ -260,6 +262,45 @@ class AcrossHostsTest {
         assertThat(user.run("logs", job + "/mpich").err()).contains("open/hello was built with Open MPI");
         assertThat(user.run("logs", job + "/other").err()).contains("neither Open MPI 4 or 5 nor MPICH");
         assertThat(user.run("status", job + "/named").out()).contains("cannot be given to mpiexec.gforker");
+    }
+
+    @Test
+    void aLauncherThatAScriptNamesByItsPathIsRightOrFailsTheTask() throws IOException {
+        buildHello("path/mpich", MPICH);
+        buildHello("path/open", "/usr");
+        lab.write("path/call.sh", "$1 $2; true");
+        lab.write("path/t.yaml", """
+                defaults: {ranks: 2, requires: {node: root}, inputs: [mpich/hello, open/hello, call.sh]}
+                tasks:
+                  - {id: right, run: sh call.sh /usr/bin/mpirun open/hello}
+                  - {id: alone, run: open/hello}
+                  - {id: open, run: sh call.sh /usr/bin/mpirun mpich/hello}
+                  - {id: five, run: sh call.sh %2$s/bin/mpirun mpich/hello}
+                  - {id: mpich, run: sh call.sh %1$s/bin/mpirun open/hello}
+                  - {id: other, run: "ln -sf %1$s/bin/mpiexec.gforker mpirun; sh call.sh ./mpirun mpich/hello"}
+                  - {id: unseen-open, run: "sh call.sh $(echo /usr/bin/nurx | sed s/nurx/mpirun/) open/hello"}
+                  - {id: unseen-five, run: "sh call.sh $(echo %2$s/bin/nurx | sed s/nurx/mpirun/) true"}
+                  - {id: unseen-mpich, run: "sh call.sh $(echo %1$s/bin/nurx | sed s/nurx/mpirun/) mpich/hello"}
+                  - {id: apart, run: sh call.sh /usr/bin/mpirun open/hello, requires: {node: [near, far]}}
+                """.formatted(MPICH, OPEN_MPI_5));
+        String job = run("path/t.yaml", 1);
+        assertThat(user.run("logs", job + "/right").out()).contains("0 of 2", "1 of 2");
+        assertThat(user.task(job, "right").get("state").asText()).isEqualTo("done");
+        assertThat(user.task(job, "alone").get("state").asText()).isEqualTo("done");
+        SoftAssertions softly = new SoftAssertions();
+        Map.of(
+                        "open", "built with MPICH",
+                        "five", "built with MPICH",
+                        "mpich", "built with Open MPI",
+                        "other", "started nothing",
+                        "unseen-open", "DANDORI_MPI: 1",
+                        "unseen-five", "DANDORI_MPI: 1",
+                        "unseen-mpich", "DANDORI_MPI: 1",
+                        "apart", "has another path")
+                .forEach((task, reason) -> softly.assertThat(
+                                user.run("status", job + "/" + task).out())
+                        .contains("failed", reason));
+        softly.assertAll();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package org.dandori.agent.extension;
 
+import java.io.IOException;
 import java.util.Map;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.table.Task;
@@ -34,6 +35,9 @@ public interface Extension extends AutoCloseable {
     default Task command(Assignment run, Task task) {
         return task;
     }
+
+    /** Follows a process that exited with 0, before its outputs are collected. Throws if the run has failed all the same. */
+    default void verify(Assignment run) throws RunException, IOException {}
 
     /** A run is over, however far it came. */
     default void forget(Assignment run) {}

@@ -15,11 +15,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
+import org.dandori.agent.extension.RunException;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Disk;
+import org.dandori.internal.names.Findings;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -60,16 +62,20 @@ final class MpiRuns {
 
     private final Host host;
     private final Map<Long, RankCommands> commandsByRun = new ConcurrentHashMap<>();
+    private final Map<Long, RankFolder> foldersByRun = new ConcurrentHashMap<>();
     private @Nullable Path installed;
 
     MpiRuns(Host host) {
         this.host = host;
     }
 
-    /** Whether the command, or a script that it runs, calls mpirun. Every rank has both, and so decides alike. */
-    private static boolean callsMpirun(Assignment run, Path folder) {
+    /** Reads the command and the scripts that it runs. Every rank has both, and so decides alike. */
+    private static Findings read(Assignment run, Path folder) {
         NameReader reader = new NameReader(folder, run.job().spec().env());
-        Set<String> called = run.asUser(() -> reader.find(run.start().task())).called();
+        return run.asUser(() -> reader.find(run.start().task()));
+    }
+
+    private static boolean callsMpirun(Set<String> called) {
         if (called.stream().anyMatch(LAUNCHERS::contains)) {
             return true;
         }
@@ -93,15 +99,17 @@ final class MpiRuns {
         }
         Path tools = tools();
         variables.put("PATH", tools.resolve("bin") + ":" + variables.get("PATH"));
-        if (choice.isEmpty() && !callsMpirun(run, Path.of(variables.getOrDefault(TaskVariables.FOLDER, "/")))) {
-            return;
-        }
+        Findings reading =
+                choice.isEmpty() ? read(run, Path.of(variables.getOrDefault(TaskVariables.FOLDER, "/"))) : null;
+        boolean launches = reading == null || callsMpirun(reading.called());
+        boolean first = run.start().rank() == 0;
         Path exchange = exchange(tools, run);
         Disk.setMode(Files.createDirectory(exchange), 0700);
-        List<Path> files = run.start().rank() == 0
-                ? new MpiSettings(exchange, addresses, variables)
-                        .apply(tools.resolve("bin").resolve(MpiSettings.LOGIN))
-                : List.of();
+        boolean byPath = reading != null && reading.calledByPath().stream().anyMatch(LAUNCHERS::contains);
+        foldersByRun.put(run.start().run(), new RankFolder(exchange, run, first && byPath));
+        MpiSettings settings = new MpiSettings(exchange, addresses, variables);
+        Path login = tools.resolve("bin").resolve(MpiSettings.LOGIN);
+        List<Path> files = !launches ? settings.catchLaunchers(login) : first ? settings.apply(login) : List.of();
         Account account = run.account();
         if (account != null) {
             for (Path file : files) {
@@ -111,7 +119,9 @@ final class MpiRuns {
         }
         variables.put(EXCHANGE, exchange.toString());
         variables.put("DANDORI_RANK_TOOLS", tools.resolve("bin").toString());
-        commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange));
+        if (launches) {
+            commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange));
+        }
     }
 
     /** The set-up stays, on every rank: it may be what puts MPI on the PATH. */
@@ -150,10 +160,25 @@ final class MpiRuns {
         return command;
     }
 
+    void verify(Assignment run) throws IOException, RunException {
+        RankFolder folder = foldersByRun.get(run.start().run());
+        if (folder != null) {
+            folder.verify();
+        }
+    }
+
     void forget(Assignment run) {
         RankCommands commands = commandsByRun.remove(run.start().run());
         if (commands != null) {
             commands.stop();
+        }
+        RankFolder folder = foldersByRun.remove(run.start().run());
+        if (folder != null) {
+            try {
+                folder.remove();
+            } catch (IOException failed) {
+                host.note(folder.path() + " stays until the agent's next start: " + failed);
+            }
         }
     }
 
@@ -172,6 +197,7 @@ final class MpiRuns {
             }
             TaskTools.writeProgram(programs.resolve(MpiSettings.LOGIN), script("login.sh"));
             TaskTools.writeProgram(folder.resolve("launch"), script("mpirun.sh"));
+            TaskTools.writeProgram(folder.resolve("checks"), script("checks.sh"));
             TaskTools.writeProgram(folder.resolve("serve"), script("serve.sh"));
             installed = folder;
         }

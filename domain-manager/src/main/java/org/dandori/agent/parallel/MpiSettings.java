@@ -41,12 +41,34 @@ final class MpiSettings {
         openMpi4(slots);
         openMpi5(slots);
         mpich(counts, login);
-        // Whose account runs a task is the node's choice, not the user's.
+        allowRoot();
+        return List.of(slots, counts);
+    }
+
+    /**
+     * For a command that runs on every rank. A launcher that it calls after all, by whatever path, finds only a host
+     * that it must log in to, and the login refuses. An MPI program that is started by itself is not affected.
+     */
+    List<Path> catchLaunchers(Path login) throws IOException {
+        Path slots = Files.writeString(exchange.resolve("hosts"), "rank-1 slots=4096\n");
+        Path counts = Files.writeString(exchange.resolve("hosts.mpich"), "rank-1\n");
+        variables.put("OMPI_MCA_orte_default_hostfile", slots.toString());
+        variables.put("PRTE_MCA_prte_default_hostfile", slots.toString());
+        // Open MPI splits this setting into words, and the bare name is lost if a script sets a PATH of its own.
+        String agent = login.toString().matches("[^\\s:]+") ? login.toString() : LOGIN;
+        defaults("OMPI_MCA_", Map.of("plm_rsh_agent", agent, "if_base_do_not_resolve", "1"));
+        variables.putIfAbsent("PRTE_MCA_plm_ssh_agent", agent);
+        mpich(counts, login);
+        allowRoot();
+        return List.of(slots, counts, Files.createFile(exchange.resolve("on-every-rank")));
+    }
+
+    /** Whose account runs a task is the node's choice, not the user's. */
+    private void allowRoot() {
         for (String consent : List.of("_ALLOW_RUN_AS_ROOT", "_ALLOW_RUN_AS_ROOT_CONFIRM")) {
             variables.put("OMPI" + consent, "1");
             variables.put("PRTE" + consent, "1");
         }
-        return List.of(slots, counts);
     }
 
     private void openMpi4(Path hosts) {

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
-import org.dandori.internal.folder.Disk;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.RankRequest;
 import org.dandori.internal.threads.Threads;
@@ -150,14 +149,5 @@ final class RankCommands {
             client.close();
         }
         LockSupport.unpark(thread);
-        try {
-            run.asUser(() -> {
-                Disk.empty(folder);
-                return folder;
-            });
-            Files.delete(folder);
-        } catch (IOException failed) {
-            host.note(folder + " stays until the agent's next start: " + failed);
-        }
     }
 }

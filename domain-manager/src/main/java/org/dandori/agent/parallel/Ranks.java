@@ -57,6 +57,13 @@ public final class Ranks implements Extension {
     }
 
     @Override
+    public void verify(Assignment run) throws RunException, IOException {
+        if (!run.start().peers().isEmpty()) {
+            mpi.verify(run);
+        }
+    }
+
+    @Override
     public void forget(Assignment run) {
         if (!run.start().peers().isEmpty()) {
             mpi.forget(run);

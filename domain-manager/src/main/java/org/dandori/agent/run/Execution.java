@@ -220,6 +220,9 @@ final class Execution {
             diagnose(accepted, launch, log);
             place.finish(ending(outcome, new long[2]));
         } else if (outcome.kind() == Kind.DONE) {
+            for (Extension extension : node.extensions()) {
+                extension.verify(accepted);
+            }
             outputs = collect(place);
             return new Outcome(Kind.DONE, place.remark());
         }

@@ -1,5 +1,7 @@
 #!/bin/sh
 # What mpirun calls in place of ssh: leaves the command for the agent, which takes it to the rank.
+. "$DANDORI_RANK_TOOLS/../checks"
+refuse_on_every_rank mpirun
 rank=$1
 shift
 case $rank in
@@ -8,15 +10,38 @@ rank-*) number=${rank#rank-} ;;
 *) number=0 ;;
 esac
 if [ "$number" -lt 1 ] || [ "$number" -ge "$DANDORI_RANKS" ]; then
-    echo "dandori: mpirun cannot start anything on $rank; leave out --host and --hostfile, and it uses the task's ranks" >&2
-    exit 1
+    refuse "mpirun cannot start anything on $rank; leave out --host and --hostfile, and it uses the task's ranks"
 fi
+: >"$DANDORI_RANK_FOLDER/launched"
+
+# A launcher that was named by its path has not been checked, nor told how each rank finds its own folder.
+needs_same_path=
+if [ -z "${DANDORI_LAUNCHER_CHECKED-}" ]; then
+    case $1 in *hydra_pmi_proxy*) own=MPICH ;; *) own='Open MPI' ;; esac
+    words=$(tr '\0' '\n' 2>/dev/null </proc/$PPID/cmdline || ps -ww -o args= -p $PPID | tr ' ' '\n')
+    launcher=$(printf '%s\n' "$words" | head -n 1)
+    printf '%s\n' "$words" | tail -n +2 | while IFS= read -r word; do
+        refuse_other_mpi "$own" "$launcher" "$word"
+    done || exit 2
+    printf '%s\n' "$words" | grep -Eq '^--?wd(ir)?$' || needs_same_path=1
+fi
+quoted() {
+    printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"
+}
 here=$(pwd -P)/
 top=$(cd "$DANDORI_FOLDER" && pwd -P)/
 draft=$(mktemp "$DANDORI_RANK_FOLDER/draft-XXXXXXXX") || exit 1
 {
     echo "# ${draft##*/}"
     printf "cd \"\$DANDORI_FOLDER\" && cd -- '%s' || exit 1\n" "$(printf '%s.' "${here#"$top"}" | sed "s/'/'\\\\''/g")"
+    if [ -n "$needs_same_path" ]; then
+        # Its processes would run in some other folder, and read and write the wrong files.
+        echo "[ \"\$DANDORI_NODE\" = $(quoted "$DANDORI_NODE") ] || [ . -ef $(quoted "$here") ] || {"
+        echo '. "$DANDORI_RANK_TOOLS/../checks"'
+        echo "refuse $(quoted "$launcher") \"was called by its path, but the task's folder has another path on \$DANDORI_NODE.\"" \
+            "\"Put its folder on the PATH in 'setup', and call plain mpirun.\""
+        echo '}'
+    fi
     # MPICH's processes expect the launcher's variables. Those that describe a rank, its node or its account stay behind.
     case $1 in *hydra_pmi_proxy*) (
         for name in $(env | sed -n 's/^\([A-Za-z_][A-Za-z0-9_]*\)=.*/\1/p'); do

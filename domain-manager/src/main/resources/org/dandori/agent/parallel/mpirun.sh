@@ -6,11 +6,7 @@ if [ "$name" = launch ]; then
     real=$1 name=${1##*/}
     shift
 fi
-if [ -z "${DANDORI_RANK_FOLDER-}" ]; then
-    echo "dandori: each of the task's $DANDORI_RANKS ranks has called $name. Add 'env: {DANDORI_MPI: 1}' to the task:" \
-        "then only rank 0 runs its command, and $name uses all the ranks. DANDORI_MPI: 0 lets each rank run its own." >&2
-    exit 2
-fi
+. "$DANDORI_RANK_TOOLS/../checks"
 set -f
 IFS=:
 for folder in $PATH; do
@@ -23,31 +19,24 @@ if [ ! -x "$real" ]; then
     echo "dandori: ${real:-$name}: not found" >&2
     exit 127
 fi
+case $* in --version | -V | --help | -h) exec "$real" "$@" ;; esac
+refuse_on_every_rank "$name"
 
 # Any other launcher would pass over the ranks, and run what it liked on this node alone.
 version=$("$real" --version 2>&1 </dev/null)
 case $version in
-*'(Open MPI) '[345].* | *'(OpenRTE) '[34].* | *'(PRRTE) '*) own='Open MPI' other=MPICH library='libmpi(ch)?\.so\.12' ;;
-*'HYDRA build details'*) own=MPICH other='Open MPI' library='libmpi\.so\.40' ;;
+*'(Open MPI) '[345].* | *'(OpenRTE) '[34].* | *'(PRRTE) '*) own='Open MPI' ;;
+*'HYDRA build details'*) own=MPICH ;;
 *)
-    echo "dandori: cannot give the task's ranks to $real, which is neither Open MPI 4 or 5 nor MPICH. Its --version says:" \
-        "$(printf '%s\n' "$version" | head -n 1). To use it on one node, ask for cpus in place of ranks." >&2
-    exit 2
+    refuse "cannot give the task's ranks to $real, which is neither Open MPI 4 or 5 nor MPICH. Its --version says:" \
+        "$(printf '%s\n' "$version" | head -n 1). To use it on one node, ask for cpus in place of ranks."
     ;;
 esac
-
-# Under the wrong launcher each process takes itself for rank 0 of 1, and succeeds. An MPICH with PMIx suits both.
 for word; do
-    program=$(command -v -- "$word" 2>/dev/null) || continue
-    [ -f "$program" ] || continue
-    libraries=$(ldd "$program" 2>/dev/null) || continue
-    case $own:$libraries in 'Open MPI:'*libpmix*) continue ;; esac
-    if printf '%s\n' "$libraries" | grep -Eq "$library"; then
-        echo "dandori: $word was built with $other, but $real is $own's, and would run $DANDORI_RANKS separate copies of it." \
-            "Put $other first on the PATH, or build the program again." >&2
-        exit 2
-    fi
+    refuse_other_mpi "$own" "$real" "$word"
 done
+: >"$DANDORI_RANK_FOLDER/launched"
+export DANDORI_LAUNCHER_CHECKED=1
 
 # mpirun sends $PWD to every daemon, but the job's folder has another path on a node that does not share it.
 # This path means "where you are" to each of them.

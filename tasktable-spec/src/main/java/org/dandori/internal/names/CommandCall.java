@@ -44,6 +44,9 @@ final class CommandCall {
         }
         String name = FilePaths.nameOf(word);
         reading.findings.called.add(name);
+        if (!word.equals(name)) {
+            reading.findings.calledByPath.add(name);
+        }
         reading.findings.maySpawn |= name.equals("dandori") || arguments.contains("spawn");
         String program = IN_THE_SHELL.contains(word) ? "" : locate(word);
         Language language = Language.ofProgram(name);

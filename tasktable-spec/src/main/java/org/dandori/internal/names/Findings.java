@@ -16,6 +16,7 @@ public final class Findings {
 
     final Set<String> chosenPrograms = new LinkedHashSet<>();
     final Set<String> called = new LinkedHashSet<>();
+    final Set<String> calledByPath = new LinkedHashSet<>();
     final Set<String> scripts = new LinkedHashSet<>();
     /** Those of exported functions; the others are read off the texts when they are wanted. */
     final Set<String> variables = new LinkedHashSet<>();
@@ -45,6 +46,11 @@ public final class Findings {
     /** The names of the programs that the task or its scripts call, whether or not they were found. */
     public Set<String> called() {
         return called;
+    }
+
+    /** Those of {@link #called} that are not looked for on the {@code PATH}. */
+    public Set<String> calledByPath() {
+        return calledByPath;
     }
 
     /** Whether it calls {@code dandori}, or gives any program the word {@code spawn}, and so may add tasks. */

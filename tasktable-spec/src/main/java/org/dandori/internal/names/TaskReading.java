@@ -153,6 +153,7 @@ final class TaskReading {
         }
         script.programs.forEach(findings::addProgram);
         findings.called.addAll(script.called);
+        findings.calledByPath.addAll(script.calledByPath);
         findings.maySpawn |= script.maySpawn;
         findings.scripts.addAll(script.scripts);
         findings.variables.addAll(script.variables);
