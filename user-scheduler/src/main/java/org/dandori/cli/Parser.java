@@ -6,6 +6,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -52,14 +53,12 @@ public final class Parser {
             if (!word.startsWith("-")) {
                 return "unexpected argument " + Printable.quote(word);
             }
+            CommandSpec spec = problem.getCommandLine().getCommandSpec();
             String option = word.split("=", 2)[0];
             return "there is no option " + Printable.quote(option)
-                    + Nearest.hint(
-                            option,
-                            problem.getCommandLine()
-                                    .getCommandSpec()
-                                    .optionsMap()
-                                    .keySet());
+                    + ForeignOptions.hint(spec.name(), option)
+                            .orElseGet(
+                                    () -> Nearest.hint(option, spec.optionsMap().keySet()));
         }
         String message = String.valueOf(problem.getMessage());
         return Character.toLowerCase(message.charAt(0)) + message.substring(1);

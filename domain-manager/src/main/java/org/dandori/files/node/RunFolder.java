@@ -124,6 +124,11 @@ abstract class RunFolder implements Workspace {
                         .toList();
     }
 
+    /** What the manager knows that an input stands for. */
+    final List<FileEntry> knownOf(String input) {
+        return job.origin.projectBounds().narrow(input, FilePaths.select(known, input));
+    }
+
     final boolean isPlainFile(String path) {
         FileEntry file = known.get(path);
         return file != null && !file.isFolder();

@@ -84,7 +84,7 @@ final class RunRecord {
     /** What a name stands for where it lies. */
     List<FileEntry> list(String name) throws IOException {
         try {
-            return sources.list(name);
+            return job.origin.projectBounds().narrow(name, sources.list(name));
         } catch (IOException e) {
             unreadable(name, e);
             return List.of();

@@ -115,7 +115,7 @@ final class SharedRunFolder extends RunFolder {
     /** @param elsewhere the inputs that go by the manager's word, as they are not in the folder */
     private void readInputs(Named named, Predicate<FileEntry> elsewhere) throws IOException {
         for (String name : Reads.of(task, named.files())) {
-            FilePaths.select(known, name).stream().filter(elsewhere).forEach(record::add);
+            knownOf(name).stream().filter(elsewhere).forEach(record::add);
             record.read(name, current(record.list(name)));
         }
     }

@@ -71,7 +71,7 @@ final class Staging {
         boolean outside = !FilePaths.isInside(name);
         List<FileEntry> here = new ArrayList<>(
                 outside ? place.record.list(name) : job.shares ? place.current(place.record.list(name)) : List.of());
-        List<FileEntry> known = outside ? List.of() : FilePaths.select(place.known, name);
+        List<FileEntry> known = outside ? List.of() : place.knownOf(name);
         boolean coming =
                 known.stream().anyMatch(file -> !job.shares || !file.isHome() || job.temporaries.covers(file.path()));
         if (here.isEmpty() && !coming && (required || (outside && !job.shares))) {
@@ -110,7 +110,7 @@ final class Staging {
         if (!FilePaths.isInside(input)) {
             return false;
         }
-        List<FileEntry> known = FilePaths.select(place.known, input);
+        List<FileEntry> known = place.knownOf(input);
         if (known.stream()
                 .anyMatch(file -> file.lacksDigest() && !isPlacedHere(file) && !(place.job.shares && file.isHome()))) {
             return true;

@@ -23,6 +23,12 @@ public final class TaskVariables {
     /** Among a task's own, and only if there are any: the tasks and jobs before it that ended without success. */
     public static final String UNSUCCESSFUL = "DANDORI_UNSUCCESSFUL";
 
+    /**
+     * Among a task's own, and empty: the manager sets it to the lowest number, from 1, that no other running task of the
+     * job has. It does not count for reuse.
+     */
+    public static final String SLOT = "DANDORI_SLOT";
+
     public static final String RANK = "DANDORI_RANK";
     public static final String RANKS = "DANDORI_RANKS";
     public static final String PEERS = "DANDORI_PEERS";

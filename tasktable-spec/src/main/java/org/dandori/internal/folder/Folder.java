@@ -26,7 +26,9 @@ import org.dandori.internal.paths.FileNames;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.GlobCache;
 import org.dandori.internal.paths.Globs;
+import org.dandori.internal.paths.ignore.GitIgnore;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 
@@ -119,15 +121,15 @@ public final class Folder {
         return rights;
     }
 
-    /** What a declared file, folder or glob stands for, without checksums. Links are followed. */
+    /** What a declared file, folder or glob stands for, without checksums. Links are followed. The folder itself stands for what git would not ignore. */
     public List<FileEntry> list(String declared) throws IOException {
         return rights.call(() -> {
             List<FileEntry> found = new ArrayList<>();
-            add(declared, found, new ArrayDeque<>());
+            add(declared, found, new ArrayDeque<>(), declared.equals(ProjectBounds.NAME) ? new GitIgnore(root) : null);
             if (found.isEmpty() && Globs.isGlob(declared)) {
                 for (String match : globs == null ? Globs.expand(root, declared) : globs.expand(declared)) {
                     if (!FilePaths.isOwn(match)) {
-                        add(match, found, new ArrayDeque<>());
+                        add(match, found, new ArrayDeque<>(), null);
                     }
                 }
             }
@@ -144,17 +146,19 @@ public final class Folder {
         return List.copyOf(found.values());
     }
 
-    private void add(String path, List<FileEntry> found, Deque<Object> above) throws IOException {
+    private void add(String path, List<FileEntry> found, Deque<Object> above, @Nullable GitIgnore ignore)
+            throws IOException {
         try {
             if (Files.exists(root.resolve(path))) {
-                addExisting(path, found, above);
+                addExisting(path, found, above, ignore);
             }
         } catch (NoSuchFileException deletedMeanwhile) {
             // As when a newer value of an output folder arrives.
         }
     }
 
-    private void addExisting(String path, List<FileEntry> found, Deque<Object> above) throws IOException {
+    private void addExisting(String path, List<FileEntry> found, Deque<Object> above, @Nullable GitIgnore ignore)
+            throws IOException {
         Path place = root.resolve(path);
         if (found.size() >= MOST_FILES) {
             throw new IOException("more than " + MOST_FILES + " files lie under one name, up to "
@@ -173,8 +177,11 @@ public final class Folder {
             above.push(Objects.requireNonNull(facts.get("fileKey")));
             for (Path child : children) {
                 String name = FileNames.of(child);
-                if (!name.equals(FilePaths.OWN) && !name.startsWith(FilePaths.OWN + "-")) {
-                    add(top ? name : path + "/" + name, found, above);
+                String below = top ? name : path + "/" + name;
+                if (!name.equals(FilePaths.OWN)
+                        && !name.startsWith(FilePaths.OWN + "-")
+                        && (ignore == null || !ignore.ignores(below, Files.isDirectory(child)))) {
+                    add(below, found, above, ignore);
                 }
             }
             above.pop();

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.dandori.internal.format.csv.CsvHeader;
@@ -17,12 +18,15 @@ import org.dandori.internal.format.csv.CsvTable;
 import org.dandori.internal.format.dagman.DagGraph;
 import org.dandori.internal.format.dagman.DagTable;
 import org.dandori.internal.format.document.DocumentTable;
+import org.dandori.internal.format.sweep.CommandList;
+import org.dandori.internal.format.sweep.Sweep;
 import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.format.value.Source;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.ShellWords;
 
 /** Reads a task table in any of its forms. Every fault in one is an {@link InputException}. */
 public final class TableReader {
@@ -40,6 +44,8 @@ public final class TableReader {
 
     private final Path workingFolder;
     private final Map<String, String> environment;
+    private Map<String, String> settings = Map.of();
+    private Function<Source, LoadedTable> commandLists = this::commands;
 
     /**
      * A reader for one submitter.
@@ -50,6 +56,22 @@ public final class TableReader {
     public TableReader(Path workingFolder, Map<String, String> environment) {
         this.workingFolder = workingFolder.toAbsolutePath().normalize();
         this.environment = environment;
+    }
+
+    /** Gives values to the parameters of what is read. */
+    public TableReader settings(Map<String, String> values) {
+        settings = values;
+        return this;
+    }
+
+    /** For a caller that has options for a file which turns out to be a list of commands. */
+    public TableReader commandLists(Function<Source, LoadedTable> reader) {
+        commandLists = reader;
+        return this;
+    }
+
+    private LoadedTable commands(Source source) {
+        return new Sweep(workingFolder, environment).settings(settings).commands(source);
     }
 
     /** A reader with this process's folder and environment. */
@@ -63,7 +85,8 @@ public final class TableReader {
                 .orElseThrow(() -> new InputException(
                         Location.of(file.toString()),
                         "this is not a table (YAML, JSON, CSV, TSV or DAGMan), and carries none between BEGIN TASKTABLE"
-                                + " and END TASKTABLE"));
+                                + " and END TASKTABLE; if each line is a command, type: dandori run :::: "
+                                + Printable.line(ShellWords.quote(file.toString()))));
     }
 
     /** As {@link #read(Path)}, but empty for a program that carries no table. */
@@ -71,7 +94,7 @@ public final class TableReader {
         Path file = workingFolder.resolve(typed);
         String shown = typed.toString();
         if (!Files.isRegularFile(file) || file.startsWith("/dev/stdin") || file.startsWith("/dev/fd")) {
-            return Optional.of(load(Source.of(file, shown), "stdin", workingFolder));
+            return Optional.of(loadOrList(Source.of(file, shown), "stdin", workingFolder));
         }
         String name = String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "");
         try {
@@ -85,9 +108,14 @@ public final class TableReader {
                 if (carried.isPresent()) {
                     return Optional.of(load(carried.get(), name, folder));
                 }
-                if (isProgram(file) || format(Source.of(file, shown)) == Format.UNKNOWN) {
+                if (isProgram(file)) {
                     return Optional.empty();
                 }
+                Source text = Source.of(file, shown);
+                if (format(text) != Format.UNKNOWN) {
+                    return Optional.of(loadOrList(text, name, folder));
+                }
+                return isCommandList(text) ? Optional.of(commandLists.apply(text)) : Optional.empty();
             }
             return Optional.of(load(Source.of(file, shown), name, folder));
         } catch (IOException e) {
@@ -98,7 +126,7 @@ public final class TableReader {
     /** A table on standard input, in any form. The stream is left open. */
     public LoadedTable read(InputStream input) {
         try {
-            return load(Source.of(input, "standard input"), "stdin", workingFolder);
+            return loadOrList(Source.of(input, "standard input"), "stdin", workingFolder);
         } catch (IOException e) {
             throw Source.unreadable("standard input", e);
         }
@@ -109,8 +137,24 @@ public final class TableReader {
         return load(Source.of(text, fileName), fileName.replaceFirst("(?<=.)\\.[^.]*$", ""), workingFolder);
     }
 
+    /** A line such as {@code [ -f a ] || make a} looks like the start of a table until it is read as one. */
+    private LoadedTable loadOrList(Source source, String name, Path folder) {
+        try {
+            return load(source, name, folder);
+        } catch (InputException notATable) {
+            if (!isCommandList(source)) {
+                throw notATable;
+            }
+            return commandLists.apply(source);
+        }
+    }
+
+    private boolean isCommandList(Source source) {
+        return CommandList.isOne(source, workingFolder, environment);
+    }
+
     private LoadedTable load(Source source, String name, Path folder) {
-        Supplier<TableDraft> blank = () -> new TableDraft(source.name(), name, folder);
+        Supplier<TableDraft> blank = () -> new TableDraft(source.name(), name, folder, settings);
         try {
             TableDraft draft = switch (format(source)) {
                 case SHEET -> CsvTable.read(source, blank.get(), environment);

@@ -16,9 +16,19 @@ public final class InputException extends RuntimeException {
         located = false;
     }
 
+    private InputException(String message, boolean located) {
+        super(message);
+        this.located = located;
+    }
+
     public InputException(Location where, String message) {
         super(where + ": " + message);
         located = true;
+    }
+
+    /** This fault, with a remark in parentheses at its end. */
+    public InputException noting(String remark) {
+        return new InputException(getMessage() + " (" + remark + ")", located);
     }
 
     /** This fault, placed at {@code where} unless it already names its place. */

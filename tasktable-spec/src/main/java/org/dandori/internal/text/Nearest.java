@@ -41,6 +41,18 @@ public final class Nearest {
                 .orElse("");
     }
 
+    /** The name without what people vary when they type it: case, spaces, dashes and underscores. */
+    public static String fold(String name) {
+        StringBuilder folded = new StringBuilder();
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if (c != '_' && c != '-' && !Character.isWhitespace(c) && !Character.isSpaceChar(c)) {
+                folded.append(c);
+            }
+        }
+        return folded.toString().toLowerCase(Locale.ROOT);
+    }
+
     /** Edits between two names; swapping neighbours counts as one. */
     private static int distance(String a, String b) {
         int[] older = new int[b.length() + 1];

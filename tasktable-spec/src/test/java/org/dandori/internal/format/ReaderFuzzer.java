@@ -118,7 +118,7 @@ public final class ReaderFuzzer {
             default -> {
                 Source carried = CarriedTable.in(ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)), "p")
                         .orElseThrow(() -> new InputException("no table"));
-                yield DocumentTable.read(carried, () -> new TableDraft("p", "p", FOLDER), Map.of())
+                yield DocumentTable.read(carried, () -> new TableDraft("p", "p", FOLDER, Map.of()), Map.of())
                         .finish();
             }
         };

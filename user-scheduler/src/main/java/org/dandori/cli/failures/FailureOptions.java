@@ -25,6 +25,13 @@ public final class FailureOptions {
     public boolean stopRunning;
 
     @Option(
+            names = "--halt",
+            order = 11,
+            paramLabel = "WHEN,fail=N",
+            description = "The same as GNU parallel writes it: WHEN is soon, or now to cancel the running tasks.")
+    public @Nullable String halt;
+
+    @Option(
             names = "--after-failure",
             order = 12,
             paramLabel = "JOB",
@@ -43,8 +50,14 @@ public final class FailureOptions {
     /** {@code --after-any}, which is read with the options for task fields. */
     public List<String> afterAny = List.of();
 
-    /** @param after the jobs that must succeed */
-    public FailureRules rules(List<String> after) {
+    /**
+     * @param after the jobs that must succeed
+     * @param tasks how many this job has
+     */
+    public FailureRules rules(List<String> after, int tasks) {
+        if (halt != null && maxFailures != null) {
+            throw new InputException("give either --halt or --max-failures");
+}
         if (onEnd != null) {
             EndAction.check(onEnd);
         }
@@ -60,11 +73,12 @@ public final class FailureOptions {
         int limit = maxFailures == null
                 ? 0
                 : Values.parse("--max-failures", maxFailures, typed -> Numbers.parseWhole(typed, 1));
+        Halt giveUp = halt == null ? new Halt(limit, stopRunning) : Halt.parse(halt, tasks);
         return new FailureRules(
                 afterAny.stream().filter(job -> !after.contains(job)).toList(),
                 List.copyOf(afterFailure),
-                limit,
-                stopRunning);
+                giveUp.failures(),
+                giveUp.now());
     }
 
     /** All the jobs that this one waits for, beginning with those that must succeed. */

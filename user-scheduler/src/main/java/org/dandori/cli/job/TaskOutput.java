@@ -25,6 +25,7 @@ public final class TaskOutput {
     private final Map<Long, Tail> tails = new LinkedHashMap<>();
     private final Set<Long> finished = new HashSet<>();
     private List<Logs.Stream> streams = List.of(Logs.Stream.OUT, Logs.Stream.ERR);
+    private Map<String, String> tags = Map.of();
     private int lastLines;
     private boolean headings;
     private boolean rankHeadings;
@@ -39,6 +40,7 @@ public final class TaskOutput {
         final Attempt.Placement place;
         final int rank;
         final Map<Logs.Stream, Long> offsets = new HashMap<>();
+        final Map<Logs.Stream, OutputStream> targets = new HashMap<>();
         Attempt attempt;
 
         Tail(String task, Attempt attempt, int rank) {
@@ -70,6 +72,11 @@ public final class TaskOutput {
         lastLines = lines;
         headings = named;
         rankHeadings = true;
+    }
+
+    /** @param byTask what is to start each line of a task's output */
+    public void tag(Map<String, String> byTask) {
+        tags = byTask;
     }
 
     public void printWhole(TaskStatus task) throws IOException, InterruptedException {
@@ -155,7 +162,10 @@ public final class TaskOutput {
                 continue;
             }
             long offset = tail.offsets.getOrDefault(stream, 0L);
-            OutputStream target = stream == Logs.Stream.OUT || streams.size() == 1 ? out : err;
+            OutputStream plain = stream == Logs.Stream.OUT || streams.size() == 1 ? out : err;
+            String tag = tags.get(tail.task);
+            OutputStream target =
+                    tag == null ? plain : tail.targets.computeIfAbsent(stream, unused -> new TaggedOutput(plain, tag));
             try {
                 tail.offsets.put(stream, logs.copy(tail.place, stream, offset, offset == 0 ? lastLines : 0, target));
             } catch (RefusedException unavailable) {

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
+import org.dandori.cli.ParameterOptions;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Values;
 import org.dandori.engine.PolicyFailure;
@@ -45,6 +46,7 @@ import org.dandori.simulator.Simulator;
 import org.dandori.table.TaskTable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -63,6 +65,9 @@ public final class PlanCommand extends ReportingCommand {
 
     @Parameters(paramLabel = "TABLE", description = "A task table, a WfFormat file, or - for standard input.")
     String subject = "";
+
+    @Mixin
+    ParameterOptions parameters = new ParameterOptions();
 
     @Option(names = "--domain", paramLabel = "FILE", description = "The nodes. Default: your domain as it is now.")
     @Nullable
@@ -176,7 +181,7 @@ public final class PlanCommand extends ReportingCommand {
     }
 
     private LoadedTable read(Context context) {
-        TableReader tables = new TableReader(context.folder(), context.environment());
+        TableReader tables = parameters.reader(context);
         if (subject.equals("-")) {
             return tables.read(context.in());
         }
@@ -191,6 +196,7 @@ public final class PlanCommand extends ReportingCommand {
                     .filter(WfFormat::isOne)
                     .map(WfFormat::from)
                     .orElseThrow(() -> notATable);
+            parameters.refuse("a WfFormat file");
             List<Location> places = Collections.nCopies(workflow.tasks().size(), Location.of(subject));
             return new LoadedTable(workflow, context.folder(), List.of(), places);
         }

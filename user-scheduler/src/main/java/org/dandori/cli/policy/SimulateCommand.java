@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
+import org.dandori.cli.ParameterOptions;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Values;
 import org.dandori.engine.PolicyFailure;
@@ -30,6 +31,7 @@ import org.dandori.simulator.Simulator;
 import org.dandori.simulator.Trial;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -59,6 +61,9 @@ public final class SimulateCommand extends ReportingCommand {
             paramLabel = "RANGE",
             description = "One run for each, such as 1-30. Default: 1.")
     String seeds = "1";
+
+    @Mixin
+    ParameterOptions parameters = new ParameterOptions();
 
     @Option(
             names = "--domain",
@@ -102,7 +107,7 @@ public final class SimulateCommand extends ReportingCommand {
                 .map(typed -> PolicyChoice.resolve(typed, context.folder()))
                 .toList();
         Double error = Values.optional("--work-error", workError, typed -> Numbers.parse(typed, 1));
-        Scenario scenario = Subjects.read(context, subject, domainFile, error);
+        Scenario scenario = Subjects.read(context, subject, domainFile, error, parameters);
         List<String> compared = !asked.isEmpty()
                 ? asked
                 : !scenario.policies().isEmpty() ? scenario.policies() : List.of(Policies.DEFAULT, Policies.FALLBACK);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.dandori.cli.Context;
+import org.dandori.cli.ParameterOptions;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.cli.job.JobRef;
@@ -32,18 +33,24 @@ import org.jspecify.annotations.Nullable;
 final class Subjects {
     private Subjects() {}
 
-    static Scenario read(Context context, String typed, @Nullable Path domainFile, @Nullable Double workError)
+    static Scenario read(
+            Context context,
+            String typed,
+            @Nullable Path domainFile,
+            @Nullable Double workError,
+            ParameterOptions parameters)
             throws IOException, InterruptedException {
         DescribedDomain given = domainFile == null ? null : DomainFile.read(context.resolve(domainFile));
         Path file = context.resolve(typed);
         double error = workError == null ? 1 : workError;
         if (typed.matches("[0-9]+") && !Files.isRegularFile(file)) {
+            parameters.refuse("a job that has run");
             Replay replay = replay(context, typed);
             return Scenario.of(
                     given != null ? given : replay.domain().withResources(liveResources(context)),
                     Scenario.Workload.once(replay.table(), replay.maxRunning(), error));
         }
-        TableReader tables = new TableReader(context.folder(), context.environment());
+        TableReader tables = parameters.reader(context);
         if (ScenarioFile.isOne(file)) {
             if (workError != null) {
                 throw new InputException("a scenario says 'workError' for each of its jobs; leave --work-error out");

@@ -3,8 +3,8 @@ package org.dandori.cli.run;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
-import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
@@ -14,6 +14,7 @@ import org.dandori.cli.job.Phrases;
 import org.dandori.cli.job.TaskLogs;
 import org.dandori.cli.job.TaskOutput;
 import org.dandori.cli.output.Words;
+import org.dandori.cli.parallel.EndedTasks;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.State;
@@ -38,7 +39,7 @@ public final class Follower {
     private final ProgressLine progress;
     private final Failures failures;
     private final TaskOutput output;
-    private final BitSet reported = new BitSet();
+    private EndedTasks endedTasks = EndedTasks.asTheyEnd();
     private boolean quiet;
     private boolean terse;
     private boolean ownStatus;
@@ -82,6 +83,13 @@ public final class Follower {
     /** A lone task's output is shown as it comes; that of several, each whole when it ends. */
     public Follower showOutput() {
         showsOutput = true;
+        return this;
+    }
+
+    /** Orders, tags and logs the tasks as they end. */
+    public Follower through(EndedTasks value) {
+        endedTasks = value;
+        output.tag(value.tags());
         return this;
     }
 
@@ -158,7 +166,9 @@ public final class Follower {
         boolean streams = showsOutput && lone;
         List<State> wanted = streams
                 ? List.of(State.values())
-                : showsOutput ? List.of(State.DONE, State.FAILED) : List.of(State.FAILED);
+                : endedTasks.wantsAll()
+                        ? Stream.of(State.values()).filter(State::ended).toList()
+                        : showsOutput ? List.of(State.DONE, State.FAILED) : List.of(State.FAILED);
         double tick = progress.isLive() || showsOutput ? LIVE_TICK : PLAIN_TICK;
         String cursor = "";
         while (true) {
@@ -168,7 +178,7 @@ public final class Follower {
             JobRequest.Progress news = session.call(new JobRequest.Watch(job, cursor, wanted, tick));
             cursor = news.cursor();
             JobSummary summary = news.summary();
-            report(news.tasks(), streams);
+            report(news.tasks(), streams, summary.state().ended() && !news.more());
             if (showsOutput && context.out().checkError() && !context.terminal().showsOut()) {
                 return BROKEN_PIPE;
             }
@@ -199,19 +209,15 @@ public final class Follower {
         }
     }
 
-    private void report(List<TaskStatus> tasks, boolean streams) throws IOException, InterruptedException {
+    private void report(List<TaskStatus> tasks, boolean streams, boolean last)
+            throws IOException, InterruptedException {
         if (streams) {
             tasks.stream().filter(this::showsOutputOf).forEach(output::track);
             output.pump();
         }
-        for (TaskStatus task : tasks) {
-            // After a manager's restart the same news may come again.
-            if (!task.state().ended() || reported.get(task.index())) {
-                continue;
-            }
-            reported.set(task.index());
+        for (TaskStatus task : endedTasks.take(tasks, last)) {
             boolean shown = showsOutputOf(task);
-            if (shown && !streams) {
+            if (shown && !streams && (task.state() == State.DONE || task.state() == State.FAILED)) {
                 output.printWhole(task);
             }
             if (task.state() == State.FAILED) {

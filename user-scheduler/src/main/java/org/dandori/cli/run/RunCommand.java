@@ -10,10 +10,13 @@ import org.dandori.cli.job.JobJson;
 import org.dandori.cli.job.JobRef;
 import org.dandori.cli.job.TableReport;
 import org.dandori.cli.terminal.Attachment;
+import org.dandori.cli.parallel.EndedTasks;
+import org.dandori.cli.parallel.OutputOptions;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(
         customSynopsis = {
@@ -23,20 +26,32 @@ import picocli.CommandLine.Command;
         description = {
             "Run a table, a command or a sweep, and wait for it.",
             "Ctrl-C cancels the job. If the terminal is lost, the job goes on.",
-            "In a sweep {} is the value, {.} the value less its extension, {/} less its folder, {#} the task's number, and"
-                    + " {1}, {2} the values of several lists."
+            "In a sweep {} is the value, {.} the value less its extension, {/} less its folder, {#} the task's number, {%%} its"
+                    + " slot among those running, and {1}, {2} the values of several lists or columns."
         },
         footer = {
             "dandori run table.yaml",
             "dandori run --cpus 8 --memory 16G -- ./train.py --epochs 10",
             "dandori run --tty --gpus 1 -- bash",
             "dandori run -- gzip -9 {} ::: *.log",
+            "dandori run table.yaml --set q=30",
+            "dandori run -j 4 --joblog run.log commands.txt",
+            "dandori run -k --colsep , --header -- ./align {sample} {reads} :::: samples.csv",
             "dandori run --array 1-100 -- './simulate --seed {} > out/{}.txt'"
         })
 public final class RunCommand extends StartingCommand {
+    @Mixin
+    OutputOptions output = new OutputOptions();
+
     @Override
     int start(Context context, Session session, Submitter submitter, boolean typed)
             throws IOException, InterruptedException {
+        EndedTasks ended = output.open(
+                context,
+                submitter.table().tasks(),
+                typed,
+                source.parameters.settings().keySet(),
+                json);
         submitter.prepare(session);
         context.signals().listen();
         String job = submitWhateverTheSignal(submitter, session);
@@ -49,13 +64,14 @@ public final class RunCommand extends StartingCommand {
             context.say("'dandori attach " + job + "/TASK' in another window shows a task's terminal.");
         }
         Follower follower =
-                new Follower(context, session, job).quiet(options.quiet).ownStatus(options.shellProgram);
+                new Follower(context, session, job).quiet(options.quiet).through(ended).ownStatus(options.shellProgram);
         if (typed) {
             follower.terse();
         }
-        if (typed && !json) {
+        if ((typed || output.asksForOutput()) && !json) {
             follower.showOutput();
-        } else {
+        }
+        if (!typed || json) {
             follower.announce(TableReport.results(table));
         }
         int status = follower.followAsOwner();

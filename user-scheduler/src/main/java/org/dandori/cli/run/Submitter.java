@@ -66,7 +66,7 @@ public final class Submitter {
         loaded = given.loaded();
         this.options = options;
         this.after = options.failures.earlierJobs(after);
-        failureRules = options.failures.rules(after);
+        failureRules = options.failures.rules(after, loaded.table().tasks().size());
         maxRunning = options.maxRunning == null
                 ? 0
                 : Values.parse("-j", options.maxRunning, typed -> Numbers.parseWhole(typed, 0));

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.dandori.cli.Context;
+import org.dandori.cli.ParameterOptions;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.format.TableReader;
 import org.dandori.internal.format.sweep.Sweep;
@@ -19,6 +20,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -44,6 +46,28 @@ public final class TableOptions {
     @Option(names = "--stdin", order = 100, description = "Pass standard input to the one command.")
     boolean stdin;
 
+    @Option(
+            names = {"-C", "--colsep"},
+            order = 100,
+            paramLabel = "REGEX",
+            description = "Split each value into the columns {1}, {2} and so on.")
+    @Nullable
+    String columnSeparator;
+
+    @Option(
+            names = "--header",
+            order = 100,
+            arity = "0..1",
+            fallbackValue = ":",
+            paramLabel = ":",
+            description = "The first value of each list names it, or its columns: {NAME}.")
+    @Nullable
+    String header;
+
+    @Mixin
+    ParameterOptions parameters = new ParameterOptions();
+
+    private boolean isCommandList;
     private @Nullable StandardInput input;
     private final Map<TaskField, OptionSpec> fields = new LinkedHashMap<>();
     private @Nullable CommandSpec spec;
@@ -109,6 +133,9 @@ public final class TableOptions {
     }
 
     public Tasks read(Context context) {
+        if (header != null && !header.equals(":")) {
+            throw new InputException("--header takes nothing but an optional ':', so put -- before the command");
+        }
         if (words.isEmpty()) {
             throw new InputException("name a table, or give a command after --\nSee '" + commandName() + " --help'.");
         }
@@ -123,7 +150,9 @@ public final class TableOptions {
 
     /** Says so if a typed command will not get what is piped to it. */
     void noteUnreadPipe(Context context, Tasks tasks) {
-        boolean read = stdin || (Sweep.hasValues(words) && (words.contains("-") || words.contains("/dev/stdin")));
+        boolean read = stdin
+                || (isCommandList && words.contains("-"))
+                || (Sweep.hasValues(words) && (words.contains("-") || words.contains("/dev/stdin")));
         if (tasks.typed() && !read && !tasks.isOneTerminal() && StandardInput.isPipe(context)) {
             context.say("Standard input is a pipe, and is not read; "
                     + (array != null || Sweep.hasValues(words)
@@ -156,10 +185,12 @@ public final class TableOptions {
     }
 
     private Tasks readFile(Context context, String name) {
-        TableReader reader = new TableReader(context.folder(), context.environment());
+        TableReader reader = parameters.reader(context).commandLists(list -> {
+            isCommandList = true;
+            return newSweep(context).commands(list);
+        });
         if (name.equals("-")) {
-            refuseFields();
-            return new Tasks(reader.read(context.in()), false);
+            return ofFile(reader.read(context.in()));
         }
         Path file = context.resolve(name);
         if (!Files.exists(file) && !name.contains(".") && !name.contains("/")) {
@@ -171,12 +202,21 @@ public final class TableOptions {
             String program = name.contains("/") ? name : "./" + name;
             return new Tasks(sweep(context, List.of(ShellWords.quote(program))), true);
         }
-        refuseFields();
-        return new Tasks(table.orElseGet(() -> reader.read(Path.of(name))), false);
+        return ofFile(table.orElseGet(() -> reader.read(Path.of(name))));
     }
 
-    private LoadedTable sweep(Context context, List<String> command) {
-        Sweep sweep = new Sweep(context.folder(), context.environment()).standardInput(context.in());
+    /** A list of commands counts as typed: it takes options for its fields, and its output is shown. */
+    private Tasks ofFile(LoadedTable loaded) {
+        if (!isCommandList || stdin) {
+            refuseFields();
+        }
+        return new Tasks(loaded, isCommandList);
+    }
+
+    private Sweep newSweep(Context context) {
+        Sweep sweep = new Sweep(context.folder(), context.environment())
+                .standardInput(context.in())
+                .settings(parameters.settings());
         for (TaskField field : fields.keySet()) {
             if (!namesJobs(field)) {
                 valuesOf(field).forEach(value -> sweep.field(field.key(), value));
@@ -185,7 +225,14 @@ public final class TableOptions {
         if (array != null) {
             sweep.array(array);
         }
-        LoadedTable loaded = sweep.build(command);
+        if (columnSeparator != null) {
+            sweep.columnSeparator(columnSeparator);
+        }
+        return header == null ? sweep : sweep.header();
+    }
+
+    private LoadedTable sweep(Context context, List<String> command) {
+        LoadedTable loaded = newSweep(context).build(command);
         if (!stdin) {
             return loaded;
         }
@@ -198,6 +245,10 @@ public final class TableOptions {
     }
 
     private void refuseFields() {
+        if (columnSeparator != null || header != null) {
+            throw new InputException(
+                    "--colsep and --header go with a command after --; in a table, write each: {s: {rows: FILE}}");
+        }
         if (stdin) {
             throw new InputException("--stdin goes with one command after --; a table's task reads a file with <");
         }

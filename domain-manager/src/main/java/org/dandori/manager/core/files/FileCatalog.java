@@ -18,6 +18,7 @@ import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.PathMap;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileOrder;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.manager.core.claims.Schedulers;
@@ -163,6 +164,17 @@ public final class FileCatalog {
                     .forEach(file -> found.put(file.path(), file));
         }
         return List.copyOf(found.values());
+    }
+
+    /** As {@link #select}, for names that a task reads: the input {@code .} does not stand for every file. */
+    List<FileEntry> inputs(List<String> names) {
+        ProjectBounds project = job.spec.knownOrigin().projectBounds();
+        return project.outside().isEmpty()
+                ? select(names)
+                : names.stream()
+                        .flatMap(name -> project.narrow(name, select(List.of(name))).stream())
+                        .distinct()
+                        .toList();
     }
 
     /** The known files of one of a task's outputs, less those of other tasks' outputs that lie in it. */

@@ -33,7 +33,7 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
             return List.of();
         }
         Set<FileEntry> found = new LinkedHashSet<>();
-        catalog.select(Reads.of(task)).stream()
+        catalog.inputs(Reads.of(task)).stream()
                 .filter(file -> isInput(task, file))
                 .forEach(found::add);
         if (!task.outputs().isEmpty()) {

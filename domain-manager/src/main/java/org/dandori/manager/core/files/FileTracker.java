@@ -189,7 +189,8 @@ public final class FileTracker implements RunFiles {
                             Stream.concat(was.sharing().stream(), Stream.of(node))
                                     .toList(),
                             was.programs(),
-                            was.reading()));
+                            was.reading(),
+                            was.project()));
         }
     }
 }

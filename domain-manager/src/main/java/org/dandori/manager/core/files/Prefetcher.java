@@ -129,7 +129,7 @@ public final class Prefetcher {
                 if (next != null) {
                     tasks.add(next);
                     taken.add(next);
-                    order(run.node, catalog.select(next.spec.inputs()));
+                    order(run.node, catalog.inputs(next.spec.inputs()));
                 }
             }
         }

@@ -46,6 +46,7 @@ public final class Attempts {
         task.restoreDeadline = 0;
         // The claim goes as the attempt starts.
         String gpuModel = task.gpuModel;
+        attempt.slot = Slots.next(task);
         hooks.attemptStarting.send(attempt);
         for (NodeEntry node : nodes) {
             Amount demand = node.demand(task.spec);
@@ -130,7 +131,9 @@ public final class Attempts {
                 new ToAgent.Start(
                         run.number,
                         attempt.job.id,
-                        Additions.forAgent(files.task(), run.node.inventory().abilities()),
+                        Additions.forAgent(
+                                Slots.numbered(files.task(), attempt),
+                                run.node.inventory().abilities()),
                         numberForTask(attempt),
                         run.amount.cpus(),
                         run.gpus,

@@ -163,7 +163,8 @@ public final class Stored {
             boolean frozen,
             @WireName("joining") boolean awaiting,
             @Nullable StopReason stop,
-            @WireName("verdict") @Nullable Ending ending) {}
+            @WireName("verdict") @Nullable Ending ending,
+            int slot) {}
 
     /** @param after the run that it is queued behind */
     public record RunRow(long run, String node, int rank, int cpus, List<Integer> gpus, long after) {}

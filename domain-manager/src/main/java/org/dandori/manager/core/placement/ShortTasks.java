@@ -5,6 +5,7 @@ import java.util.List;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hooks;
+import org.dandori.manager.core.lifecycle.Slots;
 import org.dandori.manager.core.lifecycle.TaskEvent;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveAttempt;
@@ -158,6 +159,7 @@ public final class ShortTasks {
                 && job.spec.failureRules().maxFailures() == 0
                 && task.uses().isEmpty()
                 && job.peaks.expected(task).bytes() == 0
+                && !Slots.isWantedBy(task)
                 && mean.seconds < SHORT_TASK
                 && task.work() <= 2 * mean.work
                 && task.ranks() == 1

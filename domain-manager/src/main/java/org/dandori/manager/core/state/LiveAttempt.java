@@ -24,6 +24,10 @@ public final class LiveAttempt {
     public final List<LiveRun> runs = new ArrayList<>(1);
 
     public double start;
+
+    /** Its number among the job's live attempts, from 1; 0 unless its task asks for one. */
+    public int slot;
+
     private List<Attempt.Pause> pauses = List.of();
     private double frozenSeconds;
 
@@ -87,6 +91,7 @@ public final class LiveAttempt {
         attempt.awaiting.set(row.awaiting());
         attempt.eviction.set(row.frozen() || row.stop() != null ? record.eviction() : "");
         attempt.stop = row.stop();
+        attempt.slot = row.slot();
         attempt.ending = row.ending();
         return attempt;
     }
@@ -94,7 +99,7 @@ public final class LiveAttempt {
     public Stored.LiveRow toRow() {
         List<Stored.RunRow> rows = new ArrayList<>(runs.size());
         runs.forEach(run -> rows.add(run.toRow()));
-        return new Stored.LiveRow(toRecord(0, null), rows, frozen, awaiting.get(), stop, ending);
+        return new Stored.LiveRow(toRecord(0, null), rows, frozen, awaiting.get(), stop, ending, slot);
     }
 
     public boolean frozen() {

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.json.Json;
@@ -63,13 +64,19 @@ public record OutputRecord(
         }
         return new OutputRecord(
                 Digests.of(String.join("\0", command)),
-                digestOf(task.env()),
+                digestOf(withoutSlot(task.env())),
                 Map.of(),
                 digests,
                 List.of(),
                 Map.of(),
                 Map.of(),
                 List.of());
+    }
+
+    private static Map<String, String> withoutSlot(Map<String, String> variables) {
+        Map<String, String> lasting = new TreeMap<>(variables);
+        lasting.remove(TaskVariables.SLOT);
+        return lasting;
     }
 
     /**

@@ -25,11 +25,13 @@ import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spells out what a table's tasks need of their folder, so that a result does not depend on where they run. What a task
@@ -53,6 +55,7 @@ public final class Declarations {
     private final Map<String, String> staying = new LinkedHashMap<>();
     private final Set<List<EarlierTasks.Undeclared>> passedOn = Collections.newSetFromMap(new IdentityHashMap<>());
 
+    private final @Nullable Project project;
     private boolean maySpawn;
 
     /** @param environment the job's variables */
@@ -61,6 +64,7 @@ public final class Declarations {
         reader = new NameReader(folder, environment);
         tasks = new ArrayList<>(table);
         tasks.replaceAll(this::normalized);
+        project = tasks.stream().anyMatch(Project::isReadBy) ? new Project(folder, tasks) : null;
         for (int i = 0; i < tasks.size(); i++) {
             writers.add(i, tasks.get(i).outputs());
         }
@@ -103,7 +107,8 @@ public final class Declarations {
                 || !task.after().isEmpty()
                 || !task.dir().isEmpty()
                 || !FolderChoice.hasNoFiles(task)) {
-            TaskFiles files = new TaskFiles(task, findings, reader, earlier, writers);
+            TaskFiles files =
+                    new TaskFiles(task, findings, reader, earlier, writers, Project.isReadBy(task) ? project : null);
             passedOn.addAll(files.passedOn);
             tasks.set(place, completed(task, files));
         }
@@ -171,6 +176,11 @@ public final class Declarations {
     /** Whether a task may add others, which may have inputs. */
     boolean maySpawn() {
         return maySpawn;
+    }
+
+    /** @param known the files that the manager is told of */
+    ProjectBounds projectBounds(Collection<String> known) throws IOException {
+        return project == null ? ProjectBounds.NONE : project.bounds(known);
     }
 
     public Writers writers() {

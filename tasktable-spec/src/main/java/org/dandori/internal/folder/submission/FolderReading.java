@@ -26,6 +26,7 @@ import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.DataFile;
@@ -40,6 +41,7 @@ final class FolderReading {
     private final MarkedFiles kept;
     private final List<Task> tasks;
     private final Reuse reuse;
+    private final ProjectBounds project;
     private final NavigableMap<String, FileEntry> files = new TreeMap<>();
     private final Set<String> needed = new HashSet<>();
     private final Map<String, Predicate<String>> replaced = new HashMap<>();
@@ -63,8 +65,10 @@ final class FolderReading {
             Function<Task, Reuse.@Nullable Verdict> settled,
             String doubt,
             Set<String> done,
-            boolean outside)
+            boolean outside,
+            ProjectBounds project)
             throws IOException {
+        this.project = project;
         open = outside
                 ? SetAside.unproven(folder.root()).stream()
                         .filter(output -> declared.writers().within(output).isEmpty())
@@ -90,7 +94,8 @@ final class FolderReading {
                 spec.env(),
                 stated,
                 settled,
-                doubt);
+                doubt,
+                project);
         listFiles(done);
     }
 
@@ -196,7 +201,7 @@ final class FolderReading {
         List<String> unfinished =
                 open.stream().filter(output -> Reads.overlap(name, output)).toList();
         unproven.addAll(unfinished);
-        List<FileEntry> found = folder.list(name);
+        List<FileEntry> found = project.narrow(name, folder.list(name));
         for (FileEntry file : found) {
             if (FilePaths.anyCovers(unfinished, file.path())) {
                 continue;

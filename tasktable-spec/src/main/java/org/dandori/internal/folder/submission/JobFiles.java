@@ -2,6 +2,7 @@ package org.dandori.internal.folder.submission;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.InputException;
@@ -53,6 +55,7 @@ public final class JobFiles {
     private final NavigableMap<String, FileEntry> files;
     private final long began = System.nanoTime();
     private final Purpose purpose;
+    private final ProjectBounds project;
 
     /**
      * What the folder is read for.
@@ -119,9 +122,13 @@ public final class JobFiles {
                             : null,
                     purpose.doubt(),
                     done,
-                    purpose.within().isEmpty());
+                    purpose.within().isEmpty(),
+                    whole.projectBounds(List.of()));
+            project = whole.projectBounds(reading.files().keySet());
         } catch (IOException e) {
             throw unreadable(e);
+        } catch (UncheckedIOException e) {
+            throw unreadable(Objects.requireNonNull(e.getCause()));
         }
         files = reading.files();
         if (purpose.done() == null && !reading.missing().isEmpty()) {
@@ -233,7 +240,13 @@ public final class JobFiles {
             }
         }
         return new Prepared(
-                spec.withOrigin(mark, new Origin(sharing.nodes(), programs, read)),
+                spec.withOrigin(
+                        mark,
+                        new Origin(
+                                sharing.nodes(),
+                                programs,
+                                read,
+                                project.outside().isEmpty() ? null : project)),
                 List.copyOf(files.values()),
                 reused,
                 uploaded);

@@ -32,6 +32,7 @@ import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.PathMap;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
@@ -71,6 +72,7 @@ public final class Reuse {
     private final Folder folder;
     private final List<Task> tasks;
     private final Writers writers;
+    private final ProjectBounds project;
     private final Map<String, String> environment;
     private final Map<String, DataFile> files;
     private final MarkedFiles temporaries;
@@ -95,8 +97,10 @@ public final class Reuse {
             Map<String, String> environment,
             Map<String, DataFile> files,
             Function<Task, @Nullable Verdict> settled,
-            String doubt)
+            String doubt,
+            ProjectBounds project)
             throws IOException {
+        this.project = project;
         this.folder = folder;
         this.tasks = tasks;
         this.writers = writers;
@@ -222,7 +226,7 @@ public final class Reuse {
         List<FileEntry> known = summed.get(key);
         if (known == null) {
             known = new ArrayList<>();
-            for (FileEntry file : folder.list(name)) {
+            for (FileEntry file : project.narrow(name, folder.list(name))) {
                 known.add(Reads.summed(folder, task, name, file));
             }
             summed.put(key, known);
@@ -241,7 +245,7 @@ public final class Reuse {
                 }
                 return Verdict.run("it names what cannot be read: " + Printable.line(Disk.explain(e)));
             }
-            inputs.addAll(FilePaths.select(deleted, input));
+            inputs.addAll(deletedOf(input));
         }
         Map<String, String> before = new TreeMap<>(made.inputs());
         Map<String, String> now = new TreeMap<>(
@@ -269,6 +273,10 @@ public final class Reuse {
                         Fate.MAYBE,
                         "only its nodes can tell whether " + Printable.quote(elsewhere.get(0)) + " changed",
                         made);
+    }
+
+    private List<FileEntry> deletedOf(String input) {
+        return project.narrow(input, FilePaths.select(deleted, input));
     }
 
     private boolean isOnNodes(String path) {
@@ -305,7 +313,7 @@ public final class Reuse {
             return;
         }
         for (String input : tasks.get(reader).inputs()) {
-            for (FileEntry file : FilePaths.select(deleted, input)) {
+            for (FileEntry file : deletedOf(input)) {
                 for (int writer : writers.of(file.path())) {
                     verdicts[writer] =
                             Verdict.run(Printable.quote(tasks.get(reader).id()) + " needs its temporary output "
@@ -317,7 +325,7 @@ public final class Reuse {
 
     private void mayRemakeDeletedInputs(int reader) {
         for (String input : mayRun(reader) ? Reads.of(tasks.get(reader)) : List.<String>of()) {
-            FilePaths.select(deleted, input).forEach(file -> mayRemake.addAll(writers.of(file.path())));
+            deletedOf(input).forEach(file -> mayRemake.addAll(writers.of(file.path())));
         }
     }
 

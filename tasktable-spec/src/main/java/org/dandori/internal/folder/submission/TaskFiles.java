@@ -18,10 +18,12 @@ import org.dandori.internal.names.Relevance;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.paths.PathSet;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.FolderUse;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** What follows, for one task, from the paths that it names: what it is given, what it waits for, and where it can run. */
 final class TaskFiles {
@@ -47,9 +49,20 @@ final class TaskFiles {
     private final Relevance relevance;
     private final PathSet declared;
     private final PathSet given;
+    private final @Nullable Project project;
 
-    /** @param everyone the writers of the whole table */
-    TaskFiles(Task task, Findings findings, NameReader reader, EarlierTasks earlier, Writers everyone) {
+    /**
+     * @param everyone the writers of the whole table
+     * @param project null unless the task has the input {@code .}
+     */
+    TaskFiles(
+            Task task,
+            Findings findings,
+            NameReader reader,
+            EarlierTasks earlier,
+            Writers everyone,
+            @Nullable Project project) {
+        this.project = project;
         this.task = task;
         this.reader = reader;
         this.earlier = earlier;
@@ -59,8 +72,17 @@ final class TaskFiles {
         if (task.inputs().isEmpty()) {
             task.after().forEach(id -> found.addAll(earlier.outputsOf(id)));
         }
-        declared = new PathSet(task.inputs().isEmpty() ? found : task.inputs());
-        given = new PathSet(task.inputs().isEmpty() ? found : task.inputs());
+        if (project != null) {
+            project.madeBefore(task).stream()
+                    .filter(output -> !task.inputs().contains(output) && !relevance.isOutput(output))
+                    .forEach(found::add);
+        }
+        List<String> inputs =
+                Stream.concat(task.inputs().stream(), found.stream()).toList();
+        declared = new PathSet(inputs.stream()
+                .filter(input -> !input.equals(ProjectBounds.NAME))
+                .toList());
+        given = new PathSet(inputs);
         task.outputs().forEach(given::add);
         stay(reachOutside());
         Collection<Reference> references = findings.references();
@@ -73,6 +95,10 @@ final class TaskFiles {
 
     static String undeclared(String path) {
         return "names " + Printable.quote(path) + " without declaring it";
+    }
+
+    private boolean isDeclared(String path) {
+        return declared.covers(path) || (project != null && project.hasFile(path));
     }
 
     private void stay(String why) {
@@ -109,7 +135,7 @@ final class TaskFiles {
             stay("names " + Printable.quote(path) + " by its absolute path");
         }
         if (use == Use.APPENDED
-                && !declared.covers(path)
+                && !isDeclared(path)
                 && everyone.declaring(path).stream()
                                 .filter(writer -> !earlier.reads(writer, path))
                                 .limit(2)
@@ -138,7 +164,7 @@ final class TaskFiles {
             }
             return;
         }
-        if (declared.covers(path)) {
+        if (isDeclared(path)) {
             return;
         }
         Collection<Integer> writers = guessed && reference.glob() ? List.of() : earlier.makersOf(path);
@@ -155,7 +181,7 @@ final class TaskFiles {
         takeUndeclared(reference);
         boolean awaited = writers.stream()
                 .anyMatch(writer ->
-                        !earlier.outputsOf(earlier.idOf(writer)).stream().allMatch(declared::covers));
+                        !earlier.outputsOf(earlier.idOf(writer)).stream().allMatch(this::isDeclared));
         if (!awaited && !lacks(reference)) {
             return;
         }
@@ -163,6 +189,7 @@ final class TaskFiles {
         boolean copied = !task.outputs().isEmpty()
                 || task.folder() == FolderUse.PRIVATE
                 || task.folder() == FolderUse.ANY
+                || project != null
                 || reference.use() == Use.CODE
                 || (guessed && !reference.glob());
         if (copied && isCopyable(reference)) {
@@ -195,7 +222,7 @@ final class TaskFiles {
         List<String> matches = view.matches(reference);
         return matches.isEmpty()
                 ? reference.glob() && !reader.isWithinReach(reference)
-                : matches.stream().anyMatch(match -> !declared.covers(match) && !relevance.isOutput(match));
+                : matches.stream().anyMatch(match -> !isDeclared(match) && !relevance.isOutput(match));
     }
 
     private boolean exists(Reference reference) {
@@ -208,7 +235,7 @@ final class TaskFiles {
         }
         for (List<EarlierTasks.Undeclared> writers : earlier.undeclaredAt(reference.path())) {
             String path = writers.get(0).path();
-            if (!declared.covers(path) && !relevance.isOutput(path)) {
+            if (!isDeclared(path) && !relevance.isOutput(path)) {
                 passedOn.add(writers);
                 stay(undeclared(reference.path()));
             }
@@ -219,8 +246,10 @@ final class TaskFiles {
     private void change(Reference reference) {
         String path = reference.path();
         Use use = reference.use();
-        boolean meant = declared.covers(path) && (use == Use.CONSUMED || use == Use.WRITTEN || task.repeatable());
-        if (meant || (use == Use.WRITTEN && reference.inScript()) || (given.leadsTo(path) && !declared.covers(path))) {
+        // Under the input ".", a folder or a new file is the task's to write as much as a file that is there.
+        boolean declares = isDeclared(path) || (project != null && FilePaths.isInside(path));
+        boolean meant = declares && (use == Use.CONSUMED || use == Use.WRITTEN || task.repeatable());
+        if (meant || (use == Use.WRITTEN && reference.inScript()) || (given.leadsTo(path) && !declares)) {
             return;
         }
         if (path.equals(".")) {
@@ -246,7 +275,7 @@ final class TaskFiles {
         if (reference.use() == Use.ENTERED) {
             boolean there = path.startsWith("/") || path.equals(".") || given.covers(path) || given.leadsTo(path);
             stay(there || !exists(reference) ? "" : undeclared(path));
-        } else if (reference.use() == Use.READ && found.contains(path) && !declared.covers(path)) {
+        } else if (reference.use() == Use.READ && found.contains(path) && !isDeclared(path)) {
             // Programs make these as they see fit, so as inputs they would look like changes.
             IndexSets.beside(path).stream()
                     .filter(index -> !given.covers(index)

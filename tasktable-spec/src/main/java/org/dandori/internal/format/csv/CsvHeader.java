@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.dandori.internal.format.sheet.Cells;
 import org.dandori.internal.format.table.TaskField;
 
 /**
@@ -12,19 +13,14 @@ import org.dandori.internal.format.table.TaskField;
  * @param linesAbove how many lines come before it
  */
 public record CsvHeader(int linesAbove, char separator, boolean hasRun) {
-    private static final int LINES_SEARCHED = 100;
-
-    // The tab is first: a sheet of one column has no separator, and its commands may well hold commas.
-    private static final String SEPARATORS = "\t,;|";
-
     /** The line and separator that give the most names of fields, {@code run} among them if any line has it. */
     public static Optional<CsvHeader> find(String head) {
-        List<String> lines = head.lines().limit(LINES_SEARCHED).toList();
+        List<String> lines = head.lines().limit(Cells.LINES_SEARCHED).toList();
         CsvHeader best = null;
         int most = 0;
         for (int line = 0; line < lines.size(); line++) {
-            for (int i = 0; i < SEPARATORS.length(); i++) {
-                char separator = SEPARATORS.charAt(i);
+            for (int i = 0; i < Cells.SEPARATORS.length(); i++) {
+                char separator = Cells.SEPARATORS.charAt(i);
                 List<TaskField> fields = fields(lines.get(line), separator);
                 boolean hasRun = fields.contains(TaskField.RUN);
                 int score = fields.size() + (hasRun ? TaskField.values().length : 0);

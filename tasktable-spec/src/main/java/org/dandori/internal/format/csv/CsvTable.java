@@ -1,12 +1,5 @@
 package org.dandori.internal.format.csv;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.dataformat.csv.CsvFactory;
-import com.fasterxml.jackson.dataformat.csv.CsvParser;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import java.io.BufferedReader;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -15,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.dandori.internal.format.sheet.Cells;
 import org.dandori.internal.format.table.Entries;
 import org.dandori.internal.format.table.FieldParser;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.format.table.TaskField;
-import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.format.value.Source;
 import org.dandori.internal.format.value.Value;
 import org.dandori.internal.text.InputException;
@@ -31,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads a CSV or TSV table: a row of field names, then one row a task. */
 public final class CsvTable {
     private static final Pattern MAYBE_THOUSANDS = Pattern.compile("(?<![\\d.,])[1-9]\\d{0,2}[.,]\\d{3}(?!\\d)");
-    private static final Pattern EDGE_SPACE = Pattern.compile("^\\h++|(?<!\\h)\\h++$");
 
     /** {@code key} is what follows the dot in a name such as {@code env.HOME}; otherwise empty. */
     private record Column(TaskField field, String key) {
@@ -65,50 +57,18 @@ public final class CsvTable {
         CsvHeader header = CsvHeader.find(source.head())
                 .orElseThrow(() -> new InputException(
                         source.at(1), "no row names the columns; start with one such as 'id,run,after'"));
-        try (BufferedReader reader = source.open()) {
-            new CsvTable(source, header, draft, environment).rows(reader);
-        } catch (IOException e) {
-            throw Source.unreadable(source.name(), e);
-        }
+        new CsvTable(source, header, draft, environment).rows();
         return draft;
     }
 
-    private void rows(BufferedReader reader) throws IOException {
-        for (int line = 1; line <= header.linesAbove(); line++) {
-            String title = String.valueOf(reader.readLine());
-            if (Pattern.compile(Pattern.quote(String.valueOf(header.separator())))
-                            .splitAsStream(title)
-                            .filter(cell -> !cell.isBlank())
-                            .count()
-                    > 1) {
-                draft.warn(source.at(line), "this row is above the column names, so it is taken for a title");
+    private void rows() {
+        Cells.read(source, header.linesAbove(), header.separator(), draft::warn, (cells, where) -> {
+            if (columns.isEmpty()) {
+                columns(cells, where);
+            } else if (!isNoTask(cells)) {
+                entries.add(fields(cells, where), where);
             }
-        }
-        Location where = source.at(header.linesAbove() + 1);
-        CsvFactory factory = new CsvFactory().enable(CsvParser.Feature.TRIM_SPACES);
-        try (CsvParser in = factory.createParser(reader)) {
-            in.setSchema(CsvSchema.emptySchema().withColumnSeparator(header.separator()));
-            while (in.nextToken() == JsonToken.START_ARRAY) {
-                where = source.at(header.linesAbove() + in.currentLocation().getLineNr());
-                List<String> cells = new ArrayList<>();
-                while (in.nextToken() == JsonToken.VALUE_STRING) {
-                    cells.add(trim(in.getText()));
-                    if (cells.size() > Limits.COLUMNS) {
-                        throw Limits.exceeded(where, "too many columns", Limits.COLUMNS);
-                    }
-                }
-                if (columns.isEmpty()) {
-                    columns(cells, where);
-                } else if (!isNoTask(cells)) {
-                    entries.add(fields(cells, where), where);
-                }
-            }
-        } catch (JsonProcessingException e) {
-            throw new InputException(
-                    where,
-                    "a cell that starts with \" must end with \", and every \" inside it be doubled ("
-                            + Printable.shorten(e.getOriginalMessage(), 100) + ")");
-        }
+        });
         if (sawComma && sawPoint && maybeThousands != null) {
             throw maybeThousands.error(Printable.quote(maybeThousands.text())
                     + " is ambiguous among numbers with both points and commas; use one, and none for thousands");
@@ -117,13 +77,6 @@ public final class CsvTable {
 
     private static boolean isNotes(String columnName) {
         return columnName.startsWith("#");
-    }
-
-    private static String trim(String cell) {
-        String text = cell.contains("\r") ? cell.replace("\r\n", "\n") : cell;
-        boolean padded = !text.isEmpty()
-                && (Character.isSpaceChar(text.charAt(0)) || Character.isSpaceChar(text.charAt(text.length() - 1)));
-        return padded ? EDGE_SPACE.matcher(text).replaceAll("") : text;
     }
 
     private void columns(List<String> cells, Location where) {
@@ -164,14 +117,7 @@ public final class CsvTable {
 
     /** An empty row, a comment, or the column names again, as when two sheets were joined. */
     private boolean isNoTask(List<String> cells) {
-        boolean restIsBlank = cells.stream().skip(1).allMatch(String::isBlank);
-        if (cells.isEmpty() || (restIsBlank && cells.get(0).isBlank())) {
-            return true;
-        }
-        return (cells.get(0).startsWith("#")
-                        && (restIsBlank || (cells.get(0).startsWith("# ") && !isNotes(names.get(0))))
-                        && !cells.get(0).contains("\n"))
-                || (cells.size() > 1 && cells.equals(names));
+        return Cells.isFiller(cells, names) || (cells.size() > 1 && cells.equals(names));
     }
 
     private Map<TaskField, Value> fields(List<String> cells, Location where) {
@@ -183,10 +129,7 @@ public final class CsvTable {
             }
             Column column = i < columns.size() ? columns.get(i) : null;
             if (column == null) {
-                throw new InputException(
-                        where,
-                        Printable.quote(cells.get(i)) + " is in column " + (i + 1) + ", which has no name; a cell that"
-                                + " holds '" + Printable.line(String.valueOf(header.separator())) + "' needs quotes");
+                throw Cells.unnamed(cells.get(i), i, header.separator(), where);
             }
             Value value = cell(column, cells.get(i), where);
             if (column.key().isEmpty()) {

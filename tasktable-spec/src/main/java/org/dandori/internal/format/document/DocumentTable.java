@@ -1,6 +1,7 @@
 package org.dandori.internal.format.document;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.dandori.internal.format.table.Entries;
+import org.dandori.internal.format.table.Parameters;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.format.table.TaskField;
 import org.dandori.internal.format.value.Document;
@@ -22,33 +24,39 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a YAML or JSON table, one task at a time. */
 public final class DocumentTable {
-    public static final List<String> KEYS = List.of("tasktable", "name", "policy", "defaults", "tasks", "files");
+    public static final List<String> KEYS =
+            List.of("tasktable", "name", "policy", "params", "defaults", "tasks", "files");
 
     private final TableDraft draft;
     private final Entries entries;
     private final Set<String> seen = new HashSet<>();
     private final Map<String, InputException> unlessAnchorIsUsed = new HashMap<>();
-    private final boolean secondPass;
-    private @Nullable Value lateDefaults;
-    private @Nullable InputException unlessDefaultsFollow;
+    /** What every task depends on, and may yet stand below the tasks. */
+    private final Map<String, Value> common;
+    /** Outside the tasks, text waits for the parameters. */
+    private final List<Runnable> atEnd = new ArrayList<>();
 
-    private DocumentTable(TableDraft draft, Map<String, String> environment, @Nullable Value defaults) {
+    private final boolean secondPass;
+    private boolean late;
+    private @Nullable InputException unlessCommonFollows;
+
+    private DocumentTable(TableDraft draft, Map<String, String> environment, Map<String, Value> known) {
         this.draft = draft;
         entries = new Entries(draft, environment);
-        secondPass = defaults != null;
-        if (defaults != null) {
-            entries.defaults(defaults);
-        }
+        secondPass = !known.isEmpty();
+        common = new HashMap<>(known);
+        known.forEach(this::apply);
     }
 
     public static TableDraft read(Source source, Supplier<TableDraft> blank, Map<String, String> environment) {
-        DocumentTable table = new DocumentTable(blank.get(), environment, null);
+        DocumentTable table = new DocumentTable(blank.get(), environment, Map.of());
         Document.walk(source, table::top);
-        if (table.lateDefaults != null) {
+        if (table.late) {
             // Reading twice costs less memory than keeping every entry in case defaults come last.
-            table = new DocumentTable(blank.get(), environment, table.lateDefaults);
+            table = new DocumentTable(blank.get(), environment, table.common);
             Document.walk(source, table::top);
         }
+        table.atEnd.forEach(Runnable::run);
         return table.draft;
     }
 
@@ -63,8 +71,8 @@ public final class DocumentTable {
                 throw unknown;
             }
         });
-        if (unlessDefaultsFollow != null && lateDefaults == null) {
-            throw unlessDefaultsFollow;
+        if (unlessCommonFollows != null && !late) {
+            throw unlessCommonFollows;
         }
         return draft;
     }
@@ -88,26 +96,34 @@ public final class DocumentTable {
             }
             case "name" -> {
                 if (!value.text().isBlank()) {
-                    draft.name(value.text());
+                    atEnd.add(() -> draft.name(draft.parameters().fill(value).text()));
                 }
             }
             case "policy" -> {
                 if (!value.isEmpty()) {
-                    draft.policy(value.text());
+                    atEnd.add(() -> draft.policy(draft.parameters().fill(value).text()));
                 }
             }
-            case "defaults" -> defaults(value);
-            case "files" -> value.fields().forEach(this::file);
+            case "defaults", "params" -> common(key, value);
+            case "files" -> atEnd.add(() -> value.fields().forEach(this::file));
             default -> other(typed, where, anchor);
         }
     }
 
-    private void defaults(Value value) {
+    private void common(String key, Value value) {
         if (secondPass) {
             return;
         }
-        if (seen.contains("tasks")) {
-            lateDefaults = value;
+        common.put(key, value);
+        late = seen.contains("tasks");
+        if (!late) {
+            apply(key, value);
+        }
+    }
+
+    private void apply(String key, Value value) {
+        if (key.equals("params")) {
+            draft.parameters().declare(value);
         } else {
             entries.defaults(value);
         }
@@ -129,7 +145,7 @@ public final class DocumentTable {
     }
 
     private void task(Value entry) {
-        if (entry.isEmpty() || unlessDefaultsFollow != null) {
+        if (entry.isEmpty() || unlessCommonFollows != null) {
             return;
         }
         if (!entry.isMap()) {
@@ -139,25 +155,37 @@ public final class DocumentTable {
                             + (entry.isList() ? "a list" : Printable.quote(entry.text())));
         }
         Map<TaskField, Value> fields = Entries.fields(entry);
-        boolean defaultsMayFollow = !secondPass && !seen.contains("defaults");
+        boolean commonMayFollow = !secondPass && !(seen.contains("defaults") && seen.contains("params"));
         try {
             entries.add(fields, entry.where());
         } catch (InputException e) {
-            if (!defaultsMayFollow || draft.size() >= Limits.TASKS) {
+            if (!commonMayFollow || draft.size() >= Limits.TASKS) {
                 throw e;
             }
-            unlessDefaultsFollow = e;
+            unlessCommonFollows = e;
         }
     }
 
     private void file(String path, Value value) {
         value.only("size", "on", "temporary", "keep");
+        Parameters parameters = draft.parameters();
         draft.file(
-                value.withText(path).text(),
+                parameters.fill(value.withText(path)).text(),
                 new DataFile(
-                        value.find("size").map(Value::size).orElse(0L),
-                        value.find("on").map(Value::texts).orElse(List.of()),
-                        value.find("temporary").map(Value::flag).orElse(false),
-                        value.find("keep").map(Value::flag).orElse(false)));
+                        value.find("size")
+                                .map(parameters::fill)
+                                .map(Value::size)
+                                .orElse(0L),
+                        value.find("on").map(Value::items).orElse(List.of()).stream()
+                                .map(node -> parameters.fill(node).text())
+                                .toList(),
+                        value.find("temporary")
+                                .map(parameters::fill)
+                                .map(Value::flag)
+                                .orElse(false),
+                        value.find("keep")
+                                .map(parameters::fill)
+                                .map(Value::flag)
+                                .orElse(false)));
     }
 }

@@ -8,28 +8,28 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.format.table.DefaultKind;
 import org.dandori.internal.format.table.Entries;
 import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.format.table.TaskField;
 import org.dandori.internal.format.table.Variants;
+import org.dandori.internal.format.template.ShellTemplate;
 import org.dandori.internal.format.template.Template;
 import org.dandori.internal.format.value.Ranges;
 import org.dandori.internal.format.value.Source;
 import org.dandori.internal.format.value.Value;
-import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Numbers;
@@ -47,27 +47,23 @@ import org.jspecify.annotations.Nullable;
 public final class Sweep {
     private static final Set<String> SEPARATORS = Set.of(":::", ":::+", "::::", "::::+");
     private static final Set<String> OPERATORS = Set.of("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1");
-    private static final Pattern OF_ALL_VALUES = Pattern.compile("(?<!\\$)\\{(|\\.|/|//|/\\.)}");
-    private static final Pattern ONLY_IN_PARALLEL = Pattern.compile("(?<!\\$)\\{(%}|\\d*=(?=\\s|$|.*=}))");
-    private static final Map<String, UnaryOperator<String>> MODIFIERS = Map.of(
-            "", value -> value,
-            ".", Sweep::withoutExtension,
-            "/", FilePaths::nameOf,
-            "//", Sweep::folderName,
-            "/.", value -> withoutExtension(FilePaths.nameOf(value)));
+    private static final Pattern PERL = Pattern.compile("(?<!\\$)\\{\\d*=(?=\\s|$|.*=})");
+    private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*=");
+    private static final String SLOT = "{" + ShellTemplate.SLOT + "}";
+    static final String STANDARD_INPUT = "standard input";
 
     /** No text that a user types can hold this placeholder by chance. */
     private static final String FILE_WORK = "work from size";
 
     private static final double BYTES_PER_UNIT_OF_WORK = 1 << 20;
 
-    /** A list of values; a linked one advances with the list before it instead of multiplying it. */
-    private record Values(List<String> list, boolean linked) {}
-
     private final Path folder;
     private final Map<String, String> environment;
     private final Map<TaskField, List<String>> flags = new EnumMap<>(TaskField.class);
     private @Nullable List<String> array;
+    private @Nullable Pattern columnSeparator;
+    private boolean headed;
+    private Map<String, String> settings = Map.of();
     private InputStream standardInput = System.in;
 
     public Sweep(Path folder, Map<String, String> environment) {
@@ -110,32 +106,117 @@ public final class Sweep {
         return this;
     }
 
+    /** Splits each value into columns where a regular expression matches. */
+    public Sweep columnSeparator(String expression) {
+        try {
+            columnSeparator = Pattern.compile(expression);
+        } catch (PatternSyntaxException e) {
+            throw new InputException(
+                    "--colsep: " + Printable.quote(expression) + " is not a regular expression: " + e.getDescription());
+        }
+        if (columnSeparator.matcher("").matches() || expression.equals(".")) {
+            throw new InputException("--colsep: as a regular expression, " + Printable.quote(expression)
+                    + " matches everywhere; for the character itself, write '[" + Printable.line(expression) + "]'");
+        }
+        return this;
+    }
+
+    /** Takes the first value of each list for its name, or for the names of its columns. */
+    public Sweep header() {
+        headed = true;
+        return this;
+    }
+
+    /** Gives values to placeholders of the user's own. */
+    public Sweep settings(Map<String, String> values) {
+        settings = values;
+        return this;
+    }
+
     /** The table for a command followed by any {@code ::: VALUE...} and {@code :::: FILE...}. */
     public LoadedTable build(List<String> words) {
         List<String> command =
                 words.stream().takeWhile(word -> !SEPARATORS.contains(word)).toList();
-        List<Values> sources = sources(words.subList(command.size(), words.size()));
-        if (command.isEmpty() && (array != null || sources.size() != 1)) {
+        TableDraft draft = newDraft();
+        ValueLists lists = lists(words.subList(command.size(), words.size()), draft);
+        boolean oneList = array == null && lists.lists() == 1;
+        if (command.isEmpty() && !oneList) {
             throw new InputException(Location.COMMAND_LINE, "there is no command");
         }
-        TableDraft draft = new TableDraft(Location.COMMAND_LINE.file(), "", folder);
+        // As in GNU parallel, with no command, or with nothing but the value for one, each value is a command.
+        if (command.isEmpty() || (oneList && command.equals(List.of("{}")) && !arePrograms(lists))) {
+            return commands(
+                    IntStream.range(0, lists.tasks())
+                            .mapToObj(task -> String.join(" ", lists.arguments(task)))
+                            .toList(),
+                    draft);
+        }
         Entries entries = new Entries(draft, environment);
-        Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
-        flags.forEach((field, texts) -> fields.put(field, flag(field, texts, sources.size())));
-        if (command.isEmpty()) {
-            // As in GNU parallel, with no command each value is one.
-            for (String line : sources.get(0).list()) {
-                fields.put(TaskField.RUN, text("command", line));
-                entries.add(fields, Location.COMMAND_LINE);
+        Map<String, IntFunction<String>> work = work(lists);
+        int widest = lists.widest();
+        boolean warned = false;
+        for (int first = 0, end = 0; first < lists.tasks(); first = end) {
+            Placeholders placeholders =
+                    new Placeholders(lists, lists.arguments(first).size(), widest);
+            while (end < lists.tasks() && lists.arguments(end).size() == placeholders.width()) {
+                end++;
             }
-        } else {
-            Variants variants = variants(sources);
-            fields.put(TaskField.RUN, command(command, sources.size(), variants));
-            if (array != null && sources.size() == 1) {
+            if (!warned && command.stream().anyMatch(placeholders::lacksColumnOf)) {
+                warned = true;
+                draft.warn(
+                        Location.COMMAND_LINE,
+                        "task " + (first + 1)
+                                + " has too few columns for the command, and gets nothing in their place");
+            }
+            Variants variants = placeholders.variants(first, end - first, work);
+            Map<TaskField, Value> fields = fields(placeholders);
+            fields.put(
+                    TaskField.RUN,
+                    command(command, placeholders, variants.values().keySet()));
+            if (array != null && lists.lists() == 1) {
                 fields.putIfAbsent(TaskField.ID, text("--array", "{1}"));
             }
-            entries.add(fields, Location.COMMAND_LINE, withWork(variants, sources, fields));
+            if (!work.isEmpty()) {
+                fields.put(TaskField.WORK, text("--work", "{" + FILE_WORK + "}"));
+            }
+            if (placeholders.width() > 0 && command.stream().anyMatch(word -> word.contains(SLOT))) {
+                askForSlot(fields);
+            }
+            entries.add(fields, Location.COMMAND_LINE, variants);
         }
+        return finish(draft);
+    }
+
+    /** The table for a file that is a {@link CommandList}. */
+    public LoadedTable commands(Source list) {
+        if (array != null || headed || columnSeparator != null) {
+            throw new InputException(
+                    "--array, --colsep and --header go with a command and its values: -- COMMAND :::: FILE");
+        }
+        return commands(CommandList.read(list), newDraft());
+    }
+
+    private LoadedTable commands(List<String> lines, TableDraft draft) {
+        Entries entries = new Entries(draft, environment);
+        Map<TaskField, Value> fields = fields(new Placeholders(new ValueLists(null, false), 0, 0));
+        for (String line : lines) {
+            fields.put(TaskField.RUN, text("command", line));
+            entries.add(fields, Location.COMMAND_LINE);
+        }
+        return finish(draft);
+    }
+
+    private boolean arePrograms(ValueLists lists) {
+        return lists.widest() == 1
+                && !lists.columnsOf(0, value -> ShellWords.isPlain(value) || size(value) >= 0)
+                        .isEmpty();
+    }
+
+    private TableDraft newDraft() {
+        return new TableDraft(Location.COMMAND_LINE.file(), "", folder, settings);
+    }
+
+    private LoadedTable finish(TableDraft draft) {
         LoadedTable loaded = draft.finish();
         TaskTable table = loaded.table();
         return new LoadedTable(
@@ -145,10 +226,13 @@ public final class Sweep {
                 loaded.locations());
     }
 
-    private List<Values> sources(List<String> words) {
-        List<Values> sources = new ArrayList<>();
+    private ValueLists lists(List<String> words, TableDraft draft) {
+        ValueLists lists = new ValueLists(columnSeparator, headed);
+        if (words.isEmpty() && lists.splits()) {
+            throw new InputException("--colsep and --header go with values: -- COMMAND :::: FILE");
+        }
         if (array != null) {
-            sources.add(new Values(array, false));
+            lists.addArray(array);
         }
         int at = 0;
         while (at < words.size()) {
@@ -163,19 +247,22 @@ public final class Sweep {
             }
             boolean linked = separator.endsWith("+");
             if (separator.startsWith("::::")) {
-                given.forEach(file -> sources.add(new Values(lines(file), linked)));
+                given.forEach(file -> lists.add(lines(file), linked, Location.of(file)));
             } else {
-                sources.add(new Values(List.copyOf(given), linked));
+                lists.add(given, linked, Location.COMMAND_LINE);
             }
         }
-        return sources;
+        lists.multiply();
+        if (lists.splits()) {
+            lists.doubt().ifPresent(doubt -> draft.warn(Location.COMMAND_LINE, doubt));
+        }
+        return lists;
     }
 
     private List<String> lines(String file) {
         try {
-            Source source = file.equals("-")
-                    ? Source.of(standardInput, "standard input")
-                    : Source.of(folder.resolve(file), file);
+            Source source =
+                    file.equals("-") ? Source.of(standardInput, STANDARD_INPUT) : Source.of(folder.resolve(file), file);
             List<String> values = source.values();
             if (values.isEmpty()) {
                 throw new InputException(source.at(0), "there are no values in it");
@@ -186,71 +273,42 @@ public final class Sweep {
         }
     }
 
-    private static Variants variants(List<Values> sources) {
-        if (sources.isEmpty()) {
-            return Variants.ONE;
-        }
-        // Linked lists share one position, so what is multiplied is the positions.
-        Map<String, List<String>> positions = new LinkedHashMap<>();
-        List<String> positionOf = new ArrayList<>();
-        for (int i = 0; i < sources.size(); i++) {
-            int size = sources.get(i).list().size();
-            if (i == 0 || !sources.get(i).linked()) {
-                positionOf.add(Integer.toString(i));
-                positions.put(positionOf.get(i), Ranges.parse("0-" + (size - 1)));
-            } else if (size == sources.get(i - 1).list().size()) {
-                positionOf.add(positionOf.get(i - 1));
-            } else {
-                throw new InputException(
-                        Location.COMMAND_LINE,
-                        "linked lists must be of one length, not "
-                                + sources.get(i - 1).list().size() + " and " + size);
-            }
-        }
-        Variants product = Variants.product(positions, Location.COMMAND_LINE);
-        Map<String, IntFunction<String>> values = new HashMap<>();
-        List<String> swept = new ArrayList<>();
-        values.put("#", index -> Integer.toString(index + 1));
-        for (int i = 0; i < sources.size(); i++) {
-            List<String> list = sources.get(i).list();
-            IntFunction<String> position =
-                    Objects.requireNonNull(product.values().get(positionOf.get(i)));
-            String number = Integer.toString(i + 1);
-            swept.add(number);
-            MODIFIERS.forEach((suffix, modifier) -> values.put(
-                    number + suffix, index -> modifier.apply(list.get(Integer.parseInt(position.apply(index))))));
-        }
-        return new Variants(product.count(), values, swept);
-    }
-
-    private Value command(List<String> typed, int sources, Variants variants) {
+    private Value command(List<String> typed, Placeholders placeholders, Set<String> names) {
+        boolean sweeps = placeholders.width() > 0;
         boolean isText = typed.size() == 1 && !ShellWords.isPlain(typed.get(0));
+        placeholders.requireNamed(typed, settings.keySet());
         List<String> words = new ArrayList<>();
         for (String word : typed) {
-            Matcher foreign = ONLY_IN_PARALLEL.matcher(word);
-            if (sources > 0 && foreign.find()) {
+            Matcher perl = PERL.matcher(word);
+            if (sweeps && perl.find()) {
                 throw new InputException(
                         Location.COMMAND_LINE,
-                        "GNU parallel's " + Printable.quote(foreign.group())
-                                + " is not supported; {#} is the task's number, and the shell can change a value");
+                        "GNU parallel's " + Printable.quote(perl.group())
+                                + " is not supported; the shell can change a value");
             }
-            boolean standsAlone =
-                    !isText && sources > 0 && OF_ALL_VALUES.matcher(word).matches();
-            words.addAll(standsAlone ? List.of(numbered(word, sources).split(" ")) : List.of(numbered(word, sources)));
+            String numbered = placeholders.numbered(word);
+            if (isText || !placeholders.standsAlone(word)) {
+                words.add(numbered);
+            } else if (!numbered.isEmpty()) {
+                words.addAll(List.of(numbered.split(" ")));
+            }
         }
-        Set<String> names = variants.values().keySet();
-        if (words.stream().allMatch(word -> holes(word, names).isEmpty())) {
-            IntStream.rangeClosed(array == null ? 1 : 2, sources).forEach(number -> words.add("{" + number + "}"));
+        if (typed.stream().noneMatch(placeholders::lacksColumnOf)
+                && words.stream()
+                        .allMatch(word -> Template.of(word, names, UnaryOperator.identity())
+                                .holes()
+                                .isEmpty())) {
+            IntStream.rangeClosed(array == null ? 1 : 2, placeholders.width())
+                    .forEach(number -> words.add("{" + number + "}"));
         }
         if (isText) {
             return text("command", String.join(" ", words));
         }
-        if (sources > 0 && words.stream().anyMatch(OPERATORS::contains)) {
-            return text(
-                    "command",
-                    words.stream()
-                            .map(word -> OPERATORS.contains(word) ? word : ShellWords.quote(word))
-                            .collect(Collectors.joining(" ")));
+        if (sweeps
+                && !words.isEmpty()
+                && (ASSIGNMENT.matcher(words.get(0)).lookingAt()
+                        || words.stream().anyMatch(word -> OPERATORS.contains(word) || word.contains(SLOT)))) {
+            return text("command", asText(words));
         }
         return Value.list(
                 Location.COMMAND_LINE,
@@ -258,58 +316,68 @@ public final class Sweep {
                 words.stream().map(word -> text("command", word)).toList());
     }
 
-    private static List<Template.Hole> holes(String word, Set<String> names) {
-        return Template.of(word, names, UnaryOperator.identity()).holes();
-    }
-
-    /** {@code {}} and its kin stand for all the values: {@code {1} {2}}. */
-    private static String numbered(String text, int sources) {
-        if (sources == 0) {
-            return text;
+    /** Operators, and the names of the variables that are set before the program, keep their meaning. */
+    private static String asText(List<String> words) {
+        StringJoiner text = new StringJoiner(" ");
+        boolean leading = true;
+        for (String word : words) {
+            Matcher assignment = ASSIGNMENT.matcher(word);
+            leading = leading && assignment.lookingAt();
+            text.add(
+                    OPERATORS.contains(word)
+                            ? word
+                            : leading
+                                    ? assignment.group() + ShellWords.quote(word.substring(assignment.end()))
+                                    : ShellWords.quote(word));
         }
-        return OF_ALL_VALUES
-                .matcher(text)
-                .replaceAll(match -> IntStream.rangeClosed(1, sources)
-                        .mapToObj(number -> "{" + number + match.group(1) + "}")
-                        .collect(Collectors.joining(" ")));
+        return text.toString();
     }
 
-    private static Value flag(TaskField field, List<String> texts, int sources) {
-        String name = "--" + field.key();
-        List<Value> values =
-                texts.stream().map(text -> text(name, numbered(text, sources))).toList();
-        return isRepeatable(field) ? Value.list(Location.COMMAND_LINE, name, values) : values.get(0);
+    private Map<TaskField, Value> fields(Placeholders placeholders) {
+        Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
+        flags.forEach((field, texts) -> {
+            String name = "--" + field.key();
+            if (placeholders.width() > 0 && texts.stream().anyMatch(text -> text.contains(SLOT))) {
+                throw new InputException(
+                        name + ": " + SLOT + " is known only when a task starts, so it can stand only in the command");
+            }
+            List<Value> values = texts.stream()
+                    .map(text -> text(name, placeholders.numbered(text)))
+                    .toList();
+            fields.put(field, isRepeatable(field) ? Value.list(Location.COMMAND_LINE, name, values) : values.get(0));
+        });
+        return fields;
     }
 
-    /** Where {@code work} is not given and a list of values names only files, work is their size in mebibytes. */
-    private Variants withWork(Variants variants, List<Values> sources, Map<TaskField, Value> fields) {
+    private static void askForSlot(Map<TaskField, Value> fields) {
+        Value given = fields.get(TaskField.ENV);
+        List<Value> variables = new ArrayList<>(given == null ? List.of() : given.items());
+        variables.add(text("--env", TaskVariables.SLOT + "="));
+        fields.put(TaskField.ENV, Value.list(Location.COMMAND_LINE, "--env", variables));
+    }
+
+    /** Where {@code work} is not given and a column of values names only files, work is their size in mebibytes. */
+    private Map<String, IntFunction<String>> work(ValueLists lists) {
         boolean asked = List.of("size").equals(flags.get(TaskField.WORK));
         if (!asked && flags.containsKey(TaskField.WORK)) {
-            return variants;
+            return Map.of();
         }
         Map<String, Long> sizes = new HashMap<>();
-        List<IntFunction<String>> files = new ArrayList<>();
-        for (int i = array == null ? 0 : 1; i < sources.size(); i++) {
-            if (sources.get(i).list().stream().allMatch(value -> sizes.computeIfAbsent(value, this::size) >= 0)) {
-                files.add(Objects.requireNonNull(variants.values().get(Integer.toString(i + 1))));
-            }
-        }
+        List<IntFunction<String>> files =
+                lists.columnsOf(array == null ? 0 : 1, value -> sizes.computeIfAbsent(value, this::size) >= 0);
         if (files.isEmpty()) {
             if (asked) {
                 throw new InputException(
                         Location.COMMAND_LINE, "--work size needs a list of values that are all files");
             }
-            return variants;
+            return Map.of();
         }
-        Map<String, IntFunction<String>> values = new HashMap<>(variants.values());
-        values.put(FILE_WORK, index -> {
+        return Map.of(FILE_WORK, task -> {
             long bytes = files.stream()
-                    .mapToLong(file -> sizes.getOrDefault(file.apply(index), 0L))
+                    .mapToLong(file -> sizes.getOrDefault(file.apply(task), 0L))
                     .sum();
             return Numbers.format(Math.max(1, bytes) / BYTES_PER_UNIT_OF_WORK);
         });
-        fields.put(TaskField.WORK, text("--work", "{" + FILE_WORK + "}"));
-        return new Variants(variants.count(), values, variants.swept());
     }
 
     /** The size of the file that a value names; -1 if it names none. */
@@ -328,15 +396,5 @@ public final class Sweep {
 
     private static Value text(String name, String text) {
         return Value.scalar(Value.Form.TEXT, Location.COMMAND_LINE, name, text);
-    }
-
-    private static String withoutExtension(String path) {
-        int dot = path.lastIndexOf('.');
-        return dot > path.lastIndexOf('/') + 1 ? path.substring(0, dot) : path;
-    }
-
-    private static String folderName(String path) {
-        int slash = path.lastIndexOf('/');
-        return slash < 0 ? "." : path.substring(0, Math.max(1, slash));
     }
 }

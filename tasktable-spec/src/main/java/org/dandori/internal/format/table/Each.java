@@ -2,9 +2,12 @@ package org.dandori.internal.format.table;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.dandori.internal.format.template.Template;
 import org.dandori.internal.format.value.Ranges;
@@ -21,39 +24,81 @@ final class Each {
 
     private Each() {}
 
-    static Variants read(Value each, Path folder) {
-        Map<String, List<String>> lists = new LinkedHashMap<>();
-        each.fields().forEach((name, source) -> {
-            if (!NAME.matcher(name).matches()) {
-                throw each.error(
-                        Printable.quote(name) + " cannot be a name; use letters, digits and _, a letter first");
-            }
-            List<String> values = source.isMap() ? generate(source, folder) : source.texts();
-            if (values.isEmpty()) {
-                throw each.error(Printable.quote(name) + " has no values");
-            }
-            lists.put(name, values);
-        });
-        return Variants.product(lists, each.where());
+    static boolean isName(String name) {
+        return NAME.matcher(name).matches();
     }
 
-    private static List<String> generate(Value source, Path folder) {
-        if (source.only("range", "lines", "glob").fields().size() != 1) {
-            throw source.error("give exactly one of range, lines and glob");
+    static void requireName(String name, Value parent) {
+        if (!isName(name)) {
+            throw parent.error(Printable.quote(name) + " cannot be a name; use letters, digits and _, a letter first");
+        }
+    }
+
+    /** What stands in braces anywhere in these values, in the order typed. */
+    static Set<String> mentionsIn(Collection<Value> values) {
+        Set<String> mentions = new LinkedHashSet<>();
+        values.forEach(value -> addMentions(value, mentions));
+        return mentions;
+    }
+
+    private static void addMentions(Value value, Set<String> mentions) {
+        if (value.isMap()) {
+            value.fields().forEach((key, part) -> {
+                Template.addMentions(key, mentions);
+                addMentions(part, mentions);
+            });
+        } else if (value.isList()) {
+            value.items().forEach(item -> addMentions(item, mentions));
+        } else {
+            Template.addMentions(value.text(), mentions);
+        }
+    }
+
+    /** @param mentioned what stands in braces in the entry */
+    static Variants read(Value each, Set<String> mentioned, TableDraft draft) {
+        List<Variants> factors = new ArrayList<>();
+        each.fields().forEach((name, source) -> {
+            requireName(name, each);
+            if (draft.parameters().names().contains(name)) {
+                throw each.error(Printable.quote(name) + " is a parameter too, so {" + name + "} could mean either");
+            }
+            Variants factor = source.isMap()
+                    ? generate(name, source, mentioned, draft)
+                    : Variants.of(
+                            name,
+                            source.items().stream()
+                                    .map(item -> draft.parameters().fill(item).text())
+                                    .toList(),
+                            mentioned);
+            if (factor.count() == 0) {
+                throw each.error(Printable.quote(name) + " has no values");
+            }
+            factors.add(factor);
+        });
+        return Variants.product(factors, each.where());
+    }
+
+    private static Variants generate(String name, Value source, Set<String> mentioned, TableDraft draft) {
+        if (source.only("range", "lines", "glob", "rows").fields().size() != 1) {
+            throw source.error("give exactly one of range, lines, glob and rows");
         }
         String kind = source.fields().keySet().iterator().next();
-        Value argument = source.get(kind);
+        Path folder = draft.folder();
+        Value argument = kind.equals("glob")
+                ? draft.parameters().fillPattern(source.get(kind))
+                : draft.parameters().fill(source.get(kind));
         return switch (kind) {
-            case "range" -> argument.as(Ranges::parse);
-            case "glob" -> argument.as(pattern -> matches(folder, pattern));
-            default -> lines(argument, folder);
+            case "range" -> Variants.of(name, argument.as(Ranges::parse), mentioned);
+            case "glob" -> Variants.of(name, argument.as(pattern -> matches(folder, pattern)), mentioned);
+            case "lines" -> Variants.of(name, read(argument, folder, Source::values), mentioned);
+            default -> read(argument, folder, sheet -> SheetRows.read(name, sheet, mentioned, draft));
         };
     }
 
-    private static List<String> lines(Value argument, Path folder) {
+    private static <T> T read(Value argument, Path folder, Function<Source, T> reader) {
         String file = argument.text();
         try {
-            return Source.of(folder.resolve(file), file).values();
+            return reader.apply(Source.of(folder.resolve(file), file));
         } catch (InputException e) {
             throw argument.error(String.valueOf(e.getMessage()));
         }

@@ -66,7 +66,8 @@ public final class Entries {
             add(own, where, Variants.ONE);
             return;
         }
-        PlaceholderFiller filler = add(own, where, Each.read(each, draft.folder()));
+        PlaceholderFiller filler =
+                add(own, where, Each.read(each, Each.mentionsIn(merged(own).values()), draft));
         for (String name : each.fields().keySet()) {
             Value values = each.get(name);
             if (!values.isMap()
@@ -86,15 +87,16 @@ public final class Entries {
     }
 
     /** Adds a task for each variant, and returns what filled them in. */
-    public PlaceholderFiller add(Map<TaskField, Value> own, Location where, Variants variants) {
+    public PlaceholderFiller add(Map<TaskField, Value> own, Location where, Variants swept) {
         if (!own.containsKey(TaskField.RUN) && !defaults.containsKey(TaskField.RUN)) {
             throw new InputException(where, "this task has no 'run'");
         }
         Task.Builder builder = Task.builder("", UNSET);
-        Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
-        fields.putAll(defaults);
-        own.forEach((field, value) -> fields.merge(field, value, (usual, given) -> override(field, usual, given)));
-        fields.remove(TaskField.EACH);
+        Map<TaskField, Value> fields = merged(own);
+        Parameters parameters = draft.parameters();
+        Variants variants = parameters.isEmpty()
+                ? swept
+                : Variants.product(List.of(swept, parameters.among(Each.mentionsIn(fields.values()))), where);
         long weight = 0;
         for (Value value : fields.values()) {
             weight += value.weight();
@@ -105,38 +107,47 @@ public final class Entries {
         Map<TaskField, Value> typed = new EnumMap<>(fields);
         Value shellField = fields.get(TaskField.SHELL);
         boolean numbered = !fields.containsKey(TaskField.ID);
-        for (int index = 0; index < variants.count(); index++) {
-            filler.select(index);
-            builder.values(variants.sweptValues(index));
-            String shell = shellField == null
-                    ? Task.DEFAULT_SHELL
-                    : filler.text(shellField).text();
-            if (numbered) {
-                builder.id(Integer.toString(draft.size() + 1));
-            }
-            // A field without placeholders is parsed for the first variant and stays in the builder.
-            fields.entrySet().removeIf(entry -> {
-                TaskField field = entry.getKey();
-                long before = filler.fills();
-                Consumer<Task.Builder> setting = own.containsKey(field) ? null : parsedDefaults.get(field);
-                if (setting == null) {
-                    setting = parser.parse(field, entry.getValue(), filler, shell);
+        int index = 0;
+        try {
+            for (; index < variants.count(); index++) {
+                filler.select(index);
+                builder.values(variants.sweptValues(index));
+                String shell = shellField == null
+                        ? Task.DEFAULT_SHELL
+                        : filler.text(shellField).text();
+                if (numbered) {
+                    builder.id(Integer.toString(draft.size() + 1));
                 }
-                setting.accept(builder);
-                return filler.fills() == before;
-            });
-            Task built = builder.build();
-            if (built.tty()) {
-                refuseSecondStart(built, typed.get(TaskField.MIGRATE), filler, where);
+                // A field without placeholders is parsed for the first variant and stays in the builder.
+                fields.entrySet().removeIf(entry -> {
+                    TaskField field = entry.getKey();
+                    long before = filler.fills();
+                    Consumer<Task.Builder> setting = own.containsKey(field) ? null : parsedDefaults.get(field);
+                    if (setting == null) {
+                        setting = parser.parse(field, entry.getValue(), filler, shell);
+                    }
+                    setting.accept(builder);
+                    return filler.fills() == before;
+                });
+                Task built = builder.build();
+                if (built.tty()) {
+                    refuseSecondStart(built, typed.get(TaskField.MIGRATE), filler, where);
+                }
+                Task task = built;
+                if (typed.containsKey(TaskField.AFTER) && !task.afterAny().isEmpty()) {
+                    task = preferAfter(
+                            task,
+                            parser.parse(
+                                    TaskField.AFTER,
+                                    Objects.requireNonNull(typed.get(TaskField.AFTER)),
+                                    filler,
+                                    shell));
+                }
+                draft.add(withShell(complete(task, own.keySet(), where), typed.keySet(), where), where);
             }
-            Task task = built;
-            if (typed.containsKey(TaskField.AFTER) && !task.afterAny().isEmpty()) {
-                task = preferAfter(
-                        task,
-                        parser.parse(
-                                TaskField.AFTER, Objects.requireNonNull(typed.get(TaskField.AFTER)), filler, shell));
-            }
-            draft.add(withShell(complete(task, own.keySet(), where), typed.keySet(), where), where);
+        } catch (InputException e) {
+            String row = variants.rows().apply(index);
+            throw row.isEmpty() ? e : e.noting("for " + row);
         }
         StrayPlaceholders.look(draft, typed, variants.values().keySet(), where);
         return filler;
@@ -153,6 +164,15 @@ public final class Entries {
                                     ? "have a 'migrate' other than never"
                                     : task.repeatable() ? "be repeatable" : "have retries"));
         }
+    }
+
+    /** With the defaults, and without {@code each}. */
+    private Map<TaskField, Value> merged(Map<TaskField, Value> own) {
+        Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
+        fields.putAll(defaults);
+        own.forEach((field, value) -> fields.merge(field, value, (usual, given) -> override(field, usual, given)));
+        fields.remove(TaskField.EACH);
+        return fields;
     }
 
     private Task withShell(Task task, Set<TaskField> given, Location where) {

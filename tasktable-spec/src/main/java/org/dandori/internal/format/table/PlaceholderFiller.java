@@ -37,8 +37,10 @@ final class PlaceholderFiller {
         return fills;
     }
 
+    /** In any of its forms, or by any of its columns. */
     boolean used(String name) {
-        return used.contains(name);
+        return used.stream()
+                .anyMatch(text -> text.equals(name) || text.startsWith(name + ".") || text.startsWith(name + "/"));
     }
 
     Value text(Value value) {

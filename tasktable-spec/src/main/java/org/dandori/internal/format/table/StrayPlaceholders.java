@@ -1,5 +1,6 @@
 package org.dandori.internal.format.table;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,8 +30,8 @@ final class StrayPlaceholders {
 
     /** Compiled on first use, since most commands have no braces. */
     private static final class Patterns {
-        static final Pattern PLACEHOLDER =
-                Pattern.compile("(?<![$\\\\@%{])\\{( ?[\\p{L}_][\\p{L}\\d_.-]{0,63} ?|#|\\d{0,2}(?:\\.|/|//|/\\.)?)}");
+        static final Pattern PLACEHOLDER = Pattern.compile(
+                "(?<![$\\\\@%{])\\{( ?[\\p{L}_][\\p{L}\\d_.-]{0,63}(?:/[/.]?)? ?|#|\\d{0,2}(?:\\.|/|//|/\\.)?)}");
         static final Pattern CODE = Pattern.compile("[\\s()\\[\\];'\"\\\\^]");
     }
 
@@ -46,7 +47,7 @@ final class StrayPlaceholders {
 
     /** @param names the placeholders that have values */
     static void look(TableDraft draft, Map<TaskField, Value> fields, Set<String> names, Location where) {
-        StrayPlaceholders strays = new StrayPlaceholders(draft, names, where);
+        StrayPlaceholders strays = new StrayPlaceholders(draft, withParameters(names, draft), where);
         for (Map.Entry<TaskField, Value> field : fields.entrySet()) {
             Value value = field.getValue();
             switch (field.getKey()) {
@@ -55,6 +56,15 @@ final class StrayPlaceholders {
                 default -> strays.inValue(value, true);
             }
         }
+    }
+
+    private static Set<String> withParameters(Set<String> names, TableDraft draft) {
+        if (draft.parameters().isEmpty()) {
+            return names;
+        }
+        Set<String> all = new HashSet<>(names);
+        all.addAll(draft.parameters().names());
+        return all;
     }
 
     private void inValue(Value value, boolean isName) {
@@ -121,6 +131,7 @@ final class StrayPlaceholders {
         }
         return names.isEmpty()
                 ? "give them with 'each'"
-                : "'each' declares {" + String.join("}, {", new TreeSet<>(names)) + "}";
+                : (draft.parameters().isEmpty() ? "'each' declares {" : "the names here are {")
+                        + String.join("}, {", new TreeSet<>(names)) + "}";
     }
 }

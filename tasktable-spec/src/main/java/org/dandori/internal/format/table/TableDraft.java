@@ -24,6 +24,7 @@ public final class TableDraft {
 
     private final String file;
     private final Path folder;
+    private final Parameters parameters;
     private final List<Task> tasks = new ArrayList<>();
     private final List<Location> locations = new ArrayList<>();
     // In the table's order, which is nearly sorted, and so quick to sort when a pattern needs it.
@@ -38,7 +39,9 @@ public final class TableDraft {
     private long dependencies;
     private boolean inputsImplyAfter = true;
 
-    public TableDraft(String file, String name, Path folder) {
+    /** @param settings values for parameters, from the command line */
+    public TableDraft(String file, String name, Path folder, Map<String, String> settings) {
+        parameters = new Parameters(settings);
         this.file = file;
         this.name = name;
         this.folder = folder;
@@ -46,6 +49,10 @@ public final class TableDraft {
 
     public Path folder() {
         return folder;
+    }
+
+    public Parameters parameters() {
+        return parameters;
     }
 
     public int size() {
@@ -141,6 +148,7 @@ public final class TableDraft {
                     "the name of the job's folder, " + FileNames.shown(folder)
                             + ", is not UTF-8; rename it (convmv does that)");
         }
+        parameters.requireUsed(Location.of(file), this::warn);
         new Dependencies(
                         tasks, locations, indexes, new Producers(inputsImplyAfter ? tasks : List.of(), locations, this))
                 .resolve();

@@ -3,10 +3,10 @@ package org.dandori.internal.format.table;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.dandori.internal.format.value.Value;
 import org.dandori.internal.text.Location;
+import org.dandori.internal.text.Nearest;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that a task may have, by the names users type. */
@@ -99,13 +99,6 @@ public enum TaskField {
 
     /** A name without what does not tell names apart: letter case, spaces, dashes and underscores. */
     public static String fold(String name) {
-        StringBuilder folded = new StringBuilder();
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            if (c != '_' && c != '-' && !Character.isWhitespace(c) && !Character.isSpaceChar(c)) {
-                folded.append(c);
-            }
-        }
-        return folded.toString().toLowerCase(Locale.ROOT);
+        return Nearest.fold(name);
     }
 }

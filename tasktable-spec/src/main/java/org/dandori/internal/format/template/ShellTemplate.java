@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.shell.ShellQuoting;
@@ -20,6 +21,12 @@ import org.dandori.internal.text.ShellWords;
  * Where no quoting is sure to do that in every shell, only plain values are let in.
  */
 public final class ShellTemplate {
+    /** The one placeholder whose value is not known before the task starts, and is left to the shell. */
+    public static final String SLOT = "%";
+
+    /** A manager that gives out no slots leaves the variable empty, and the task must then fail. */
+    public static final String SLOT_VARIABLE = "${" + TaskVariables.SLOT + ":?}";
+
     private static final Pattern BOURNE_SHELL = Pattern.compile("(.*/)?(ba|da|a|k|mk|z)?sh");
     private static final Pattern HERE_DOCUMENT =
             Pattern.compile("<<(-?)[ \\t]*+((?:'[^'\\n]*+'|\"[^\"\\n]*+\"|\\\\.|[^\\s;&|<>()'\"\\\\])++)");
@@ -77,7 +84,7 @@ public final class ShellTemplate {
         String name = Template.nameAt(text, at, names);
         if (name != null && !(context == Context.SINGLE_QUOTES && Template.followsDollar(text, at))) {
             int end = at + name.length() + 2;
-            holes.add(new Template.Hole(at, name, writer(end)));
+            holes.add(new Template.Hole(at, name, name.equals(SLOT) ? slotWriter() : writer(end)));
             at = end;
             return;
         }
@@ -240,6 +247,14 @@ public final class ShellTemplate {
 
     private String anyFilling(String part) {
         return Template.of(Globs.escape(part), names, UnaryOperator.identity()).fill(name -> "*");
+    }
+
+    private UnaryOperator<String> slotWriter() {
+        return switch (context()) {
+            case SINGLE_QUOTES -> variable -> "'" + variable + "'";
+            case DOLLAR_QUOTES -> variable -> "'" + variable + "$'";
+            default -> variable -> variable;
+        };
     }
 
     private UnaryOperator<String> writer(int end) {

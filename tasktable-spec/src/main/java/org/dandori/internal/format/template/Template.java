@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 public record Template(String text, List<Hole> holes) {
     public static final int LONGEST_NAME = 64;
 
+    /** A sheet's column may be named by a whole sentence. */
+    private static final int LONGEST_PLACEHOLDER = 300;
+
     /** A placeholder, and how a value must be written to stand there. */
     public record Hole(int start, String name, UnaryOperator<String> writer) {
         int end() {
@@ -33,11 +36,26 @@ public record Template(String text, List<Hole> holes) {
         return at > 0 && text.charAt(at - 1) == '$';
     }
 
+    /** Adds whatever stands in braces in the text, and so may be meant as a placeholder. */
+    public static void addMentions(String text, Set<String> mentions) {
+        int open = -1;
+        for (int i = text.indexOf('{'); i >= 0 && i < text.length(); i++) {
+            if (text.charAt(i) == '{') {
+                open = followsDollar(text, i) ? -1 : i;
+            } else if (text.charAt(i) == '}' && open >= 0) {
+                if (i - open <= LONGEST_PLACEHOLDER + 1) {
+                    mentions.add(text.substring(open + 1, i));
+                }
+                open = -1;
+            }
+        }
+    }
+
     static @Nullable String nameAt(String text, int at, Set<String> names) {
         if (text.charAt(at) != '{') {
             return null;
         }
-        int limit = Math.min(text.length(), at + LONGEST_NAME + 2);
+        int limit = Math.min(text.length(), at + LONGEST_PLACEHOLDER + 2);
         for (int i = at + 1; i < limit; i++) {
             if (text.charAt(i) == '}') {
                 String name = text.substring(at + 1, i);

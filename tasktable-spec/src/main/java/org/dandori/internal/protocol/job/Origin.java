@@ -2,6 +2,7 @@ package org.dandori.internal.protocol.job;
 
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,12 +11,22 @@ import org.jspecify.annotations.Nullable;
  * @param sharing the nodes that see the job's folder; empty also where no task has files
  * @param programs those outside the folder that the tasks run, by the word that names them
  * @param reading null from a submitter that does not say, and where no task has files
+ * @param project null unless a task has the input {@code .}
  */
 public record Origin(
         List<String> sharing,
         Map<String, Program> programs,
-        @Nullable Reading reading) {
+        @Nullable Reading reading,
+        @Nullable ProjectBounds project) {
     public static final Origin UNKNOWN = new Origin(List.of(), Map.of(), null);
+
+    public Origin(List<String> sharing, Map<String, Program> programs, @Nullable Reading reading) {
+        this(sharing, programs, reading, null);
+    }
+
+    public ProjectBounds projectBounds() {
+        return project == null ? ProjectBounds.NONE : project;
+    }
 
     /** @param digest empty unless a task that can be reused runs it */
     public record Program(String path, String digest) {}

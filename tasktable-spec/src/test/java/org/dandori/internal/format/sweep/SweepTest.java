@@ -106,7 +106,7 @@ class SweepTest {
     void faults() {
         assertThatThrownBy(() -> commands("x :::")).hasMessageContaining("nothing follows");
         assertThatThrownBy(() -> commands("")).hasMessageContaining("no command");
-        assertThatThrownBy(() -> commands("x {%} ::: a")).hasMessageContaining("'{%}' is not supported");
+
         assertThatThrownBy(() -> commands("x {=s/a/b/=} ::: a")).hasMessageContaining("'{=' is not supported");
         assertThatThrownBy(() -> commands("x {= s/a/b/ =} ::: a")).hasMessageContaining("'{=' is not supported");
         assertThatThrownBy(() -> commands("x ::: a b :::+ 1")).hasMessageContaining("2 and 1");
