@@ -53,6 +53,8 @@ class ShellTextTest {
         for (Task.Builder task : List.of(
                 shell("cat <(false)"),
                 shell("echo $(false)"),
+                shell("echo a | tee >(cat; sleep 0.2; false) >/dev/null"),
+                shell("exec 3> >(cat; sleep 0.2; false); exit 0"),
                 shell("true").setup("false\ntrue"),
                 argv("true").setup("false | true"),
                 shell("false | true").migrate(Migrate.CHECKPOINT))) {
@@ -60,6 +62,17 @@ class ShellTextTest {
                     .as("%s", task.build().run())
                     .isEqualTo(1);
         }
+    }
+
+    @Test
+    void aStrictTaskWaitsForTheCommandsThatItWritesTo() {
+        assertThat(manager.output(shell("exec > >(sleep 0.2; sort) 2>&1\necho \"it's\"; echo a")
+                        .strict(true)))
+                .isEqualTo("a\nit's\n");
+        assertThat(manager.output(
+                        shell("echo a > >(cat); sh -c 'sleep 600 '$'\\x26'").strict(true)))
+                .isEqualTo("a\n");
+        assertThat(end(shell("echo a > >(cat); exit 3").strict(true)).exit()).isEqualTo(3);
     }
 
     @Test

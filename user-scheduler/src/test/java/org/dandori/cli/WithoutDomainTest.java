@@ -83,7 +83,7 @@ class WithoutDomainTest {
     void completionOffersCommandsOptionsAndValues() {
         assertThat(complete("su")).containsExactly("submit", "suspend");
         assertThat(complete("node", "dr")).containsExactly("drain");
-        assertThat(complete("run", "--mem")).containsExactlyInAnyOrder("--memory", "--memory-weight");
+        assertThat(complete("run", "--mem")).containsExactlyInAnyOrder("--memory", "--memory-max", "--memory-weight");
         assertThat(complete("run", "--policy", "fi")).containsExactly("fifo");
         assertThat(complete("run", "")).isEmpty();
         assertThat(complete("cancel", "")).isEmpty();

@@ -178,7 +178,7 @@ class StartingFolderTest {
     void aJobFromHttpRunsOnlyWhereItsFolderIs() throws IOException {
         JsonNode answer = submitOverHttp(lab.work().toString(), """
                 {"id": "a", "run": "cat data.txt > http.out", "inputs": ["data.txt"], "outputs": ["http.out"]},
-                {"id": "b", "run": "cat data.txt > http.more"}""");
+                {"id": "b", "run": "cat <(cat data.txt) > http.more"}""");
         user.awaitJob(answer.get("job").asText(), "done");
         assertThat(lab.read("http.out") + lab.read("http.more")).isEqualTo("real\nreal\n");
         assertThat(fast.run("ls -A " + lab.work())).isEqualToIgnoringWhitespace("data.txt");

@@ -1,9 +1,11 @@
 package org.dandori.agent.run;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.shell.Outline;
+import org.dandori.internal.text.ShellWords;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
@@ -69,6 +71,22 @@ final class ShellText {
             if [ -x "${CONDA_EXE-}" ]; then conda "$@"; else unset -f mamba; \
             dandori_hook mamba "${MAMBA_EXE-}" shell hook --shell posix && mamba "$@"; fi; };\s""";
 
+    /**
+     * Nothing in bash waits for the commands in {@code >(...)}. So each subshell holds one end of a pipe, which is read to
+     * its end before the shell exits. The text runs with that descriptor closed: bash then keeps a copy that subshells
+     * inherit and programs do not, so that a daemon holds nothing up.
+     */
+    private static final String AWAIT_READERS = """
+        dandori_finish() { local dandori_status=$? dandori_file; ((dandori_status == 0)) || return 0; \
+        trap dandori_status=1 URG; \
+        for dandori_file in /dev/fd/*; do dandori_file=${dandori_file##*/}; \
+        [[ $dandori_file = 198 || $dandori_file = *[!0-9]* ]] || eval "exec $dandori_file>&-"; done; \
+        read -r -u 198 dandori_file || :; exit $dandori_status; }; \
+        if [[ -d /proc/self/fd ]]; then exec 198< <(:) 199>/proc/self/fd/198; trap dandori_finish EXIT; fi;\s""";
+
+    /** A subshell that is left in the background would hold that pipe for ever. */
+    private static final Pattern BACKGROUND = Pattern.compile("(?<![&|<>])&(?![&>])|\\bcoproc\\b");
+
     private ShellText() {}
 
     static String of(Task task, String shell) {
@@ -77,6 +95,12 @@ final class ShellText {
         boolean posix = Shells.isPosix(shell);
         if (!task.setup().isBlank()) {
             text = task.setup() + (posix ? CHECK_SETUP : "\n") + text;
+        }
+        if (task.strict()
+                && Shells.isBash(shell)
+                && text.contains(">(")
+                && !BACKGROUND.matcher(text).find()) {
+            return preamble(task, shell, text) + AWAIT_READERS + "eval " + ShellWords.quote(text) + " 199>&-";
         }
         return posix ? preamble(task, shell, text) + text : text;
     }

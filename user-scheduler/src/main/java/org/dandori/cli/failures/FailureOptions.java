@@ -57,7 +57,7 @@ public final class FailureOptions {
     public FailureRules rules(List<String> after, int tasks) {
         if (halt != null && maxFailures != null) {
             throw new InputException("give either --halt or --max-failures");
-}
+        }
         if (onEnd != null) {
             EndAction.check(onEnd);
         }

@@ -9,9 +9,9 @@ import org.dandori.cli.Session;
 import org.dandori.cli.job.JobJson;
 import org.dandori.cli.job.JobRef;
 import org.dandori.cli.job.TableReport;
-import org.dandori.cli.terminal.Attachment;
 import org.dandori.cli.parallel.EndedTasks;
 import org.dandori.cli.parallel.OutputOptions;
+import org.dandori.cli.terminal.Attachment;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -63,8 +63,10 @@ public final class RunCommand extends StartingCommand {
         if (!options.quiet && table.tasks().stream().anyMatch(Task::tty)) {
             context.say("'dandori attach " + job + "/TASK' in another window shows a task's terminal.");
         }
-        Follower follower =
-                new Follower(context, session, job).quiet(options.quiet).through(ended).ownStatus(options.shellProgram);
+        Follower follower = new Follower(context, session, job)
+                .quiet(options.quiet)
+                .through(ended)
+                .ownStatus(options.shellProgram);
         if (typed) {
             follower.terse();
         }

@@ -3,6 +3,7 @@ package org.dandori.manager.server.routes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.internal.format.table.ShellChoice;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal.Code;
@@ -99,10 +100,13 @@ public final class SubmissionRoutes {
                 add(request.key(), request.tasks());
                 UnmarkedJob unmarked =
                         UnmarkedJob.is(request.spec()) ? UnmarkedJob.of(manager, user, request.spec(), tasks) : null;
-                if (unmarked != null) {
+                if (request.spec().folderMark().isEmpty()) {
+                    // No command has read these tasks, and chosen their shells.
+                    List<Task> settled = (unmarked == null ? tasks : unmarked.tasks())
+                            .stream().map(ShellChoice::byText).toList();
                     // Some of the tasks may have been stored as they came.
                     close();
-                    add(request.key(), unmarked.tasks());
+                    add(request.key(), settled);
                 }
                 JobSpec spec = unmarked == null ? request.spec() : unmarked.spec();
                 manager.requireRoom(2L * Json.bytes(request.spec()).length

@@ -11,6 +11,7 @@ import java.util.Set;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.format.dagman.CondorLines.Line;
 import org.dandori.internal.format.table.DefaultKind;
+import org.dandori.internal.format.table.ShellChoice;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.format.value.Source;
@@ -66,6 +67,7 @@ public final class DagTable {
                 .flatMap(made -> made.stages().stream())
                 .flatMap(List::stream)
                 .toList());
+        ShellChoice shells = new ShellChoice(draft.folder(), Map.of());
         long dependencies = 0;
         for (DagNode node : nodes) {
             List<Task> before = node.parents.stream()
@@ -78,13 +80,16 @@ public final class DagTable {
                 List<String> after = List.copyOf(before.stream().map(Task::id).toList());
                 for (Task task : stage) {
                     draft.add(
-                            (undeclared.contains(task.id()) ? SubmitProcess.undeclared(task) : task)
+                            shells
+                                    .apply(
+                                            undeclared.contains(task.id()) ? SubmitProcess.undeclared(task) : task,
+                                            node.line.where())
                                     .toBuilder()
-                                            .after(after)
-                                            .order(task.order() - node.priority)
-                                            .retries((int) Math.min(
-                                                    Integer.MAX_VALUE, (task.retries() + 1L) * (node.retries + 1L) - 1))
-                                            .build(),
+                                    .after(after)
+                                    .order(task.order() - node.priority)
+                                    .retries((int) Math.min(
+                                            Integer.MAX_VALUE, (task.retries() + 1L) * (node.retries + 1L) - 1))
+                                    .build(),
                             node.line.where());
                 }
                 before = stage;

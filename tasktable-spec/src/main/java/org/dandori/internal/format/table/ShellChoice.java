@@ -17,16 +17,34 @@ import org.dandori.table.Command;
 import org.dandori.table.Task;
 
 /** Gives a task the shell that its text needs. It is settled here, so that an agent of any release runs it rightly. */
-final class ShellChoice {
+public final class ShellChoice {
     private final Path folder;
     private final Map<String, Boolean> bashWhenRun = new HashMap<>();
     private final Map<String, Boolean> bashWhenSourced = new HashMap<>();
     private final ExportedFunctions functions;
     private final Map<String, Map<String, String>> functionsByScript = new HashMap<>();
 
-    ShellChoice(Path folder, Map<String, String> environment) {
+    public ShellChoice(Path folder, Map<String, String> environment) {
         this.folder = folder;
         functions = new ExportedFunctions(environment);
+    }
+
+    /** For a task that no table has described, where its scripts cannot be read: only its own text decides. */
+    public static Task byText(Task task) {
+        boolean open = task.shell().equals(Task.DEFAULT_SHELL)
+                && (task.run() instanceof Command.Shell || !task.setup().isBlank());
+        return open && hasBashText(task, Outline.of(task.run()), Outline.of(task.setup()))
+                ? withShell(task, Shells.BASH)
+                : task;
+    }
+
+    private static boolean hasBashText(Task task, Outline run, Outline setup) {
+        return BashSyntax.isIn(setup) || (task.run() instanceof Command.Shell && BashSyntax.isIn(run));
+    }
+
+    /** For a format that has no way to name a shell. */
+    public Task apply(Task task, Location where) {
+        return apply(task, Outline.of(task.run()), Outline.of(task.setup()), false, where);
     }
 
     /** @param given whether the table names the task's shell */
@@ -46,9 +64,7 @@ final class ShellChoice {
         if (!called.isEmpty()) {
             chosen = withFunctions(chosen, called);
         }
-        boolean needsBash = !called.isEmpty()
-                || BashSyntax.isIn(setup)
-                || (task.run() instanceof Command.Shell && BashSyntax.isIn(run));
+        boolean needsBash = !called.isEmpty() || hasBashText(task, run, setup);
         if (!given && !needsBash && hasBashScript(task, run, setup)) {
             return withShell(asText(task), Shells.BASH);
         }

@@ -44,6 +44,14 @@ class DagTableTest {
     }
 
     @Test
+    void aScriptWithoutItsFirstLineGetsTheShellThatItNeeds() throws Exception {
+        assertThat(write("go", "echo {1..3}\n").toFile().setExecutable(true)).isTrue();
+        write("a.sub", "executable = go\nqueue\n");
+        assertThat(Tables.run(read("JOB A a.sub").table().tasks().get(0), folder, 0))
+                .isEqualTo("1 2 3\n");
+    }
+
+    @Test
     void nodesBecomeTasks() throws IOException {
         write("d/a.sub", """
                 Executable = go
