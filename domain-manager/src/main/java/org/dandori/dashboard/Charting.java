@@ -9,8 +9,11 @@ import java.util.function.Function;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.job.ResultRow;
 import org.dandori.internal.protocol.job.TaskLists;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.protocol.node.NodeStatus;
+import org.dandori.table.Task;
 
 /** Draws jobs and lists their tasks, keeping the few that are being looked at. Any thread may use it. */
 public final class Charting {
@@ -30,6 +33,16 @@ public final class Charting {
 
     public TaskLists.Listing tasks(Asker manager, TaskLists.ListTasks request) {
         return browse(manager, request.job(), tasks -> tasks.page(request));
+    }
+
+    public static TaskLists.Results results(Asker manager, String job) {
+        List<TaskStatus> tasks = manager.ask(new JobRequest.GetStatus(job, "", List.of(), 0, TaskLists.MOST_RESULTS))
+                .tasks();
+        List<Task> specs =
+                manager.ask(new JobRequest.GetTable(job, 0, tasks.size())).tasks();
+        return new TaskLists.Results(tasks.stream()
+                .map(task -> ResultRow.of(task, specs.get(task.index()).values()))
+                .toList());
     }
 
     public TaskLists.TaskDetail task(Asker manager, TaskLists.GetTask request) {

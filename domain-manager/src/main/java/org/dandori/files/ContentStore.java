@@ -254,6 +254,29 @@ public final class ContentStore {
         }
     }
 
+    /** Whether the content is here, unchecked. */
+    public synchronized boolean holds(String user, String digest) throws IOException {
+        load();
+        return sizes.containsKey(place(user, digest));
+    }
+
+    /** Deletes a user's contents, less those that are pinned or spared, and says how large they are. */
+    public synchronized long clear(String user, Set<String> spared, boolean dryRun) throws IOException {
+        load();
+        Path shelf = shelf(user);
+        long bytes = 0;
+        for (Map.Entry<Path, Long> each : List.copyOf(sizes.entrySet())) {
+            Path place = each.getKey();
+            if (place.startsWith(shelf) && isSpare(place) && !spared.contains(String.valueOf(place.getFileName()))) {
+                bytes += each.getValue();
+                if (!dryRun) {
+                    remove(place);
+                }
+            }
+        }
+        return bytes;
+    }
+
     /** Evicts until the disk has that much free, or nothing is left to evict. Says whether it has. */
     public synchronized boolean makeRoom(long bytes) throws IOException {
         load();

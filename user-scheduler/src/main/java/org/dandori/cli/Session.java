@@ -133,6 +133,11 @@ public final class Session implements Closeable {
         }
     }
 
+    /** A message for the user, from code that has only the session. */
+    public void say(String message) {
+        context.say(message);
+    }
+
     public Welcome welcome() throws IOException, InterruptedException {
         return exchange(Client::welcome);
     }

@@ -75,6 +75,22 @@ class DashboardPagesTest extends InBrowsers {
     }
 
     @InEach
+    void aSweepsResultsAreSortedByAMetric(Browser browser) throws IOException {
+        String job = admin.submitTable("""
+        - each: {rate: [9, 10, 0.5]}
+          run: |
+            printf '{"test": {"loss": %s}}' {rate} > "$DANDORI_METRICS"
+        """);
+        admin.awaitJob(job, "done");
+        visit(browser, "job/" + job);
+        browser.click("[aria-label=Results] th button", "test.loss");
+        browser.expect(
+                "[...document.querySelectorAll('[aria-label=Results] td:last-child')].map(cell => cell.innerText).join()",
+                "0.5,9,10");
+        browser.inspect("results");
+    }
+
+    @InEach
     void aFormReadsTextAsTheCommandLineDoesAndSendsOnlyWhatWasEdited(Browser browser) throws IOException {
         admin.run("user", "add", browser.name, "--max-cpus", "2").succeeded();
         visit(browser, "users");

@@ -122,7 +122,7 @@ class EngineTest {
     private static TaskStatus withoutAttempt(int index, State state) {
         boolean done = state == State.DONE;
         return new TaskStatus(
-                index, "t" + index, state, !done, 0, List.of(), done, "", false, false, "", "", 0, 0, null);
+                index, "t" + index, state, !done, 0, List.of(), done, "", false, false, "", "", 0, 0, null, null);
     }
 
     private TaskStatus doneAtOnce(int index) {
@@ -143,6 +143,7 @@ class EngineTest {
                 "",
                 0,
                 0,
+                null,
                 null);
     }
 

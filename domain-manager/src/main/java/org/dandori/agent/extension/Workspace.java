@@ -16,6 +16,9 @@ public interface Workspace extends AutoCloseable {
         return false;
     }
 
+    /** Tells what was measured of a process that exited with 0, before {@link #collect}. */
+    default void ran(Ending ending) {}
+
     /** Checks and publishes the outputs of a process that exited with 0. Interrupted if the run is stopped. */
     default List<FileEntry> collect() throws RunException, InterruptedException {
         return List.of();

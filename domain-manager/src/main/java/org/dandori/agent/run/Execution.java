@@ -62,6 +62,8 @@ final class Execution {
     private @Nullable TaskTerminal terminal;
     private ProcessTree.@Nullable Termination exit;
     private @Nullable SavedState saved;
+    private @Nullable MetricsFile metricsFile;
+    private MetricsFile.Report metrics = MetricsFile.Report.NONE;
     private List<FileEntry> outputs = List.of();
     private String remark = "";
 
@@ -129,7 +131,9 @@ final class Execution {
                 sizes[RunLog.OUTPUT],
                 sizes[RunLog.ERRORS],
                 "",
-                outcome.kind() == Kind.FAILED && run.passedMemory());
+                outcome.kind() == Kind.FAILED && run.passedMemory(),
+                metrics.json(),
+                metrics.fault());
     }
 
     private long[] tidy(Kind kind) throws IOException {
@@ -150,6 +154,9 @@ final class Execution {
             }
             if (saves != null) {
                 saves.close();
+            }
+            if (metricsFile != null) {
+                metricsFile.delete();
             }
             if (workspace != null) {
                 workspace.close();
@@ -176,6 +183,9 @@ final class Execution {
         }
         Path folder = place.folder().resolve(task.dir());
         Map<String, String> variables = Invocation.variables(accepted, folder, node);
+        MetricsFile reported = new MetricsFile(accepted, node);
+        metricsFile = reported;
+        variables.put(TaskVariables.METRICS, reported.path());
         variables.put(TaskVariables.FOLDER, place.folder().toString());
         variables.compute(
                 TaskVariables.STAGED,
@@ -216,6 +226,10 @@ final class Execution {
         while (outcome == null) {
             outcome = runOnce(launch, log);
         }
+        metrics = reported.read();
+        if (!metrics.fault().isEmpty()) {
+            log.note(metrics.fault());
+        }
         if (outcome.kind() == Kind.FAILED) {
             diagnose(accepted, launch, log);
             place.finish(ending(outcome, new long[2]));
@@ -223,6 +237,7 @@ final class Execution {
             for (Extension extension : node.extensions()) {
                 extension.verify(accepted);
             }
+            place.ran(ending(outcome, new long[2]));
             outputs = collect(place);
             return new Outcome(Kind.DONE, place.remark());
         }

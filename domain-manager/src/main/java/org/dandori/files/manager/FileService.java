@@ -44,6 +44,8 @@ public final class FileService implements Service {
         routes.add(FileRequest.Survey.class, Access.USERS, (call, survey) -> own.inspector.survey(call.name(), survey));
         FolderFinder finder = new FolderFinder(manager, own.orders);
         routes.add(FileRequest.MarkFolder.class, Access.USERS, (call, request) -> finder.mark(call.name(), request));
+        routes.add(
+                FileRequest.ClearCaches.class, Access.USERS, new CacheClearing(manager, own.store, own.orders)::clear);
         routes.add(FileRequest.Lacking.class, Access.MEMBERS, own::lacking);
         routes.upload(FileRequest.PutContents.class, Access.MEMBERS, own::put);
         routes.download(FileRequest.GetContents.class, Access.MEMBERS, own::get);

@@ -74,6 +74,10 @@ final class OrderRunner implements AutoCloseable {
             answer(
                     probe.ticket(),
                     () -> new FileRequest.Answer(probe.ticket(), "", List.of(), null, probe(probe.pass())));
+        } else if (order instanceof FileOrder.Clear clear) {
+            answer(
+                    clear.ticket(),
+                    () -> new FileRequest.Answer(clear.ticket(), "", List.of(), null, 0, "", clear(clear)));
         } else if (order instanceof FileOrder.Prefetch prefetch) {
             prefetches.execute(() -> prefetch(prefetch));
         } else if (order instanceof FileOrder.Discard discard) {
@@ -166,6 +170,11 @@ final class OrderRunner implements AutoCloseable {
             });
         }
         return PeerPort.probe(pass);
+    }
+
+    private long clear(FileOrder.Clear order) throws IOException {
+        Set<String> spared = order.unfetched() ? Set.of() : new Unfetched(cache.host).of(order.user(), cache.store);
+        return cache.store.clear(order.user(), spared, order.dryRun());
     }
 
     private void prefetch(FileOrder.Prefetch order) {

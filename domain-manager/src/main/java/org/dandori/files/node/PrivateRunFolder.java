@@ -166,7 +166,9 @@ final class PrivateRunFolder extends RunFolder {
                     : null;
             if (made != null) {
                 made.expectation(task).ifPresent(report::add);
-                outputs.add(takeRecord(Json.bytes(made)));
+                outputs.add(takeRecord(OutputRecord.pathOf(task), made));
+            } else {
+                outputs.add(takeRecord(OutputRecord.originOf(task), record.origin(outputs)));
             }
             List<FileEntry> lasting = outputs.stream()
                     .filter(file -> !job.temporaries.covers(file.path()))
@@ -298,6 +300,7 @@ final class PrivateRunFolder extends RunFolder {
         } catch (RefusedException noRoom) {
             sent = 0;
         }
+        new Unfetched(cache.host).note(job.owner.user(), files.subList(sent, files.size()));
         for (int i = 0; i < files.size(); i++) {
             String path = files.get(i).path();
             FileEntry file = files.get(i)
@@ -363,9 +366,10 @@ final class PrivateRunFolder extends RunFolder {
         }
     }
 
-    private FileEntry takeRecord(byte[] record) throws IOException {
+    private FileEntry takeRecord(String path, OutputRecord made) throws IOException {
+        byte[] record = Json.bytes(made);
         String digest = cache.store.add(pin, new ByteArrayInputStream(record), record.length);
-        return new FileEntry(OutputRecord.pathOf(task), digest, record.length, 0644, List.of());
+        return new FileEntry(path, digest, record.length, 0644, List.of());
     }
 
     @Override

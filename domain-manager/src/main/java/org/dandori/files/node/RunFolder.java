@@ -25,6 +25,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FilePlan;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.Printable;
@@ -200,6 +201,20 @@ abstract class RunFolder implements Workspace {
     @Override
     public final boolean reused() {
         return reused;
+    }
+
+    @Override
+    public final void ran(Ending ending) {
+        record.ran(new Making(
+                cache.host.credential().domain(),
+                run.start().job(),
+                task.id(),
+                cache.name(),
+                run.start().run(),
+                System.currentTimeMillis() / 1e3,
+                ending.seconds(),
+                ending.peakMemory(),
+                ending.metrics()));
     }
 
     @Override

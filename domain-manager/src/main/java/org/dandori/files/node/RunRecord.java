@@ -22,6 +22,7 @@ import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Task;
@@ -43,6 +44,7 @@ final class RunRecord {
     private final Map<String, FileEntry> inputs = new TreeMap<>();
     private @Nullable OutputRecord made;
     private @Nullable SpawnNotes notes;
+    private @Nullable Making making;
     private String doubt = "";
 
     RunRecord(NodeJob job, Assignment run, Folder sources) {
@@ -179,6 +181,24 @@ final class RunRecord {
         }
     }
 
+    /** The process has exited with 0. */
+    void ran(Making how) {
+        making = how;
+        SpawnNotes added = notes;
+        try {
+            if (added != null && task.ranks() > 1 && run.start().rank() == 0) {
+                job.rights.run(() -> added.leave(how));
+            }
+        } catch (IOException unwritable) {
+            // The record then names the last rank.
+        }
+    }
+
+    /** What there is to say of a run that {@link #verify} has not passed. */
+    OutputRecord origin(List<FileEntry> outputs) {
+        return OutputRecord.from(task, inputs.values()).withOutputs(outputs).madeBy(task, making);
+    }
+
     /** The record so far, without outputs; empty if there is cause to doubt it. */
     Optional<OutputRecord> verify() {
         OutputRecord begun = made;
@@ -202,7 +222,10 @@ final class RunRecord {
                     return Optional.empty();
                 }
             }
-            return Optional.of(whole.withoutInputs(ofChildren));
+            Making first = task.ranks() == 1
+                    ? making
+                    : job.rights.call(added::leftByFirstRank).orElse(making);
+            return Optional.of(whole.withoutInputs(ofChildren).madeBy(task, first));
         } catch (IOException e) {
             doubt = "the tasks that it added are not known: " + Printable.line(Disk.explain(e));
             return Optional.empty();

@@ -199,14 +199,23 @@ final class SharedRunFolder extends RunFolder {
         OutputRecord made = last && found.missing().isEmpty() ? record.verify().orElse(null) : null;
         if (made != null) {
             OutputRecord whole = record.withSideEffects(made).withOutputs(files);
-            try {
-                job.rights.run(() -> Disk.replace(folder().resolve(OutputRecord.pathOf(task)), Json.bytes(whole)));
+            if (write(OutputRecord.pathOf(task), whole)) {
                 whole.expectation(task).ifPresent(report::add);
-            } catch (IOException readOnly) {
-                // Without a record it runs again next time, which is never wrong.
             }
+        } else if (last) {
+            write(OutputRecord.originOf(task), record.origin(files));
         }
         return report;
+    }
+
+    private boolean write(String path, OutputRecord made) {
+        try {
+            job.rights.run(() -> Disk.replace(folder().resolve(path), Json.bytes(made)));
+            return true;
+        } catch (IOException readOnly) {
+            // Without a record it runs again next time, which is never wrong.
+            return false;
+        }
     }
 
     @Override

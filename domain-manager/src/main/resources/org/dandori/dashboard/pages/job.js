@@ -5,6 +5,7 @@ import { usePoll } from '../connection/polling.js';
 import { goTo, linkTo, switchTo } from '../connection/route.js';
 import { Failure, isPending, Pending } from '../connection/trouble.js';
 import { CancelJob, RetryJob } from '../job/actions.js';
+import { Results } from '../job/results.js';
 import { Bound, JobHeading } from '../job/summary.js';
 import { TaskDialog } from '../job/task-dialog.js';
 import { Reasons, StateChoices, taskColumns } from '../job/task-rows.js';
@@ -75,6 +76,7 @@ export function JobPage({ job, task, attempt }) {
       <${Bound} bound=${chart.bound} />
       <${Reasons} title=${summary.ended ? 'What went wrong' : 'Why tasks are not running'} rows=${stuck.rows}
         total=${stuck.matching} link=${link} />
+      <${Results} summary=${summary} link=${link} />
       <${Tasks} summary=${summary} link=${link} />
       ${task ? html`<${TaskDialog} key=${task} ...${{ job, task, attempt }} onClose=${() => switchTo('job', job)} />` : null}
     </div>`;

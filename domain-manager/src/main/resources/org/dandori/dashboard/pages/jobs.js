@@ -11,7 +11,9 @@ import { html, useState } from '../preact.js';
 
 const FIRST_JOBS = 200;
 const MORE_JOBS = 5;
+const WIDEST_COMMAND = 40;
 
+const shortened = (text) => (text.length > WIDEST_COMMAND ? `${text.slice(0, WIDEST_COMMAND)}…` : text);
 const progress = (job) => STATES.filter((state) => state !== 'waiting').map((state) => [state, job.counts[state]]);
 
 const COLUMNS = [
@@ -24,6 +26,11 @@ const COLUMNS = [
   },
   { title: 'State', order: 'state', value: (job) => job.state, cell: (job) => html`<${Badge} state=${job.state} />` },
   { title: 'User', order: 'user', value: (job) => job.user, cell: (job) => job.user },
+  {
+    title: 'Command',
+    cell: (job) => html`<span title=${`In ${job.folder}`}>${shortened(job.command)}</span>`,
+    style: 'soft',
+  },
   { title: 'Progress', cell: (job) => html`<${Meter} total=${taskCount(job)} parts=${progress(job)} />` },
   { title: 'Tasks', order: 'tasks', value: taskCount, cell: tally, style: 'soft' },
   { title: 'Submitted', cell: (job) => `${duration(Math.round(job.age))} ago` },
@@ -66,7 +73,7 @@ export function JobsPage({ me }) {
       <${Failure} problem=${poll.problem} />
       <${Card}>
         <${LocalTable} label="Jobs" columns=${COLUMNS} rows=${jobs} rowKey=${(job) => job.id}
-          text=${(job) => `${job.id} ${job.name} ${job.user} ${job.state}`}>
+          text=${(job) => `${job.id} ${job.name} ${job.user} ${job.state} ${job.folder} ${job.command}`}>
           ${
             more &&
             html`

@@ -40,7 +40,9 @@ class MemoryAndResourcesTest {
                     0,
                     0,
                     "",
-                    over);
+                    over,
+                    "",
+                    "");
         };
     }
 

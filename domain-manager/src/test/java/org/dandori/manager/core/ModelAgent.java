@@ -364,7 +364,9 @@ final class ModelAgent {
                         0,
                         0,
                         "",
-                        tooLarge);
+                        tooLarge,
+                        "",
+                        "");
         FromAgent.Exited exit = new FromAgent.Exited(run, measured, saved, outputs);
         unacknowledged.put(run, exit);
         send(exit);

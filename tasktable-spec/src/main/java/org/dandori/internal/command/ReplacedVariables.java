@@ -38,6 +38,7 @@ public final class ReplacedVariables {
             "DANDORI_RUN",
             "DANDORI_CHECKPOINT_DIR",
             "DANDORI_FOLDER",
+            "DANDORI_METRICS",
             "DANDORI_STAGED",
             "DANDORI_SOCKET",
             "DANDORI_TASK_TOKEN");

@@ -29,6 +29,9 @@ public final class TaskVariables {
      */
     public static final String SLOT = "DANDORI_SLOT";
 
+    /** The file into which it may write a JSON object of its metrics. */
+    public static final String METRICS = "DANDORI_METRICS";
+
     public static final String RANK = "DANDORI_RANK";
     public static final String RANKS = "DANDORI_RANKS";
     public static final String PEERS = "DANDORI_PEERS";

@@ -61,7 +61,7 @@ final class Draft implements Closeable {
                 if (!(e instanceof NoSuchFileException) || tries == MOST_TRIES) {
                     throw e;
                 }
-                Files.createDirectories(folder);
+                OwnFolder.make(folder);
             }
         }
     }

@@ -45,6 +45,10 @@ public final class Drafts implements Closeable {
 
     /** Deletes what killed processes left half written in a job's folder. What cannot be deleted is left. */
     public static void clear(Path root) {
+        if (root.resolve(FilePaths.OWN).toFile().isDirectory()) {
+            // An earlier release may have made it.
+            OwnFolder.hide(root.resolve(FilePaths.OWN));
+        }
         clear(root.resolve(PASSING_LISTS), root);
         root.resolve(PASSING_LISTS).toFile().delete();
         clear(root.resolve(LISTS), root);

@@ -31,7 +31,7 @@ public final class FolderMark {
         String word = UUID.randomUUID().toString();
         Path file = folder.resolve(WORDS);
         try {
-            Files.createDirectories(file.resolveSibling(""));
+            OwnFolder.make(file.resolveSibling(""));
             if (Files.exists(file) && Files.size(file) > MOST_WORDS * (word.length() + 1L)) {
                 List<String> words = Files.readAllLines(file);
                 Files.write(file, words.subList(words.size() / 2, words.size()));

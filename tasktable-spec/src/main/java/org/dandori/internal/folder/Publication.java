@@ -100,6 +100,9 @@ public final class Publication implements Closeable {
             throw new FileSystemException(place.toString(), null, "a folder is in the way");
         }
         folder.makeFolders(place.resolveSibling(""));
+        if (FilePaths.isOwn(path)) {
+            OwnFolder.hide(place.resolveSibling(""));
+        }
         Path draft = durable ? listed.nameFor(path) : Disk.beside(place);
         drafts.put(path, draft);
         return draft;

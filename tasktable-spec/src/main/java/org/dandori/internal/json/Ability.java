@@ -35,6 +35,8 @@ public enum Ability {
     PATTERNS("patterns"),
     /** Understands a job's {@code failures}. */
     FAILURE_RULES("failureRules"),
+    /** Can clear its cache of a user's files. */
+    CLEAN("clean"),
     /** Understands a file's {@code keep}. */
     KEEP("keep"),
     /** Reports what else uses a node's GPUs, or gives out no GPU that is reported so. */

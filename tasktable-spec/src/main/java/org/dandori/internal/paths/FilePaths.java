@@ -19,11 +19,17 @@ public final class FilePaths {
     /** Under it, one record for each task that can be reused. */
     public static final String MADE = OWN + "/made/";
 
+    /** As {@link #MADE}, for the runs whose outputs cannot be reused. */
+    public static final String ORIGINS = OWN + "/origins/";
+
     /** In a job's list of files only: the digest is the fingerprint with which a task need not run. */
     public static final String EXPECTED = OWN + "/expected/";
 
     /** In a job's list of files only: followed by the task's index and the path that it left undeclared. */
     public static final String LEFT = OWN + "/left/";
+
+    /** Begins the name of a file in the job's folder that holds a command's standard input. */
+    public static final String SAVED_INPUT = OWN + "-stdin-";
 
     private static final int FEW = 32;
 

@@ -28,7 +28,8 @@ class DraftsTest {
 
     private static List<Path> filesIn(Path folder) throws IOException {
         try (Stream<Path> all = Files.walk(folder)) {
-            return all.filter(Files::isRegularFile).toList();
+            return all.filter(file -> Files.isRegularFile(file) && !file.endsWith(".gitignore"))
+                    .toList();
         }
     }
 

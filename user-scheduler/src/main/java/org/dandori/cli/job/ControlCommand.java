@@ -31,6 +31,10 @@ public abstract class ControlCommand extends ReportingCommand {
     /** What happened to this many tasks, as a sentence's start. */
     abstract String happened(String tasks);
 
+    JobNames.Use use() {
+        return JobNames.Use.CONTROL;
+    }
+
     /** Why no task was touched. */
     abstract String nothingToDo();
 
@@ -40,8 +44,9 @@ public abstract class ControlCommand extends ReportingCommand {
         List<Outcome> outcomes = new ArrayList<>();
         int status = Exit.DONE;
         try (Session session = context.connect()) {
-            for (JobRef ref : refs) {
+            for (JobRef typed : refs) {
                 try {
+                    JobRef ref = typed.byId(session, use());
                     Done done = apply(context, session, ref);
                     outcomes.add(new Outcome(ref.job(), done.count(), done.notes()));
                     context.say(
@@ -154,6 +159,11 @@ public abstract class ControlCommand extends ReportingCommand {
                                     "--timeout",
                                     timeout,
                                     typed -> typed.equalsIgnoreCase("none") ? 0 : Values.positiveTime(typed)));
+        }
+
+        @Override
+        JobNames.Use use() {
+            return JobNames.Use.RETRY;
         }
 
         @Override

@@ -45,6 +45,7 @@ public final class JobJson {
         json.writeStringField("policyUsed", job.policyUsed());
         writeText(json, "policyProblem", job.problem());
         json.writeStringField("folder", job.folder());
+        writeText(json, "command", job.command());
         writeTime(json, "submitted", job.submitted());
         writeTime(json, "started", job.started());
         writeTime(json, "ended", job.ended());

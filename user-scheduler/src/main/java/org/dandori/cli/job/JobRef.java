@@ -46,7 +46,7 @@ public record JobRef(String job, String task) {
     /** What was typed or, with nothing typed, the user's latest job. */
     public static JobRef orLatest(Session session, @Nullable String typed) throws IOException, InterruptedException {
         if (typed != null) {
-            return parse(typed);
+            return parse(typed).byId(session, JobNames.Use.LOOK);
         }
         List<JobSummary> latest =
                 session.call(new DomainRequest.ListJobs(false, true, 1)).jobs();
@@ -54,6 +54,11 @@ public record JobRef(String job, String task) {
             throw new InputException("you have no jobs yet; 'dandori run' starts one");
         }
         return new JobRef(latest.get(0).id(), "");
+    }
+
+    /** The same, with the job's id where it was given by name. */
+    public JobRef byId(Session session, JobNames.Use use) throws IOException, InterruptedException {
+        return new JobRef(JobNames.idOf(session, job, use), task);
     }
 
     public boolean isWholeJob() {

@@ -12,6 +12,7 @@ import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.TextTable;
 import org.dandori.cli.Values;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.text.Durations;
@@ -60,7 +61,18 @@ public final class JobsCommand extends ReportingCommand {
 
     private void printTable(Context context, List<JobSummary> jobs, double now) {
         TextTable table = new TextTable(
-                "JOB", "USER?", "STATE", ">DONE", ">RUNNING?", ">FAILED?", ">TIME", ">LEFT?", ">SUBMITTED", "NAME");
+                "JOB",
+                "USER?",
+                "STATE",
+                ">DONE",
+                ">RUNNING?",
+                ">FAILED?",
+                ">TIME",
+                ">LEFT?",
+                ">SUBMITTED",
+                "NAME",
+                "FOLDER",
+                "COMMAND?");
         for (JobSummary job : jobs) {
             JobSummary.Counts counts = job.counts();
             table.row(
@@ -73,9 +85,15 @@ public final class JobsCommand extends ReportingCommand {
                     Durations.format(Phrases.age(job, now)),
                     Phrases.timeLeft(job, now).isEmpty() ? "" : Words.elapsed(job.predictedFinish() - now + 0.5),
                     Words.ago(now - job.submitted()),
-                    job.name());
+                    job.name(),
+                    shortened(job.folder(), context.environment().getOrDefault("HOME", "")),
+                    job.command());
         }
         table.print(context);
+    }
+
+    private static String shortened(String folder, String home) {
+        return home.length() > 1 && FilePaths.isUnder(home, folder) ? "~" + folder.substring(home.length()) : folder;
     }
 
     private static void printJson(Context context, List<JobSummary> jobs) throws IOException {

@@ -2,8 +2,10 @@ package org.dandori.cli.job;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
@@ -26,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(
         description = {
             "Print what a job's tasks have printed.",
-            "Their output goes to standard output; their errors, and the headings between tasks, to standard error."
+            "Their output goes to standard output; their errors, and the headings between tasks, to standard error. For a task that was reused, it is the output of the run that made its files."
         },
         footer = {"dandori logs 12/align-3", "dandori logs -f 12", "dandori logs 12 --stderr --tail 5"})
 public final class LogsCommand extends ReportingCommand {
@@ -94,8 +96,14 @@ public final class LogsCommand extends ReportingCommand {
     private void print(Context context, Session session, JobRef ref, TaskOutput output)
             throws IOException, InterruptedException {
         int[] found = {0};
+        EarlierRuns earlier = new EarlierRuns(session);
         ref.forEachPage(session, List.of(), page -> {
             for (TaskStatus task : page.tasks()) {
+                if (task.reused() && attempt == null && !context.out().checkError()) {
+                    found[0]++;
+                    printEarlier(session, task, earlier, output);
+                    continue;
+                }
                 List<Attempt> chosen = choose(task);
                 if (chosen.isEmpty() || context.out().checkError()) {
                     continue;
@@ -116,12 +124,22 @@ public final class LogsCommand extends ReportingCommand {
         }
     }
 
+    private static void printEarlier(Session session, TaskStatus reused, EarlierRuns earlier, TaskOutput output)
+            throws IOException, InterruptedException {
+        EarlierRuns.Run run = earlier.of(reused);
+        for (Attempt each : run.attempts()) {
+            output.printWhole(reused.id(), each, new TaskLogs(session, run.job()));
+        }
+    }
+
     private static void follow(Context context, Session session, JobRef ref, TaskOutput output)
             throws IOException, InterruptedException {
         session.rideOutRestarts(context::say);
         List<State> unfinished = List.of(State.WAITING, State.RUNNING, State.SUSPENDED);
         String cursor = "";
         boolean ended = false;
+        EarlierRuns earlier = new EarlierRuns(session);
+        Set<String> reused = new HashSet<>();
         while (!context.out().checkError()) {
             // Asked before the news is fetched, so that the last round has everything.
             ended = ended || ref.firstPage(session, unfinished, 1).tasks().isEmpty();
@@ -132,6 +150,9 @@ public final class LogsCommand extends ReportingCommand {
             for (TaskStatus task : news.tasks()) {
                 if (ref.isWholeJob() || task.id().equals(ref.task()) || Globs.matches(ref.task(), task.id())) {
                     output.track(task);
+                    if (task.reused() && reused.add(task.id())) {
+                        printEarlier(session, task, earlier, output);
+                    }
                 }
             }
             output.pump();
@@ -143,16 +164,21 @@ public final class LogsCommand extends ReportingCommand {
 
     private void printJson(Context context, Session session, JobRef ref, List<Logs.Stream> streams, int lastLines)
             throws IOException, InterruptedException {
-        TaskLogs logs = new TaskLogs(session, ref.job());
+        EarlierRuns earlier = new EarlierRuns(session);
         ref.firstPage(session, List.of(), 1);
         try (JsonGenerator out = JsonOutput.open(context)) {
             out.writeStartArray();
             ref.forEachPage(session, List.of(), page -> {
                 for (TaskStatus task : page.tasks()) {
-                    for (Attempt chosen : choose(task)) {
+                    EarlierRuns.Run run = task.reused() && attempt == null
+                            ? earlier.of(task)
+                            : new EarlierRuns.Run(ref.job(), choose(task));
+                    TaskLogs logs = new TaskLogs(session, run.job());
+                    for (Attempt chosen : run.attempts()) {
                         for (Attempt.Placement place : chosen.placements()) {
                             out.writeStartObject();
                             out.writeStringField("task", task.id());
+                            out.writeStringField("job", run.job());
                             out.writeNumberField("attempt", chosen.number());
                             out.writeStringField("node", place.node());
                             for (Logs.Stream stream : streams) {

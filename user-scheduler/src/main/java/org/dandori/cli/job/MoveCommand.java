@@ -3,6 +3,7 @@ package org.dandori.cli.job;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
+import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -34,7 +35,11 @@ public final class MoveCommand extends Subcommand {
             throw new InputException(
                     "name the task to move, as " + ref.job() + "/TASK; 'dandori status " + ref + "' lists them");
         }
-        Done done = context.call(new JobRequest.Move(ref.job(), ref.task(), node));
+        Done done;
+        try (Session session = context.connect()) {
+            ref = ref.byId(session, JobNames.Use.CONTROL);
+            done = session.call(new JobRequest.Move(ref.job(), ref.task(), node));
+        }
         context.say(
                 done.count() == 0
                         ? "Nothing to move: " + ref + " is not running."

@@ -107,8 +107,13 @@ public final class TaskOutput {
     }
 
     public void printWhole(String task, Attempt attempt) throws IOException, InterruptedException {
+        printWhole(task, attempt, logs);
+    }
+
+    /** @param source of the job that the attempt was part of */
+    void printWhole(String task, Attempt attempt, TaskLogs source) throws IOException, InterruptedException {
         for (int rank = 0; rank < attempt.placements().size(); rank++) {
-            read(new Tail(task, attempt, rank), true);
+            read(new Tail(task, attempt, rank), true, source);
         }
     }
 
@@ -131,7 +136,7 @@ public final class TaskOutput {
     public void pump() throws IOException, InterruptedException {
         for (Tail tail : List.copyOf(tails.values())) {
             boolean ended = tail.attempt.ending() != null;
-            read(tail, ended);
+            read(tail, ended, logs);
             if (ended) {
                 tails.remove(tail.place.run());
                 finished.add(tail.place.run());
@@ -154,7 +159,7 @@ public final class TaskOutput {
     }
 
     /** @param lastChance otherwise a log that is not there yet is simply tried again */
-    private void read(Tail tail, boolean lastChance) throws IOException, InterruptedException {
+    private void read(Tail tail, boolean lastChance, TaskLogs source) throws IOException, InterruptedException {
         ofSeveralRanks = tail.attempt.placements().size() > 1;
         writer = tail.task + (ofSeveralRanks ? ", rank " + tail.rank : "") + " on " + tail.place.node();
         for (Logs.Stream stream : streams) {
@@ -167,7 +172,7 @@ public final class TaskOutput {
             OutputStream target =
                     tag == null ? plain : tail.targets.computeIfAbsent(stream, unused -> new TaggedOutput(plain, tag));
             try {
-                tail.offsets.put(stream, logs.copy(tail.place, stream, offset, offset == 0 ? lastLines : 0, target));
+                tail.offsets.put(stream, source.copy(tail.place, stream, offset, offset == 0 ? lastLines : 0, target));
             } catch (RefusedException unavailable) {
                 if (lastChance) {
                     incomplete = true;

@@ -5,6 +5,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
+import org.dandori.cli.job.JobNames;
 import org.dandori.cli.job.JobRef;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -32,6 +33,7 @@ public final class PolicySetCommand extends Subcommand {
         }
         String resolved = PolicyChoice.resolve(policy, context.folder());
         try (Session session = context.connect()) {
+            job = JobNames.idOf(session, job, JobNames.Use.CONTROL);
             session.call(new JobRequest.SetPolicy(job, resolved)).notes().forEach(context::say);
             session.wakeScheduler();
         }

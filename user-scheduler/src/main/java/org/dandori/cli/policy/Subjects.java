@@ -11,6 +11,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.ParameterOptions;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
+import org.dandori.cli.job.JobNames;
 import org.dandori.cli.job.JobRef;
 import org.dandori.internal.format.TableReader;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -43,9 +44,11 @@ final class Subjects {
         DescribedDomain given = domainFile == null ? null : DomainFile.read(context.resolve(domainFile));
         Path file = context.resolve(typed);
         double error = workError == null ? 1 : workError;
-        if (typed.matches("[0-9]+") && !Files.isRegularFile(file)) {
+
+        String job = Files.isRegularFile(file) ? "" : jobOf(context, typed);
+        if (!job.isEmpty()) {
             parameters.refuse("a job that has run");
-            Replay replay = replay(context, typed);
+            Replay replay = replay(context, job);
             return Scenario.of(
                     given != null ? given : replay.domain().withResources(liveResources(context)),
                     Scenario.Workload.once(replay.table(), replay.maxRunning(), error));
@@ -59,6 +62,17 @@ final class Subjects {
         }
         Scenario.Workload workload = Scenario.Workload.once(ScenarioFile.table(file, tables), 0, error);
         return Scenario.of(given != null ? given : liveDomain(context), workload);
+    }
+
+    /** Empty if the text names no job. A mistyped file's name starts no domain. */
+    private static String jobOf(Context context, String typed) throws IOException, InterruptedException {
+        String id = typed;
+        if (typed.matches("[^./]*[^./0-9][^./]*") && context.home().domain().isPresent()) {
+            try (Session session = context.connect()) {
+                id = JobNames.idOf(session, typed, JobNames.Use.LOOK);
+            }
+        }
+        return id.matches("[0-9]+") ? id : "";
     }
 
     private static DescribedDomain liveDomain(Context context) throws IOException, InterruptedException {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * makes another command.
  */
 final class StandardInput {
-    private static final String PREFIX = FilePaths.OWN + "-stdin-";
+    private static final String PREFIX = FilePaths.SAVED_INPUT;
 
     /** How long what a failed or detached job has left is there for {@code retry}. */
     private static final Duration KEPT = Duration.ofDays(14);

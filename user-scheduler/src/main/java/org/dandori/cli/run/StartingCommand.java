@@ -6,6 +6,7 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
+import org.dandori.cli.job.JobNames;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -34,8 +35,9 @@ abstract class StartingCommand extends ReportingCommand {
         if (!options.quiet) {
             source.noteUnreadPipe(context, tasks);
         }
-        options.failures.afterAny = source.afterAnyJobs();
-        Submitter submitter = new Submitter(context, tasks, options, source.afterJobs());
+        options.failures.afterAny = JobNames.idsOf(context, source.afterAnyJobs());
+        options.failures.afterFailure = JobNames.idsOf(context, options.failures.afterFailure);
+        Submitter submitter = new Submitter(context, tasks, options, JobNames.idsOf(context, source.afterJobs()));
         if (options.dryRun) {
             submitter.rehearse(json);
             source.discardInput();

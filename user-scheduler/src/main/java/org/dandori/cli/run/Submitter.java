@@ -53,6 +53,7 @@ public final class Submitter {
     private final String key;
 
     private final boolean interactive;
+    private final String command;
     private JobFiles jobFiles;
     private JobFiles.@Nullable Prepared prepared;
     private List<Task> tasks = List.of();
@@ -64,6 +65,7 @@ public final class Submitter {
     public Submitter(Context context, TableOptions.Tasks given, JobOptions options, List<String> after) {
         this.context = context;
         loaded = given.loaded();
+        command = given.command();
         this.options = options;
         this.after = options.failures.earlierJobs(after);
         failureRules = options.failures.rules(after, loaded.table().tasks().size());
@@ -188,11 +190,20 @@ public final class Submitter {
         List<Submission.AddTasks> parts = new ArrayList<>();
         int sent = 0;
         for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {
-            parts.add(new Submission.AddTasks(key, tasks.subList(sent, sent + TASKS_PER_MESSAGE)));
+            parts.add(new Submission.AddTasks(
+                    key,
+                    tasks.subList(sent, sent + TASKS_PER_MESSAGE),
+                    jobFiles.makings(sent, sent + TASKS_PER_MESSAGE)));
         }
         client.callEach(parts);
         Submission.Submitted submitted = client.call(new Submission.Submit(
-                key, files.spec(), tasks.subList(sent, tasks.size()), files.files(), files.reused()));
+                key,
+                files.spec(),
+                tasks.subList(sent, tasks.size()),
+                files.files(),
+                files.reused(),
+                jobFiles.makings(sent, tasks.size()),
+                command));
         files.keep(client, submitted.job());
         return submitted;
     }

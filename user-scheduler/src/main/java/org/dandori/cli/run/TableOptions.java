@@ -28,6 +28,9 @@ import picocli.CommandLine.Parameters;
 
 /** How a command line names tasks: a table, a program, standard input, or a command with fields and values. */
 public final class TableOptions {
+    /** More than the manager keeps of a command. */
+    private static final int MOST_WORDS_SHOWN = 200;
+
     @Parameters(
             paramLabel = "TABLE",
             hideParamSyntax = true,
@@ -96,8 +99,15 @@ public final class TableOptions {
         return true;
     }
 
-    /** The tasks, and whether they came from a command typed here, whose output belongs on the terminal. */
-    public record Tasks(LoadedTable loaded, boolean typed) {
+    /**
+     * @param typed they came from a command typed here, whose output belongs on the terminal
+     * @param command the table's name or the command, for lists of jobs; empty where there is neither
+     */
+    public record Tasks(LoadedTable loaded, boolean typed, String command) {
+        public Tasks(LoadedTable loaded, boolean typed) {
+            this(loaded, typed, "");
+        }
+
         boolean isOneTerminal() {
             return loaded.table().tasks().size() == 1
                     && loaded.table().tasks().get(0).tty();
@@ -145,7 +155,10 @@ public final class TableOptions {
         }
         Tasks tasks = isCommand() ? new Tasks(sweep(context, words), true) : readFile(context, words.get(0));
         tasks.loaded().warnings().forEach(context::warn);
-        return tasks;
+        String command = words.size() == 1
+                ? words.get(0)
+                : ShellWords.join(words.subList(0, Math.min(words.size(), MOST_WORDS_SHOWN)));
+        return new Tasks(tasks.loaded(), tasks.typed(), command.equals("-") ? "" : command);
     }
 
     /** Says so if a typed command will not get what is piped to it. */

@@ -47,9 +47,13 @@ public final class WaitCommand extends ReportingCommand {
                     "--output goes with whole jobs and without --json; 'dandori logs -f' follows a task");
         }
         try (Session session = context.connect()) {
-            List<JobRef> refs = targets.isEmpty()
-                    ? List.of(JobRef.orLatest(session, null))
-                    : targets.stream().map(JobRef::parse).toList();
+            List<JobRef> refs = new ArrayList<>();
+            for (String target : targets) {
+                refs.add(JobRef.orLatest(session, target));
+            }
+            if (targets.isEmpty()) {
+                refs.add(JobRef.orLatest(session, null));
+            }
             for (JobRef ref : refs) {
                 ref.firstPage(session, List.of(), 1);
             }

@@ -12,7 +12,8 @@ class PhrasesTest {
     private static JobSummary retried(State state, double ended) {
         JobSummary.Counts counts = new JobSummary.Counts(0, 0, 0, 1, 0, 0, 0, 0);
         return new JobSummary(
-                "1", "ada", "", state, "/", "", "", "", 1000, 1001, ended, 600, counts, 1, 1, 0, 0, 0, true, List.of());
+                "1", "ada", "", state, "/", "", "", "", 1000, 1001, ended, 600, counts, 1, 1, 0, 0, 0, true, List.of(),
+                "");
     }
 
     @Test

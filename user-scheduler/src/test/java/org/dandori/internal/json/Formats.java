@@ -98,6 +98,7 @@ final class Formats {
         all.put("file of an output folder's contents in .dandori", named("OutputTree.OutputContents"));
         all.put("file of an output that is set aside in .dandori", named("SetAside.OutputJournal"));
         all.put("file of a task's children in .dandori", named("SpawnNotes.SpawnNote"));
+        all.put("file of a first rank's run in .dandori", named("Making"));
         all.put("file of the recorded domain", RecordedDomain.class);
         all.put("file of a login", Credential.class);
         all.put("file of a domain's settings", named("DomainSettings"));
@@ -126,6 +127,8 @@ final class Formats {
         all.put("printed by users", named("UsersCommand.UserJson"));
         all.put("sent when a job ends", named("EndReport"));
         all.put("printed by why", named("WhyCommand.Reply"));
+        all.put("printed by origin", named("OriginCommand.Reply"));
+        all.put("printed by clean", named("CleanCommand.Reply"));
         all.put("printed by cancel", named("ControlCommand.Outcome"));
         all.put("printed by policy check", named("PolicyCheckCommand.Report"));
         all.put("printed by simulate", named("Comparison.Summary"));

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -220,10 +221,12 @@ public final class FileCatalog {
         if (task.state() != State.DONE || task.spec.outputs().isEmpty()) {
             return List.of();
         }
-        return Stream.concat(
-                        select(task.spec.outputs()).stream().filter(file -> !file.isForeign()),
-                        Stream.ofNullable(files.get(OutputRecord.pathOf(task.spec))))
+        return Stream.concat(select(task.spec.outputs()).stream().filter(file -> !file.isForeign()), recordsOf(task))
                 .toList();
+    }
+
+    Stream<FileEntry> recordsOf(TaskEntry task) {
+        return OutputRecord.placesOf(task.spec).stream().map(files::get).filter(Objects::nonNull);
     }
 
     boolean isUndelivered(TaskEntry task) {

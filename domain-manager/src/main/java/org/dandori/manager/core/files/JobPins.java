@@ -161,7 +161,7 @@ public final class JobPins {
                     ? Set.of()
                     : catalog.away()
                             .filter(task -> task.state() == State.DONE)
-                            .map(task -> OutputRecord.pathOf(task.spec))
+                            .flatMap(task -> OutputRecord.placesOf(task.spec).stream())
                             .collect(Collectors.toSet());
             changed.forEach(path -> review(path, file -> active || outlivesJob(file, records)));
             changed = new HashSet<>();

@@ -3,7 +3,6 @@ package org.dandori.manager.core.files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.paths.FilePaths;
@@ -39,6 +38,10 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
         }
         if (ending.kind() != Ending.Kind.REUSED && (ending.seconds() > 0 || ending.kind() == Ending.Kind.DONE)) {
             catalog.drop(OutputRecord.expectationOf(task.spec));
+        }
+        if (ending.kind() == Ending.Kind.REUSED) {
+            FileEntry expected = catalog.get(OutputRecord.expectationOf(task.spec));
+            task.made = expected == null ? null : expected.made();
         }
         recordLeft(task, exit);
         List<String> declared = task.spec.outputs().stream()
@@ -84,7 +87,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
     }
 
     private static boolean isRecordOf(TaskEntry task, FileEntry file) {
-        return file.path().equals(OutputRecord.pathOf(task.spec))
+        return OutputRecord.placesOf(task.spec).contains(file.path())
                 || file.path().equals(OutputRecord.expectationOf(task.spec));
     }
 
@@ -100,7 +103,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
                     .flatMap(output -> catalog.valueOf(task, output).stream())
                     .filter(file -> inPlace || !file.isForeign())
                     .forEach(earlier::add);
-            Optional.ofNullable(catalog.get(OutputRecord.pathOf(task.spec))).ifPresent(earlier::add);
+            catalog.recordsOf(task).forEach(earlier::add);
         }
         catalog.replace(earlier, made);
         if (made.stream().anyMatch(file -> !file.isHome() && !file.holders().isEmpty())) {

@@ -46,8 +46,20 @@ public sealed interface Event {
             JobSpec spec,
             JobGraph graph,
             List<FileEntry> files,
-            List<String> reused)
-            implements Event {}
+            List<String> reused,
+            String command)
+            implements Event {
+        public Submitted(
+                long ticket,
+                String user,
+                String key,
+                JobSpec spec,
+                JobGraph graph,
+                List<FileEntry> files,
+                List<String> reused) {
+            this(ticket, user, key, spec, graph, files, reused, "");
+        }
+    }
 
     /** An ended job, read back after {@link Effect.Load}. */
     record Loaded(StoredDomain.WholeJob job) implements Event {}

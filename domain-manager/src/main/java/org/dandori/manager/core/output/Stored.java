@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.dandori.internal.json.WireName;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -143,7 +144,8 @@ public final class Stored {
             @Nullable Batch batch,
             FromScheduler.@Nullable Planned planned,
             JobRequest.@Nullable Revision revision,
-            @Nullable TaskLimits limits) {}
+            @Nullable TaskLimits limits,
+            @Nullable Making made) {}
 
     /**
      * Tasks that were added together; kept with the first of them.

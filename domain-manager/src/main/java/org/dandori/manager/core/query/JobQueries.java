@@ -56,7 +56,8 @@ public record JobQueries(World world, Jobs jobs) {
     }
 
     public DomainRequest.Jobs list(UserEntry user, DomainRequest.ListJobs request) {
-        Predicate<JobSummary> wanted = job -> request.everyone() || job.user().equals(user.name());
+        Predicate<JobSummary> wanted = job -> (request.everyone() || job.user().equals(user.name()))
+                && (request.name().isEmpty() || job.name().equals(request.name()));
         long limit = request.limit() > 0 ? request.limit() : Long.MAX_VALUE;
         Stream<JobSummary> ended = request.ended()
                 ? jobs.ended.descendingMap().values().stream()
@@ -64,8 +65,8 @@ public record JobQueries(World world, Jobs jobs) {
                         .filter(wanted)
                         .limit(limit)
                 : Stream.empty();
-        Stream<JobSummary> active =
-                (request.everyone() ? world.active : user.jobs).stream().map(JobEntry::summary);
+        Stream<JobSummary> active = (request.everyone() ? world.active : user.jobs)
+                .stream().map(JobEntry::summary).filter(wanted);
         List<JobSummary> newestFirst = Stream.concat(active, ended)
                 .sorted(Comparator.comparingLong(job -> -Long.parseLong(job.id())))
                 .limit(limit)

@@ -3,6 +3,7 @@ package org.dandori.manager.core.requests;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.State;
@@ -19,12 +20,14 @@ import org.dandori.manager.core.state.Fit;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.JobGraph;
 import org.dandori.manager.core.state.Refusals;
+import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 
 /** Checks a submission against the domain and makes it a job. */
 public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, FileTracker files) {
     private static final int MOST_ACTIVE_JOBS = 100_000;
+    private static final int LONGEST_COMMAND = 300;
 
     public Submission.Submitted accept(UserEntry user, Event.Submitted submitted) {
         String known = jobs.idOfKey(submitted.key());
@@ -79,6 +82,7 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
             reused = List.of();
         }
         job.reread.set(!spec.after().isEmpty());
+        job.command.set(commandOf(submitted));
         job.storeThrough(world.out, true);
         world.nextJob.set(world.nextJob.get() + 1);
         world.out.add(new Change.AddJob(job.id, job.key, spec));
@@ -89,5 +93,13 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
         waits.check(job);
         files.conflicts.explain(job).ifPresent(reason -> notes.add("job " + job.id + " " + reason));
         return new Submission.Submitted(job.id, notes);
+    }
+
+    private static String commandOf(Event.Submitted submitted) {
+        List<TaskEntry> all = submitted.graph().tasks;
+        String command = submitted.command().isEmpty() && !all.isEmpty()
+                ? CommandText.of(all.get(0).spec.run())
+                : submitted.command();
+        return Printable.shorten(command, LONGEST_COMMAND);
     }
 }

@@ -47,6 +47,8 @@ public final class JobEntry extends Row {
     /** The tasks that have failed since it was submitted or last retried. They are counted only if it has a limit. */
     public final Column<Integer> failures = new Column<>(0);
 
+    /** As in its summary. */
+    public final Column<String> command = new Column<>("");
     /** It waits for other jobs. */
     public final Column<Boolean> blocked = new Column<>(false);
     /** It has ended, but other jobs need it in memory. */
@@ -103,6 +105,7 @@ public final class JobEntry extends Row {
         idleSeconds.set(summary.idleSeconds());
         lostSeconds.set(summary.lostSeconds());
         retries.set(summary.retries());
+        command.set(summary.command());
         cancelled.set(row.cancelled());
         suspended.set(row.suspended());
         retained.set(row.retained());
@@ -231,7 +234,8 @@ public final class JobEntry extends Row {
                 quotaSeconds,
                 isPredictable() ? predictedFinish : 0,
                 leased,
-                retries.get());
+                retries.get(),
+                command.get());
     }
 
     /** Nobody knows when a job that stands still will go on, or how many more tasks its tasks will add. */

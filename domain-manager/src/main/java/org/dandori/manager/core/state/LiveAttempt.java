@@ -133,10 +133,13 @@ public final class LiveAttempt {
 
     /** Returns the ending that counts so far: the first that is no success. */
     public Ending rankEnded(Ending how) {
-        if (ending == null || (ending.kind().succeeded() && !how.kind().succeeded())) {
-            ending = how;
-            task.mark();
-        }
+        Ending before = ending;
+        Ending counting =
+                before == null || (before.kind().succeeded() && !how.kind().succeeded()) ? how : before;
+        // Only the first rank reports metrics, and it need not be the one that decides.
+        Ending reporting = before == null || !(how.metrics() + how.metricsFault()).isEmpty() ? how : before;
+        ending = before == null ? counting : counting.withMetrics(reporting.metrics(), reporting.metricsFault());
+        task.mark();
         return ending;
     }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.dandori.internal.protocol.claims.FromScheduler;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -42,6 +43,9 @@ public final class TaskEntry extends Row {
 
     /** Its scheduler's forecast. It changes too often to be worth a write, and is stored when something else is. */
     public FromScheduler.@Nullable Planned planned;
+
+    /** The run whose outputs stand if it is reused. It is stored when the task is. */
+    public @Nullable Making made;
 
     public int logPosition = -1;
 
@@ -82,6 +86,7 @@ public final class TaskEntry extends Row {
         saved = row.saved();
 
         planned = row.planned();
+        made = row.made();
         if (!row.parent().isEmpty()) {
             source = new Source(row.parent(), row.batch());
             job.hasGrown = true;
@@ -135,7 +140,8 @@ public final class TaskEntry extends Row {
                         batch(),
                         planned,
                         revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null,
-                        limits()));
+                        limits(),
+                        reused() ? made : null));
     }
 
     @Override
@@ -369,7 +375,8 @@ public final class TaskEntry extends Row {
                 plan == null ? "" : plan.node(),
                 plan == null ? 0 : plan.start(),
                 plan == null ? 0 : plan.finish(),
-                limits());
+                limits(),
+                reused() && !withQueued ? made : null);
     }
 
     public String quoted() {

@@ -45,6 +45,7 @@ public final class BrowserLogins implements Service {
             Logs.ReadLog.class,
             Charts.GetChart.class,
             TaskLists.ListTasks.class,
+            TaskLists.ListResults.class,
             TaskLists.GetTask.class);
 
     public final LoginBook book;

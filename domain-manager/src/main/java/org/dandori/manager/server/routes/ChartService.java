@@ -26,6 +26,10 @@ public final class ChartService implements Service {
                 (call, request) -> charting.report(as(manager, call), request.job()));
         routes.add(
                 TaskLists.ListTasks.class, Access.USERS, (call, request) -> charting.tasks(as(manager, call), request));
+        routes.add(
+                TaskLists.ListResults.class,
+                Access.USERS,
+                (call, request) -> Charting.results(as(manager, call), request.job()));
         routes.add(TaskLists.GetTask.class, Access.USERS, (call, request) -> charting.task(as(manager, call), request));
         routes.add(
                 UserForm.EditUser.class, Access.ADMINS, (call, request) -> UserEditor.save(as(manager, call), request));

@@ -2,12 +2,16 @@ package org.dandori.manager.server.routes;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.dandori.internal.format.table.ShellChoice;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission.AddTasks;
 import org.dandori.internal.protocol.job.Submission.Submit;
@@ -45,7 +49,9 @@ public final class SubmissionRoutes {
 
     public void install(Routes routes) {
         routes.add(AddTasks.class, Access.USERS, (call, request) -> {
-            call.scoped(Draft.class, Draft::new).add(request.key(), request.tasks());
+            Draft draft = call.scoped(Draft.class, Draft::new);
+            draft.add(request.key(), request.tasks());
+            draft.made.putAll(request.made());
             return new Done();
         });
         routes.add(
@@ -60,6 +66,7 @@ public final class SubmissionRoutes {
         private long number;
         private List<Task> tasks = new ArrayList<>();
         private int stored;
+        private Map<String, Making> made = new HashMap<>();
         /** A chunk was refused, so what follows under this key would be a job with a hole in it. */
         private boolean spoilt;
 
@@ -98,6 +105,8 @@ public final class SubmissionRoutes {
                     throw new RefusedException(Code.BAD_INPUT, "a job's folder must be an absolute path");
                 }
                 add(request.key(), request.tasks());
+                Map<String, Making> makings = made;
+                makings.putAll(request.made());
                 UnmarkedJob unmarked =
                         UnmarkedJob.is(request.spec()) ? UnmarkedJob.of(manager, user, request.spec(), tasks) : null;
                 if (request.spec().folderMark().isEmpty()) {
@@ -112,14 +121,16 @@ public final class SubmissionRoutes {
                 manager.requireRoom(2L * Json.bytes(request.spec()).length
                         + DISK_BYTES_PER_TASK * request.files().size());
                 JobGraph graph = JobGraph.of(tasks);
+                makings.forEach(
+                        (id, making) -> Optional.ofNullable(graph.byId.get(id)).ifPresent(task -> task.made = making));
                 String unique = user + "/" + key;
                 if (!store.offer(unique, number, stored, List.copyOf(tasks.subList(stored, tasks.size())))) {
                     throw new RefusedException(
                             Code.UNAVAILABLE, "this job is being submitted on another connection; ask again");
                 }
                 try {
-                    Submitted submitted = (Submitted) manager.ask(ticket ->
-                            new Event.Submitted(ticket, user, unique, spec, graph, request.files(), request.reused()));
+                    Submitted submitted = (Submitted) manager.ask(ticket -> new Event.Submitted(
+                            ticket, user, unique, spec, graph, request.files(), request.reused(), request.command()));
                     return unmarked == null ? submitted : unmarked.withNotes(submitted);
                 } finally {
                     store.withdraw(unique);
@@ -141,6 +152,7 @@ public final class SubmissionRoutes {
             key = "";
             tasks = new ArrayList<>();
             stored = 0;
+            made = new HashMap<>();
             spoilt = false;
         }
     }

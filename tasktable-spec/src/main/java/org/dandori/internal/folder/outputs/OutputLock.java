@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
+import org.dandori.internal.folder.OwnFolder;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.paths.FilePaths;
 
@@ -31,7 +32,7 @@ final class OutputLock {
         int turn = Math.floorMod(tree.key.hashCode(), TURNS.length);
         Path lock = tree.root.resolve(FilePaths.OWN + "/locks/" + turn);
         if (!Files.isDirectory(lock.resolveSibling(""))) {
-            Files.createDirectories(lock.resolveSibling(""));
+            OwnFolder.make(lock.resolveSibling(""));
         }
         synchronized (TURNS[turn]) {
             // A run that is being stopped must still put things back, and an interruption would close the file.

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Folder;
@@ -20,9 +21,11 @@ import org.dandori.internal.json.Json;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a task's outputs were made. It is kept in the job's folder, so that it outlives any domain.
@@ -35,6 +38,8 @@ import org.dandori.table.Task;
  * @param sideEffects checksums of the files that the command names and that it wrote without declaring them, such as a
  *     log. They are no inputs while they stay as it left them
  * @param children the tasks that it added to its job; it is up to date only while they are
+ * @param run the command as text, for people to read
+ * @param made null until the run has ended, and in a record of the first release
  */
 public record OutputRecord(
         String command,
@@ -44,7 +49,9 @@ public record OutputRecord(
         List<FileEntry> outputs,
         Map<String, String> variables,
         Map<String, String> sideEffects,
-        List<Task> children) {
+        List<Task> children,
+        String run,
+        @Nullable Making made) {
     /** What the task would be made from now, by its own text and these files. It has no outputs yet. */
     public static OutputRecord from(Task task, Collection<FileEntry> inputs) {
         List<String> command = new ArrayList<>(List.of(
@@ -70,7 +77,9 @@ public record OutputRecord(
                 List.of(),
                 Map.of(),
                 Map.of(),
-                List.of());
+                List.of(),
+                "",
+                null);
     }
 
     private static Map<String, String> withoutSlot(Map<String, String> variables) {
@@ -93,15 +102,29 @@ public record OutputRecord(
                 values.put(name, Digests.of(name + "=" + value));
             }
         }
-        return new OutputRecord(command, env, programSums, inputs, outputs, values, sideEffects, children);
+        return new OutputRecord(command, env, programSums, inputs, outputs, values, sideEffects, children, run, made);
     }
 
-    public OutputRecord withOutputs(List<FileEntry> made) {
-        List<FileEntry> own = made.stream()
+    public OutputRecord withOutputs(List<FileEntry> files) {
+        List<FileEntry> own = files.stream()
                 .filter(file -> !file.isForeign())
                 .map(file -> file.withHolders(List.of()))
                 .toList();
-        return new OutputRecord(command, env, programs, inputs, own, variables, sideEffects, children);
+        return new OutputRecord(command, env, programs, inputs, own, variables, sideEffects, children, run, made);
+    }
+
+    public OutputRecord madeBy(Task task, @Nullable Making making) {
+        return new OutputRecord(
+                command,
+                env,
+                programs,
+                inputs,
+                outputs,
+                variables,
+                sideEffects,
+                children,
+                CommandText.of(task.run()),
+                making);
     }
 
     public OutputRecord withChildren(List<Task> added) {
@@ -109,26 +132,26 @@ public record OutputRecord(
         List<Task> unlabelled = added.stream()
                 .map(child -> child.toBuilder().values(Map.of()).build())
                 .toList();
-        return new OutputRecord(command, env, programs, inputs, outputs, variables, sideEffects, unlabelled);
+        return new OutputRecord(command, env, programs, inputs, outputs, variables, sideEffects, unlabelled, run, made);
     }
 
     /** Whether one of the tasks that it added makes the file. A parent names such files, but they are not its inputs. */
     public Predicate<String> madeByChildren(Task task) {
-        Set<String> made =
+        Set<String> theirs =
                 children.stream().flatMap(child -> child.outputs().stream()).collect(Collectors.toSet());
-        return path -> FilePaths.liesIn(made, path) && !Reads.isDeclared(task, path);
+        return path -> FilePaths.liesIn(theirs, path) && !Reads.isDeclared(task, path);
     }
 
     public OutputRecord withoutInputs(Predicate<String> unread) {
         Map<String, String> read = new TreeMap<>(inputs);
         read.keySet().removeIf(unread);
-        return new OutputRecord(command, env, programs, read, outputs, variables, sideEffects, children);
+        return new OutputRecord(command, env, programs, read, outputs, variables, sideEffects, children, run, made);
     }
 
     public OutputRecord withSideEffects(Map<String, String> written) {
         Map<String, String> read = new TreeMap<>(inputs);
         read.keySet().removeAll(written.keySet());
-        return new OutputRecord(command, env, programs, read, outputs, variables, written, children);
+        return new OutputRecord(command, env, programs, read, outputs, variables, written, children, run, made);
     }
 
     /** Takes those of the inputs that lie as an earlier run left them for side effects. */
@@ -143,6 +166,16 @@ public record OutputRecord(
 
     public static String pathOf(Task task) {
         return FilePaths.MADE + keyOf(task.outputs());
+    }
+
+    /** Where a record goes that only says where the outputs came from, because they must not be reused. */
+    public static String originOf(Task task) {
+        return FilePaths.ORIGINS + keyOf(task.outputs());
+    }
+
+    public static List<String> placesOf(Task task) {
+        String key = keyOf(task.outputs());
+        return List.of(FilePaths.MADE + key, FilePaths.ORIGINS + key);
     }
 
     /** The entry of a job's list of files that holds the {@link #fingerprint} with which the task need not run. */
@@ -168,15 +201,15 @@ public record OutputRecord(
      * read and made. The job's variables stay as they are, and its programs are compared by those who can see them.
      */
     public String fingerprint() {
-        Map<String, String> made = new TreeMap<>();
-        outputs.forEach(file -> made.put(file.path(), file.digest()));
-        return Digests.of(command + env + digestOf(inputs) + digestOf(made));
+        Map<String, String> written = new TreeMap<>();
+        outputs.forEach(file -> written.put(file.path(), file.digest()));
+        return Digests.of(command + env + digestOf(inputs) + digestOf(written));
     }
 
     /** What lets a node pass the task over. There is none for a parent, whose children only the submitter can check. */
     public Optional<FileEntry> expectation(Task task) {
         return children.isEmpty()
-                ? Optional.of(new FileEntry(expectationOf(task), fingerprint(), 0, 0, List.of()))
+                ? Optional.of(new FileEntry(expectationOf(task), fingerprint(), 0, 0, List.of(), made))
                 : Optional.empty();
     }
 

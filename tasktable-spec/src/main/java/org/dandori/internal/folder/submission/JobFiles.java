@@ -27,11 +27,13 @@ import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.outputs.OutputDelivery;
+import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Origin;
@@ -143,6 +145,18 @@ public final class JobFiles {
 
     public Reuse.Verdict verdict(int task) {
         return reading.verdict(task);
+    }
+
+    /** The runs that made the outputs of the reused tasks between these places, by id. */
+    public Map<String, Making> makings(int from, int to) {
+        Map<String, Making> makings = new HashMap<>();
+        for (int i = from; i < to; i++) {
+            OutputRecord record = verdict(i).made();
+            if (verdict(i).fate() == Reuse.Fate.REUSE && record != null && record.made() != null) {
+                makings.put(tasks().get(i).id(), record.made());
+            }
+        }
+        return makings;
     }
 
     /** Why a task stays where the folder is shared, by id. */

@@ -20,8 +20,13 @@ public sealed interface DomainRequest<R> extends Request<R> {
      * @param everyone every user's, for admins
      * @param ended with those that have ended
      * @param limit 0 for no limit
+     * @param name only those so named; empty for all. The first release's manager ignores it
      */
-    record ListJobs(boolean everyone, boolean ended, int limit) implements DomainRequest<Jobs> {}
+    record ListJobs(boolean everyone, boolean ended, int limit, String name) implements DomainRequest<Jobs> {
+        public ListJobs(boolean everyone, boolean ended, int limit) {
+            this(everyone, ended, limit, "");
+        }
+    }
 
     /** The reply to {@link ListJobs}. */
     record Jobs(List<JobSummary> jobs, double now) {}

@@ -2,6 +2,7 @@ package org.dandori.internal.protocol.files;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One file or folder of a job. There are no links: a link travels as what it points to.
@@ -10,8 +11,15 @@ import java.util.stream.Stream;
  * @param digest the SHA-256 of its content; empty for a folder, and for a file that nobody has had to read yet
  * @param mode its permissions, plus {@link #FOLDER} for a folder
  * @param holders the nodes that have the content, {@link #MANAGER} and {@link #HOME}; empty once it is deleted or lost
+ * @param made only in the entry that lets a task be reused: the run whose outputs then stand
  */
-public record FileEntry(String path, String digest, long size, int mode, List<String> holders) {
+public record FileEntry(
+        String path,
+        String digest,
+        long size,
+        int mode,
+        List<String> holders,
+        @Nullable Making made) {
     /** No node can have this name. */
     public static final String MANAGER = "@manager";
 
@@ -25,6 +33,10 @@ public record FileEntry(String path, String digest, long size, int mode, List<St
 
     public FileEntry {
         holders = List.copyOf(holders);
+    }
+
+    public FileEntry(String path, String digest, long size, int mode, List<String> holders) {
+        this(path, digest, size, mode, holders, null);
     }
 
     public boolean isFolder() {

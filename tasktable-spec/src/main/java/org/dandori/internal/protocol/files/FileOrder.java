@@ -39,6 +39,9 @@ public sealed interface FileOrder {
     /** Times the link to another node or, without a pass, to the manager. */
     record Probe(long ticket, FileRequest.@Nullable Pass pass) implements FileOrder {}
 
+    /** As {@link FileRequest.ClearCaches}, for one node. */
+    record Clear(long ticket, String user, boolean dryRun, boolean unfetched) implements FileOrder {}
+
     /** Fetches files into the cache ahead of need. */
     record Prefetch(Owner owner, List<FileEntry> files) implements FileOrder {}
 

@@ -195,6 +195,23 @@ public sealed interface FileRequest<R> extends Request<R> {
     /** From a node that sees the job's folder: it has put these there. */
     record Placed(String job, List<FileEntry> files) implements FileRequest<Done> {}
 
+    /**
+     * From a user: deletes their contents that nothing pins, at the manager and on every node that is up.
+     *
+     * @param dryRun only counts them
+     * @param unfetched also the undeclared files that lie in a node's cache and nowhere else
+     */
+    record ClearCaches(boolean dryRun, boolean unfetched) implements FileRequest<Cleared> {}
+
+    /** The manager's cache comes first. */
+    record Cleared(List<ClearedCache> caches) {}
+
+    /**
+     * @param node empty for the manager
+     * @param problem why it was not cleared; else empty
+     */
+    record ClearedCache(String node, long bytes, String problem) {}
+
     /** Zeros for a moment, to time the link to the manager. */
     record Sound() implements FileRequest<Done>, Request.Download<Done> {}
 
@@ -203,6 +220,7 @@ public sealed interface FileRequest<R> extends Request<R> {
      *
      * @param problem why it was not carried out; empty if it was
      * @param mark of the folder that it was asked to look for; empty from an agent of the first release
+     * @param freed bytes, after a {@link FileOrder.Clear}
      */
     record Answer(
             long ticket,
@@ -210,7 +228,19 @@ public sealed interface FileRequest<R> extends Request<R> {
             List<FileEntry> files,
             @Nullable Pass pass,
             double bandwidth,
-            String mark) implements FileRequest<Done> {
+            String mark,
+            long freed)
+            implements FileRequest<Done> {
+        public Answer(
+                long ticket,
+                String problem,
+                List<FileEntry> files,
+                @Nullable Pass pass,
+                double bandwidth,
+                String mark) {
+            this(ticket, problem, files, pass, bandwidth, mark, 0);
+        }
+
         public Answer(long ticket, String problem, List<FileEntry> files, @Nullable Pass pass, double bandwidth) {
             this(ticket, problem, files, pass, bandwidth, "");
         }

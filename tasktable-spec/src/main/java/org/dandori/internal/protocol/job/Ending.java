@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param errorBytes size of its standard error
  * @param remark what else the user should know of its files, such as where a partial output went
  * @param outOfMemory it failed because it took more than its {@code memory}
+ * @param metrics what it reported, as one JSON object; empty for nothing
+ * @param metricsFault why what it reported was not taken; else empty
  */
 public record Ending(
         Kind kind,
@@ -25,26 +27,68 @@ public record Ending(
         long outBytes,
         long errorBytes,
         String remark,
-        boolean outOfMemory) {
+        boolean outOfMemory,
+        String metrics,
+        String metricsFault) {
+    public Ending withMetrics(String json, String fault) {
+        return new Ending(
+                kind,
+                exit,
+                signal,
+                message,
+                seconds,
+                cpuSeconds,
+                peakMemory,
+                outBytes,
+                errorBytes,
+                remark,
+                outOfMemory,
+                json,
+                fault);
+    }
 
     /** The same run, judged otherwise. */
     public Ending as(Kind other, String why) {
         return new Ending(
-                other, exit, signal, why, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, remark, outOfMemory);
+                other,
+                exit,
+                signal,
+                why,
+                seconds,
+                cpuSeconds,
+                peakMemory,
+                outBytes,
+                errorBytes,
+                remark,
+                outOfMemory,
+                metrics,
+                metricsFault);
     }
 
     public Ending withRemark(String text) {
         return new Ending(
-                kind, exit, signal, message, seconds, cpuSeconds, peakMemory, outBytes, errorBytes, text, outOfMemory);
+                kind,
+                exit,
+                signal,
+                message,
+                seconds,
+                cpuSeconds,
+                peakMemory,
+                outBytes,
+                errorBytes,
+                text,
+                outOfMemory,
+                metrics,
+                metricsFault);
     }
 
     public static Ending of(Kind kind, String message, double seconds) {
-        return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0, "", false);
+        return new Ending(kind, null, null, message, seconds, 0, 0, 0, 0, "", false, "", "");
     }
 
     public static Ending exited(int status, double seconds) {
         return new Ending(
-                status == 0 ? Kind.DONE : Kind.FAILED, status, null, "", seconds, seconds, 0, 0, 0, "", false);
+                status == 0 ? Kind.DONE : Kind.FAILED, status, null, "", seconds, seconds, 0, 0, 0, "", false, "", "");
     }
 
     /** Decides who is charged, and what happens to the task next. */

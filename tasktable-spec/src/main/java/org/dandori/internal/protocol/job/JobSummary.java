@@ -20,6 +20,7 @@ import java.util.List;
  *     once a task has added tasks
  * @param scheduled whether a scheduler holds it now
  * @param retries the latest, oldest first
+ * @param command the table or the command that it was given, shortened; empty for a job of the first release
  */
 public record JobSummary(
         String id,
@@ -41,7 +42,8 @@ public record JobSummary(
         double quotaSeconds,
         double predictedFinish,
         boolean scheduled,
-        List<Retried> retries) {
+        List<Retried> retries,
+        String command) {
 
     /**
      * One use of {@code retry}.

@@ -59,6 +59,14 @@ public final class TaskLists {
             int attempts,
             String reason) {}
 
+    /** The results of the first {@link #MOST_RESULTS} tasks. Unlike the job's table, they have no environment in them. */
+    public record ListResults(String job) implements Request<Results> {}
+
+    public static final int MOST_RESULTS = 2000;
+
+    /** In the table's order. */
+    public record Results(List<ResultRow> rows) {}
+
     /** @param task an id, never a glob */
     public record GetTask(String job, String task) implements Request<TaskDetail> {}
 

@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.job;
 
 import java.util.List;
+import org.dandori.internal.protocol.files.Making;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param parent the task that added it at run time
  * @param plannedStart what its scheduler last said; not stored
  * @param limits those that it has now, if they are not its table's
+ * @param made for a reused task, the run that made its outputs, if that is known
  */
 public record TaskStatus(
         int index,
@@ -32,7 +34,8 @@ public record TaskStatus(
         String plannedNode,
         double plannedStart,
         double plannedFinish,
-        @Nullable TaskLimits limits) {
+        @Nullable TaskLimits limits,
+        @Nullable Making made) {
     /** The last attempt and those whose work it went on with, oldest first. Their output together is the task's. */
     public List<Attempt> outputAttempts() {
         int first = Math.max(0, attempts.size() - 1);
