@@ -90,11 +90,13 @@ public final class Signals {
         return signal.exitStatus();
     }
 
-    /** Whether any signal since the last call has asked for an end, which a task's own status does not show. */
-    public synchronized boolean takeEnding() {
-        boolean asked = ending;
+    /** Whether a signal has asked for an end. An exit status does not show that, as a task may choose any. */
+    public synchronized boolean askedForEnd() {
+        return ending;
+    }
+
+    public synchronized void forgetEnding() {
         ending = false;
-        return asked;
     }
 
     /** Keeps keys that a task left unread, for a shell that reads the window next. */

@@ -11,6 +11,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Commands;
 import org.dandori.cli.Context;
 import org.dandori.cli.Dispatcher;
@@ -31,7 +33,7 @@ final class Builtins {
     private static final String HELP = """
             Type a program and it runs on the domain: by its own table if it carries one, else as one task.
 
-              ./solve input.dat          one task, with its output here      Ctrl-C cancels, Ctrl-Z suspends
+              ./solve input.dat          one task, on this terminal          Ctrl-C interrupts, Ctrl-Z suspends
               table.yaml                 a table                             end the line with & to go on typing
               gzip -9 {} ::: *.log       a sweep: one task for each value
               run --cpus 8 -- ./train    with options; 'help run' lists them
@@ -39,7 +41,7 @@ final class Builtins {
 
               jobs, fg, bg, wait, kill   as in bash; a job is %12, or %% for the current one
               policy NAME                the policy for this shell's jobs
-              cd, export, unset, history, source FILE, set -e, exit
+              cd, export, unset, history, source FILE, conda activate, set -e, exit
 
             Jobs outlive the shell. Every command below works here without 'dandori'.
             """;
@@ -138,10 +140,30 @@ final class Builtins {
         return Exit.DONE;
     }
 
-    int source(Context context, List<String> arguments) throws IOException {
+    private int source(Context context, List<String> arguments) throws IOException {
         if (arguments.isEmpty()) {
             throw new InputException("source takes a script's name");
         }
+        String name = arguments.get(0);
+        Path file = Stream.concat(Stream.of(context.folder()), shell.surroundings.searchPath().stream())
+                .limit(name.contains("/") ? 1 : Long.MAX_VALUE)
+                .map(folder -> folder.resolve(name))
+                .filter(path -> Files.isReadable(path) && !Files.isDirectory(path))
+                .findFirst()
+                .orElseThrow(
+                        () -> new CommandFailure(Exit.FAILED, "source: " + Printable.quote(name) + ": no such file"));
+        List<String> found = Stream.concat(
+                        Stream.of(file.toString()), arguments.stream().skip(1))
+                .toList();
+        if (Files.isRegularFile(file)
+                && SourcedFile.isForBash(name, Utf8.decode(Files.readAllBytes(file)), shell.bash)) {
+            return shell.statusOf(shell.bash.run("source " + ShellWords.join(found)));
+        }
+        return script(context, Files.exists(context.resolve(name)) ? arguments : found);
+    }
+
+    /** Runs a script of this shell's own, with its arguments. */
+    int script(Context context, List<String> arguments) throws IOException {
         Path file = context.resolve(arguments.get(0));
         if (Files.isDirectory(file)) {
             throw new InputException(Printable.quote(arguments.get(0)) + " is a folder, not a script");

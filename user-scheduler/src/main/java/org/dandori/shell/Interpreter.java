@@ -21,9 +21,13 @@ import org.dandori.cli.Commands;
 import org.dandori.cli.Context;
 import org.dandori.cli.Dispatcher;
 import org.dandori.cli.Exit;
+import org.dandori.cli.Session;
 import org.dandori.cli.output.Terminal;
 import org.dandori.internal.format.TableReader;
 import org.dandori.internal.format.sweep.Sweep;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Nearest;
@@ -33,12 +37,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs statements: the shell's own commands here, Dandori's in this process, and any other program on the domain. */
 final class Interpreter {
-    private static final Pattern ASSIGNMENT = Pattern.compile("(" + ShellState.NAME + ")=(.*)", Pattern.DOTALL);
+    static final Pattern ASSIGNMENT = Pattern.compile("(" + ShellState.NAME + ")=(.*)", Pattern.DOTALL);
     private static final int NOT_FOUND = 127;
+    private static final int NOT_EXECUTABLE = 126;
     private static final int DEEPEST_SCRIPT = 50;
 
     final ShellState surroundings;
     final ShellJobs jobs;
+    final LocalBash bash;
     final Builtins builtins = new Builtins(this);
 
     /** The status to leave with, once the shell is to end. */
@@ -46,6 +52,9 @@ final class Interpreter {
     Integer exit;
 
     boolean stopsOnFailure;
+
+    /** A script's programs get none, so that they can still move to another node, and run again if theirs dies. */
+    boolean givesTerminals;
 
     /** For this shell's jobs; empty to leave it to the table or the user's default. */
     String policy = "";
@@ -55,6 +64,7 @@ final class Interpreter {
     Interpreter(Context context) {
         surroundings = new ShellState(context);
         jobs = new ShellJobs(surroundings);
+        bash = new LocalBash(surroundings);
     }
 
     static Context printingTo(Context context, PrintStream out) {
@@ -112,7 +122,7 @@ final class Interpreter {
                     index + 1 < statements.size() && statements.get(index + 1).when() != Statement.When.ALWAYS;
             if (stopsOnFailure && status != Exit.DONE && !tested) {
                 exit = status;
-            } else if (Set.of(129, Exit.INTERRUPTED, 143).contains(status)) {
+            } else if (context.signals().askedForEnd()) {
                 break;
             }
         }
@@ -122,6 +132,13 @@ final class Interpreter {
     private int execute(Statement statement) throws IOException, InterruptedException {
         if (statement.local() != null) {
             return surroundings.runLocally(statement.local(), null);
+        }
+        List<String> typed = statement.parts().stream()
+                .map(Statement.Part::text)
+                .dropWhile(word -> ASSIGNMENT.matcher(word).matches())
+                .toList();
+        if (!statement.background() && !Sweep.hasValues(typed) && bash.takes(typed)) {
+            return statusOf(bash.call(typed, statement.text()));
         }
         List<Statement.Part> parts = statement.parts();
         Map<String, String> assigned = new LinkedHashMap<>();
@@ -170,6 +187,14 @@ final class Interpreter {
                 context,
                 tail,
                 into -> isBuiltin ? builtins.run(into, command) : dandori(into, command, statement.text()));
+    }
+
+    /** An {@code exit} in a sourced file ends the shell, as in bash. Ctrl-C does not. */
+    int statusOf(LocalBash.Result result) {
+        if (result.exited() && !surroundings.context().signals().askedForEnd()) {
+            exit = result.status();
+        }
+        return result.status();
     }
 
     boolean assign(String word, Map<String, String> into) throws IOException, InterruptedException {
@@ -229,6 +254,11 @@ final class Interpreter {
         } else {
             if (!values.isEmpty() || statement.background()) {
                 arguments.add("--shell-line");
+            } else {
+                arguments.add("--shell-program");
+                if (givesTerminals && canHaveTerminal(context)) {
+                    arguments.add("--tty");
+                }
             }
             arguments.add("--");
             List<String> words = command.stream().map(Statement.Part::text).toList();
@@ -247,6 +277,24 @@ final class Interpreter {
         }
         List<String> chosen = withPolicy(arguments);
         return jobs.inBackground(context, chosen.subList(1, chosen.size()), statement.text(), table.isEmpty());
+    }
+
+    /** In a domain that has no terminals to give, a program runs without one. */
+    private static boolean canHaveTerminal(Context context) throws IOException, InterruptedException {
+        Terminal here = context.terminal();
+        if (!here.feedsIn() || !here.showsOut() || !here.showsErr()) {
+            return false;
+        }
+        try (Session session = context.connect()) {
+            if (!Ability.TTY.isIn(session.welcome().abilities())) {
+                return false;
+            }
+            List<NodeStatus> nodes = session.call(new DomainRequest.ListNodes()).nodes();
+            return nodes.isEmpty()
+                    || nodes.stream()
+                            .map(NodeStatus::inventory)
+                            .anyMatch(node -> node.can(Ability.TTY) && node.os().equals("linux"));
+        }
     }
 
     /** The file, if it is a table or carries one. A name that is nothing here is taken for a typing mistake. */
@@ -268,6 +316,11 @@ final class Interpreter {
                     Printable.quote(name)
                             + (name.contains("/") ? ": no such file" : ": command not found")
                             + (Files.isRegularFile(here) ? "; type ./" + name : Nearest.hint(name, known)));
+        }
+        if (name.contains("/") && (Files.isDirectory(here) || (!alone && !Files.isExecutable(here)))) {
+            throw new CommandFailure(
+                    NOT_EXECUTABLE,
+                    Printable.quote(name) + (Files.isDirectory(here) ? " is a folder" : ": permission denied"));
         }
         return found.filter(file -> alone
                 && (!Files.isExecutable(file)

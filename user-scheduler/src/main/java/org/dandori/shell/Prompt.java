@@ -44,6 +44,7 @@ final class Prompt {
                 outer.terminal(),
                 new Signals());
         shell = new Interpreter(context);
+        shell.givesTerminals = true;
     }
 
     int run() throws IOException {
@@ -113,6 +114,9 @@ final class Prompt {
         } finally {
             busy = false;
             context.signals().take();
+            context.signals().forgetEnding();
+            // What was typed ahead went to the task's terminal, and is the next command if nothing read it there.
+            reader.runMacro(context.signals().takeUnreadKeys());
             terminal.resume();
         }
     }

@@ -43,10 +43,11 @@ public final class ShellCommand extends Subcommand {
         Interpreter shell = new Interpreter(commands == null && words.isEmpty() ? context.withoutInput() : context);
         if (commands != null) {
             shell.surroundings.arguments = words;
+            shell.givesTerminals = true;
             return shell.script(commands, "-c");
         }
         return words.isEmpty()
                 ? shell.script(Utf8.decode(context.in().readAllBytes()), "standard input")
-                : shell.builtins.source(context, words);
+                : shell.builtins.script(context, words);
     }
 }

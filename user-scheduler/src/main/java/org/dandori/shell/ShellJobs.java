@@ -18,11 +18,13 @@ import org.dandori.cli.Dispatcher;
 import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Signals;
+import org.dandori.cli.job.JobRef;
 import org.dandori.cli.job.Phrases;
 import org.dandori.cli.run.Follower;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.protocol.job.TaskStatus;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -110,9 +112,17 @@ final class ShellJobs {
         int status;
         try (Session session = context.connect()) {
             Follower follower = new Follower(context, session, id);
-            status = job.follower() != null
-                    ? job.follower().follow()
-                    : (job.showsOutput() ? follower.terse().showOutput() : follower).followAsOwner();
+            if (job.follower() != null) {
+                status = job.follower().follow();
+            } else if (summary.counts().total() == 1
+                    && session.call(new JobRequest.GetTable(id, 0, 1))
+                            .tasks()
+                            .get(0)
+                            .tty()) {
+                status = Dispatcher.execute(context, List.of("attach", "--job-control", "--quiet", id));
+            } else {
+                status = (job.showsOutput() ? follower.terse().showOutput().ownStatus(true) : follower).followAsOwner();
+            }
         }
         afterForeground(job.text());
         return status;
@@ -154,7 +164,7 @@ final class ShellJobs {
     }
 
     /** With no arguments, for every job that this shell has running. Unlike bash's, it fails if one of them did. */
-    int await(List<String> arguments) {
+    int await(List<String> arguments) throws IOException, InterruptedException {
         List<String> targets;
         synchronized (this) {
             targets = arguments.isEmpty()
@@ -170,10 +180,23 @@ final class ShellJobs {
         int status = Dispatcher.execute(
                 surroundings.context(),
                 Stream.concat(Stream.of("wait"), targets.stream()).toList());
-        if (status <= Exit.FAILED) {
-            targets.forEach(this::forget);
+        if (status > Exit.FAILED) {
+            return status;
         }
-        return status;
+        Job last = forget(targets.get(targets.size() - 1));
+        targets.forEach(this::forget);
+        boolean ofProgram = status == Exit.FAILED && !arguments.isEmpty() && (last == null || last.showsOutput());
+        return ofProgram ? Math.max(status, ownStatus(targets.get(targets.size() - 1))) : status;
+    }
+
+    /** That of a lone task, which is what bash reports for the last job that is named. */
+    private int ownStatus(String target) throws IOException, InterruptedException {
+        try (Session session = surroundings.context().connect()) {
+            List<TaskStatus> tasks = JobRef.orLatest(session, target)
+                    .firstPage(session, List.of(), 2)
+                    .tasks();
+            return tasks.size() == 1 ? Exit.of(tasks.get(0)) : Exit.FAILED;
+        }
     }
 
     /** One line for each job that has ended since the last call. */

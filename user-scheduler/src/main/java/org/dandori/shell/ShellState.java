@@ -15,8 +15,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
 import org.dandori.cli.ProcessBytes;
+import org.dandori.cli.Signals;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Utf8;
@@ -58,6 +61,12 @@ final class ShellState {
         return variables.keySet();
     }
 
+    List<String> unexportedNames() {
+        return variables.keySet().stream()
+                .filter(name -> !exported.contains(name))
+                .toList();
+    }
+
     String get(String name) {
         return variables.getOrDefault(name, "");
     }
@@ -78,8 +87,10 @@ final class ShellState {
     void enter(String typed) {
         Path target = folder.resolve(typed).normalize();
         if (!Files.isDirectory(target) || !Files.isExecutable(target)) {
-            throw new InputException("cd: " + Printable.quote(typed)
-                    + (Files.isDirectory(target) ? ": permission denied" : ": no such folder"));
+            throw new CommandFailure(
+                    Exit.FAILED,
+                    "cd: " + Printable.quote(typed)
+                            + (Files.isDirectory(target) ? ": permission denied" : ": no such folder"));
         }
         variables.put("OLDPWD", folder.toString());
         variables.put("PWD", target.toString());
@@ -116,14 +127,23 @@ final class ShellState {
     /** @param input its standard input; null for the shell's own */
     int runLocally(String text, @Nullable Path input) throws IOException {
         // Ctrl-Z would stop the command while this shell went on waiting for it.
-        ProcessBuilder builder = builder(List.of("-c", "trap '' TSTP; " + withLastJob(text), "dandori"))
+        ProcessBuilder builder = builder(
+                        List.of("-c", "trap '' TSTP; (exit " + status + "); " + withLastJob(text), "dandori"))
                 .inheritIO();
         if (input != null) {
             builder.redirectInput(input.toFile());
         }
         base.out().flush();
         // Ctrl-C reaches the command from the terminal, and it decides for itself whether to end.
-        return builder.start().onExit().join().exitValue();
+        int ended = builder.start().onExit().join().exitValue();
+        Signals signals = base.signals();
+        signals.forgetEnding();
+        signals.take()
+                .filter(signal -> ended == Exit.INTERRUPTED
+                        || signal == Signals.Signal.HANGUP
+                        || signal == Signals.Signal.TERMINATE)
+                .ifPresent(signals::raise);
+        return ended;
     }
 
     private List<String> evaluate(String script) throws IOException, InterruptedException {

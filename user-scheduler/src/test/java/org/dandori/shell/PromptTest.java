@@ -85,6 +85,26 @@ class PromptTest {
     }
 
     @Test
+    void aProgramHasTheTerminalAndWhatItLeavesUnreadIsTheNextCommand() throws IOException {
+        enter("sh -c 'trap \"echo caught$?\" INT; echo ask$?; read a; read a; exit $a'; echo status$?", "ask0");
+        window.type("C-c");
+        see("caught0");
+        window.type("6", "Enter");
+        see("status6");
+
+        enter("./gated one", "begun one");
+        window.type("echo ahead$((1 + 1))", "Enter");
+        see("1 + 1");
+        lab.write("one", "");
+        see("ahead2");
+
+        enter("./gated two; echo un$?reached", "begun two");
+        window.type("C-c");
+        enter("echo after$?", "after130");
+        assertThat(window.screen()).doesNotContain("un130reached");
+    }
+
+    @Test
     void completesAndHandsTheTerminalToALocalCommand() throws IOException {
         lab.write("some folder/x", "");
         enter("!echo reading-$((1 + 1)); read line; echo got-$line", "reading-2");

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,49 @@ class ScriptTest {
             assertThat(lab.read("in/it's $odd.size")).isEqualTo("2\n");
             assertThat(lab.read("in/by-table")).isEqualTo("a b\n");
             assertThat(lab.admin().status("5").get("policyUsed").asText()).isEqualTo("fifo");
+        }
+    }
+
+    @Test
+    @Tag("system")
+    void environmentsAndExitStatusesAreAsInBash(@TempDir Path root) throws Exception {
+        try (Lab lab = new Lab(root)) {
+            lab.write("env/bin/tool", "#!/bin/sh\necho \"$MODE:$PRIVATE:$GONE\"; exit $1\n")
+                    .toFile()
+                    .setExecutable(true);
+            lab.write("env/activate", """
+                    leave() { PATH=$OLD_PATH; unset MODE; unset -f leave; }
+                    if [ -z "$MODE" ]; then OLD_PATH=$PATH; fi
+                    export PATH="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/bin:$PATH" MODE="two
+                    lines $1"
+                    PRIVATE=kept
+                    unset GONE
+                    return 4
+                    """);
+            lab.write("job.sh", """
+                    export GONE=here
+                    source env/activate on; echo $? $PRIVATE
+                    tool 3; echo $?
+                    tool 130 >/dev/null; echo $?
+                    sh -c 'kill -KILL $$'; echo $?
+                    tool 5 >/dev/null &
+                    wait $!; echo $?
+                    eval 'export MODE=evaluated'; echo $MODE
+                    leave; tool 0; echo $? "[$MODE]"
+                    ./env/activate on; echo $?
+                    cd nowhere; echo $?
+                    source nothing; echo $?
+                    set -e
+                    sh -c 'exit 9'
+                    echo unreached
+                    """);
+            String expected = "4 kept\ntwo\nlines on::\n3\n130\n137\n5\nevaluated\n127 []\n126\n1\n1\n";
+            assertThat(lab.admin().spawn("shell", "job.sh").finish().exited(9).out())
+                    .isEqualTo(expected);
+            Process bash = new ProcessBuilder("bash", "job.sh")
+                    .directory(lab.work().toFile())
+                    .start();
+            assertThat(bash.getInputStream()).hasContent(expected);
         }
     }
 

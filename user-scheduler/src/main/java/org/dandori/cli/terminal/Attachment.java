@@ -156,6 +156,9 @@ public final class Attachment {
             tellOfFreezing(status);
             if (link != null) {
                 if (link.awaitEnd(LOOK)) {
+                    if (link.fellSilent()) {
+                        tellOfTrouble("The node does not answer; trying again. If this lasts, it freezes the task.");
+                    }
                     dropLink();
                 }
                 aloneSince = System.nanoTime();
@@ -163,10 +166,12 @@ public final class Attachment {
                 showRest(status);
                 return;
             } else {
-                long alone = System.nanoTime() - aloneSince;
                 String problem = attach(status);
+                long alone = System.nanoTime() - aloneSince;
                 if (link == null) {
-                    if (alone > QUIET_NANOS && closed == null) {
+                    if (alone > QUIET_NANOS
+                            && closed == null
+                            && !Thread.currentThread().isInterrupted()) {
                         tellOfTrouble(problem);
                     }
                     // This is answered at once when the job ends.
@@ -301,7 +306,7 @@ public final class Attachment {
         frozen = now;
     }
 
-    /** Once for each spell without a channel, and again when the task has got its node. */
+    /** Says each problem once. Without one, says once why the task waits. */
     private void tellOfTrouble(String problem) throws IOException, InterruptedException {
         if (problem.isEmpty() && trouble.isEmpty() && !frozen) {
             JobRequest.Explanation why = session.call(new JobRequest.Why(task.job(), task.task()));

@@ -1,6 +1,7 @@
 package org.dandori.cli.terminal;
 
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +22,7 @@ final class TerminalLink implements AutoCloseable {
     private final Consumer<Attachment.Reason> leave;
     private final CountDownLatch over = new CountDownLatch(1);
     private volatile long position;
+    private volatile boolean silent;
     private volatile FromTerminal.@Nullable Closed closed;
     private boolean shows = true;
 
@@ -67,6 +69,7 @@ final class TerminalLink implements AutoCloseable {
             }
         } catch (IOException | RefusedException broken) {
             // The attachment opens another channel.
+            silent = broken instanceof SocketTimeoutException;
         } finally {
             over.countDown();
         }
@@ -90,6 +93,11 @@ final class TerminalLink implements AutoCloseable {
     /** Says whether the channel has ended. */
     boolean awaitEnd(Duration limit) throws InterruptedException {
         return over.await(limit.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Whether it ended because nothing was heard for long, so that the user has been waiting already. */
+    boolean fellSilent() {
+        return silent;
     }
 
     /** Of the first output that has not been shown. */

@@ -194,6 +194,9 @@ public record Explanations(
             }
         }
 
+        if (task.spec.tty()) {
+            details.add("it has a terminal, so it stays on " + where + "; 'dandori attach' shows it to its user");
+        }
         if (task.spec.migrate() == Migrate.SNAPSHOT && !attempt.saves()) {
             details.add("CRIU is not usable on " + where + ", so migrate: restart is used instead of snapshot");
         }
