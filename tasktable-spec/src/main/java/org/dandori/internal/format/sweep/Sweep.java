@@ -11,10 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
@@ -25,8 +22,6 @@ import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.format.table.TableDraft;
 import org.dandori.internal.format.table.TaskField;
 import org.dandori.internal.format.table.Variants;
-import org.dandori.internal.format.template.ShellTemplate;
-import org.dandori.internal.format.template.Template;
 import org.dandori.internal.format.value.Ranges;
 import org.dandori.internal.format.value.Source;
 import org.dandori.internal.format.value.Value;
@@ -46,10 +41,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sweep {
     private static final Set<String> SEPARATORS = Set.of(":::", ":::+", "::::", "::::+");
-    private static final Set<String> OPERATORS = Set.of("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1");
-    private static final Pattern PERL = Pattern.compile("(?<!\\$)\\{\\d*=(?=\\s|$|.*=})");
-    private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*=");
-    private static final String SLOT = "{" + ShellTemplate.SLOT + "}";
     static final String STANDARD_INPUT = "standard input";
 
     /** No text that a user types can hold this placeholder by chance. */
@@ -168,18 +159,19 @@ public final class Sweep {
                         "task " + (first + 1)
                                 + " has too few columns for the command, and gets nothing in their place");
             }
+            placeholders.requireNamed(command, settings.keySet());
             Variants variants = placeholders.variants(first, end - first, work);
             Map<TaskField, Value> fields = fields(placeholders);
             fields.put(
                     TaskField.RUN,
-                    command(command, placeholders, variants.values().keySet()));
+                    SweptCommand.of(command, placeholders, variants.values().keySet(), array == null ? 1 : 2));
             if (array != null && lists.lists() == 1) {
                 fields.putIfAbsent(TaskField.ID, text("--array", "{1}"));
             }
             if (!work.isEmpty()) {
                 fields.put(TaskField.WORK, text("--work", "{" + FILE_WORK + "}"));
             }
-            if (placeholders.width() > 0 && command.stream().anyMatch(word -> word.contains(SLOT))) {
+            if (placeholders.width() > 0 && command.stream().anyMatch(word -> word.contains(SweptCommand.SLOT))) {
                 askForSlot(fields);
             }
             entries.add(fields, Location.COMMAND_LINE, variants);
@@ -273,73 +265,13 @@ public final class Sweep {
         }
     }
 
-    private Value command(List<String> typed, Placeholders placeholders, Set<String> names) {
-        boolean sweeps = placeholders.width() > 0;
-        boolean isText = typed.size() == 1 && !ShellWords.isPlain(typed.get(0));
-        placeholders.requireNamed(typed, settings.keySet());
-        List<String> words = new ArrayList<>();
-        for (String word : typed) {
-            Matcher perl = PERL.matcher(word);
-            if (sweeps && perl.find()) {
-                throw new InputException(
-                        Location.COMMAND_LINE,
-                        "GNU parallel's " + Printable.quote(perl.group())
-                                + " is not supported; the shell can change a value");
-            }
-            String numbered = placeholders.numbered(word);
-            if (isText || !placeholders.standsAlone(word)) {
-                words.add(numbered);
-            } else if (!numbered.isEmpty()) {
-                words.addAll(List.of(numbered.split(" ")));
-            }
-        }
-        if (typed.stream().noneMatch(placeholders::lacksColumnOf)
-                && words.stream()
-                        .allMatch(word -> Template.of(word, names, UnaryOperator.identity())
-                                .holes()
-                                .isEmpty())) {
-            IntStream.rangeClosed(array == null ? 1 : 2, placeholders.width())
-                    .forEach(number -> words.add("{" + number + "}"));
-        }
-        if (isText) {
-            return text("command", String.join(" ", words));
-        }
-        if (sweeps
-                && !words.isEmpty()
-                && (ASSIGNMENT.matcher(words.get(0)).lookingAt()
-                        || words.stream().anyMatch(word -> OPERATORS.contains(word) || word.contains(SLOT)))) {
-            return text("command", asText(words));
-        }
-        return Value.list(
-                Location.COMMAND_LINE,
-                "command",
-                words.stream().map(word -> text("command", word)).toList());
-    }
-
-    /** Operators, and the names of the variables that are set before the program, keep their meaning. */
-    private static String asText(List<String> words) {
-        StringJoiner text = new StringJoiner(" ");
-        boolean leading = true;
-        for (String word : words) {
-            Matcher assignment = ASSIGNMENT.matcher(word);
-            leading = leading && assignment.lookingAt();
-            text.add(
-                    OPERATORS.contains(word)
-                            ? word
-                            : leading
-                                    ? assignment.group() + ShellWords.quote(word.substring(assignment.end()))
-                                    : ShellWords.quote(word));
-        }
-        return text.toString();
-    }
-
     private Map<TaskField, Value> fields(Placeholders placeholders) {
         Map<TaskField, Value> fields = new EnumMap<>(TaskField.class);
         flags.forEach((field, texts) -> {
             String name = "--" + field.key();
-            if (placeholders.width() > 0 && texts.stream().anyMatch(text -> text.contains(SLOT))) {
-                throw new InputException(
-                        name + ": " + SLOT + " is known only when a task starts, so it can stand only in the command");
+            if (placeholders.width() > 0 && texts.stream().anyMatch(text -> text.contains(SweptCommand.SLOT))) {
+                throw new InputException(name + ": " + SweptCommand.SLOT
+                        + " is known only when a task starts, so it can stand only in the command");
             }
             List<Value> values = texts.stream()
                     .map(text -> text(name, placeholders.numbered(text)))
@@ -394,7 +326,7 @@ public final class Sweep {
         return field.shape() == TaskField.Shape.LIST || field.shape() == TaskField.Shape.MAP;
     }
 
-    private static Value text(String name, String text) {
+    static Value text(String name, String text) {
         return Value.scalar(Value.Form.TEXT, Location.COMMAND_LINE, name, text);
     }
 }
