@@ -12,6 +12,7 @@ import org.dandori.manager.core.lifecycle.RunEndings;
 import org.dandori.manager.core.lifecycle.Tasks;
 import org.dandori.manager.core.members.AgentSessions;
 import org.dandori.manager.core.members.NodeAdmin;
+import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.placement.Capacity;
 import org.dandori.manager.core.placement.ClaimQueues;
@@ -21,9 +22,11 @@ import org.dandori.manager.core.placement.Reservations;
 import org.dandori.manager.core.placement.ResourceTurns;
 import org.dandori.manager.core.placement.Shares;
 import org.dandori.manager.core.placement.ShortTasks;
+import org.dandori.manager.core.placement.Standings;
 import org.dandori.manager.core.query.DomainQueries;
 import org.dandori.manager.core.query.Explanations;
 import org.dandori.manager.core.query.JobQueries;
+import org.dandori.manager.core.query.TeamQueries;
 import org.dandori.manager.core.query.Watches;
 import org.dandori.manager.core.requests.JobControl;
 import org.dandori.manager.core.requests.JobIntake;
@@ -67,14 +70,15 @@ final class Parts {
         new FailureLimit(hooks, tasks, attempts);
         hooks.attemptEnding.listen(ended -> PeakLearning.learn(ended.attempt().task, ended.ending()));
         shares = new Shares(world, hooks);
-        capacity = new Capacity(world, hooks, shares);
+        Standings standings = new Standings(world, hooks);
+        capacity = new Capacity(world, hooks, shares, standings);
         queues = new ClaimQueues(world, hooks, capacity);
         Reservations reservations = new Reservations(world, hooks, attempts, capacity, queues);
         evictions = new Evictions(world, hooks, tasks, attempts, capacity, queues, reservations);
         ShortTasks shortTasks = new ShortTasks(world, hooks, attempts, queues);
         ResourceTurns resources = new ResourceTurns(world, hooks, queues);
         granter = new Granter(
-                world, tasks, attempts, shares, capacity, queues, reservations, evictions, shortTasks, resources);
+                world, tasks, attempts, standings, capacity, queues, reservations, evictions, shortTasks, resources);
 
         schedulers = new Schedulers(world, hooks, capacity, queues, evictions, granter);
         files = new FileTracker(world, hooks, jobs, waits, tasks, queues, schedulers);
@@ -84,9 +88,10 @@ final class Parts {
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
         PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
         ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, granter, schedulers, children);
-        rings = new RingSupervisor(world, tasks, attempts, shares, capacity, queues, evictions, granter, agents);
+        rings = new RingSupervisor(world, tasks, attempts, standings, capacity, queues, evictions, granter, agents);
 
-        queries = new DomainQueries(world, shares, queues);
+        queries = new DomainQueries(world, shares, standings, queues);
+        TeamAdmin teams = new TeamAdmin(world, standings, queues, reservations, evictions, schedulers);
         requests = new RequestRouter(
                 world,
                 jobs,
@@ -105,7 +110,9 @@ final class Parts {
                         files,
                         children),
                 nodes,
-                new UserAdmin(world, attempts, queues, reservations, evictions, schedulers, jobs),
+                new UserAdmin(world, attempts, reservations, teams, schedulers, jobs),
+                teams,
+                new TeamQueries(world, standings),
                 resources,
                 files,
                 children,

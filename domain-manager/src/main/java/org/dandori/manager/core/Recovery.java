@@ -62,6 +62,7 @@ record Recovery(World world, Parts parts) {
         parts.files.pins.restore(stored.pins());
         parts.shares.recover();
         world.users.values().forEach(parts.evictions::enforceQuota);
+        world.teams.all().forEach(parts.evictions::enforceQuota);
         world.after(0, parts.jobs::prune);
     }
 

@@ -132,6 +132,15 @@ final class Rig {
         return this;
     }
 
+    /** Adds the members too. */
+    Rig team(String name, double share, String... members) {
+        ask("ada", new DomainRequest.SetTeam(name, true, share, null));
+        for (String member : members) {
+            ask("ada", new DomainRequest.SetUser(member, true, null, null, null, null, null, null, name));
+        }
+        return this;
+    }
+
     void sample(String node, Sample sample) {
         samples.put(node, sample);
         say(node, new FromAgent.Heartbeat(0, sample));

@@ -46,7 +46,9 @@ public enum Ability {
     /** Understands a task's {@code gpuMemory}. */
     GPU_MEMORY("gpuMemory"),
     /** Understands a task's {@code requires.gpu}. */
-    GPU_MODEL("gpuModel");
+    GPU_MODEL("gpuModel"),
+    /** Knows teams, the owners of nodes, and taking room for fairness. */
+    TEAMS("teams");
 
     /** What this build lists. */
     public static final List<String> OF_THIS_BUILD = words();

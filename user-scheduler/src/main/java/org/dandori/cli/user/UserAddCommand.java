@@ -32,7 +32,7 @@ public final class UserAddCommand extends Subcommand {
         DomainRequest.SetUser user = settings.request(name, true);
         ManagerRequest.InviteUser request = new ManagerRequest.InviteUser(name, invite.seconds(), invite.uses());
         try (Session session = context.connect()) {
-            session.call(user).notes().forEach(context::say);
+            settings.send(session, user).notes().forEach(context::say);
             InviteOptions.print(
                     context, session.call(request), "Added " + name + ", who now runs: dandori login INVITE");
             List<NodeStatus> nodes = session.call(new DomainRequest.ListNodes()).nodes();

@@ -3,6 +3,7 @@ package org.dandori.cli.user;
 import java.io.IOException;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
+import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -13,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Change a user's priority, limits, account or role.",
+            "Change a user's priority, limits, team, account or role.",
             "It takes effect at once: tasks over a lowered limit are suspended."
         },
         footer = {"dandori user set ana --priority 10", "dandori user set ben --max-cpus 16 --max-gpus none"})
@@ -30,9 +31,11 @@ public final class UserSetCommand extends Subcommand {
             throw new InputException("nothing to set; 'dandori user set --help' lists the settings");
         }
         DomainRequest.SetUser request = settings.request(name, false);
-        Done done = context.call(request);
-        context.say("Changed " + name + ".");
-        done.notes().forEach(context::say);
+        try (Session session = context.connect()) {
+            Done done = settings.send(session, request);
+            context.say("Changed " + name + ".");
+            done.notes().forEach(context::say);
+        }
         return Exit.DONE;
     }
 }

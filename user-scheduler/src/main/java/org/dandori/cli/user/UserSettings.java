@@ -1,11 +1,16 @@
 package org.dandori.cli.user;
 
+import java.io.IOException;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.dandori.cli.Values;
+import org.dandori.cli.Session;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
-import org.dandori.internal.protocol.admin.UserForm;
+import org.dandori.internal.protocol.admin.Quota;
+import org.dandori.internal.text.InputException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that {@code user add} and {@code user set} share. */
@@ -15,17 +20,12 @@ final class UserSettings {
     @Nullable
     Integer priority;
 
-    @Option(names = "--max-cpus", paramLabel = "N", description = "The most CPUs at once, or 'none' for no limit.")
-    @Nullable
-    String maxCpus;
+    @Mixin
+    QuotaOptions quota = new QuotaOptions();
 
-    @Option(names = "--max-memory", paramLabel = "SIZE", description = "The most memory at once, or 'none'.")
+    @Option(names = "--team", paramLabel = "TEAM", description = "The team that they are in, or 'none'.")
     @Nullable
-    String maxMemory;
-
-    @Option(names = "--max-gpus", paramLabel = "N", description = "The most GPUs at once, or 'none'.")
-    @Nullable
-    String maxGpus;
+    String team;
 
     @Option(
             names = "--account",
@@ -39,18 +39,29 @@ final class UserSettings {
     Boolean admin;
 
     boolean isEmpty() {
-        return Stream.of(priority, maxCpus, maxMemory, maxGpus, account, admin).allMatch(Objects::isNull);
+        return Stream.of(priority, team, account, admin).allMatch(Objects::isNull)
+                && quota.change().equals(Quota.NONE);
     }
 
     DomainRequest.SetUser request(String name, boolean create) {
+        Quota change = quota.change();
         return new DomainRequest.SetUser(
                 name,
                 create,
                 account,
                 admin,
                 priority,
-                Values.optional("--max-cpus", maxCpus, UserForm::count),
-                Values.optional("--max-memory", maxMemory, UserForm::size),
-                Values.optional("--max-gpus", maxGpus, UserForm::count));
+                change.maxCpus(),
+                change.maxMemory(),
+                change.maxGpus(),
+                "none".equals(team) ? "" : team);
+    }
+
+    /** An older manager would set the rest and ignore the team. */
+    Done send(Session session, DomainRequest.SetUser request) throws IOException, InterruptedException {
+        if (team != null && !Ability.TEAMS.isIn(session.welcome().abilities())) {
+            throw new InputException("--team: the domain's manager is of an older release; upgrade it first");
+        }
+        return session.call(request);
     }
 }

@@ -10,7 +10,6 @@ import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.UserProfile;
-import org.dandori.internal.text.Sizes;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
@@ -32,6 +31,7 @@ public final class UsersCommand extends ReportingCommand {
         TextTable table = new TextTable(
                 "USER",
                 "ROLE",
+                "TEAM?",
                 "ACCOUNT?",
                 ">PRIORITY",
                 ">CPUS",
@@ -43,17 +43,16 @@ public final class UsersCommand extends ReportingCommand {
                 ">SHARE");
         for (DomainRequest.UserStatus user : users) {
             UserProfile profile = user.profile();
-            Long maxMemory = profile.maxMemory();
+            QuotaCells cells = new QuotaCells(profile.quota());
             table.row(
                     profile.name(),
                     profile.admin() ? "admin" : "user",
+                    profile.team(),
                     profile.account().equals(profile.name()) ? "" : profile.account(),
                     profile.priority(),
-                    user.cpus() + limit(profile.maxCpus()),
-                    user.memory() == 0 && maxMemory == null
-                            ? ""
-                            : Sizes.format(user.memory()) + limit(maxMemory == null ? null : Sizes.format(maxMemory)),
-                    user.gpus() == 0 && profile.maxGpus() == null ? "" : user.gpus() + limit(profile.maxGpus()),
+                    cells.cpus(user.cpus()),
+                    cells.memory(user.memory()),
+                    cells.gpus(user.gpus()),
                     Words.number(user.running()),
                     user.suspended() == 0 ? "" : Words.number(user.suspended()),
                     Words.number(user.waiting()),
@@ -61,10 +60,6 @@ public final class UsersCommand extends ReportingCommand {
         }
         table.print(context);
         return Exit.DONE;
-    }
-
-    private static String limit(@Nullable Object most) {
-        return most == null ? "" : "/" + most;
     }
 
     record UserJson(
@@ -81,7 +76,8 @@ public final class UsersCommand extends ReportingCommand {
             int running,
             int waiting,
             int suspended,
-            double share) {
+            double share,
+            String team) {
         static UserJson of(DomainRequest.UserStatus user) {
             UserProfile profile = user.profile();
             return new UserJson(
@@ -98,7 +94,8 @@ public final class UsersCommand extends ReportingCommand {
                     user.running(),
                     user.waiting(),
                     user.suspended(),
-                    user.share());
+                    user.share(),
+                    profile.team());
         }
     }
 }

@@ -125,6 +125,7 @@ final class Formats {
         all.put("printed by nodes", named("NodesCommand.NodeJson"));
         all.put("printed by doctor", named("DoctorCommand.Report"));
         all.put("printed by users", named("UsersCommand.UserJson"));
+        all.put("printed by teams", named("TeamsCommand.TeamJson"));
         all.put("sent when a job ends", named("EndReport"));
         all.put("printed by why", named("WhyCommand.Reply"));
         all.put("printed by origin", named("OriginCommand.Reply"));

@@ -1,19 +1,19 @@
 package org.dandori.manager.core.members;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.Quota;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.output.Effect;
-import org.dandori.manager.core.placement.ClaimQueues;
-import org.dandori.manager.core.placement.Evictions;
 import org.dandori.manager.core.placement.Reservations;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.Refusals;
@@ -21,18 +21,12 @@ import org.dandori.manager.core.state.Reservation;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.Wording;
 import org.dandori.manager.core.state.World;
-import org.jspecify.annotations.Nullable;
 
 /** What admins do to users. */
 public record UserAdmin(
-        World world,
-        Attempts attempts,
-        ClaimQueues queues,
-        Reservations reservations,
-        Evictions evictions,
-        Schedulers schedulers,
-        Jobs jobs) {
-    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._@-]{0,63}");
+        World world, Attempts attempts, Reservations reservations, TeamAdmin teams, Schedulers schedulers, Jobs jobs) {
+
+    static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._@-]{0,63}");
 
     public Done set(DomainRequest.SetUser set) {
         if (set.create()) {
@@ -47,19 +41,24 @@ public record UserAdmin(
         if (Boolean.FALSE.equals(set.admin())) {
             requireAnotherAdmin(old);
         }
+        if (set.team() != null && !set.team().isEmpty()) {
+            var unused = world.teams.named(set.team());
+        }
+        Quota quota = old.quota().changedBy(set.quota());
         UserProfile profile = new UserProfile(
                 old.name(),
                 Objects.requireNonNullElse(set.account(), old.account()),
                 Objects.requireNonNullElse(set.admin(), old.admin()),
                 Objects.requireNonNullElse(set.priority(), old.priority()),
-                limit(set.maxCpus(), old.maxCpus()),
-                limit(set.maxMemory(), old.maxMemory()),
-                limit(set.maxGpus(), old.maxGpus()));
+                quota.maxCpus(),
+                quota.maxMemory(),
+                quota.maxGpus(),
+                old.team());
         UserEntry user = Optional.ofNullable(world.users.get(old.name()))
                 .orElseGet(() -> world.add(new UserEntry(profile, world.now), true));
         user.profile.set(profile);
         user.removed.set(false);
-        user.jobs.forEach(job -> queues.of(job).noteQuota());
+        teams.assign(user, Objects.requireNonNullElse(set.team(), old.team()));
         if (profile.priority() != old.priority()) {
             user.jobs.forEach(job -> reservations.releaseAll(job.reservations.stream()
                     .filter(reservation -> reservation.kind != Reservation.Kind.MOVE)
@@ -73,8 +72,7 @@ public record UserAdmin(
                 schedulers.offerAgain(job);
             }
         }
-        evictions.enforceQuota(user);
-        queues.wakeAll();
+        user.quotaHolders().forEach(teams::applyQuota);
         return Done.of(1);
     }
 
@@ -86,13 +84,21 @@ public record UserAdmin(
         user.removed.set(true);
         schedulers.dismiss(user);
         world.out.add(new Effect.UserRemoved(name));
-        return new Done(1, open.isEmpty() ? List.of() : List.of("cancelled " + Wording.plural(open.size(), "job")));
+        teams.assign(user, "");
+        List<String> notes = new ArrayList<>(teams.disown(name));
+        if (!open.isEmpty()) {
+            notes.add(0, "cancelled " + Wording.plural(open.size(), "job"));
+        }
+        return new Done(1, notes);
     }
 
     private void checkNew(String name) {
         if (!NAME.matcher(name).matches()) {
             throw Refusals.badInput(
                     "a user's name is up to 64 letters, digits and . _ @ -, not " + Printable.quote(name));
+        }
+        if (world.teams.has(name)) {
+            throw Refusals.conflict(name + " is a team's name; a user needs another");
         }
         UserEntry known = world.users.get(name);
         if (known != null && !known.removed.get()) {
@@ -116,12 +122,5 @@ public record UserAdmin(
                         < 2) {
             throw Refusals.conflict(leaving.name() + " is the only admin; make another first");
         }
-    }
-
-    private static <T extends Number> @Nullable T limit(@Nullable T asked, @Nullable T old) {
-        if (asked == null) {
-            return old;
-        }
-        return asked.longValue() < 0 ? null : asked;
     }
 }

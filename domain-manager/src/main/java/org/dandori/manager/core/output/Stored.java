@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.dandori.internal.json.WireName;
+import org.dandori.internal.protocol.admin.TeamProfile;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.files.Making;
@@ -32,6 +33,7 @@ public final class Stored {
      *     that the lost store may have handed out
      * @param groups rules by group; the empty name is the whole domain's
      * @param resources how many the domain has of each counted resource
+     * @param fairAfter null for the default
      */
     public record DomainRow(
             long nextJob,
@@ -39,7 +41,9 @@ public final class Stored {
             double lease,
             double history,
             Map<String, OwnerRules> groups,
-            Map<String, Integer> resources) {}
+            Map<String, Integer> resources,
+            List<TeamProfile> teams,
+            @Nullable Double fairAfter) {}
 
     /** @param removed kept so that a new user of the same name does not inherit the old one's jobs */
     public record UserRow(UserProfile profile, boolean removed, List<Peak> peaks) {}
@@ -58,6 +62,7 @@ public final class Stored {
      * @param letFinish a drain leaves running tasks alone
      * @param pausedUntil 0 for no end
      * @param lastHeard up to a minute behind while its agent is connected; 0 if unknown
+     * @param ownedBy a user or a team; empty for nobody
      */
     public record NodeRow(
             String name,
@@ -71,7 +76,8 @@ public final class Stored {
             List<String> labels,
             double speed,
             OwnerRules rules,
-            double lastHeard) {}
+            double lastHeard,
+            String ownedBy) {}
 
     /**
      * @param hour whole hours since 1970

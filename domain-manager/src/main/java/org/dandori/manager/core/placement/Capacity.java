@@ -28,11 +28,13 @@ public final class Capacity {
 
     private final World world;
     private final Shares shares;
+    private final Standings standings;
 
     /** The open nodes with a free CPU, in the order that they came free, which knows nothing of speed. */
     private final Set<NodeEntry> free = new LinkedHashSet<>();
 
-    public Capacity(World world, Hooks hooks, Shares shares) {
+    public Capacity(World world, Hooks hooks, Shares shares, Standings standings) {
+        this.standings = standings;
         this.world = world;
         this.shares = shares;
         hooks.runChanged.listen(this::account);
@@ -58,6 +60,7 @@ public final class Capacity {
         node.usedMemory += more.memory();
         node.usedGpus += more.gpus();
         shares.charge(run.user(), more, run.speed);
+        standings.charge(run, more);
         if (more.cpus() < 0 || more.memory() < 0 || more.gpus() < 0) {
             changed(node);
         } else {

@@ -15,8 +15,8 @@ import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.QuotaHolder;
 import org.dandori.manager.core.state.Reservation;
-import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 import org.dandori.table.Migrate;
 
@@ -192,13 +192,14 @@ public final class Evictions {
         });
     }
 
-    /** Suspends the user's newest work until the rest is within a lowered quota. */
-    public void enforceQuota(UserEntry user) {
-        List<LiveAttempt> newestFirst = user.jobs.stream()
+    /** Suspends the newest work of a user or a team until the rest is within a lowered quota. */
+    public void enforceQuota(QuotaHolder holder) {
+        List<LiveAttempt> newestFirst = holder.users().stream()
+                .flatMap(user -> user.jobs.stream())
                 .flatMap(job -> job.live.stream())
                 .sorted(Comparator.comparingDouble((LiveAttempt attempt) -> -attempt.start))
                 .toList();
-        Amount left = user.quotaLeft();
+        Amount left = holder.left();
         for (LiveAttempt attempt : newestFirst) {
             if (attempt.stop() != null) {
                 left = left.plus(charged(attempt));
@@ -210,7 +211,7 @@ public final class Evictions {
             boolean vacate = attempt.task.spec.migrate() != Migrate.NEVER
                     && ((left.memory() < 0 && used.memory() > 0) || (left.gpus() < 0 && used.gpus() > 0));
             if (attempt.stop() == null && (vacate || (left.cpus() < 0 && used.cpus() > 0))) {
-                suspend(attempt, user.name() + "'s quota was lowered", vacate);
+                suspend(attempt, holder.title() + "'s quota was lowered", vacate);
                 left = left.plus(attempt.stop() != null ? used : Amount.ofCpus(used.cpus()));
             }
         }

@@ -1,11 +1,9 @@
 package org.dandori.manager.core.placement;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import org.dandori.internal.protocol.node.Admission;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hook;
@@ -23,10 +21,6 @@ import org.dandori.policy.Target;
 
 /** Hands out room: to the user whose turn it is, that user's jobs in turn, and the job's first claim that fits. */
 public final class Granter {
-    private static final Comparator<UserEntry> TURNS = Comparator.comparingInt(UserEntry::priority)
-            .reversed()
-            .thenComparingDouble(user -> user.turn)
-            .thenComparing(UserEntry::name);
 
     /** So many grants in one pass, and then requests get their turn. */
     private static final int MOST_GRANTS = 20_000;
@@ -40,7 +34,7 @@ public final class Granter {
     private final Preemption preemption;
     private final Tasks tasks;
     private final Attempts attempts;
-    private final Shares shares;
+    private final Standings standings;
     private final Capacity capacity;
     private final ClaimQueues queues;
     private final Reservations reservations;
@@ -58,7 +52,7 @@ public final class Granter {
             World world,
             Tasks tasks,
             Attempts attempts,
-            Shares shares,
+            Standings standings,
             Capacity capacity,
             ClaimQueues queues,
             Reservations reservations,
@@ -68,7 +62,7 @@ public final class Granter {
         this.world = world;
         this.tasks = tasks;
         this.attempts = attempts;
-        this.shares = shares;
+        this.standings = standings;
         this.capacity = capacity;
         this.queues = queues;
         this.reservations = reservations;
@@ -100,14 +94,13 @@ public final class Granter {
 
     /** Tells whether everyone had their turn. */
     private boolean takeTurns() {
-        PriorityQueue<UserEntry> turns = new PriorityQueue<>(TURNS);
+        TurnOrder turns = new TurnOrder(standings, user -> 0);
         lowestPriority = Integer.MAX_VALUE;
         for (UserEntry user : world.users.values()) {
             if (!user.inUse.equals(Amount.NONE)) {
                 lowestPriority = Math.min(lowestPriority, user.priority());
             }
             if (!user.jobs.isEmpty()) {
-                user.turn = shares.standing(user, 0);
                 turns.add(user);
             }
         }
@@ -121,9 +114,9 @@ public final class Granter {
                 return false;
             }
             if (thawOne(user) || grantOne(user)) {
-                user.turn = shares.standing(user, 0);
+
                 turns.add(user);
-            } else if (worthWaiting.ask(user) && turns.stream().anyMatch(this::wantsRoom)) {
+            } else if (worthWaiting.ask(user) && turns.anyMatch(this::wantsRoom)) {
                 return false;
             }
         }
@@ -203,7 +196,7 @@ public final class Granter {
         if (starts && tasks.failIfUnfitEverywhere(task)) {
             return true;
         }
-        Amount quotaLeft = job.user.quotaLeft().minus(job.user.reserved);
+        Amount quotaLeft = job.user.quotaUnreserved();
         if (shape.purpose() == Claim.Purpose.MOVE) {
             for (LiveRun run : task.live().get(0).runs) {
                 quotaLeft = quotaLeft.plus(run.charged);

@@ -18,10 +18,8 @@ import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 
-/** Keeps count of what each user has used, recently for fairness and by the hour for the record. */
+/** Keeps count of what each user has used, by the hour, for the record. */
 public final class Shares {
-    /** A GPU counts as this many CPUs of speed 1. */
-    private static final double GPU_WEIGHT = 4;
 
     private static final double HOUR = 3600;
     private static final double SAVE_EVERY = 30;
@@ -30,12 +28,6 @@ public final class Shares {
 
     private final World world;
     private final Map<UserEntry, Set<Long>> unsaved = new LinkedHashMap<>();
-
-    /**
-     * How long a grant typically lasts. A user's turn counts what they use for that long ahead, and use fades over
-     * ten times as long: so shares even out within a few tasks, whether those take a second or an hour.
-     */
-    private double horizon = 1;
 
     private final Runnable saveSoon;
 
@@ -60,7 +52,7 @@ public final class Shares {
         }
         UserEntry user = event.attempt().job.user;
         double seconds = event.ending().seconds();
-        horizon += (Math.min(600, Math.max(1, seconds)) - horizon) / 20;
+
         accrue(user);
         record(user, (long) (world.now / HOUR), 0, 1);
         if (seconds >= SAVED_AT_ONCE) {
@@ -113,21 +105,12 @@ public final class Shares {
         }
     }
 
-    /** Smaller is served first. It counts as if the user had so many more CPUs. */
-    public double standing(UserEntry user, int moreCpus) {
-        accrue(user);
-        return user.recent + (rate(user) + moreCpus) * horizon;
-    }
-
     public void accrue(UserEntry user) {
         double seconds = world.now - user.accruedAt;
         if (seconds <= 0) {
             return;
         }
-        double memory = Math.max(20, 14 * horizon);
-        double kept = Math.exp(-seconds / memory);
-        user.recent = user.recent * kept + rate(user) * memory * (1 - kept);
-        if (user.inUse.cpus() > 0 || user.inUse.gpus() > 0) {
+        if (isActive(user)) {
             for (long hour = (long) (user.accruedAt / HOUR); hour * HOUR < world.now; hour++) {
                 record(user, hour, Math.min(world.now, (hour + 1) * HOUR) - Math.max(user.accruedAt, hour * HOUR), 0);
             }
@@ -143,9 +126,9 @@ public final class Shares {
 
     /** While anything is in use, so that a crash leaves only a short time unaccounted for. */
     private void saveRegularly() {
-        world.users.values().stream().filter(user -> rate(user) > 0).forEach(this::accrue);
+        world.users.values().stream().filter(Shares::isActive).forEach(this::accrue);
         save();
-        if (world.users.values().stream().anyMatch(user -> rate(user) > 0)) {
+        if (world.users.values().stream().anyMatch(Shares::isActive)) {
             saveSoon.run();
         }
     }
@@ -159,8 +142,8 @@ public final class Shares {
         }
     }
 
-    private static double rate(UserEntry user) {
-        return user.weightedCpus + GPU_WEIGHT * user.inUse.gpus();
+    private static boolean isActive(UserEntry user) {
+        return user.inUse.cpus() > 0 || user.inUse.gpus() > 0;
     }
 
     private void record(UserEntry user, long hour, double seconds, int attempts) {

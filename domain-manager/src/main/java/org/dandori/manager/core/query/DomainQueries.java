@@ -15,6 +15,7 @@ import org.dandori.manager.core.output.Stored;
 import org.dandori.manager.core.placement.ClaimQueue;
 import org.dandori.manager.core.placement.ClaimQueues;
 import org.dandori.manager.core.placement.Shares;
+import org.dandori.manager.core.placement.Standings;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
@@ -22,8 +23,8 @@ import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 
 /** Answers questions about the domain: its nodes, its users and its load. */
-public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
-    private static int count(Collection<JobEntry> jobs, State state) {
+public record DomainQueries(World world, Shares shares, Standings standings, ClaimQueues queues) {
+    static int count(Collection<JobEntry> jobs, State state) {
         return jobs.stream().mapToInt(job -> job.count(state)).sum();
     }
 
@@ -74,8 +75,8 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
         List<UserEntry> users = world.users.values().stream()
                 .filter(user -> !user.removed.get())
                 .toList();
-        users.forEach(shares::accrue);
-        double total = users.stream().mapToDouble(user -> user.recent).sum();
+        double total =
+                users.stream().mapToDouble(user -> standings.recent(user.use)).sum();
         return new DomainRequest.Users(users.stream()
                 .map(user -> new DomainRequest.UserStatus(
                         user.profile.get(),
@@ -85,7 +86,7 @@ public record DomainQueries(World world, Shares shares, ClaimQueues queues) {
                         count(user.jobs, State.RUNNING),
                         count(user.jobs, State.WAITING),
                         count(user.jobs, State.SUSPENDED),
-                        total > 1e-3 ? user.recent / total : 0))
+                        total > 1e-3 ? standings.recent(user.use) / total : 0))
                 .toList());
     }
 

@@ -36,8 +36,8 @@ import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.NodeGpus;
 import org.dandori.manager.core.state.Phase;
+import org.dandori.manager.core.state.QuotaHolder;
 import org.dandori.manager.core.state.TaskEntry;
-import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.Wording;
 import org.dandori.manager.core.state.World;
 import org.dandori.policy.Target;
@@ -342,15 +342,18 @@ public record Explanations(
     }
 
     private String quota(Amount wanted) {
-        UserEntry user = job.user;
-        Amount quota = user.quota();
-        Amount left = user.quotaLeft();
+        QuotaHolder holder = job.user.quotaHolders().stream()
+                .filter(each -> !each.left().covers(wanted))
+                .findFirst()
+                .orElse(job.user);
+        Amount quota = holder.limit();
+        Amount left = holder.left();
         String limit = wanted.gpus() > Math.max(0, left.gpus())
                 ? GpuWords.amount(quota.gpus())
                 : wanted.memory() > Math.max(0, left.memory())
                         ? Sizes.format(quota.memory()) + " of memory"
                         : Wording.plural(quota.cpus(), "CPU");
-        return user.name() + "'s quota is " + limit + ": it " + left.shortfall(wanted, "and what is left is");
+        return holder.title() + "'s quota is " + limit + ": it " + left.shortfall(wanted, "and what is left is");
     }
 
     private static String of(Target target) {

@@ -17,12 +17,14 @@ import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.members.NodeAdmin;
+import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.core.placement.ResourceTurns;
 import org.dandori.manager.core.query.DomainQueries;
 import org.dandori.manager.core.query.Explanations;
 import org.dandori.manager.core.query.JobQueries;
+import org.dandori.manager.core.query.TeamQueries;
 import org.dandori.manager.core.query.Watches;
 import org.dandori.manager.core.spawn.AddedTasks;
 import org.dandori.manager.core.spawn.ChildWaits;
@@ -42,6 +44,8 @@ public record RequestRouter(
         JobControl control,
         NodeAdmin nodes,
         UserAdmin users,
+        TeamAdmin teams,
+        TeamQueries teamQueries,
         ResourceTurns resources,
         FileTracker files,
         PerJob<AddedTasks> children,
@@ -170,6 +174,9 @@ public record RequestRouter(
         } else if (request instanceof DomainRequest.ListUsers) {
             user(caller);
             return domain.users();
+        } else if (request instanceof DomainRequest.ListTeams) {
+            user(caller);
+            return teamQueries.teams();
         } else if (request instanceof DomainRequest.GetUsage usage) {
             return domain.usage(user(caller), usage);
         } else if (request instanceof DomainRequest.GetOverview) {
@@ -193,6 +200,10 @@ public record RequestRouter(
             return nodes.setDomain(set);
         } else if (request instanceof DomainRequest.SetResources set) {
             return resources.set(set);
+        } else if (request instanceof DomainRequest.SetTeam set) {
+            return teams.set(set);
+        } else if (request instanceof DomainRequest.RemoveTeam remove) {
+            return teams.remove(remove.name());
         } else if (request instanceof DomainRequest.SetUser set) {
             return users.set(set);
         } else if (request instanceof DomainRequest.RemoveUser remove) {

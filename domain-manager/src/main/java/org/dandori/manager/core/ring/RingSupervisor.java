@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.node.Admission;
@@ -21,7 +20,8 @@ import org.dandori.manager.core.placement.ClaimQueues;
 import org.dandori.manager.core.placement.ClaimSet;
 import org.dandori.manager.core.placement.Evictions;
 import org.dandori.manager.core.placement.Granter;
-import org.dandori.manager.core.placement.Shares;
+import org.dandori.manager.core.placement.Standings;
+import org.dandori.manager.core.placement.TurnOrder;
 import org.dandori.manager.core.ring.IssuedTokens.Token;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
@@ -46,7 +46,7 @@ public final class RingSupervisor {
     private final World world;
     private final Tasks tasks;
     private final Attempts attempts;
-    private final Shares shares;
+    private final Standings standings;
     private final Capacity capacity;
     private final ClaimQueues queues;
     private final Evictions evictions;
@@ -63,7 +63,7 @@ public final class RingSupervisor {
             World world,
             Tasks tasks,
             Attempts attempts,
-            Shares shares,
+            Standings standings,
             Capacity capacity,
             ClaimQueues queues,
             Evictions evictions,
@@ -72,7 +72,7 @@ public final class RingSupervisor {
         this.world = world;
         this.tasks = tasks;
         this.attempts = attempts;
-        this.shares = shares;
+        this.standings = standings;
         this.capacity = capacity;
         this.queues = queues;
         this.evictions = evictions;
@@ -270,35 +270,29 @@ public final class RingSupervisor {
 
     /** Users take turns by priority and share, with the tokens that they have out counted as use. */
     private void issue() {
-        PriorityQueue<Turn> turns = new PriorityQueue<>(
-                Comparator.comparingInt((Turn turn) -> -turn.user().priority())
-                        .thenComparingDouble(Turn::standing)
-                        .thenComparing(turn -> turn.user().name()));
+        TurnOrder turns = new TurnOrder(standings, tokens::cpusOf);
+        Map<UserEntry, ArrayDeque<ClaimSet>> waiting = new HashMap<>();
         for (UserEntry user : world.users.values()) {
             ArrayDeque<ClaimSet> sets = new ArrayDeque<>();
             for (JobEntry job : user.jobs) {
                 queues.of(job).ringSets().stream().filter(set -> !isFull(set)).forEach(sets::add);
             }
             if (!sets.isEmpty()) {
-                turns.add(new Turn(user, standing(user), sets));
+                waiting.put(user, sets);
+                turns.add(user);
             }
         }
         while (!turns.isEmpty()) {
-            Turn turn = turns.remove();
-            ClaimSet set = turn.sets().remove();
+            UserEntry user = turns.remove();
+            ArrayDeque<ClaimSet> sets = Objects.requireNonNull(waiting.get(user));
+            ClaimSet set = sets.remove();
             if (issueFrom(set)) {
-                turn.sets().add(set);
+                sets.add(set);
             }
-            if (!turn.sets().isEmpty()) {
-                turns.add(new Turn(turn.user(), standing(turn.user()), turn.sets()));
+            if (!sets.isEmpty()) {
+                turns.add(user);
             }
         }
-    }
-
-    private record Turn(UserEntry user, double standing, ArrayDeque<ClaimSet> sets) {}
-
-    private double standing(UserEntry user) {
-        return shares.standing(user, tokens.cpusOf(user));
     }
 
     private boolean isFull(ClaimSet set) {

@@ -24,6 +24,7 @@ import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.PerJob;
+import org.dandori.manager.core.state.QuotaHolder;
 import org.dandori.manager.core.state.Refusals;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.World;
@@ -257,15 +258,17 @@ public final class ChildWaits {
             return "";
         }
         Map<NodeEntry, Amount> kept = new HashMap<>();
-        Amount quota = job.user.quota();
-        for (LiveRun run : waiting) {
-            kept.merge(run.node, run.amount, Amount::plus);
-            quota = run.user().equals(job.user) ? quota.minus(run.amount) : quota;
-        }
+        waiting.forEach(run -> kept.merge(run.node, run.amount, Amount::plus));
         int ranks = task.spec.ranks();
         String start = "it cannot fit beside its waiting parents: it ";
-        if (quota.count(wanted) < ranks && job.user.quota().count(wanted) >= ranks) {
-            return start + quota.shortfall(wanted.times(ranks), "and of the quota they leave");
+        for (QuotaHolder holder : job.user.quotaHolders()) {
+            Amount quota = waiting.stream()
+                    .filter(run -> holder.users().contains(run.user()))
+                    .map(run -> run.amount)
+                    .reduce(holder.limit(), Amount::minus);
+            if (quota.count(wanted) < ranks && job.user.quota().count(wanted) >= ranks) {
+                return start + quota.shortfall(wanted.times(ranks), "and of the quota they leave");
+            }
         }
         long fit = 0;
         String nearest = "";

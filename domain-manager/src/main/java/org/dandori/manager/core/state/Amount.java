@@ -26,6 +26,11 @@ public record Amount(int cpus, long memory, double gpus) {
         return new Amount(cpus - other.cpus, memory - other.memory, gpus - other.gpus);
     }
 
+    /** The lesser of each part. */
+    public Amount atMost(Amount other) {
+        return new Amount(Math.min(cpus, other.cpus), Math.min(memory, other.memory), Math.min(gpus, other.gpus));
+    }
+
     public Amount times(int count) {
         return new Amount(cpus * count, memory * count, gpus * count);
     }

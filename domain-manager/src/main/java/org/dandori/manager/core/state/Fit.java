@@ -70,7 +70,10 @@ public final class Fit {
             }
             Amount each = Amount.of(row);
             if (overQuota.isEmpty() && quota.count(each) < row.ranks()) {
-                overQuota = named(row) + quota.shortfall(each.times(row.ranks()), "your quota is");
+                overQuota = named(row)
+                        + quota.shortfall(
+                                each.times(row.ranks()),
+                                user.limit().count(each) < row.ranks() ? "your quota is" : "your team's quota is");
             }
         }
         List<String> notes = new ArrayList<>();

@@ -33,6 +33,9 @@ public final class NodeEntry extends Row {
     public final Column<Double> speedSetting = new Column<>(0.0);
     public final Column<OwnerRules> rules = new Column<>(OwnerRules.INHERITED);
 
+    /** The user or team that goes before all others here; empty for nobody. */
+    public final Column<String> ownedBy = new Column<>("");
+
     /** Negative while its agent is not connected. */
     public long session = -1;
 
@@ -92,6 +95,7 @@ public final class NodeEntry extends Row {
         speedSetting.set(row.speed());
         rules.set(row.rules());
         lastHeard = row.lastHeard();
+        ownedBy.set(row.ownedBy());
     }
 
     @Override
@@ -108,7 +112,8 @@ public final class NodeEntry extends Row {
                 labelSetting.get(),
                 speedSetting.get(),
                 rules.get(),
-                lastHeard));
+                lastHeard,
+                ownedBy.get()));
     }
 
     /** That is stored once a minute, and when the connection ends. */
@@ -195,6 +200,13 @@ public final class NodeEntry extends Row {
 
     public boolean accepts(UserEntry user) {
         return inventory.get().accept() != Accept.INVITER || inviter.equals(user.name());
+    }
+
+    /** Whether it is owned by the user or by their team. */
+    public boolean belongsTo(UserEntry user) {
+        String owner = ownedBy.get();
+        return !owner.isEmpty()
+                && (owner.equals(user.name()) || owner.equals(user.profile.get().team()));
     }
 
     public boolean meets(Task task) {

@@ -1,19 +1,21 @@
 package org.dandori.manager.core.state;
 
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.dandori.internal.protocol.admin.Quota;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Stored;
+import org.jspecify.annotations.Nullable;
 
 /** One user: their limits, what they use now and what they have used. */
-public final class UserEntry extends Row {
+public final class UserEntry extends Row implements QuotaHolder {
     public final Column<UserProfile> profile;
     public final Column<Boolean> removed = new Column<>(false);
 
@@ -36,13 +38,12 @@ public final class UserEntry extends Row {
     /** The CPUs that they use, each times its node's speed. */
     public double weightedCpus;
 
-    /** Weighted seconds of use, fading with time. */
-    public double recent;
-
     public double accruedAt;
 
-    /** Their place in the present round of grants; smaller goes first. */
-    public double turn;
+    public final RecentUse use = new RecentUse();
+
+    /** The one that their profile names, kept by {@link Teams}. */
+    public @Nullable TeamEntry team;
 
     public final NavigableMap<Long, Stored.UsageRow> usage = new TreeMap<>();
 
@@ -70,20 +71,47 @@ public final class UserEntry extends Row {
         return !frozen.isEmpty() || !reclaiming.isEmpty();
     }
 
+    @Override
+    public String title() {
+        return name();
+    }
+
+    @Override
+    public Quota limits() {
+        return profile.get().quota();
+    }
+
+    @Override
+    public Collection<UserEntry> users() {
+        return List.of(this);
+    }
+
+    @Override
+    public Amount used() {
+        return inUse;
+    }
+
+    /** Those whose quotas their tasks count against: they themselves, and then any team. */
+    public List<QuotaHolder> quotaHolders() {
+        return team == null ? List.of(this) : List.of(this, team);
+    }
+
+    /** The lesser of their own and their team's. */
     public Amount quota() {
-        return new Amount(
-                Objects.requireNonNullElse(profile.get().maxCpus(), Integer.MAX_VALUE),
-                Objects.requireNonNullElse(profile.get().maxMemory(), Long.MAX_VALUE),
-                Objects.requireNonNullElse(profile.get().maxGpus(), Integer.MAX_VALUE));
+        return team == null ? limit() : limit().atMost(team.limit());
     }
 
     public boolean hasQuota() {
-        return profile.get().maxCpus() != null
-                || profile.get().maxMemory() != null
-                || profile.get().maxGpus() != null;
+        return isLimited() || (team != null && team.isLimited());
     }
 
     public Amount quotaLeft() {
-        return quota().minus(inUse);
+        return team == null || !team.isLimited() ? left() : left().atMost(team.left());
+    }
+
+    /** As {@link #quotaLeft}, less what is being cleared for them and their team. */
+    public Amount quotaUnreserved() {
+        Amount own = left().minus(reserved);
+        return team == null || !team.isLimited() ? own : own.atMost(team.unreserved());
     }
 }

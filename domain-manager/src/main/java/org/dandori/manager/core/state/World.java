@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -30,6 +31,11 @@ public final class World extends Row {
     public final Column<Map<String, OwnerRules>> groupRules = new Column<>(Map.of());
 
     public final CountedResources resources = new CountedResources(new Column<>(Map.of()));
+
+    public final Teams teams = new Teams(this);
+
+    /** How long a task waits before room is taken for it, and the shortest turn; 0 for never. */
+    public final Column<Double> fairAfter = new Column<>(600.0);
 
     private final Column<Long> reservedRuns = new Column<>(1L);
     private long nextRun = 1;
@@ -62,6 +68,8 @@ public final class World extends Row {
             nextJob.set(row.nextJob());
             groupRules.set(row.groups());
             resources.setCounts(row.resources());
+            row.teams().forEach(teams::put);
+            Optional.ofNullable(row.fairAfter()).ifPresent(fairAfter::set);
             reservedRuns.set(row.nextRun());
             nextRun = row.nextRun();
         }
@@ -76,7 +84,9 @@ public final class World extends Row {
                 lease.get(),
                 history.get(),
                 new TreeMap<>(groupRules.get()),
-                resources.counts()));
+                resources.counts(),
+                teams.profiles(),
+                fairAfter.get()));
     }
 
     public NodeEntry add(NodeEntry node, boolean isNew) {
@@ -87,6 +97,7 @@ public final class World extends Row {
 
     public UserEntry add(UserEntry user, boolean isNew) {
         users.put(user.name(), user);
+        teams.assign(user, user.profile.get().team());
         user.storeThrough(out, isNew);
         return user;
     }
@@ -134,6 +145,13 @@ public final class World extends Row {
         return nodes.values().stream()
                 .filter(node -> node.accepts(user))
                 .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** @param owner a user's or a team's name */
+    public List<NodeEntry> nodesOwnedBy(String owner) {
+        return nodes.values().stream()
+                .filter(node -> node.ownedBy.get().equals(owner))
+                .toList();
     }
 
     /** The action must check that what it was set for still holds. */

@@ -191,8 +191,15 @@ public final class Backups {
         if (row != null) {
             long nextJob = Math.max(row.nextJob(), nextJobOf(lost, identity).orElse(row.nextJob() + UNKNOWN_JOBS));
             long nextRun = row.nextRun() + (long) ((Math.max(0, now - taken) + 10) * RUNS_PER_SECOND);
-            store.set(
-                    new Stored.DomainRow(nextJob, nextRun, row.lease(), row.history(), row.groups(), row.resources()));
+            store.set(new Stored.DomainRow(
+                    nextJob,
+                    nextRun,
+                    row.lease(),
+                    row.history(),
+                    row.groups(),
+                    row.resources(),
+                    row.teams(),
+                    row.fairAfter()));
         }
         int users =
                 (int) stored.users().stream().filter(user -> !user.removed()).count();

@@ -22,6 +22,7 @@ public final class CoreRoutes {
             DomainRequest.ListJobs.class, Access.USERS,
             DomainRequest.ListNodes.class, Access.USERS,
             DomainRequest.ListUsers.class, Access.USERS,
+            DomainRequest.ListTeams.class, Access.USERS,
             DomainRequest.GetUsage.class, Access.USERS,
             DomainRequest.GetOverview.class, Access.USERS,
             DomainRequest.PauseNode.class, Access.ADMINS_AND_NODES,

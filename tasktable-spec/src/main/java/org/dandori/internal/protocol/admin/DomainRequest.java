@@ -79,6 +79,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
      * Admins. A null leaves a setting as it is, and a negative limit lifts it.
      *
      * @param create the user is new; otherwise they must exist
+     * @param team empty for none. A manager without {@link Ability#TEAMS} ignores it
      */
     record SetUser(
             String name,
@@ -88,8 +89,64 @@ public sealed interface DomainRequest<R> extends Request<R> {
             @Nullable Integer priority,
             @Nullable Integer maxCpus,
             @Nullable Long maxMemory,
-            @Nullable Integer maxGpus)
-            implements DomainRequest<Done> {}
+            @Nullable Integer maxGpus,
+            @Nullable String team)
+            implements DomainRequest<Done> {
+        public SetUser(
+                String name,
+                boolean create,
+                @Nullable String account,
+                @Nullable Boolean admin,
+                @Nullable Integer priority,
+                @Nullable Integer maxCpus,
+                @Nullable Long maxMemory,
+                @Nullable Integer maxGpus) {
+            this(name, create, account, admin, priority, maxCpus, maxMemory, maxGpus, null);
+        }
+
+        /** As {@link Quota#changedBy} takes it. */
+        public Quota quota() {
+            return new Quota(maxCpus, maxMemory, maxGpus);
+        }
+    }
+
+    /**
+     * Admins. A null leaves a setting as it is.
+     *
+     * @param create the team is new; otherwise it must exist
+     * @param quota a negative limit there lifts it
+     */
+    record SetTeam(
+            String name,
+            boolean create,
+            @Nullable Double share,
+            @Nullable Quota quota) implements DomainRequest<Done>, AboutTeams {}
+
+    /** Admins. Its members are left without a team, and its nodes without an owner. */
+    record RemoveTeam(String name) implements DomainRequest<Done>, AboutTeams {}
+
+    /** Any user. */
+    record ListTeams() implements DomainRequest<TeamList>, AboutTeams {}
+
+    /**
+     * By name.
+     *
+     * @param fairAfter how long a task waits before room is taken for it; 0 for never
+     */
+    record TeamList(List<TeamStatus> teams, double fairAfter) {}
+
+    /** What an older manager knows nothing of. */
+    interface AboutTeams extends NewerPart {
+        @Override
+        default Ability ability() {
+            return Ability.TEAMS;
+        }
+
+        @Override
+        default String options() {
+            return "teams";
+        }
+    }
 
     /** Admins. Cancels their jobs and revokes their credentials. The name stays taken while its jobs are kept. */
     record RemoveUser(String name) implements DomainRequest<Done> {}

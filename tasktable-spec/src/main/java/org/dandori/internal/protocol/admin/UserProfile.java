@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param account the Unix account for nodes that run each task under its own user
  * @param priority larger wins
+ * @param team empty for none
  */
 public record UserProfile(
         String name,
@@ -15,7 +16,27 @@ public record UserProfile(
         int priority,
         @Nullable Integer maxCpus,
         @Nullable Long maxMemory,
-        @Nullable Integer maxGpus) {
+        @Nullable Integer maxGpus,
+        String team) {
+    public UserProfile(
+            String name,
+            String account,
+            boolean admin,
+            int priority,
+            @Nullable Integer maxCpus,
+            @Nullable Long maxMemory,
+            @Nullable Integer maxGpus) {
+        this(name, account, admin, priority, maxCpus, maxMemory, maxGpus, "");
+    }
+
+    public Quota quota() {
+        return new Quota(maxCpus, maxMemory, maxGpus);
+    }
+
+    public UserProfile withTeam(String other) {
+        return new UserProfile(name, account, admin, priority, maxCpus, maxMemory, maxGpus, other);
+    }
+
     public static UserProfile plain(String name, boolean admin) {
         return new UserProfile(name, name, admin, 0, null, null, null);
     }
