@@ -4,6 +4,7 @@ import { login, logOut, takeLink, useSession } from './connection/login.js';
 import { useRoute } from './connection/route.js';
 import { useStore } from './connection/store.js';
 import { Trouble } from './connection/trouble.js';
+import { AuditPage } from './pages/audit.js';
 import { JobPage } from './pages/job.js';
 import { JobsPage } from './pages/jobs.js';
 import { LoginPage } from './pages/login.js';
@@ -15,6 +16,7 @@ import { keepSelection } from './parts/selection.js';
 import { html, render, useEffect, useErrorBoundary, useRef } from './preact.js';
 
 const TABS = { nodes: 'Nodes', jobs: 'Jobs', users: 'Users', usage: 'Usage' };
+const ADMINS_TABS = { ...TABS, audit: 'Audit' };
 
 function Page({ route, me }) {
   const [page, name, task, attempt] = route;
@@ -32,6 +34,8 @@ function Page({ route, me }) {
       return html`<${UsersPage} me=${me} />`;
     case 'usage':
       return html`<${UsagePage} me=${me} />`;
+    case 'audit':
+      return html`<${AuditPage} />`;
     default:
       return html`<${Unshown} title="There is no such page">Choose one above.<//>`;
   }
@@ -48,7 +52,7 @@ function Header({ page, me }) {
     <header>
       <a class="brand" href="#/nodes"><img src="web/icon.svg" alt="" width="22" height="22" />Dandori</a>
       <nav aria-label="Pages">
-        ${Object.entries(TABS).map(
+        ${Object.entries(me?.admin ? ADMINS_TABS : TABS).map(
           ([tab, name]) => html`<a href="#/${tab}" aria-current=${tab === current ? 'page' : null}>${name}</a>`,
         )}
       </nav>

@@ -68,6 +68,7 @@ public final class Commands {
             new Entry(Section.USERS, "token", "cli.user.TokenCommand"),
             new Entry(Section.USERS, "revoke", "cli.user.RevokeCommand"),
             new Entry(Section.USERS, "usage", "cli.user.UsageCommand"),
+            new Entry(Section.USERS, "audit", "cli.user.AuditCommand"),
 
             // The domain
             new Entry(Section.DOMAIN, "dashboard", "cli.domain.DashboardCommand"),

@@ -1,5 +1,8 @@
 package org.dandori.manager.server;
 
+import org.dandori.manager.store.AuditLog;
+import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.admin.Audit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -73,7 +76,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     private final Connections connections;
     private final Listeners listeners;
     private final String founderToken;
-    final Routes routes = new Routes();
+    final Routes routes;
     private final BrowserLogins browsers;
     /** Gives the fault, or empty text. */
     final CompletableFuture<String> stopWanted = new CompletableFuture<>();
@@ -92,6 +95,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         this.founderToken = founderToken;
         folder = options.home().local(ManagerFolder.NAME);
         disk = new ManagerDisk(folder);
+        routes = new Routes(store.audit());
         browsers = new BrowserLogins(options.home());
         core = new CoreLoop(store, disk, identity.founder(), this::observe);
         authenticator = new Authenticator(store.keys(), identity, core);
@@ -132,8 +136,10 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         tell(new Event.PinsWanted());
         if (options.listen().isEmpty()) {
             resumeListening();
-        } else {
+        } else if (options.listen().equals(listeners.address())) {
             listeners.listen(options.listen());
+        } else {
+            call(founder(), new ManagerRequest.Listen(options.listen()));
         }
         record();
         listeners.openUnix();
@@ -240,7 +246,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         Caller caller = peer.admitted().caller();
         switch (peer.role()) {
             case CLIENT ->
-                new ClientRequests(peer, routes, new Call(this, caller, peer.unix() && caller.equals(founder())))
+                new ClientRequests(peer, routes, new Call(this, caller, peer.unix() && caller.equals(founder()), ""))
                         .serve();
             case AGENT -> sessions.serveAgent(peer);
             case SCHEDULER -> sessions.serveScheduler(peer);
@@ -268,7 +274,16 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     }
 
     @Override
+    public AuditLog audit() {
+        return store.audit();
+    }
+
+    @Override
     public void commit(ServerChange change) {
+        if (change instanceof ServerChange.PutRecord || change instanceof ServerChange.DeleteRecord) {
+            // A file cannot be part of a transaction, and must not change before its entry is safe.
+            store.audit().commitPending();
+        }
         store.commit(List.of(change));
     }
 
@@ -280,7 +295,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     @Override
     @SuppressWarnings("unchecked") // Each route answers with the type that its request declares.
     public <R> R call(Caller caller, Request<R> request) throws IOException {
-        Call call = new Call(this, caller, caller.equals(founder()));
+        Call call = new Call(this, caller, caller.equals(founder()), Audit.MANAGER);
         try {
             return (R)
                     routes.serve(call, request, InputStream.nullInputStream()).reply();

@@ -1,5 +1,8 @@
 package org.dandori.manager.store;
 
+import java.util.Map;
+import java.util.Locale;
+import org.dandori.internal.protocol.admin.Audit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,9 +19,11 @@ public final class Keys {
 
     private final Database database;
     private final Database reader;
+    private final AuditLog audit;
     private final Consumer<List<Change>> commit;
 
-    Keys(Database database, Database reader, Consumer<List<Change>> commit) {
+    Keys(Database database, Database reader, AuditLog audit, Consumer<List<Change>> commit) {
+        this.audit = audit;
         this.commit = commit;
         this.database = database;
         this.reader = reader;
@@ -72,8 +77,11 @@ public final class Keys {
                 .findFirst();
     }
 
+    /** Admits someone without an invite. */
     public void add(Key key) {
-        commit.accept(List.of(new ServerChange.AddCredential(key)));
+        audit.with(
+                AuditLog.entry(Audit.MANAGER, "admit " + key.kind().name().toLowerCase(Locale.ROOT), key.name(), Map.of()),
+                () -> commit.accept(List.of(new ServerChange.AddCredential(key))));
     }
 
     public void add(Invitation invitation) {
@@ -86,9 +94,19 @@ public final class Keys {
             Optional<Invitation> open = invitation(inviteHash).filter(invite -> invite.uses() > 0);
             open.ifPresent(invite -> commit.accept(List.of(
                     new ServerChange.PutInvite(new Invitation(invite.key(), invite.expires(), invite.uses() - 1)),
-                    new ServerChange.AddCredential(credential))));
+                    new ServerChange.AddCredential(credential),
+                    new Change.AddAudit(redemption(credential)))));
             return open.isPresent();
         });
+    }
+
+    private static Audit.Entry redemption(Key key) {
+        boolean node = key.kind() == Kind.NODE;
+        return AuditLog.entry(
+                node ? "node " + key.name() : key.name(),
+                node ? "join" : "log in",
+                key.name(),
+                Map.of("invitedBy", key.issuer()));
     }
 
     /** Whether the node had a credential. */

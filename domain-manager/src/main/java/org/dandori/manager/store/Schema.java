@@ -28,6 +28,11 @@ final class Schema {
     private static final String OPTIONAL_TABLES = """
             CREATE TABLE IF NOT EXISTS pins (job TEXT, purpose TEXT, owner TEXT, version TEXT, digest TEXT,
                 PRIMARY KEY (job, purpose, owner, version, digest)) WITHOUT ROWID;
+            CREATE TABLE IF NOT EXISTS audit (number INTEGER PRIMARY KEY, time REAL NOT NULL, who TEXT NOT NULL,
+                action TEXT NOT NULL, subject TEXT NOT NULL, body BLOB NOT NULL);
+            CREATE INDEX IF NOT EXISTS audit_by_who ON audit (who);
+            CREATE INDEX IF NOT EXISTS audit_by_action ON audit (action);
+            CREATE INDEX IF NOT EXISTS audit_by_subject ON audit (subject);
             """;
 
     private Schema() {}

@@ -36,6 +36,7 @@ public final class Store implements AutoCloseable {
     private final Database database;
     private final Database reader;
     private final Keys keys;
+    private final AuditLog audit;
     private final AtomicLong lastDraft;
     private final Map<String, Offer> offers = new ConcurrentHashMap<>();
 
@@ -43,7 +44,8 @@ public final class Store implements AutoCloseable {
         this.database = database;
         lastDraft = new AtomicLong(database.number("SELECT ifnull(max(draft), 0) FROM chunks"));
         reader = new Database(database.file);
-        keys = new Keys(database, reader, this::commit);
+        audit = new AuditLog(database);
+        keys = new Keys(database, reader, audit, this::commit);
     }
 
     /** Makes the file if there is none, and brings an older one up to date. */
@@ -56,6 +58,10 @@ public final class Store implements AutoCloseable {
             database.close();
             throw e;
         }
+    }
+
+    public AuditLog audit() {
+        return audit;
     }
 
     public Keys keys() {
@@ -159,7 +165,7 @@ public final class Store implements AutoCloseable {
     }
 
     public void commit(List<Change> changes) {
-        database.transaction(() -> {
+        audit.transaction(() -> {
             changes.forEach(this::apply);
             return changes.size();
         });
@@ -187,6 +193,8 @@ public final class Store implements AutoCloseable {
                     put.usage().user(),
                     put.usage().hour(),
                     put.usage());
+        } else if (change instanceof Change.AddAudit add) {
+            audit.add(add.entry());
         } else if (change instanceof Change.PutDomain put) {
             applyOwn(new ServerChange.PutSetting(put.domain()));
         } else if (change instanceof Change.PutNode put) {

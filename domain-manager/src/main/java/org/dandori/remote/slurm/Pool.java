@@ -1,5 +1,6 @@
 package org.dandori.remote.slurm;
 
+import org.dandori.internal.protocol.Confidential;
 import java.util.List;
 import java.util.Map;
 import org.dandori.internal.text.InputException;
@@ -20,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Pool(
         String name,
-        List<String> sbatchOptions,
+        @Confidential List<String> sbatchOptions,
         int most,
         double idle,
         double margin,
         String accept,
         String folder,
-        Map<String, String> environment,
-        @Nullable SavedLogin login) {
+        @Confidential Map<String, String> environment,
+        @Confidential @Nullable SavedLogin login) {
     private static final double USUAL_MARGIN = 120;
 
     /** Refuses what would not give one agent on one node in a job that the pool can find again. */

@@ -16,7 +16,7 @@ public sealed interface PoolRequest<R> extends Request<R> {
     record Removed(String problem) {}
 
     /** Any user. */
-    record ListPools() implements PoolRequest<Pools> {}
+    record ListPools() implements PoolRequest<Pools>, Request.Reading {}
 
     /** By name. */
     record Pools(List<PoolStatus> pools) {}

@@ -1,5 +1,6 @@
 package org.dandori.remote.ssh;
 
+import org.dandori.internal.protocol.Confidential;
 import java.util.List;
 import java.util.Map;
 import org.dandori.internal.protocol.Done;
@@ -22,7 +23,7 @@ public sealed interface MachineRequest<R> extends Request<R> {
         }
     }
 
-    record ListMachines() implements MachineRequest<Machines> {}
+    record ListMachines() implements MachineRequest<Machines>, Request.Reading {}
 
     /** The reply to {@link ListMachines}. */
     record Machines(List<Machine> machines) {}
@@ -31,7 +32,7 @@ public sealed interface MachineRequest<R> extends Request<R> {
     record SetMachine(Machine machine) implements MachineRequest<Done> {}
 
     /** Records a machine and keeps a tunnel to it, if a first connection succeeds. */
-    record OpenTunnel(Machine machine, SavedLogin passage) implements MachineRequest<Opened> {}
+    record OpenTunnel(Machine machine, @Confidential SavedLogin passage) implements MachineRequest<Opened> {}
 
     /**
      * The reply to {@link OpenTunnel}.

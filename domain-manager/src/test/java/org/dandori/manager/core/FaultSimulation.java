@@ -1,5 +1,6 @@
 package org.dandori.manager.core;
 
+import org.dandori.manager.core.output.Change;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,6 +77,8 @@ final class FaultSimulation {
         FORGET_DEPENDENCY,
         /** The core waits for ever on a start that the agent has dropped. */
         NO_START_DEADLINE,
+        /** Entries of the audit log are left out of the commit. */
+        AUDIT_NOT_STORED,
         /** Pins are left out of the commit. */
         PINS_NOT_STORED,
         /** A job starts although another uses its files. */
@@ -333,6 +336,10 @@ final class FaultSimulation {
         Outcome outcome = domain.advance(now);
         wakeAt = outcome.wakeAt();
         invariants.checkBooks(world(), outcome.effects());
+        if (bug == Bug.AUDIT_NOT_STORED && booted) {
+            outcome.changes().removeIf(Change.AddAudit.class::isInstance);
+        }
+        invariants.audit.checkAnswers(outcome, questions, job -> domain.ownerOf(job).orElse(""));
         boolean crash = booted && !calm && !outcome.changes().isEmpty() && random.nextDouble() < crashRate;
         if (bug == Bug.REPLY_BEFORE_COMMIT) {
             outcome.effects().forEach(this::carryOut);

@@ -62,13 +62,14 @@ class FaultSimulationTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"REPLY_BEFORE_COMMIT", "NO_LEASE", "FORGET_DEPENDENCY", "NO_START_DEADLINE"})
+    @EnumSource(names = {"REPLY_BEFORE_COMMIT", "NO_LEASE", "FORGET_DEPENDENCY", "NO_START_DEADLINE", "AUDIT_NOT_STORED"})
     void aPlantedBugIsCaught(FaultSimulation.Bug bug) {
         String rule = switch (bug) {
             case REPLY_BEFORE_COMMIT -> "an accepted job was lost";
             case NO_LEASE -> "two attempts of a task run at once";
             case FORGET_DEPENDENCY -> "a task started before its dependency was done";
             case NO_START_DEADLINE -> "a job never ended";
+            case AUDIT_NOT_STORED -> "what was done and what was audited differ";
             default -> throw new IllegalArgumentException();
         };
         assertThat(IntStream.rangeClosed(1, 400).anyMatch(seed -> breaks(new FaultSimulation(seed, bug), rule)))

@@ -32,6 +32,7 @@ final class Invariants {
     final Set<String> cancelled = new HashSet<>();
 
     private final FaultSimulation simulation;
+    final AuditInvariants audit = new AuditInvariants();
     private final Map<String, Long> results = new HashMap<>();
     private final Set<String> everDone = new HashSet<>();
     private final Map<Long, ToAgent.Start> starts = new HashMap<>();
@@ -71,6 +72,7 @@ final class Invariants {
     }
 
     void committed(List<Change> changes) {
+        audit.committed(changes);
         for (Change change : changes) {
             if (change instanceof Change.PutTask put) {
                 Stored.TaskRow row = put.task();

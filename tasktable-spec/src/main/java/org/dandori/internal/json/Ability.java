@@ -11,6 +11,8 @@ import java.util.List;
 public enum Ability {
     /** Understands a task's {@code strict}. */
     STRICT("strict"),
+    /** Keeps an audit log. */
+    AUDIT("audit"),
     /** Understands a task's {@code folder}. */
     FOLDER("folder"),
     /** Notes what kind of node has made a snapshot, and so can take snapshots of other accounts. */

@@ -1,5 +1,6 @@
 package org.dandori.internal.json;
 
+import org.dandori.internal.protocol.admin.Audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.reflect.Type;
@@ -76,6 +77,7 @@ final class Formats {
         all.put("stored user", Stored.UserRow.class);
         all.put("stored node", Stored.NodeRow.class);
         all.put("stored usage", Stored.UsageRow.class);
+        all.put("stored audit entry", Audit.Entry.class);
         all.put("stored submission", JobSpec.class);
         all.put("stored chunk", named("Chunk"));
         all.put("stored job", Stored.JobRow.class);

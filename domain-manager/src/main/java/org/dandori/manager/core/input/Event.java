@@ -31,7 +31,12 @@ public sealed interface Event {
      * A {@link JobRequest} or a {@link DomainRequest}. The core checks who may make it, and answers in the end with
      * one {@link Effect.Reply}, {@link Effect.Refuse} or {@link Effect.Load}.
      */
-    record Asked(long ticket, Caller caller, Request<?> request) implements Event {}
+    record Asked(long ticket, Caller caller, Request<?> request, String via) implements Event {
+        /** With nothing for the audit log to say of the caller but their name. */
+        public Asked(long ticket, Caller caller, Request<?> request) {
+            this(ticket, caller, request, "");
+        }
+    }
 
     /**
      * A whole submission, answered like {@link Asked}. The driver has stored the tasks under the key, or does so with

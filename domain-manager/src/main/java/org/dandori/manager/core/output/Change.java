@@ -1,5 +1,6 @@
 package org.dandori.manager.core.output;
 
+import org.dandori.internal.protocol.admin.Audit;
 import java.util.List;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -21,6 +22,9 @@ public sealed interface Change {
 
     /** The node's credential goes in the same transaction. */
     record DeleteNode(String name) implements Change {}
+
+    /** A new line of the audit log. */
+    record AddAudit(Audit.Entry entry) implements Change {}
 
     /** Keyed by user and hour. */
     record PutUsage(Stored.UsageRow usage) implements Change {}

@@ -1,5 +1,8 @@
 package org.dandori.manager.core.requests;
 
+import org.dandori.manager.core.output.Change;
+import java.util.Map;
+import org.dandori.manager.core.input.AuditEntries;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.dandori.internal.protocol.Done;
@@ -66,11 +69,12 @@ public record RequestRouter(
     public void answer(Event.Asked asked) {
         try {
             if (asked.request() instanceof JobRequest<?> request) {
-                aboutJob(asked.ticket(), asked.caller(), request);
+                aboutJob(asked, request);
             } else if (asked.request() instanceof FileRequest<?> request) {
                 aboutFiles(asked.ticket(), asked.caller(), request);
             } else {
                 world.out.reply(asked.ticket(), aboutDomain(asked.caller(), asked.request()));
+                audit(asked, Map.of());
             }
         } catch (RefusedException e) {
             world.out.add(new Effect.Refuse(asked.ticket(), e.refusal()));
@@ -80,7 +84,17 @@ public record RequestRouter(
         }
     }
 
-    private void aboutJob(long ticket, Caller caller, JobRequest<?> request) {
+    /** The entry is committed with whatever the request has changed. A refusal has thrown before this. */
+    private void audit(Event.Asked asked, Map<String, String> more) {
+        if (!(asked.request() instanceof Request.Reading)) {
+            world.out.add(new Change.AddAudit(
+                    AuditEntries.of(world.now, asked.caller(), asked.via(), asked.request(), more)));
+        }
+    }
+
+    private void aboutJob(Event.Asked asked, JobRequest<?> request) {
+        long ticket = asked.ticket();
+        Caller caller = asked.caller();
         JobSummary summary = jobs.summary(request.job());
         // Someone else's job is refused exactly as one that does not exist.
         if (summary == null || !reaches(caller, summary, request)) {
@@ -107,12 +121,15 @@ public record RequestRouter(
             childWaits.begin(ticket, runOf(caller).attempt, await);
         } else if (request instanceof JobRequest.ListChildOutputs list) {
             world.out.reply(ticket, children.of(job).outputs(runOf(caller).attempt.task, list));
-        } else if (request instanceof JobRequest.Why asked) {
-            world.out.reply(ticket, why.apply(job, false).explain(asked.task()));
+        } else if (request instanceof JobRequest.Why question) {
+            world.out.reply(ticket, why.apply(job, false).explain(question.task()));
         } else if (request instanceof JobRequest.GetReasons reasons) {
             world.out.reply(ticket, why.apply(job, true).reasons(reasons.tasks()));
         } else {
             world.out.reply(ticket, change(job, request, caller.equals(new Caller.OfUser(job.user.name()))));
+        }
+        if (job != null && caller instanceof Caller.OfUser user && !user.name().equals(job.user.name())) {
+            audit(asked, Map.of("owner", job.user.name()));
         }
     }
 

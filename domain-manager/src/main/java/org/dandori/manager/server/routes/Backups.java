@@ -1,5 +1,10 @@
 package org.dandori.manager.server.routes;
 
+import org.dandori.manager.store.AuditLog;
+import java.time.Instant;
+import java.util.List;
+import org.dandori.manager.core.output.Change;
+import java.util.Map;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -184,6 +189,11 @@ public final class Backups {
         double now = SteadyClock.wallSeconds();
         double taken = store.setting(Taken.class).map(Taken::time).orElse(now);
         StoredDomain stored = store.load();
+        store.commit(List.of(new Change.AddAudit(AuditLog.entry(
+                identity.founder(),
+                "restore",
+                "",
+                Map.of("taken", Instant.ofEpochSecond((long) taken).toString())))));
         // By the clock, so that restoring one backup twice gives two epochs.
         store.set(new DomainIdentity(
                 identity.domain(), Math.max(identity.epoch() + 1, (long) (now * 1000)), identity.founder()));

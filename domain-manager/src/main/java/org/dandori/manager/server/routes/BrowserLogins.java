@@ -1,5 +1,6 @@
 package org.dandori.manager.server.routes;
 
+import org.dandori.internal.protocol.admin.Audit;
 import java.io.IOException;
 import java.util.Set;
 import org.dandori.dashboard.LoginBook;
@@ -34,6 +35,7 @@ public final class BrowserLogins implements Service {
             DomainRequest.ListUsers.class,
             DomainRequest.ListJobs.class,
             DomainRequest.GetUsage.class,
+            Audit.ListAudit.class,
             DomainRequest.DrainNode.class,
             DomainRequest.ResumeNode.class,
             DomainRequest.SetUser.class,
@@ -68,7 +70,7 @@ public final class BrowserLogins implements Service {
 
     @Override
     public synchronized void install(ManagerContext unused, Routes routes) {
-        routes.add(Charts.OpenDashboard.class, Access.USERS, this::open);
+        routes.add(Charts.OpenDashboard.class, Access.USERS, (call, request) -> routes.audited(call, request, () -> open(call, request)));
         try {
             book.load();
             proxy = book.port() == 0 ? null : new LoopbackProxy(manager, book.port());

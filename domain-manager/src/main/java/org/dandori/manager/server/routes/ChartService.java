@@ -31,8 +31,10 @@ public final class ChartService implements Service {
                 Access.USERS,
                 (call, request) -> Charting.results(as(manager, call), request.job()));
         routes.add(TaskLists.GetTask.class, Access.USERS, (call, request) -> charting.task(as(manager, call), request));
-        routes.add(
-                UserForm.EditUser.class, Access.ADMINS, (call, request) -> UserEditor.save(as(manager, call), request));
+        routes.forward(
+                UserForm.EditUser.class,
+                Access.ADMINS,
+                (call, request) -> UserEditor.save(call::ask, (UserForm.EditUser) request));
     }
 
     @Override

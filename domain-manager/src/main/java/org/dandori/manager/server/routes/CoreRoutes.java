@@ -1,5 +1,6 @@
 package org.dandori.manager.server.routes;
 
+import java.io.IOException;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.dandori.internal.json.Json;
@@ -41,16 +42,15 @@ public final class CoreRoutes {
 
     public void install(Routes routes) {
         for (Class<?> type : JobRequest.class.getPermittedSubclasses()) {
-            routes.put(
-                    type,
-                    Access.USERS_AND_TASKS,
-                    (call, request, in) -> new Routes.Streamed<>(ask(call, request), null));
+            routes.forward(type, Access.USERS_AND_TASKS, this::ask);
         }
         for (Class<?> type : DomainRequest.class.getPermittedSubclasses()) {
-            routes.put(
+            routes.forward(
                     type,
                     OPEN.getOrDefault(type, Access.ADMINS),
-                    (call, request, in) -> new Routes.Streamed<>(ask(call, request), null));
+                    (call, request) -> request instanceof DomainRequest.RemoveNode remove
+                            ? removeNode(routes, call, remove)
+                            : ask(call, request));
         }
     }
 
@@ -63,10 +63,8 @@ public final class CoreRoutes {
             spareFounder(remove.name());
         } else if (request instanceof DomainRequest.SetUser set && Boolean.FALSE.equals(set.admin())) {
             spareFounder(set.name());
-        } else if (request instanceof DomainRequest.RemoveNode remove) {
-            return removeNode(call, remove);
         }
-        Object reply = manager.ask(call.caller(), request);
+        Object reply = call.ask(request);
         return reply instanceof DomainRequest.Overview overview && call.admin() ? withNotices.apply(overview) : reply;
     }
 
@@ -78,12 +76,13 @@ public final class CoreRoutes {
     }
 
     /** A node that took its name but never registered is unknown to the core. */
-    private Done removeNode(Call call, DomainRequest.RemoveNode remove) {
+    private Done removeNode(Routes routes, Call call, DomainRequest.RemoveNode remove) throws IOException {
         try {
-            return manager.ask(call.caller(), remove);
+            return call.ask(remove);
         } catch (RefusedException e) {
             boolean allowed = call.isUser() || call.name().equals(remove.node());
-            if (e.code() == Code.NOT_FOUND && allowed && keys.revokeNode(remove.node())) {
+            if (e.code() == Code.NOT_FOUND && allowed && keys.ofNode(remove.node()).isPresent()) {
+                routes.audited(call, remove, () -> keys.revokeNode(remove.node()));
                 return new Done();
             }
             throw e;

@@ -1,5 +1,7 @@
 package org.dandori.manager.server.routes;
 
+import org.dandori.manager.server.loop.BackgroundThread;
+import org.dandori.internal.protocol.admin.Audit;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.dandori.internal.home.Home;
@@ -58,7 +60,12 @@ public final class ManagerRoutes {
     public void install(Routes routes) {
         routes.add(ManagerRequest.Listen.class, Access.ADMINS, (call, request) -> listen(request.address()));
         routes.add(ManagerRequest.GetInfo.class, Access.USERS, (call, request) -> info());
-        routes.add(ManagerRequest.StopManager.class, Access.ADMINS, (call, request) -> control.stopSoon());
+        routes.add(Audit.ListAudit.class, Access.ADMINS, (call, request) -> store.audit().page(request));
+        routes.add(ManagerRequest.StopManager.class, Access.ADMINS, (call, request) -> {
+            // A manager whose disk is full must still be able to stop.
+            BackgroundThread.attempt(store.audit()::commitPending);
+            return control.stopSoon();
+        });
         routes.download(ManagerRequest.Backup.class, Access.ADMINS, (call, request) -> {
             disk.requireRoom(storeBytes());
             return new Routes.Streamed<>(

@@ -23,6 +23,10 @@ public enum Access {
         return who;
     }
 
+    boolean isForAdmins() {
+        return this == FOUNDER || this == ADMINS || this == ADMINS_AND_NODES;
+    }
+
     boolean admits(Call call) {
         return switch (this) {
             case FOUNDER -> call.local() && call.admin();

@@ -1,5 +1,7 @@
 package org.dandori.manager.server.service;
 
+import org.dandori.manager.core.input.Event;
+import org.dandori.internal.protocol.Request;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,10 +22,12 @@ public final class Call {
     private final ManagerContext manager;
     private final Caller caller;
     private final boolean local;
+    private final String via;
     private final Map<Class<?>, Scoped> scoped = new HashMap<>();
     private @Nullable Successor successor;
 
-    public Call(ManagerContext manager, Caller caller, boolean local) {
+    public Call(ManagerContext manager, Caller caller, boolean local, String via) {
+        this.via = via;
         this.manager = manager;
         this.caller = caller;
         this.local = local;
@@ -39,6 +43,17 @@ public final class Call {
             return task.node();
         }
         return caller instanceof Caller.OfUser user ? user.name() : ((Caller.OfNode) caller).name();
+    }
+
+    /** What the caller acts through, for the audit log. */
+    public String via() {
+        return via;
+    }
+
+    /** Hands a request to the core as this caller. */
+    @SuppressWarnings("unchecked") // The core answers with the type that the request declares.
+    public <R> R ask(Request<R> request) {
+        return (R) manager.ask(ticket -> new Event.Asked(ticket, caller, request, via));
     }
 
     public boolean isUser() {

@@ -1,5 +1,6 @@
 package org.dandori.manager.server.service;
 
+import org.dandori.manager.store.AuditLog;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -25,6 +26,9 @@ public interface ManagerContext {
 
     /** What the service has stored with {@link ServerChange.PutRecord}. */
     <T extends Record> List<T> records(String service, Class<T> type) throws IOException;
+
+    /** For changes that the manager makes by itself. Those that a route or the core makes are audited already. */
+    AuditLog audit();
 
     /** It is durable when this returns. */
     void commit(ServerChange change);

@@ -1,5 +1,10 @@
 package org.dandori.manager.server.service;
 
+import org.dandori.manager.store.AuditLog;
+import org.dandori.manager.server.loop.SteadyClock;
+import org.dandori.internal.format.value.Source;
+import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.manager.core.input.AuditEntries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -22,6 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Routes {
     private final Map<String, Route> byName = new TreeMap<>();
+    private final AuditLog audit;
+
+    public Routes(AuditLog audit) {
+        this.audit = audit;
+    }
 
     public <R, Q extends Request<R>> void add(Class<Q> type, Access access, Handler<Q, R> handler) {
         put(type, access, (call, request, in) -> new Streamed<>(handler.handle(call, type.cast(request)), null));
@@ -37,8 +47,35 @@ public final class Routes {
         put(type, access, (call, request, in) -> new Streamed<>(handler.handle(call, type.cast(request), in), null));
     }
 
-    public void put(Class<?> type, Access access, Receiver<Request<?>, Streamed<?>> handler) {
-        Route route = new Route(Json.nameOf(type), type, access, handler);
+    /** For a handler that makes its change by asking the core, whose entry in the audit log is then the only one. */
+    public void forward(Class<?> type, Access access, Handler<Request<?>, Object> handler) {
+        enter(new Route(
+                Json.nameOf(type),
+                type,
+                access,
+                (call, request, in) -> new Streamed<>(handler.handle(call, request), null)));
+    }
+
+    /** Whatever administers the domain is audited, unless its request says that it only reads. */
+    private void put(Class<?> type, Access access, Receiver<Request<?>, Streamed<?>> handler) {
+        boolean audited = (access.isForAdmins() || ManagerRequest.class.isAssignableFrom(type))
+                && !Request.Reading.class.isAssignableFrom(type);
+        enter(new Route(
+                Json.nameOf(type),
+                type,
+                access,
+                audited
+                        ? (call, request, in) -> audited(call, request, () -> handler.handle(call, request, in))
+                        : handler));
+    }
+
+    /** The request's entry in the audit log is committed with the first thing that the work commits. */
+    public <T> T audited(Call call, Request<?> request, AuditLog.Work<T> work) throws IOException {
+        return audit.around(
+                AuditEntries.of(SteadyClock.wallSeconds(), call.caller(), call.via(), request, Map.of()), work);
+    }
+
+    private void enter(Route route) {
         if (byName.putIfAbsent(route.name(), route) != null) {
             throw new IllegalStateException("two routes are named " + route.name());
         }

@@ -1,5 +1,8 @@
 package org.dandori.manager.server.transport;
 
+import org.dandori.manager.store.AuditLog;
+import java.util.Map;
+import org.dandori.internal.protocol.admin.Audit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -187,7 +190,11 @@ public final class Listeners implements Closeable {
             } catch (GeneralSecurityException e) {
                 throw new IOException("cannot make the manager's key", e);
             }
-            store.set(certificate);
+            Certificate made = certificate;
+            store.audit()
+                    .with(
+                            AuditLog.entry(Audit.MANAGER, "make key", "", Map.of("pin", made.pin())),
+                            () -> store.set(made));
         }
         return certificate;
     }

@@ -22,7 +22,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
      * @param limit 0 for no limit
      * @param name only those so named; empty for all. The first release's manager ignores it
      */
-    record ListJobs(boolean everyone, boolean ended, int limit, String name) implements DomainRequest<Jobs> {
+    record ListJobs(boolean everyone, boolean ended, int limit, String name) implements DomainRequest<Jobs>, Request.Reading {
         public ListJobs(boolean everyone, boolean ended, int limit) {
             this(everyone, ended, limit, "");
         }
@@ -32,7 +32,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
     record Jobs(List<JobSummary> jobs, double now) {}
 
     /** Any user. */
-    record ListNodes() implements DomainRequest<Nodes> {}
+    record ListNodes() implements DomainRequest<Nodes>, Request.Reading {}
 
     /** By name. */
     record Nodes(List<NodeStatus> nodes, double now) {}
@@ -152,7 +152,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
     record RemoveUser(String name) implements DomainRequest<Done> {}
 
     /** Any user. */
-    record ListUsers() implements DomainRequest<Users> {}
+    record ListUsers() implements DomainRequest<Users>, Request.Reading {}
 
     /** By name. */
     record Users(List<UserStatus> users) {}
@@ -174,7 +174,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
      * @param seconds how far back, rounded up to the hour; 0 for all time
      * @param hourly with the sum of each hour in which there was any
      */
-    record GetUsage(double seconds, boolean hourly) implements DomainRequest<Usage> {}
+    record GetUsage(double seconds, boolean hourly) implements DomainRequest<Usage>, Request.Reading {}
 
     /** Users by name, and hours oldest first. */
     record Usage(List<UserUsage> users, List<HourUsage> hours, double now) {}
@@ -200,7 +200,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
             @Nullable OwnerTime owners) {}
 
     /** Any user. */
-    record GetOverview() implements DomainRequest<Overview> {}
+    record GetOverview() implements DomainRequest<Overview>, Request.Reading {}
 
     /**
      * @param starts runs started since the manager did

@@ -41,7 +41,7 @@ public sealed interface ManagerRequest<R> extends Request<R> {
     record Listen(String address) implements ManagerRequest<Info> {}
 
     /** Any user. */
-    record GetInfo() implements ManagerRequest<Info> {}
+    record GetInfo() implements ManagerRequest<Info>, Request.Reading {}
 
     /**
      * @param founder the user whose account runs the manager

@@ -90,7 +90,7 @@ public sealed interface FileRequest<R> extends Request<R> {
             implements FileRequest<Done>, Request.Upload<Done> {}
 
     /** The stream is these contents end to end; the manager first fetches those that only nodes hold. */
-    record GetContents(String job, List<FileEntry> files) implements FileRequest<Done>, Request.Download<Done> {}
+    record GetContents(String job, List<FileEntry> files) implements FileRequest<Done>, Request.Download<Done>, Request.Reading {}
 
     /**
      * The files that tasks made away from the job's folder, task by task.
@@ -98,7 +98,7 @@ public sealed interface FileRequest<R> extends Request<R> {
      * @param task an id or a glob; empty for all
      * @param from the first task to look at
      */
-    record ListFiles(String job, String task, Kind kind, int from) implements FileRequest<Listing> {}
+    record ListFiles(String job, String task, Kind kind, int from) implements FileRequest<Listing>, Request.Reading {}
 
     /** Which of a job's files. */
     enum Kind {

@@ -13,7 +13,7 @@ public final class Charts {
      *
      * @param firstNode with {@code nodeCount}, one row of a chart that sums up several nodes a row; 0 for all
      */
-    public record GetChart(String job, int firstNode, int nodeCount) implements Request<Chart> {}
+    public record GetChart(String job, int firstNode, int nodeCount) implements Request<Chart>, Request.Reading {}
 
     /**
      * Its size is bounded, whatever the job's. Times are seconds since the job was submitted, less any that it lay
@@ -98,7 +98,7 @@ public final class Charts {
     }
 
     /** The job's owner or an admin. */
-    public record GetReport(String job) implements Request<Report> {}
+    public record GetReport(String job) implements Request<Report>, Request.Reading {}
 
     /** @param html one page that needs nothing else */
     public record Report(String html, Bound bound) {}

@@ -1,5 +1,6 @@
 package org.dandori.internal.protocol.job;
 
+import org.dandori.internal.protocol.Confidential;
 import java.util.List;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Request;
@@ -22,7 +23,7 @@ public sealed interface JobRequest<R> extends Request<R> {
      * @param from the first index to look at
      * @param limit at most {@link #PAGE}; 0 for the summary alone
      */
-    record GetStatus(String job, String task, List<State> states, int from, int limit) implements JobRequest<Page> {}
+    record GetStatus(String job, String task, List<State> states, int from, int limit) implements JobRequest<Page>, Request.Reading {}
 
     /** The most tasks in one reply. */
     int PAGE = 5000;
@@ -37,13 +38,13 @@ public sealed interface JobRequest<R> extends Request<R> {
      * @param states the tasks wanted, by present state; empty for none
      * @param seconds at most 60
      */
-    record Watch(String job, String cursor, List<State> states, double seconds) implements JobRequest<Progress> {}
+    record Watch(String job, String cursor, List<State> states, double seconds) implements JobRequest<Progress>, Request.Reading {}
 
     /** @param more further changes are ready now */
     record Progress(JobSummary summary, List<TaskStatus> tasks, String cursor, boolean more, double now) {}
 
     /** A page of the job's table. Only the owner gets the environments. */
-    record GetTable(String job, int from, int limit) implements JobRequest<TablePage> {}
+    record GetTable(String job, int from, int limit) implements JobRequest<TablePage>, Request.Reading {}
 
     /** @param next the {@code from} of the next page; 0 after the last */
     record TablePage(JobSpec spec, List<Task> tasks, int next) {}
@@ -68,7 +69,7 @@ public sealed interface JobRequest<R> extends Request<R> {
             String job,
             String task,
             String scheduler,
-            @Nullable Afresh afresh,
+            @Confidential @Nullable Afresh afresh,
             @Nullable TaskLimits limits) implements JobRequest<Done> {
         public Retry(String job, String task, String scheduler, @Nullable Afresh afresh) {
             this(job, task, scheduler, afresh, null);
@@ -137,14 +138,14 @@ public sealed interface JobRequest<R> extends Request<R> {
     record Awaited(boolean finished, int unsuccessful, List<TaskStatus> examples) {}
 
     /** Explains a task, or the job by a few tasks that stand for the rest. */
-    record Why(String job, String task) implements JobRequest<Explanation> {}
+    record Why(String job, String task) implements JobRequest<Explanation>, Request.Reading {}
 
     /**
      * One sentence for each of some tasks, without details.
      *
      * @param tasks ids, of which the first {@link #MOST_REASONS} are answered
      */
-    record GetReasons(String job, List<String> tasks) implements JobRequest<Reasons> {}
+    record GetReasons(String job, List<String> tasks) implements JobRequest<Reasons>, Request.Reading {}
 
     /** The most tasks in one {@link GetReasons}. */
     int MOST_REASONS = 200;

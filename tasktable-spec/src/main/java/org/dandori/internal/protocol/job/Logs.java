@@ -38,7 +38,7 @@ public final class Logs {
             long lastBytes,
             boolean follow,
             long length)
-            implements Request.Download<LogStart> {}
+            implements Request.Download<LogStart>, Request.Reading {}
 
     /** @param offset where in the log the stream begins */
     public record LogStart(long offset, long size) {}

@@ -26,7 +26,7 @@ public final class TaskLists {
             boolean descending,
             int from,
             int limit)
-            implements Request<Listing> {}
+            implements Request<Listing>, Request.Reading {}
 
     /** What rows are sorted by. Equal rows stay in the table's order. */
     public enum Order {
@@ -60,7 +60,7 @@ public final class TaskLists {
             String reason) {}
 
     /** The results of the first {@link #MOST_RESULTS} tasks. Unlike the job's table, they have no environment in them. */
-    public record ListResults(String job) implements Request<Results> {}
+    public record ListResults(String job) implements Request<Results>, Request.Reading {}
 
     public static final int MOST_RESULTS = 2000;
 
@@ -68,7 +68,7 @@ public final class TaskLists {
     public record Results(List<ResultRow> rows) {}
 
     /** @param task an id, never a glob */
-    public record GetTask(String job, String task) implements Request<TaskDetail> {}
+    public record GetTask(String job, String task) implements Request<TaskDetail>, Request.Reading {}
 
     /**
      * @param dependents the unfinished tasks that need it, directly or not, and are skipped if it is cancelled
