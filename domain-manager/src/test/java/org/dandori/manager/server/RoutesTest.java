@@ -1,5 +1,6 @@
 package org.dandori.manager.server;
 
+import org.dandori.internal.protocol.doctor.ExamineNode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.dandori.manager.server.Bench.refused;
 
@@ -53,7 +54,8 @@ class RoutesTest {
                     getChart getReport openDashboard openChannel listTasks getTask getReasons
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes examineNode listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
-                    survey markFolder lacking putContents getContents listFiles delivered listChildOutputs"""),
+                    survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
+                    clearCaches listResults"""),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     getReasons listChildOutputs delivered postOrders awaitOrder"""),
@@ -174,7 +176,8 @@ class RoutesTest {
                     .anyMatch(field -> Set.of("job", "node", "user", "everyone").contains(field.getName()));
             for (Who who : OPEN.keySet()) {
                 // A node's copy of a log is filed under that node's own name, which LogsTest shows.
-                if (aboutSomeone && OPEN.get(who).contains(route.name()) && route.type() != Logs.KeepLog.class) {
+                // Any user may have any node examined.
+                if (aboutSomeone && route.type() != ExamineNode.class && OPEN.get(who).contains(route.name()) && route.type() != Logs.KeepLog.class) {
                     softly.assertThat(outcome(who, route))
                             .as(route.name() + " by " + who)
                             .isIn(Code.FORBIDDEN, Code.NOT_FOUND);
