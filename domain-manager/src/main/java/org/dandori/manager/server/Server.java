@@ -1,8 +1,5 @@
 package org.dandori.manager.server;
 
-import org.dandori.manager.store.AuditLog;
-import org.dandori.internal.protocol.admin.ManagerRequest;
-import org.dandori.internal.protocol.admin.Audit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -23,7 +20,9 @@ import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.wire.Credential;
@@ -55,6 +54,7 @@ import org.dandori.manager.server.transport.Connections;
 import org.dandori.manager.server.transport.Listeners;
 import org.dandori.manager.server.transport.Peer;
 import org.dandori.manager.server.transport.Sessions;
+import org.dandori.manager.store.AuditLog;
 import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.ServerChange;

@@ -14,6 +14,8 @@ import org.dandori.internal.protocol.admin.Audit;
  */
 public final class AuditLog {
     private final Database database;
+
+    @SuppressWarnings("ThreadLocalUsage") // One for each store, so that a backup's copy cannot take this one's entry.
     private final ThreadLocal<Audit.Entry> pending = new ThreadLocal<>();
 
     AuditLog(Database database) {
@@ -118,7 +120,8 @@ public final class AuditLog {
                     row -> Json.read(row.getBytes(2), Audit.Entry.class).numbered(row.getLong(1)),
                     arguments.toArray());
             return found.size() > limit
-                    ? new Audit.Page(found.subList(0, limit), found.get(limit - 1).number())
+                    ? new Audit.Page(
+                            found.subList(0, limit), found.get(limit - 1).number())
                     : new Audit.Page(found, 0);
         }
     }

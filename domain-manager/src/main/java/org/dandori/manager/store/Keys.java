@@ -1,15 +1,15 @@
 package org.dandori.manager.store;
 
-import java.util.Map;
-import java.util.Locale;
-import org.dandori.internal.protocol.admin.Audit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.ManagerRequest.Revoked;
 import org.dandori.manager.core.output.Change;
 
@@ -80,7 +80,8 @@ public final class Keys {
     /** Admits someone without an invite. */
     public void add(Key key) {
         audit.with(
-                AuditLog.entry(Audit.MANAGER, "admit " + key.kind().name().toLowerCase(Locale.ROOT), key.name(), Map.of()),
+                AuditLog.entry(
+                        Audit.MANAGER, "admit " + key.kind().name().toLowerCase(Locale.ROOT), key.name(), Map.of()),
                 () -> commit.accept(List.of(new ServerChange.AddCredential(key))));
     }
 

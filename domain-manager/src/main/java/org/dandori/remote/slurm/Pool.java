@@ -1,8 +1,8 @@
 package org.dandori.remote.slurm;
 
-import org.dandori.internal.protocol.Confidential;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.protocol.Confidential;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.remote.login.SavedLogin;

@@ -1,8 +1,8 @@
 package org.dandori.remote.ssh;
 
-import org.dandori.internal.protocol.Confidential;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.protocol.Confidential;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Request;
 import org.dandori.remote.login.SavedLogin;

@@ -1,23 +1,24 @@
 package org.dandori.manager.core;
 
-import org.dandori.internal.protocol.node.Admission;
-import org.dandori.manager.core.input.Event;
-import org.dandori.internal.protocol.Request;
-import org.dandori.internal.protocol.files.FileRequest;
-import org.dandori.manager.core.input.AuditEntries;
-import org.dandori.manager.core.output.Stored;
-import org.dandori.internal.protocol.job.JobRequest;
-import org.dandori.manager.core.output.Effect;
-import org.dandori.manager.core.input.Caller;
-import org.dandori.manager.core.output.Change;
-import org.dandori.manager.core.output.Outcome;
 import static org.dandori.manager.core.Invariants.require;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.Audit;
+import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.node.Admission;
+import org.dandori.manager.core.input.AuditEntries;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Effect;
+import org.dandori.manager.core.output.Outcome;
+import org.dandori.manager.core.output.Stored;
 
 /** No commit changes what an admin sets without saying who did it, and nothing is logged that was not done. */
 final class AuditInvariants {
@@ -32,14 +33,25 @@ final class AuditInvariants {
                 check("user " + name, List.of(put.user().profile(), put.user().removed()), !entries.isEmpty());
             } else if (change instanceof Change.PutNode put) {
                 Stored.NodeRow node = put.node();
-                boolean named = entries.stream().anyMatch(entry -> entry.subject().equals(node.name()));
+                boolean named =
+                        entries.stream().anyMatch(entry -> entry.subject().equals(node.name()));
                 check("node " + node.name(), List.of(node.labels(), node.speed(), node.rules()), named);
+                check("owner " + node.name(), node.ownedBy(), !entries.isEmpty());
                 // A pause ends by itself, and so does a drain, so only their beginnings need someone's word.
                 boolean closes = node.admission() == Admission.PAUSED || node.admission() == Admission.DRAINING;
                 check("admission " + node.name(), node.admission(), named || !closes);
             } else if (change instanceof Change.PutDomain put) {
                 Stored.DomainRow row = put.domain();
-                check("domain", List.of(row.lease(), row.history(), row.groups(), row.resources()), !entries.isEmpty());
+                check(
+                        "domain",
+                        Arrays.asList(
+                                row.lease(),
+                                row.history(),
+                                row.groups(),
+                                row.resources(),
+                                row.teams(),
+                                row.fairAfter()),
+                        !entries.isEmpty());
             }
         }
     }
@@ -62,7 +74,9 @@ final class AuditInvariants {
                 .map(asked -> AuditEntries.nameOf(asked.caller()))
                 .toList();
         require(
-                due.equals(entriesIn(outcome.changes()).stream().map(Audit.Entry::who).toList()),
+                due.equals(entriesIn(outcome.changes()).stream()
+                        .map(Audit.Entry::who)
+                        .toList()),
                 "what was done and what was audited differ");
     }
 

@@ -1,6 +1,5 @@
 package org.dandori.manager.core;
 
-import org.dandori.manager.core.output.Change;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +21,7 @@ import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.core.output.Outcome;
 import org.dandori.manager.core.state.JobEntry;
@@ -339,7 +339,8 @@ final class FaultSimulation {
         if (bug == Bug.AUDIT_NOT_STORED && booted) {
             outcome.changes().removeIf(Change.AddAudit.class::isInstance);
         }
-        invariants.audit.checkAnswers(outcome, questions, job -> domain.ownerOf(job).orElse(""));
+        invariants.audit.checkAnswers(
+                outcome, questions, job -> domain.ownerOf(job).orElse(""));
         boolean crash = booted && !calm && !outcome.changes().isEmpty() && random.nextDouble() < crashRate;
         if (bug == Bug.REPLY_BEFORE_COMMIT) {
             outcome.effects().forEach(this::carryOut);

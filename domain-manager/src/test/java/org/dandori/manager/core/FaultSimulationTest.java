@@ -62,7 +62,8 @@ class FaultSimulationTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"REPLY_BEFORE_COMMIT", "NO_LEASE", "FORGET_DEPENDENCY", "NO_START_DEADLINE", "AUDIT_NOT_STORED"})
+    @EnumSource(
+            names = {"REPLY_BEFORE_COMMIT", "NO_LEASE", "FORGET_DEPENDENCY", "NO_START_DEADLINE", "AUDIT_NOT_STORED"})
     void aPlantedBugIsCaught(FaultSimulation.Bug bug) {
         String rule = switch (bug) {
             case REPLY_BEFORE_COMMIT -> "an accepted job was lost";

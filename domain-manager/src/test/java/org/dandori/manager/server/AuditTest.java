@@ -1,18 +1,5 @@
 package org.dandori.manager.server;
 
-import org.dandori.manager.store.AuditLog;
-import org.dandori.manager.core.input.AuditEntries;
-import org.dandori.remote.ssh.MachineRequest;
-import org.dandori.internal.protocol.job.JobRequest;
-import org.dandori.internal.wire.Client;
-import org.dandori.manager.core.input.Caller;
-import org.dandori.remote.slurm.PoolRequest;
-import org.dandori.manager.store.Store;
-import org.dandori.manager.store.ServerChange;
-import org.dandori.internal.protocol.admin.DomainRequest;
-import org.dandori.manager.core.output.Change;
-import org.dandori.manager.store.Keys;
-import org.dandori.internal.protocol.admin.ManagerRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.dandori.manager.server.Bench.refused;
@@ -24,7 +11,20 @@ import java.util.List;
 import java.util.Map;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.admin.Audit;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.wire.Client;
+import org.dandori.manager.core.input.AuditEntries;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.store.AuditLog;
+import org.dandori.manager.store.Keys;
+import org.dandori.manager.store.ServerChange;
+import org.dandori.manager.store.Store;
 import org.dandori.remote.slurm.Pool;
+import org.dandori.remote.slurm.PoolRequest;
+import org.dandori.remote.ssh.MachineRequest;
 import org.junit.jupiter.api.Test;
 
 class AuditTest extends WithBench {

@@ -1,6 +1,5 @@
 package org.dandori.manager.server;
 
-import org.dandori.internal.protocol.doctor.ExamineNode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.dandori.manager.server.Bench.refused;
 
@@ -20,6 +19,7 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.doctor.ExamineNode;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.protocol.job.State;
@@ -177,7 +177,10 @@ class RoutesTest {
             for (Who who : OPEN.keySet()) {
                 // A node's copy of a log is filed under that node's own name, which LogsTest shows.
                 // Any user may have any node examined.
-                if (aboutSomeone && route.type() != ExamineNode.class && OPEN.get(who).contains(route.name()) && route.type() != Logs.KeepLog.class) {
+                if (aboutSomeone
+                        && route.type() != ExamineNode.class
+                        && OPEN.get(who).contains(route.name())
+                        && route.type() != Logs.KeepLog.class) {
                     softly.assertThat(outcome(who, route))
                             .as(route.name() + " by " + who)
                             .isIn(Code.FORBIDDEN, Code.NOT_FOUND);

@@ -1,24 +1,24 @@
 package org.dandori.cli.user;
-import org.dandori.cli.Session;
-import org.dandori.cli.Context;
 
-import org.dandori.cli.ReportingCommand;
-import org.dandori.cli.Exit;
-import org.dandori.cli.Times;
-import org.dandori.cli.TextTable;
-import org.dandori.cli.JsonOutput;
-import org.dandori.cli.Values;
-import org.dandori.internal.text.Numbers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.JsonOutput;
+import org.dandori.cli.ReportingCommand;
+import org.dandori.cli.Session;
+import org.dandori.cli.TextTable;
+import org.dandori.cli.Times;
+import org.dandori.cli.Values;
+import org.dandori.internal.protocol.admin.Audit;
+import org.dandori.internal.text.Numbers;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import org.dandori.internal.protocol.admin.Audit;
 
 @Command(
         description = {
@@ -29,7 +29,10 @@ import org.dandori.internal.protocol.admin.Audit;
 public final class AuditCommand extends ReportingCommand {
     private static final int USUAL_LIMIT = 50;
 
-    @Parameters(arity = "0..1", paramLabel = "NAME", description = "Only what was done to this user, team, node or job.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "NAME",
+            description = "Only what was done to this user, team, node or job.")
     String subject = "";
 
     @Option(names = "--who", paramLabel = "USER", description = "Only what this user did.")

@@ -1,6 +1,5 @@
 package org.dandori.internal.json;
 
-import org.dandori.internal.protocol.admin.Audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.reflect.Type;
@@ -12,6 +11,7 @@ import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.Replies;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.claims.FromScheduler;

@@ -37,8 +37,7 @@ public final class AuditEntries {
     private AuditEntries() {}
 
     /** @param more details that the request itself does not have */
-    public static Audit.Entry of(
-            double time, Caller caller, String via, Request<?> request, Map<String, String> more) {
+    public static Audit.Entry of(double time, Caller caller, String via, Request<?> request, Map<String, String> more) {
         AuditEntries entry = new AuditEntries();
         entry.details.putAll(more);
         entry.addFields((Record) request);
@@ -47,8 +46,9 @@ public final class AuditEntries {
                 .findFirst()
                 .map(entry.details::remove)
                 .orElse("");
-        String action =
-                Json.nameOf(request.getClass()).replaceAll("(?=\\p{Upper})", " ").toLowerCase(Locale.ROOT);
+        String action = Json.nameOf(request.getClass())
+                .replaceAll("(?=\\p{Upper})", " ")
+                .toLowerCase(Locale.ROOT);
         if (action.startsWith("set ") && entry.details.remove("create") != null) {
             action = action.replaceFirst("set", "add");
         }

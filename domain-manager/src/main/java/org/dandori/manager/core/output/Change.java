@@ -1,7 +1,7 @@
 package org.dandori.manager.core.output;
 
-import org.dandori.internal.protocol.admin.Audit;
 import java.util.List;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.table.Task;

@@ -1,9 +1,7 @@
 package org.dandori.manager.core.requests;
 
-import org.dandori.manager.core.output.Change;
-import java.util.Map;
-import org.dandori.manager.core.input.AuditEntries;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal;
@@ -16,12 +14,14 @@ import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.files.FileTracker;
+import org.dandori.manager.core.input.AuditEntries;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.members.NodeAdmin;
 import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
+import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.core.placement.ResourceTurns;
 import org.dandori.manager.core.query.DomainQueries;

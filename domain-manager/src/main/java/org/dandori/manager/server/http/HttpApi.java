@@ -130,7 +130,8 @@ public final class HttpApi {
 
     private void authenticated(Context http, Work work) throws IOException {
         Caller caller = identify(http);
-        Call call = new Call(manager, caller, false, Boolean.TRUE.equals(http.attribute(FROM_DASHBOARD)) ? "dashboard" : "");
+        Call call = new Call(
+                manager, caller, false, Boolean.TRUE.equals(http.attribute(FROM_DASHBOARD)) ? "dashboard" : "");
         try {
             if (inProgress.merge(caller, 1, Integer::sum) > MOST_PER_CALLER) {
                 throw new RefusedException(

@@ -1,11 +1,11 @@
 package org.dandori.manager.server.routes;
 
-import org.dandori.internal.protocol.admin.Audit;
 import java.io.IOException;
 import java.util.Set;
 import org.dandori.dashboard.LoginBook;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.UserForm;
 import org.dandori.internal.protocol.job.Charts;
@@ -70,7 +70,10 @@ public final class BrowserLogins implements Service {
 
     @Override
     public synchronized void install(ManagerContext unused, Routes routes) {
-        routes.add(Charts.OpenDashboard.class, Access.USERS, (call, request) -> routes.audited(call, request, () -> open(call, request)));
+        routes.add(
+                Charts.OpenDashboard.class,
+                Access.USERS,
+                (call, request) -> routes.audited(call, request, () -> open(call, request)));
         try {
             book.load();
             proxy = book.port() == 0 ? null : new LoopbackProxy(manager, book.port());

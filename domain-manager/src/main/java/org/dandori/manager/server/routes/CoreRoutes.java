@@ -81,7 +81,9 @@ public final class CoreRoutes {
             return call.ask(remove);
         } catch (RefusedException e) {
             boolean allowed = call.isUser() || call.name().equals(remove.node());
-            if (e.code() == Code.NOT_FOUND && allowed && keys.ofNode(remove.node()).isPresent()) {
+            if (e.code() == Code.NOT_FOUND
+                    && allowed
+                    && keys.ofNode(remove.node()).isPresent()) {
                 routes.audited(call, remove, () -> keys.revokeNode(remove.node()));
                 return new Done();
             }

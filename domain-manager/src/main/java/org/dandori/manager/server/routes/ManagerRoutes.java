@@ -1,16 +1,16 @@
 package org.dandori.manager.server.routes;
 
-import org.dandori.manager.server.loop.BackgroundThread;
-import org.dandori.internal.protocol.admin.Audit;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Done;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest.Info;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Versions;
 import org.dandori.manager.server.disk.ManagerDisk;
+import org.dandori.manager.server.loop.BackgroundThread;
 import org.dandori.manager.server.loop.SteadyClock;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Routes;
@@ -60,7 +60,10 @@ public final class ManagerRoutes {
     public void install(Routes routes) {
         routes.add(ManagerRequest.Listen.class, Access.ADMINS, (call, request) -> listen(request.address()));
         routes.add(ManagerRequest.GetInfo.class, Access.USERS, (call, request) -> info());
-        routes.add(Audit.ListAudit.class, Access.ADMINS, (call, request) -> store.audit().page(request));
+        routes.add(
+                Audit.ListAudit.class,
+                Access.ADMINS,
+                (call, request) -> store.audit().page(request));
         routes.add(ManagerRequest.StopManager.class, Access.ADMINS, (call, request) -> {
             // A manager whose disk is full must still be able to stop.
             BackgroundThread.attempt(store.audit()::commitPending);

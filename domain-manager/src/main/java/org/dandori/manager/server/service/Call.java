@@ -1,7 +1,5 @@
 package org.dandori.manager.server.service;
 
-import org.dandori.manager.core.input.Event;
-import org.dandori.internal.protocol.Request;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,10 +9,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Link;
 import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
 import org.jspecify.annotations.Nullable;
 
 /** Who is asking. It lasts as long as their connection, whose thread alone uses it. */

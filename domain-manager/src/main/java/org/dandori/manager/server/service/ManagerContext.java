@@ -1,6 +1,5 @@
 package org.dandori.manager.server.service;
 
-import org.dandori.manager.store.AuditLog;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -15,6 +14,7 @@ import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
+import org.dandori.manager.store.AuditLog;
 import org.dandori.manager.store.ServerChange;
 
 /** What the manager offers a {@link Service}, from any thread. Refusals are thrown as {@code RefusedException}. */

@@ -1,10 +1,5 @@
 package org.dandori.manager.server.service;
 
-import org.dandori.manager.store.AuditLog;
-import org.dandori.manager.server.loop.SteadyClock;
-import org.dandori.internal.format.value.Source;
-import org.dandori.internal.protocol.admin.ManagerRequest;
-import org.dandori.manager.core.input.AuditEntries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,8 +12,12 @@ import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Link;
+import org.dandori.manager.core.input.AuditEntries;
+import org.dandori.manager.server.loop.SteadyClock;
+import org.dandori.manager.store.AuditLog;
 import org.jspecify.annotations.Nullable;
 
 /**

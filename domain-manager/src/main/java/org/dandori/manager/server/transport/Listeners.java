@@ -1,8 +1,5 @@
 package org.dandori.manager.server.transport;
 
-import org.dandori.manager.store.AuditLog;
-import java.util.Map;
-import org.dandori.internal.protocol.admin.Audit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -21,15 +18,18 @@ import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Transport;
+import org.dandori.manager.store.AuditLog;
 import org.dandori.manager.store.Store;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -22,7 +22,8 @@ public sealed interface DomainRequest<R> extends Request<R> {
      * @param limit 0 for no limit
      * @param name only those so named; empty for all. The first release's manager ignores it
      */
-    record ListJobs(boolean everyone, boolean ended, int limit, String name) implements DomainRequest<Jobs>, Request.Reading {
+    record ListJobs(boolean everyone, boolean ended, int limit, String name)
+            implements DomainRequest<Jobs>, Request.Reading {
         public ListJobs(boolean everyone, boolean ended, int limit) {
             this(everyone, ended, limit, "");
         }
@@ -126,7 +127,7 @@ public sealed interface DomainRequest<R> extends Request<R> {
     record RemoveTeam(String name) implements DomainRequest<Done>, AboutTeams {}
 
     /** Any user. */
-    record ListTeams() implements DomainRequest<TeamList>, AboutTeams {}
+    record ListTeams() implements DomainRequest<TeamList>, AboutTeams, Request.Reading {}
 
     /**
      * By name.

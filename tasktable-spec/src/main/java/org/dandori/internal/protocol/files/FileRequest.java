@@ -90,7 +90,8 @@ public sealed interface FileRequest<R> extends Request<R> {
             implements FileRequest<Done>, Request.Upload<Done> {}
 
     /** The stream is these contents end to end; the manager first fetches those that only nodes hold. */
-    record GetContents(String job, List<FileEntry> files) implements FileRequest<Done>, Request.Download<Done>, Request.Reading {}
+    record GetContents(String job, List<FileEntry> files)
+            implements FileRequest<Done>, Request.Download<Done>, Request.Reading {}
 
     /**
      * The files that tasks made away from the job's folder, task by task.

@@ -1,7 +1,7 @@
 package org.dandori.internal.protocol.job;
 
-import org.dandori.internal.protocol.Confidential;
 import java.util.List;
+import org.dandori.internal.protocol.Confidential;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -23,7 +23,8 @@ public sealed interface JobRequest<R> extends Request<R> {
      * @param from the first index to look at
      * @param limit at most {@link #PAGE}; 0 for the summary alone
      */
-    record GetStatus(String job, String task, List<State> states, int from, int limit) implements JobRequest<Page>, Request.Reading {}
+    record GetStatus(String job, String task, List<State> states, int from, int limit)
+            implements JobRequest<Page>, Request.Reading {}
 
     /** The most tasks in one reply. */
     int PAGE = 5000;
@@ -38,7 +39,8 @@ public sealed interface JobRequest<R> extends Request<R> {
      * @param states the tasks wanted, by present state; empty for none
      * @param seconds at most 60
      */
-    record Watch(String job, String cursor, List<State> states, double seconds) implements JobRequest<Progress>, Request.Reading {}
+    record Watch(String job, String cursor, List<State> states, double seconds)
+            implements JobRequest<Progress>, Request.Reading {}
 
     /** @param more further changes are ready now */
     record Progress(JobSummary summary, List<TaskStatus> tasks, String cursor, boolean more, double now) {}
@@ -70,7 +72,8 @@ public sealed interface JobRequest<R> extends Request<R> {
             String task,
             String scheduler,
             @Confidential @Nullable Afresh afresh,
-            @Nullable TaskLimits limits) implements JobRequest<Done> {
+            @Nullable TaskLimits limits)
+            implements JobRequest<Done> {
         public Retry(String job, String task, String scheduler, @Nullable Afresh afresh) {
             this(job, task, scheduler, afresh, null);
         }
