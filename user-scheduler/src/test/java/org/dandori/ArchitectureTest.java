@@ -173,6 +173,7 @@ class ArchitectureTest {
                         "members",
                         "spawn",
                         "ring",
+                        "slurm",
                         "query",
                         "requests")
                 .map(part -> "org.dandori.manager.core." + part)

@@ -7,6 +7,7 @@ import org.dandori.manager.server.routes.ChannelService;
 import org.dandori.manager.server.routes.DoctorService;
 import org.dandori.manager.server.routes.RankService;
 import org.dandori.manager.server.service.Service;
+import org.dandori.manager.server.slurm.SlurmService;
 import org.dandori.remote.slurm.PoolService;
 import org.dandori.remote.ssh.MachineService;
 
@@ -22,6 +23,7 @@ public final class Services {
         services.add(new RankService());
         services.add(new DoctorService());
         services.add(new ChannelService());
+        services.add(new SlurmService());
         return services;
     }
 }

@@ -81,6 +81,20 @@ public final class Commands {
             new Entry(Section.DOMAIN, "domain restore", "cli.domain.DomainRestoreCommand"),
             new Entry(Section.DOMAIN, "stop", "cli.domain.StopCommand"),
 
+            // Slurm's commands
+            new Entry(Section.SLURM, "slurm link", "cli.slurm.LinkCommand"),
+            new Entry(Section.SLURM, "sbatch", "cli.slurm.SbatchCommand"),
+            new Entry(Section.SLURM, "srun", "cli.slurm.SrunCommand"),
+            new Entry(Section.SLURM, "salloc", "cli.slurm.SallocCommand"),
+            new Entry(Section.SLURM, "squeue", "cli.slurm.SqueueCommand"),
+            new Entry(Section.SLURM, "sacct", "cli.slurm.SacctCommand"),
+            new Entry(Section.SLURM, "scancel", "cli.slurm.ScancelCommand"),
+            new Entry(Section.SLURM, "sinfo", "cli.slurm.SinfoCommand"),
+            new Entry(Section.SLURM, "scontrol", "cli.slurm.ScontrolCommand"),
+            new Entry(Section.HIDDEN, "sacctmgr", "cli.slurm.ProbeCommand$Accounts"),
+            new Entry(Section.HIDDEN, "sshare", "cli.slurm.ProbeCommand$Shares"),
+            new Entry(Section.HIDDEN, "sstat", "cli.slurm.ProbeCommand$Statistics"),
+            new Entry(Section.HIDDEN, "slurm node", "cli.slurm.NodeCommand"),
             // Other
             new Entry(Section.OTHER, "completion", "cli.help.CompletionCommand"),
             new Entry(Section.HIDDEN, "complete", "cli.help.CompletionCommand$Candidates"),
@@ -96,6 +110,7 @@ public final class Commands {
         NODES("Nodes"),
         USERS("Users"),
         DOMAIN("The domain"),
+        SLURM("Slurm's commands"),
         OTHER("Other"),
         /** Called by programs, so left out of help and completion. */
         HIDDEN("");

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Signals {
     private boolean install;
+    private boolean ofProcess;
     private @Nullable Thread listener;
     private @Nullable Signal pending;
     private @Nullable Detached detached;
@@ -56,6 +57,7 @@ public final class Signals {
     static Signals ofThisProcess() {
         Signals signals = new Signals();
         signals.install = true;
+        signals.ofProcess = true;
         return signals;
     }
 
@@ -113,6 +115,11 @@ public final class Signals {
     /** Runs an action whenever the window changes its size, until the returned one is run. */
     public static Runnable onResize(Runnable action) {
         return handle("WINCH", action);
+    }
+
+    /** Runs an action in place of what the signal of that name would do, until the returned one is run. */
+    public Runnable intercept(String name, Runnable action) {
+        return ofProcess ? handle(name, action) : () -> {};
     }
 
     private void install() {

@@ -20,6 +20,7 @@ import org.dandori.agent.owner.Pauses;
 import org.dandori.agent.parallel.JobAccess;
 import org.dandori.agent.parallel.Ranks;
 import org.dandori.agent.ring.RingExtension;
+import org.dandori.agent.slurm.SlurmRuns;
 import org.dandori.files.node.NodeFiles;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
@@ -37,7 +38,11 @@ import org.jspecify.annotations.Nullable;
 /** Starts agents, and pauses those on this machine. */
 public final class LocalAgents {
     private static final List<Function<Host, Extension>> EXTENSIONS = List.of(
-            RingExtension::new, NodeFiles::new, host -> new JobAccess(host, "org.dandori.cli.Main"), Ranks::new);
+            RingExtension::new,
+            NodeFiles::new,
+            host -> new JobAccess(host, "org.dandori.cli.Main"),
+            Ranks::new,
+            SlurmRuns::new);
 
     private LocalAgents() {}
 

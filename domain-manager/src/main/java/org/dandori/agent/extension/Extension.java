@@ -3,6 +3,7 @@ package org.dandori.agent.extension;
 import java.io.IOException;
 import java.util.Map;
 import org.dandori.internal.protocol.agent.ToAgent;
+import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,9 @@ public interface Extension extends AutoCloseable {
 
     /** A run is over, however far it came. */
     default void forget(Assignment run) {}
+
+    /** Says how a run that had its turn has ended, after {@link #forget}. May block, as {@link #prepare} may. */
+    default void ended(Assignment run, Ending ending) {}
 
     /** Where saved state is parked, if this extension provides that. */
     default @Nullable Parking parking() {

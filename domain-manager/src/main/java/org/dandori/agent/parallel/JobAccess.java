@@ -53,7 +53,12 @@ public final class JobAccess implements Extension {
         variables.put("PATH", own.pathPrefix() + variables.get("PATH"));
     }
 
-    static String token(Host host, Assignment run) {
+    /** The {@code dandori} command of tasks, which is there once a run has been given its variables. */
+    public static Path command(Host host) {
+        return host.folder("tools").resolve("bin/dandori");
+    }
+
+    public static String token(Host host, Assignment run) {
         Credential node = host.credential();
         return TaskToken.derive(
                 node.token(), node.node(), run.start().job(), run.start().run());

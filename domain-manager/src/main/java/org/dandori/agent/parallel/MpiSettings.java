@@ -7,13 +7,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.dandori.internal.protocol.agent.ToAgent;
 
 /**
  * Tells the launchers of Open MPI 4, Open MPI 5 and MPICH to use a task's ranks. All three are told at once, through
  * variables, since which of them the task will find is not known before its set-up and its scripts have run. Most of
  * these only replace defaults: the user's variables and options win.
  */
-final class MpiSettings {
+public final class MpiSettings {
     static final String LOGIN = "dandori-login";
 
     /** Networks of containers and virtual machines, which have the same addresses on every machine. */
@@ -61,6 +62,23 @@ final class MpiSettings {
         mpich(counts, login);
         allowRoot();
         return List.of(slots, counts, Files.createFile(exchange.resolve("on-every-rank")));
+    }
+
+    /** In a Slurm job the launchers find the nodes by themselves, and reach them through {@code srun}. */
+    public static void forSlurm(List<ToAgent.Peer> peers, Map<String, String> variables) {
+        MpiSettings settings = new MpiSettings(
+                Path.of("/"), peers.isEmpty() ? List.of(Peers.LOOPBACK) : Peers.addresses(peers), variables);
+        settings.allowRoot();
+        // The job has a share of the node's CPUs and no particular ones, so every job would bind to the first.
+        variables.putIfAbsent("OMPI_MCA_hwloc_base_binding_policy", "none");
+        variables.putIfAbsent("PRTE_MCA_hwloc_default_binding_policy", "none");
+        if (!peers.isEmpty()) {
+            // MPICH would give every process the first node's GPUs. The other variables reach them through srun.
+            variables.putIfAbsent("HYDRA_ENV", "none");
+            settings.daemonNetworks();
+            settings.networks("OMPI_MCA_oob_tcp_if_");
+            settings.networks("OMPI_MCA_btl_tcp_if_");
+        }
     }
 
     /** Whose account runs a task is the node's choice, not the user's. */

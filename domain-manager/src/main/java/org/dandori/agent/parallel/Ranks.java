@@ -45,7 +45,9 @@ public final class Ranks implements Extension {
         variables.put(
                 TaskVariables.PEER_NODES, peers.stream().map(ToAgent.Peer::node).collect(Collectors.joining(" ")));
         try {
-            mpi.prepare(run, addresses, variables);
+            if (run.slurm() == null) {
+                mpi.prepare(run, addresses, variables);
+            }
         } catch (IOException failed) {
             throw new RunException(Ending.Kind.NODE_FAULT, "the agent cannot prepare for mpirun: " + failed);
         }

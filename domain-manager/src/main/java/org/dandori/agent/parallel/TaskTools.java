@@ -11,6 +11,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.stream.Collectors;
+import org.dandori.internal.command.Shells;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.text.ShellWords;
 
@@ -61,7 +62,8 @@ record TaskTools(Path programs, Path library) {
                 mainClass));
         writeProgram(
                 programs.resolve("dandori"),
-                "#!/bin/sh\nexport DANDORI_LC_ALL=\"${LC_ALL-}\" LC_ALL=C.UTF-8\nexec " + ShellWords.join(command)
+                "#!" + String.join(" ", Shells.keepingFunctions())
+                        + "\nexport DANDORI_LC_ALL=\"${LC_ALL-}\" LC_ALL=C.UTF-8\nexec " + ShellWords.join(command)
                         + " \"$@\"\n");
         return new TaskTools(programs, writeLibrary(folder.resolve("dandori.jar"), classPath));
     }

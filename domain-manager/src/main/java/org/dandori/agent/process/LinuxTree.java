@@ -3,6 +3,7 @@ package org.dandori.agent.process;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +35,7 @@ final class LinuxTree implements ProcessTree {
     private boolean stoppedBySignal;
     private boolean groupPriorityLowered;
     private boolean ended;
+    private volatile String awaited = "";
     private double cpuSeconds;
     private long peakMemory;
 
@@ -51,6 +53,12 @@ final class LinuxTree implements ProcessTree {
     @Override
     public Termination await() {
         Termination exit = SpawnLauncher.spawner().await(pid);
+        while (!awaited.isEmpty()
+                && pids().stream()
+                        .anyMatch(member ->
+                                !Proc.variable(member.intValue(), awaited).isEmpty())) {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
         synchronized (this) {
             ended = true;
             Cgroup last = group;
@@ -207,9 +215,20 @@ final class LinuxTree implements ProcessTree {
 
     @Override
     public synchronized void kill() {
+        awaited = "";
         // Once the first process is gone, await() chases the rest.
         pids().forEach(target -> Libc.kill(target.intValue(), Signal.KILL.number));
         thaw();
+    }
+
+    @Override
+    public void signal(int number, List<Long> targets) {
+        targets.forEach(target -> Libc.kill(target.intValue(), number));
+    }
+
+    @Override
+    public void awaitAlso(String variable) {
+        awaited = variable;
     }
 
     /** Acts once on every member, including those forked meanwhile. */

@@ -95,8 +95,13 @@ public final class Proc {
 
     /** The process's {@link Launch#MARK}, or the empty text. */
     static String mark(int pid) {
+        return variable(pid, Launch.MARK);
+    }
+
+    /** As it was when the process started; empty if it was not set. */
+    public static String variable(int pid, String name) {
         String variables = "\0" + read("/proc/" + pid + "/environ") + "\0";
-        String key = "\0" + Launch.MARK + "=";
+        String key = "\0" + name + "=";
         int start = variables.indexOf(key);
         return start < 0 ? "" : variables.substring(start + key.length(), variables.indexOf('\0', start + 1));
     }

@@ -1,5 +1,7 @@
 package org.dandori.agent.process;
 
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A started process and all that descends from it. Any thread may call any method, also after the end. */
@@ -55,4 +57,16 @@ public interface ProcessTree {
     void terminate();
 
     void kill();
+
+    /** Sends any signal to some of its {@link #pids}. */
+    default void signal(int number, List<Long> targets) {
+        if (!targets.isEmpty()) {
+            List<String> argv = new ArrayList<>(List.of("/bin/sh", "-c", "kill -" + number + " \"$@\"", "sh"));
+            targets.forEach(target -> argv.add(Long.toString(target)));
+            SystemPrograms.output(Duration.ofSeconds(10), argv);
+        }
+    }
+
+    /** From now on {@link #await} also waits for the processes that have this variable, where it can tell. */
+    default void awaitAlso(String variable) {}
 }

@@ -110,12 +110,12 @@ final class Execution {
                     outcome.kind(),
                     (outcome.message() + " Its logs or folder could not be put away: " + failed).strip());
         }
-        return new FromAgent.Exited(
-                run.start.run(),
-                ending(outcome, sizes).withRemark(remark),
-                saved,
-                outputs,
-                saves != null && saves.unusable());
+        Ending ending = ending(outcome, sizes).withRemark(remark);
+        Assignment accepted = assignment;
+        if (accepted != null) {
+            node.extensions().forEach(extension -> extension.ended(accepted, ending));
+        }
+        return new FromAgent.Exited(run.start.run(), ending, saved, outputs, saves != null && saves.unusable());
     }
 
     private Ending ending(Outcome outcome, long[] sizes) {

@@ -9,6 +9,7 @@ import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.ProcessTree;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.slurm.SlurmJob;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Sizes;
 import org.dandori.table.Migrate;
@@ -44,6 +45,7 @@ final class RunControls implements GpuWatch.Holder {
     final ToAgent.Start start;
     final ToAgent.JobContext job;
     private final RunResources node;
+    private final @Nullable SlurmSignals slurm;
 
     private Intent intent = Intent.NONE;
     private String complaint = "";
@@ -73,6 +75,8 @@ final class RunControls implements GpuWatch.Holder {
         this.start = start;
         this.job = job;
         this.node = node;
+        SlurmJob element = job.spec().slurmOf(start.task());
+        slurm = element == null ? null : new SlurmSignals(element, start);
     }
 
     synchronized Intent intent() {
@@ -196,7 +200,17 @@ final class RunControls implements GpuWatch.Holder {
         } else if (!terminated) {
             terminated = true;
             terminatedAt = activeNanos();
-            tree.terminate();
+            if (slurm == null || start.task().tty()) {
+                tree.terminate();
+            } else {
+                slurm.terminate(tree);
+            }
+        }
+    }
+
+    synchronized void send(ToAgent.SignalRun order) {
+        if (slurm != null && tree != null) {
+            slurm.send(tree, order.signal(), order.recipients(), order.step());
         }
     }
 
@@ -280,9 +294,12 @@ final class RunControls implements GpuWatch.Holder {
         long active = activeNanos();
         double timeout = start.task().timeout();
         double period = start.task().checkpointEvery();
+        if (slurm != null && !terminated) {
+            slurm.warnIfDue(tree, totalSeconds());
+        }
         if (terminated) {
             Duration grace = intent.overrides(Intent.SAVE) || start.task().migrate() != Migrate.CHECKPOINT
-                    ? node.grace()
+                    ? grace()
                     : SAVE_GRACE;
             if (active - terminatedAt > grace.toNanos()) {
                 tree.kill();
@@ -299,6 +316,11 @@ final class RunControls implements GpuWatch.Holder {
         if (log != null && !identity.isEmpty()) {
             log.trim();
         }
+    }
+
+    /** An agent that is leaving cannot wait as long as Slurm does. */
+    private Duration grace() {
+        return slurm == null || intent == Intent.ABANDON ? node.grace() : SlurmJob.GRACE;
     }
 
     /** Measures the tree, and keeps the limits that the kernel does not. Called about twice a second. */

@@ -106,6 +106,8 @@ public final class Runs {
             recall(stop.run());
             Intent intent = stop.save() ? Intent.SAVE : Intent.STOP;
             find(stop.run()).forEach(stop.stale() ? RunControls::discard : run -> run.end(intent));
+        } else if (message instanceof ToAgent.SignalRun order) {
+            find(order.run()).forEach(run -> run.send(order));
         } else if (message instanceof ToAgent.Freeze freeze) {
             find(freeze.run()).forEach(run -> run.freezeForManager(true));
         } else if (message instanceof ToAgent.Thaw thaw) {

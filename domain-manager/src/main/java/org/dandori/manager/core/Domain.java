@@ -9,6 +9,7 @@ import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.input.StoredDomain;
 import org.dandori.manager.core.output.Outcome;
+import org.dandori.manager.core.slurm.SlurmRequests;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.World;
@@ -72,6 +73,10 @@ public final class Domain {
         parts.schedulers.publish();
         parts.files.settlePins();
         return world.out.take(world.timers.next());
+    }
+
+    public SlurmRequests slurm() {
+        return parts.slurm;
     }
 
     public FileFacts files() {

@@ -32,6 +32,7 @@ import org.dandori.manager.core.requests.JobControl;
 import org.dandori.manager.core.requests.JobIntake;
 import org.dandori.manager.core.requests.RequestRouter;
 import org.dandori.manager.core.ring.RingSupervisor;
+import org.dandori.manager.core.slurm.SlurmRequests;
 import org.dandori.manager.core.spawn.AddedTasks;
 import org.dandori.manager.core.spawn.ChildWaits;
 import org.dandori.manager.core.state.JobEntry;
@@ -55,6 +56,7 @@ final class Parts {
     final AgentSessions agents;
     final NodeAdmin nodes;
     final RingSupervisor rings;
+    final SlurmRequests slurm;
     final DomainQueries queries;
     final RequestRouter requests;
 
@@ -90,12 +92,13 @@ final class Parts {
         ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, granter, schedulers, children);
         rings = new RingSupervisor(world, tasks, attempts, standings, capacity, queues, evictions, granter, agents);
 
+        slurm = new SlurmRequests(world, hooks, jobs, waits, tasks, attempts, schedulers, children);
         queries = new DomainQueries(world, shares, standings, queues);
         TeamAdmin teams = new TeamAdmin(world, standings, queues, reservations, evictions, schedulers);
         requests = new RequestRouter(
                 world,
                 jobs,
-                new JobIntake(world, jobs, waits, tasks, files),
+                new JobIntake(world, jobs, waits, tasks, files, slurm.intake),
                 new JobControl(
                         world,
                         jobs,
@@ -117,6 +120,7 @@ final class Parts {
                 files,
                 children,
                 childWaits,
+                slurm,
                 new JobQueries(world, jobs),
                 queries,
                 new Watches(world, hooks),
@@ -124,6 +128,6 @@ final class Parts {
     }
 
     Explanations explanations(JobEntry job, boolean brief) {
-        return new Explanations(world, capacity, files, rings, job, queues.of(job), brief);
+        return new Explanations(world, capacity, files, rings, slurm.waits, job, queues.of(job), brief);
     }
 }

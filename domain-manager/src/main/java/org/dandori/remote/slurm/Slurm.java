@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.dandori.internal.slurm.SlurmVariables;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.wire.Invite;
@@ -123,7 +124,9 @@ final class Slurm implements Cluster, AutoCloseable {
     }
 
     private Shell.Result run(String command, String input) throws IOException {
-        return shell().run(exports(pool.environment()) + command, out -> out.write(input.getBytes(UTF_8)));
+        // Dandori's own sbatch and squeue may stand before the cluster's on the PATH.
+        String real = exports(Map.of(SlurmVariables.REAL, "1"));
+        return shell().run(exports(pool.environment()) + real + command, out -> out.write(input.getBytes(UTF_8)));
     }
 
     static String exports(Map<String, String> variables) {

@@ -1,5 +1,7 @@
 package org.dandori.internal.command;
 
+import java.io.File;
+import java.util.List;
 import java.util.Set;
 import org.dandori.internal.paths.FilePaths;
 
@@ -27,5 +29,13 @@ public final class Shells {
 
     private static boolean hasPipefail(String shell) {
         return WITH_PIPEFAIL.contains(FilePaths.nameOf(shell));
+    }
+
+    /**
+     * The words for a shell that only starts another program. Bash passes on exported functions such as {@code module},
+     * which other shells drop, and with {@code -p} it reads none of the user's files.
+     */
+    public static List<String> keepingFunctions() {
+        return new File(BASH).canExecute() ? List.of(BASH, "-p") : List.of("/bin/sh");
     }
 }

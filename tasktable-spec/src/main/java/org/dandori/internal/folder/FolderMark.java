@@ -43,6 +43,25 @@ public final class FolderMark {
         return local(folder) + " " + word + " " + Files.getAttribute(file, "unix:ino");
     }
 
+    /**
+     * As {@link #written}, but the jobs of one minute share a word. Thousands of them would otherwise push out the
+     * words of those that are still waiting.
+     */
+    public static String recent(Path folder) throws IOException {
+        Path file = folder.resolve(WORDS);
+        try {
+            long age =
+                    System.currentTimeMillis() - Files.getLastModifiedTime(file).toMillis();
+            List<String> words = Math.abs(age) < 60_000 ? Files.readAllLines(file) : List.of();
+            if (!words.isEmpty() && words.get(words.size() - 1).matches("[-0-9a-f]{36}")) {
+                return local(folder) + " " + words.get(words.size() - 1) + " " + Files.getAttribute(file, "unix:ino");
+            }
+        } catch (IOException none) {
+            // The first job here.
+        }
+        return written(folder);
+    }
+
     /** Whether this is the marked folder. An empty mark trusts any folder at the path. */
     public static boolean isAt(Path folder, String mark) {
         if (mark.isEmpty()) {

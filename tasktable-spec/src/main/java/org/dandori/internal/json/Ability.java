@@ -9,6 +9,8 @@ import java.util.List;
  * only what it has listed. A word that is not known here is a later release's, and is ignored.
  */
 public enum Ability {
+    /** Runs or keeps jobs that were submitted in Slurm's terms. */
+    SLURM("slurm"),
     /** Understands a task's {@code strict}. */
     STRICT("strict"),
     /** Keeps an audit log. */

@@ -1,11 +1,13 @@
 package org.dandori.manager.core.lifecycle;
 
+import java.util.Comparator;
 import java.util.List;
 import org.dandori.internal.json.Additions;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.slurm.HostLists;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.output.StopReason;
 import org.dandori.manager.core.state.Amount;
@@ -48,7 +50,7 @@ public final class Attempts {
         String gpuModel = task.gpuModel;
         attempt.slot = Slots.next(task);
         hooks.attemptStarting.send(attempt);
-        for (NodeEntry node : nodes) {
+        for (NodeEntry node : inOrderOfRanks(task, nodes)) {
             Amount demand = node.demand(task.spec);
             LiveRun run = new LiveRun(
                     world.newRunNumber(),
@@ -72,6 +74,15 @@ public final class Attempts {
             hooks.runBegan.send(attempt.runs.get(0));
         }
         return attempt;
+    }
+
+    /** Slurm's scripts take the first name of a sorted list for the node that they run on. */
+    private static List<NodeEntry> inOrderOfRanks(TaskEntry task, List<NodeEntry> nodes) {
+        return nodes.size() == 1 || !task.isSlurmElement()
+                ? nodes
+                : nodes.stream()
+                        .sorted(Comparator.comparing(node -> node.name, HostLists.order()))
+                        .toList();
     }
 
     /** The task starts from nothing, and so without the outputs that it had begun. */
@@ -151,7 +162,7 @@ public final class Attempts {
         for (Attempt earlier : attempt.task.attempts()) {
             Ending ending = earlier.ending();
             if (earlier.number() < attempt.number
-                    && earlier.placements().size() == 1
+                    && (earlier.placements().size() == 1 || attempt.task.isSlurmElement())
                     && ending != null
                     && ending.kind().unfit()
                     && ending.exit() == null

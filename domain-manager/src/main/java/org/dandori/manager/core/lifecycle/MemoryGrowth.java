@@ -29,7 +29,8 @@ final class MemoryGrowth {
                 nodes.stream().mapToLong(node -> node.capacity().memory()).max().orElse(0);
         long doubled = spec.memory() + Math.min(spec.memory(), spec.memoryMax() - spec.memory());
         long next = Math.min(doubled, Math.min(largest, task.job.user.quota().memory() / spec.ranks()));
-        return next > spec.memory() && Fit.ranks(spec.toBuilder().memory(next).build(), nodes.stream()) ? next : 0;
+        Task grown = spec.toBuilder().memory(next).build();
+        return next > spec.memory() && Fit.ranks(grown, task.mostRanksOnANode(), nodes.stream()) ? next : 0;
     }
 
     /** The ending, with what happens next or what its user can do. */

@@ -47,6 +47,10 @@ public final class RunEndings {
         passRoomOn(run);
         attempts.account(attempt);
         Ending ending = attempts.runFiles.review(run, exit);
+        if (attempt.stop() == StopReason.REQUEUE
+                && (ending.kind() == Ending.Kind.DONE || ending.kind() == Ending.Kind.FAILED)) {
+            ending = ending.as(Ending.Kind.STOPPED, "");
+        }
         Ending.Kind kind = ending.kind();
         hooks.runEnded.send(new Hooks.RunEnded(run, ending));
         if (kind.unfit() && task.job.unfit.add(task, run.node.name, kind, ending.message())) {

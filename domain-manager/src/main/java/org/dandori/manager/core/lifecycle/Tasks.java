@@ -104,8 +104,7 @@ public record Tasks(World world, Hooks hooks, Jobs jobs) {
         Map<String, String> reasons = task.job.unfit.reasons(task);
         Predicate<NodeEntry> left =
                 node -> node.mayReturn(world.now) && !reasons.containsKey(node.name) && node.suitsOnceUpgraded(task);
-        if (reasons.isEmpty()
-                || Fit.ranks(task.spec, world.nodes.values().stream().filter(left))) {
+        if (reasons.isEmpty() || Fit.ranks(task, world.nodes.values().stream().filter(left))) {
             return false;
         }
         String some = reasons.entrySet().stream()

@@ -5,6 +5,8 @@ public enum StopReason {
     CANCEL,
     /** Its room is wanted, or it is on its way to another node. */
     EVICT,
+    /** Its user wants it run again, however it ends. */
+    REQUEUE,
     /** Another of its ranks ended badly. */
     RANK_FAILED,
     /** Another copy won. */

@@ -19,6 +19,8 @@ import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.internal.protocol.slurm.SlurmListing;
+import org.dandori.internal.slurm.Conditions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,7 +118,8 @@ public final class Stored {
             @WireName("waiting") boolean blocked,
             boolean reread,
             boolean retained,
-            int failures) {
+            int failures,
+            @Nullable SlurmRow slurm) {
         /** Whether its tasks are left in the store until someone asks for them. */
         public boolean isArchived() {
             return summary.ended() > 0 && !retained;
@@ -151,7 +154,8 @@ public final class Stored {
             FromScheduler.@Nullable Planned planned,
             JobRequest.@Nullable Revision revision,
             @Nullable TaskLimits limits,
-            @Nullable Making made) {}
+            @Nullable Making made,
+            @Nullable ElementRow slurm) {}
 
     /**
      * Tasks that were added together; kept with the first of them.
@@ -173,6 +177,23 @@ public final class Stored {
             @Nullable StopReason stop,
             @WireName("verdict") @Nullable Ending ending,
             int slot) {}
+
+    /**
+     * What has become of a job that was submitted in Slurm's terms.
+     *
+     * @param listing once it has ended; without elements if it has many
+     * @param unsuccessful the indexes of its array that did not succeed, once it has ended
+     */
+    public record SlurmRow(Conditions conditions, @Nullable SlurmListing listing, String unsuccessful) {}
+
+    /** @param steps the latest of its last attempt that had any */
+    public record ElementRow(boolean held, List<SlurmListing.Step> steps) {
+        public static final ElementRow PLAIN = new ElementRow(false, List.of());
+
+        public ElementRow withHeld(boolean value) {
+            return new ElementRow(value, steps);
+        }
+    }
 
     /** @param after the run that it is queued behind */
     public record RunRow(long run, String node, int rank, int cpus, List<Integer> gpus, long after) {}

@@ -90,7 +90,8 @@ public final class Capacity {
                     && shape.allows(task, node)
                     && !ExpectedMemory.overfills(task, node)
                     && (task.reservation != null || !awaitsThaw(task.job.user, node))) {
-                int fit = available(node, task).count(node.demand(task.spec));
+                int fit =
+                        Math.min(task.mostRanksOnANode(), available(node, task).count(node.demand(task.spec)));
                 found.addAll(Collections.nCopies(Math.min(fit, wanted - found.size()), node));
                 if (found.size() == wanted) {
                     return found;

@@ -33,7 +33,7 @@ final class ClaimTargets {
         } else {
             return claim.target;
         }
-        return Fit.ranks(task.spec, nodes.filter(node -> !avoid.contains(node.name) && node.suits(task)))
+        return Fit.ranks(task, nodes.filter(node -> !avoid.contains(node.name) && node.suits(task)))
                 ? claim.target
                 : Target.ANY;
     }

@@ -49,6 +49,9 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
             List<Victim> bestVictims = List.of();
             double bestCost = Double.POSITIVE_INFINITY;
             for (NodeEntry node : eligible) {
+                if (Collections.frequency(nodes, node) == task.mostRanksOnANode()) {
+                    continue;
+                }
                 Amount wanted = node.demand(task.spec).times(Collections.frequency(nodes, node) + 1);
                 List<Victim> victims = victims(node, task, wanted);
                 if (victims != null && cost(victims) - cost(chosen.getOrDefault(node, List.of())) < bestCost) {

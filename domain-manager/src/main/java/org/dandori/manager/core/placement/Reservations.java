@@ -111,7 +111,8 @@ public final class Reservations {
         List<NodeEntry> nodes = new ArrayList<>();
         for (NodeEntry node : candidates) {
             if (ranks > 1 || node.reservations.isEmpty()) {
-                int fit = attainable(node, task).count(node.demand(task.spec));
+                int fit =
+                        Math.min(task.mostRanksOnANode(), attainable(node, task).count(node.demand(task.spec)));
                 nodes.addAll(Collections.nCopies(Math.min(fit, ranks - nodes.size()), node));
             }
         }

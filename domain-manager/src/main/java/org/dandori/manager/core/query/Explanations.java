@@ -28,6 +28,7 @@ import org.dandori.manager.core.placement.Obstacles;
 import org.dandori.manager.core.placement.QueueEntry;
 import org.dandori.manager.core.placement.StandingClaim;
 import org.dandori.manager.core.ring.RingSupervisor;
+import org.dandori.manager.core.slurm.SlurmWaits;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.Fit;
 import org.dandori.manager.core.state.JobEntry;
@@ -53,6 +54,7 @@ public record Explanations(
         Capacity capacity,
         FileTracker files,
         RingSupervisor rings,
+        SlurmWaits slurm,
         JobEntry job,
         ClaimQueue queue,
         boolean brief) {
@@ -231,6 +233,10 @@ public record Explanations(
     }
 
     private String waiting(TaskEntry task, List<String> details) {
+        Optional<String> condition = slurm.explain(task);
+        if (condition.isPresent()) {
+            return condition.get();
+        }
         if (task.phase().suspended() || job.suspended.get()) {
             return (job.suspended.get() ? "its job is" : "it is") + " suspended by its user, until resumed";
         }

@@ -16,6 +16,7 @@ import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.lifecycle.TaskEvent;
 import org.dandori.manager.core.lifecycle.Tasks;
 import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.slurm.SlurmIntake;
 import org.dandori.manager.core.state.Fit;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.JobGraph;
@@ -25,7 +26,7 @@ import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 
 /** Checks a submission against the domain and makes it a job. */
-public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, FileTracker files) {
+public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, FileTracker files, SlurmIntake slurm) {
     private static final int MOST_ACTIVE_JOBS = 100_000;
     private static final int LONGEST_COMMAND = 300;
 
@@ -34,8 +35,8 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
         if (known != null) {
             return new Submission.Submitted(known, List.of());
         }
-        JobSpec spec = submitted.spec();
         JobGraph graph = submitted.graph();
+        JobSpec spec = slurm.checked(user, submitted.spec(), graph);
         if (user.jobs.size() >= MOST_ACTIVE_JOBS) {
             throw Refusals.conflict("a user may have at most " + MOST_ACTIVE_JOBS + " unfinished jobs");
         }
@@ -84,7 +85,8 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
         job.reread.set(!spec.after().isEmpty());
         job.command.set(commandOf(submitted));
         job.storeThrough(world.out, true);
-        world.nextJob.set(world.nextJob.get() + 1);
+        // Each element of a Slurm array has a number of its own.
+        world.nextJob.set(world.nextJob.get() + (spec.slurm() == null ? 1 : graph.size()));
         world.out.add(new Change.AddJob(job.id, job.key, spec));
         files.of(job).record(submitted.files());
         jobs.open(job);

@@ -29,6 +29,7 @@ import org.dandori.manager.core.query.Explanations;
 import org.dandori.manager.core.query.JobQueries;
 import org.dandori.manager.core.query.TeamQueries;
 import org.dandori.manager.core.query.Watches;
+import org.dandori.manager.core.slurm.SlurmRequests;
 import org.dandori.manager.core.spawn.AddedTasks;
 import org.dandori.manager.core.spawn.ChildWaits;
 import org.dandori.manager.core.state.JobEntry;
@@ -53,6 +54,7 @@ public record RequestRouter(
         FileTracker files,
         PerJob<AddedTasks> children,
         ChildWaits childWaits,
+        SlurmRequests slurm,
         JobQueries queries,
         DomainQueries domain,
         Watches watches,
@@ -72,6 +74,8 @@ public record RequestRouter(
                 aboutJob(asked, request);
             } else if (asked.request() instanceof FileRequest<?> request) {
                 aboutFiles(asked.ticket(), asked.caller(), request);
+            } else if (SlurmRequests.takes(asked.request())) {
+                slurm.answer(asked);
             } else {
                 world.out.reply(asked.ticket(), aboutDomain(asked.caller(), asked.request()));
                 audit(asked, Map.of());

@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.json.Additions;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -16,13 +17,18 @@ import org.dandori.table.Task;
 /** What an agent must be able to do to run a job's tasks, which keeps them off agents of an older release. */
 public final class AbilityNeeds {
     private final boolean keepsOutputs;
+    private final boolean slurm;
 
     AbilityNeeds(JobSpec spec) {
+        slurm = spec.slurm() != null;
         keepsOutputs = spec.files().values().stream().anyMatch(DataFile::keep);
     }
 
     public Set<Ability> of(Task task) {
         Set<Ability> needed = Additions.neededToRun(task);
+        if (slurm) {
+            needed = Stream.concat(needed.stream(), Stream.of(Ability.SLURM)).collect(Collectors.toSet());
+        }
         // Matching each task's outputs against the kept paths would cost every job time, to spare only old nodes.
         if (keepsOutputs && !task.outputs().isEmpty()) {
             Set<Ability> all = EnumSet.of(Ability.KEEP);

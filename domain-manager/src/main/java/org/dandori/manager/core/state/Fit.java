@@ -22,10 +22,14 @@ public final class Fit {
     private Fit() {}
 
     /** Whether the nodes, empty, have room for all of the task's ranks. */
-    public static boolean ranks(Task task, Stream<NodeEntry> nodes) {
+    public static boolean ranks(TaskEntry task, Stream<NodeEntry> nodes) {
+        return ranks(task.spec, task.mostRanksOnANode(), nodes);
+    }
+
+    public static boolean ranks(Task task, int mostOnANode, Stream<NodeEntry> nodes) {
         long ranks = 0;
         for (Iterator<NodeEntry> each = nodes.iterator(); ranks < task.ranks() && each.hasNext(); ) {
-            ranks += each.next().ranksOf(task);
+            ranks += Math.min(mostOnANode, each.next().ranksOf(task));
         }
         return ranks >= task.ranks();
     }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.dandori.internal.paths.Globs;
@@ -55,6 +56,9 @@ public final class JobEntry extends Row {
     public final Column<Boolean> retained = new Column<>(false);
     /** Its folder may have changed since its submitter read it. */
     public final Column<Boolean> reread = new Column<>(false);
+
+    /** Empty unless it was submitted in Slurm's terms. */
+    public final Column<Optional<Stored.SlurmRow>> slurm = new Column<>(Optional.empty());
 
     /** Only its origin changes. */
     public JobSpec spec;
@@ -110,6 +114,7 @@ public final class JobEntry extends Row {
         suspended.set(row.suspended());
         retained.set(row.retained());
         reread.set(row.reread());
+        slurm.set(Optional.ofNullable(row.slurm()));
         failures.set(row.failures());
         quotaSeconds = summary.quotaSeconds();
         storeThrough(out, false);
@@ -125,7 +130,8 @@ public final class JobEntry extends Row {
                 blocked.get(),
                 reread.get(),
                 retained.get(),
-                failures.get());
+                failures.get(),
+                slurm.get().orElse(null));
     }
 
     @Override

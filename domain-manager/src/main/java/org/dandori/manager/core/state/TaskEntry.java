@@ -65,6 +65,7 @@ public final class TaskEntry extends Row {
     private Source source = Source.TABLE;
     private boolean revised;
     private boolean limited;
+    private Stored.@Nullable ElementRow slurm;
     private boolean hasRow;
 
     /** The task that added it, if any. The first of those that were added together has their batch. */
@@ -87,6 +88,7 @@ public final class TaskEntry extends Row {
 
         planned = row.planned();
         made = row.made();
+        slurm = row.slurm();
         if (!row.parent().isEmpty()) {
             source = new Source(row.parent(), row.batch());
             job.hasGrown = true;
@@ -141,7 +143,8 @@ public final class TaskEntry extends Row {
                         planned,
                         revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null,
                         limits(),
-                        reused() ? made : null));
+                        reused() ? made : null,
+                        slurm));
     }
 
     @Override
@@ -274,6 +277,24 @@ public final class TaskEntry extends Row {
         return tolerated.isEmpty()
                 ? List.of()
                 : tolerated.stream().filter(other -> other.state.endedBadly()).toList();
+    }
+
+    public boolean isSlurmElement() {
+        return job.spec.slurmOf(spec) != null;
+    }
+
+    /** Each rank of a Slurm job's element is a node of its own. */
+    public int mostRanksOnANode() {
+        return isSlurmElement() ? 1 : spec.ranks();
+    }
+
+    public Stored.ElementRow slurm() {
+        return slurm == null ? Stored.ElementRow.PLAIN : slurm;
+    }
+
+    public void setSlurm(Stored.ElementRow next) {
+        slurm = next;
+        mark();
     }
 
     public boolean hasRow() {

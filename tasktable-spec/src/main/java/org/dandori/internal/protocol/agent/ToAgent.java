@@ -8,6 +8,7 @@ import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.internal.slurm.Recipients;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +114,13 @@ public sealed interface ToAgent {
 
     /** Freezes a run until {@link Thaw}, whatever the owner and the lease say meanwhile. */
     record Freeze(long run) implements ToAgent {}
+
+    /**
+     * Sends a signal to some processes of a Slurm job's element. It is not repeated.
+     *
+     * @param step empty for all of them
+     */
+    record SignalRun(long run, int signal, Recipients recipients, String step) implements ToAgent {}
 
     /** Lifts {@link Freeze}. The run stays frozen while the agent has a reason of its own. */
     record Thaw(long run) implements ToAgent {}

@@ -2,7 +2,9 @@ package org.dandori.internal.protocol.job;
 
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.slurm.SlurmJob;
 import org.dandori.table.DataFile;
+import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param host the submitter's machine
  * @param origin null where the submitter did not look
  * @param failures null for the usual rules
+ * @param slurm null unless it was submitted in Slurm's terms
  */
 public record JobSpec(
         String name,
@@ -34,7 +37,8 @@ public record JobSpec(
         Map<String, DataFile> files,
         String host,
         @Nullable Origin origin,
-        @Nullable FailureRules failures) {
+        @Nullable FailureRules failures,
+        @Nullable SlurmJob slurm) {
     public JobSpec(
             String name,
             String folder,
@@ -61,6 +65,7 @@ public record JobSpec(
                 files,
                 host,
                 origin,
+                null,
                 null);
     }
 
@@ -93,7 +98,8 @@ public record JobSpec(
                 files,
                 host,
                 found,
-                failures);
+                failures,
+                slurm);
     }
 
     public JobSpec withFailureRules(FailureRules rules) {
@@ -110,7 +116,31 @@ public record JobSpec(
                 files,
                 host,
                 origin,
-                rules.isUsual() ? null : rules);
+                rules.isUsual() ? null : rules,
+                slurm);
+    }
+
+    public JobSpec withSlurm(SlurmJob job) {
+        return new JobSpec(
+                name,
+                folder,
+                folderMark,
+                env,
+                policy,
+                scheduler,
+                maxRunning,
+                after,
+                waitForNodes,
+                files,
+                host,
+                origin,
+                failures,
+                job);
+    }
+
+    /** Null unless the task is an element of a job in Slurm's terms. */
+    public @Nullable SlurmJob slurmOf(Task task) {
+        return slurm != null && SlurmJob.isElement(task.id()) ? slurm : null;
     }
 
     public FailureRules failureRules() {
@@ -140,7 +170,8 @@ public record JobSpec(
                 files,
                 host,
                 origin,
-                failures);
+                failures,
+                slurm == null ? null : slurm.withoutText());
     }
 
     /** A job with no folder or environment, as in a simulation. */
