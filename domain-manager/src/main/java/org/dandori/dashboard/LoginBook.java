@@ -39,12 +39,16 @@ public final class LoginBook {
         REPLACED
     }
 
-    /** @param ended null unless something ended it before its time */
+    /**
+     * @param ended null unless something ended it before its time
+     * @param credential the hash of the one that made it
+     */
     record Entry(
             String hash,
             String user,
             double expires,
-            @Nullable Standing ended) {
+            @Nullable Standing ended,
+            String credential) {
         Standing standing(double now) {
             return ended != null ? ended : now < expires ? Standing.VALID : Standing.EXPIRED;
         }
@@ -54,7 +58,7 @@ public final class LoginBook {
     record Kept(int port, List<Entry> logins) {}
 
     /** Whose a token is. */
-    public record Holder(String user, Standing standing) {}
+    public record Holder(String user, Standing standing, String credential) {}
 
     /** @param clock seconds since 1970 */
     public LoginBook(Path file, DoubleSupplier clock) {
@@ -78,7 +82,8 @@ public final class LoginBook {
      * @param seconds 0 for as long as is allowed
      * @param opened the port opened for it; 0 for none
      */
-    public synchronized Charts.Login add(String user, double seconds, int opened) throws IOException {
+    public synchronized Charts.Login add(String user, String credential, double seconds, int opened)
+            throws IOException {
         double now = clock.getAsDouble();
         List<Entry> theirs = byHash.values().stream()
                 .filter(entry -> entry.user().equals(user))
@@ -96,7 +101,7 @@ public final class LoginBook {
         Charts.Login login =
                 new Charts.Login(Secrets.fresh(), seconds > 0 ? Math.min(seconds, LONGEST) : LONGEST, opened);
         String hash = Secrets.hash(login.token());
-        byHash.put(hash, new Entry(hash, user, now + login.seconds(), null));
+        byHash.put(hash, new Entry(hash, user, now + login.seconds(), null, credential));
         port = opened != 0 ? opened : port;
         PrivateFiles.write(file, kept());
         return login;
@@ -105,7 +110,7 @@ public final class LoginBook {
     /** Empty for a token that is no dashboard's. */
     public synchronized Optional<Holder> find(String token) {
         return Optional.ofNullable(byHash.get(Secrets.hash(token)))
-                .map(entry -> new Holder(entry.user(), entry.standing(clock.getAsDouble())));
+                .map(entry -> new Holder(entry.user(), entry.standing(clock.getAsDouble()), entry.credential()));
     }
 
     public void logOut(String token) throws IOException {
@@ -135,7 +140,7 @@ public final class LoginBook {
     }
 
     private void end(Entry entry, Standing why) {
-        byHash.put(entry.hash(), new Entry(entry.hash(), entry.user(), entry.expires(), why));
+        byHash.put(entry.hash(), new Entry(entry.hash(), entry.user(), entry.expires(), why, entry.credential()));
     }
 
     private Kept kept() {

@@ -1,6 +1,7 @@
 // The frame around every page: who is logged in, whether the manager answers, and which page the address names.
 
 import { login, logOut, takeLink, useSession } from './connection/login.js';
+import { readOnly } from './connection/polling.js';
 import { useRoute } from './connection/route.js';
 import { useStore } from './connection/store.js';
 import { Trouble } from './connection/trouble.js';
@@ -59,7 +60,7 @@ function Header({ page, me }) {
       ${
         me &&
         html`
-        <span id="who">${me.user}${me.admin ? ' (admin)' : ''}</span>
+        <span id="who">${me.user}${me.admin ? ' (admin)' : ''}${readOnly.get() ? ', read-only' : ''}</span>
         <button type="button" onClick=${logOut}>Log out</button>`
       }
     </header>`;

@@ -28,13 +28,13 @@ class LoginBookTest {
         LoginBook book = open();
         List<String> tokens = new ArrayList<>();
         for (String user : List.of("stays", "leaves", "revoked", "many")) {
-            tokens.add(book.add(user, 1e9, 7480).token());
+            tokens.add(book.add(user, "", 1e9, 7480).token());
         }
-        tokens.add(book.add("stays", 60, 0).token());
+        tokens.add(book.add("stays", "", 60, 0).token());
         book.logOut(tokens.get(1));
         book.revoke("revoked");
         for (int more = 0; more < 20; more++) {
-            book.add("many", 0, 0);
+            book.add("many", "", 0, 0);
         }
         now += 61;
 
@@ -46,6 +46,6 @@ class LoginBookTest {
                         Standing.VALID, Standing.LOGGED_OUT, Standing.REVOKED, Standing.REPLACED, Standing.EXPIRED);
         assertThat(Files.readString(folder.resolve("logins.json"))).doesNotContain(tokens);
         now += 12 * 3600;
-        assertThat(reopened.find(tokens.get(0))).contains(new LoginBook.Holder("stays", Standing.EXPIRED));
+        assertThat(reopened.find(tokens.get(0))).contains(new LoginBook.Holder("stays", Standing.EXPIRED, ""));
     }
 }

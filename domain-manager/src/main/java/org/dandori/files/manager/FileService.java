@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.dandori.files.BandwidthProbe;
 import org.dandori.files.ContentStore;
@@ -70,6 +71,8 @@ public final class FileService implements Service {
         if (parts != null && effect instanceof Effect.JobEnded ended) {
 
             parts.discardRelayed(ended.job());
+        } else if (parts != null && effect instanceof Effect.NameFreed freed) {
+            parts.store.clear(freed.user(), Set.of(), false);
         } else if (parts != null && effect instanceof Effect.Pinned) {
             parts.store.trim();
         }

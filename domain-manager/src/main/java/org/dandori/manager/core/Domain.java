@@ -12,6 +12,7 @@ import org.dandori.manager.core.output.Outcome;
 import org.dandori.manager.core.slurm.SlurmRequests;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 
 /** The core. One thread at a time may use it. Times are seconds since 1970 on a clock that never goes back. */
@@ -88,6 +89,11 @@ public final class Domain {
         return Optional.ofNullable(world.users.get(name))
                 .filter(user -> !user.removed.get())
                 .map(user -> user.profile.get());
+    }
+
+    public boolean isDisabled(String name) {
+        UserEntry user = world.users.get(name);
+        return user != null && user.disabled.get();
     }
 
     /** The job's user, if the job is in the history. */

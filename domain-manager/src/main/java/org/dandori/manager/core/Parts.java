@@ -11,6 +11,7 @@ import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.lifecycle.RunEndings;
 import org.dandori.manager.core.lifecycle.Tasks;
 import org.dandori.manager.core.members.AgentSessions;
+import org.dandori.manager.core.members.FormerUsers;
 import org.dandori.manager.core.members.NodeAdmin;
 import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
@@ -113,7 +114,13 @@ final class Parts {
                         files,
                         children),
                 nodes,
-                new UserAdmin(world, attempts, reservations, teams, schedulers, jobs),
+                new UserAdmin(
+                        world,
+                        attempts,
+                        reservations,
+                        teams,
+                        schedulers,
+                        new FormerUsers(world, jobs, shares, files, agents)),
                 teams,
                 new TeamQueries(world, standings),
                 resources,

@@ -28,6 +28,7 @@ record Recovery(World world, Parts parts) {
         for (Stored.UserRow row : stored.users()) {
             UserEntry user = new UserEntry(row.profile(), world.now);
             user.removed.set(row.removed());
+            user.disabled.set(row.disabled());
             user.peaks.set(PeakLearning.byKind(row.peaks()));
             world.add(user, false);
         }

@@ -45,8 +45,10 @@ import org.dandori.manager.server.routes.CredentialRoutes;
 import org.dandori.manager.server.routes.LogService;
 import org.dandori.manager.server.routes.ManagerRoutes;
 import org.dandori.manager.server.routes.SubmissionRoutes;
+import org.dandori.manager.server.routes.TokenRoutes;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Permit;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.server.service.Service;
 import org.dandori.manager.server.transport.ClientRequests;
@@ -98,7 +100,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         routes = new Routes(store.audit());
         browsers = new BrowserLogins(options.home());
         core = new CoreLoop(store, disk, identity.founder(), this::observe);
-        authenticator = new Authenticator(store.keys(), identity, core);
+        authenticator = new Authenticator(store, identity, core);
         sessions = new Sessions(core);
         http = new HttpForwarder(
                 options.home(), socket -> new HttpApi(this, routes, authenticator, browsers.book, core, socket));
@@ -123,8 +125,9 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         new CoreRoutes(this, store.keys(), this::withNotices).install(routes);
         new SubmissionRoutes(this, store).install(routes);
         new ManagerRoutes(this, identity, store, disk, listeners, connections).install(routes);
-        new CredentialRoutes(this, authenticator, store.keys(), browsers.book, listeners, connections, founderToken)
+        new CredentialRoutes(authenticator, store.keys(), browsers.book, listeners, connections, () -> founderToken)
                 .install(routes);
+        new TokenRoutes(this, store, connections, () -> founderToken).install(routes);
         List<Service> all = new ArrayList<>(options.services());
         all.add(new LogService(this));
         all.add(new ChartService());
@@ -144,7 +147,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         record();
         listeners.openUnix();
         background.every(2, 5, List.of(this::watchDisk, this::resumeListening));
-        List<BackgroundThread.Step> hourly = new ArrayList<>(List.of(authenticator::forgetOldInvites, this::record));
+        List<BackgroundThread.Step> hourly = new ArrayList<>(List.of(authenticator::tidy, this::record));
         services.forEach(service -> hourly.add(service::tidy));
         background.every(5, 3600, hourly);
     }
@@ -213,6 +216,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
             }
         } else if (effect instanceof Effect.NodeRemoved removed) {
             connections.cut(admitted -> admitted.welcome().node().equals(removed.node()));
+        } else if (effect instanceof Effect.UserDisabled disabled) {
+            connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(disabled.user())));
         } else if (effect instanceof Effect.UserRemoved removed) {
             BackgroundThread.attempt(() -> browsers.book.revoke(removed.user()));
             connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(removed.user())));
@@ -246,7 +251,14 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         Caller caller = peer.admitted().caller();
         switch (peer.role()) {
             case CLIENT ->
-                new ClientRequests(peer, routes, new Call(this, caller, peer.unix() && caller.equals(founder()), ""))
+                new ClientRequests(
+                                peer,
+                                routes,
+                                new Call(
+                                        this,
+                                        caller,
+                                        peer.unix() && caller.equals(founder()),
+                                        peer.admitted().permit()))
                         .serve();
             case AGENT -> sessions.serveAgent(peer);
             case SCHEDULER -> sessions.serveScheduler(peer);
@@ -295,7 +307,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     @Override
     @SuppressWarnings("unchecked") // Each route answers with the type that its request declares.
     public <R> R call(Caller caller, Request<R> request) throws IOException {
-        Call call = new Call(this, caller, caller.equals(founder()), Audit.MANAGER);
+        Call call = new Call(this, caller, caller.equals(founder()), Permit.unlimited("", Audit.MANAGER));
         try {
             return (R)
                     routes.serve(call, request, InputStream.nullInputStream()).reply();
@@ -366,6 +378,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         services.forEach(service -> BackgroundThread.attempt(service::close));
         connections.close();
         core.stop();
+        BackgroundThread.attempt(store.tokens()::saveUses);
         http.close();
         sessions.close();
     }

@@ -58,7 +58,9 @@ public final class Keys {
     }
 
     public Optional<Key> credential(String hash) {
-        return source().query(COLUMNS + " FROM credentials WHERE hash = ?", Keys::key, hash).stream()
+        return source()
+                .query(COLUMNS + " FROM credentials WHERE hash IN (?, ?)", Keys::key, hash, TokenTable.LIMITED + hash)
+                .stream()
                 .findFirst();
     }
 
@@ -75,6 +77,15 @@ public final class Keys {
                         hash)
                 .stream()
                 .findFirst();
+    }
+
+    void insert(Key key) {
+        database.update(
+                "INSERT INTO credentials VALUES (?, ?, ?, ?)",
+                key.hash(),
+                key.kind().name(),
+                key.name(),
+                key.issuer());
     }
 
     /** Admits someone without an invite. */

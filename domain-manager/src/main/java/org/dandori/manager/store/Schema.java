@@ -33,6 +33,11 @@ final class Schema {
             CREATE INDEX IF NOT EXISTS audit_by_who ON audit (who);
             CREATE INDEX IF NOT EXISTS audit_by_action ON audit (action);
             CREATE INDEX IF NOT EXISTS audit_by_subject ON audit (subject);
+            CREATE TABLE IF NOT EXISTS tokens (number INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, label TEXT NOT NULL,
+                login INTEGER NOT NULL, read_only INTEGER NOT NULL, created REAL NOT NULL, expires REAL NOT NULL,
+                used REAL NOT NULL);
+            INSERT INTO tokens SELECT NULL, hash, '', 1, 0, 0, 0, 0 FROM credentials
+                WHERE kind = 'USER' AND hash NOT IN (SELECT hash FROM tokens);
             """;
 
     private Schema() {}

@@ -1,5 +1,6 @@
 package org.dandori.manager.store;
 
+import org.dandori.internal.protocol.admin.TokenRequest;
 import org.dandori.manager.core.output.Change;
 
 /**
@@ -12,6 +13,9 @@ public sealed interface ServerChange extends Change.OfDriver {
 
     /** Keyed by its hash. */
     record AddCredential(Keys.Key key) implements ServerChange {}
+
+    /** A credential of a user's, with its number and its limits. */
+    record AddToken(String hash, TokenRequest.Token token) implements ServerChange {}
 
     /** Whoever holds it is a stranger from now on. */
     record DeleteCredential(String hash) implements ServerChange {}

@@ -37,6 +37,7 @@ public final class Store implements AutoCloseable {
     private final Database reader;
     private final Keys keys;
     private final AuditLog audit;
+    private final TokenTable tokens;
     private final AtomicLong lastDraft;
     private final Map<String, Offer> offers = new ConcurrentHashMap<>();
 
@@ -45,6 +46,7 @@ public final class Store implements AutoCloseable {
         lastDraft = new AtomicLong(database.number("SELECT ifnull(max(draft), 0) FROM chunks"));
         reader = new Database(database.file);
         audit = new AuditLog(database);
+        tokens = new TokenTable(database, reader);
         keys = new Keys(database, reader, audit, this::commit);
     }
 
@@ -62,6 +64,10 @@ public final class Store implements AutoCloseable {
 
     public AuditLog audit() {
         return audit;
+    }
+
+    public TokenTable tokens() {
+        return tokens;
     }
 
     public Keys keys() {
@@ -204,6 +210,8 @@ public final class Store implements AutoCloseable {
             keys.revokeNode(delete.name());
         } else if (change instanceof Change.PutUser put) {
             putUser(put.user());
+        } else if (change instanceof Change.RenameUser rename) {
+            renameUser(rename.name(), rename.alias());
         } else if (change instanceof Change.AddJob add) {
             addJob(add);
         } else if (change instanceof Change.PutSpec put) {
@@ -228,13 +236,14 @@ public final class Store implements AutoCloseable {
                     Json.nameOf(put.setting().getClass()),
                     put.setting());
         } else if (change instanceof ServerChange.AddCredential add) {
-            Keys.Key key = add.key();
-            database.update(
-                    "INSERT INTO credentials VALUES (?, ?, ?, ?)",
-                    key.hash(),
-                    key.kind().name(),
-                    key.name(),
-                    key.issuer());
+            keys.insert(add.key());
+            if (add.key().kind() == Keys.Kind.USER) {
+                tokens.putLogin(add.key());
+            }
+        } else if (change instanceof ServerChange.AddToken add) {
+            keys.insert(new Keys.Key(
+                    add.hash(), Keys.Kind.USER, add.token().user(), add.token().user()));
+            tokens.put(add.hash(), add.token());
         } else if (change instanceof ServerChange.DeleteCredential delete) {
             database.update("DELETE FROM credentials WHERE hash = ?", delete.hash());
         } else if (change instanceof ServerChange.PutInvite put) {
@@ -285,6 +294,13 @@ public final class Store implements AutoCloseable {
         } else if (!profile.admin()) {
             keys.deleteInvitesToOthers(profile.name());
         }
+    }
+
+    private void renameUser(String name, String alias) {
+        // The core may have removed the user in this same commit, and then writes no row that says so under this name.
+        keys.revokeUser(name, "");
+        database.update("UPDATE credentials SET issuer = ? WHERE issuer = ?", alias, name);
+        database.update("DELETE FROM usage WHERE user = ?", name);
     }
 
     private void addJob(Change.AddJob add) {

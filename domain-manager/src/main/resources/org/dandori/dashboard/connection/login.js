@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from '../preact.js';
 import { request, storedToken, storeToken } from './api.js';
-import { refreshAll, repeat } from './polling.js';
+import { readOnly, refreshAll, repeat } from './polling.js';
 import { createStore } from './store.js';
 
 const LINK = '#login=';
@@ -67,12 +67,12 @@ export function useSession(token) {
     if (!token) return undefined;
     let heard = null;
     return repeat(async (isCurrent) => {
-      const { user, admin, problem } = await request('api/v1', { seconds: ANSWER_SECONDS }).catch((error) => ({
-        problem: error,
-      }));
+      const index = await request('api/v1', { seconds: ANSWER_SECONDS }).catch((error) => ({ problem: error }));
+      const { user, admin, problem } = index;
       if (!isCurrent()) return;
       if (problem) return failed(problem, token, heard);
       heard = new Date();
+      if (readOnly.get() !== index.readOnly) readOnly.set(index.readOnly);
       setSession((was) => (was?.token === token && was.admin === admin ? was : { token, user, admin }));
       answered();
     });

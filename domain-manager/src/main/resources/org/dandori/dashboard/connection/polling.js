@@ -9,6 +9,9 @@ const ACTION_SECONDS = 10;
 
 const refreshes = createStore();
 
+/** Whether the login is a token that may change nothing. */
+export const readOnly = createStore(false);
+
 /** Makes everything on the page ask again now. */
 export const refreshAll = () => refreshes.set();
 

@@ -1,10 +1,10 @@
 // Users against their shares.
 
 import { ask } from '../connection/api.js';
-import { usePoll } from '../connection/polling.js';
+import { readOnly, usePoll } from '../connection/polling.js';
 import { Failure, isPending, Pending } from '../connection/trouble.js';
 import { Card, Meter, useTitle } from '../parts/basics.js';
-import { count, number, size } from '../parts/format.js';
+import { count, number, phrases, size } from '../parts/format.js';
 import { LocalTable } from '../parts/table.js';
 import { html, useState } from '../preact.js';
 import { UserForm } from './user-form.js';
@@ -39,7 +39,8 @@ function columnsFor(users, onEdit) {
       title: 'User',
       order: 'name',
       value: (user) => user.profile.name,
-      cell: ({ profile }) => html`<b>${profile.name}</b>${profile.admin && html` <span class="soft">admin</span>`}`,
+      cell: ({ profile, disabled }) =>
+        html`<b>${profile.name}</b> <span class="soft">${phrases(profile.admin && 'admin', disabled && 'disabled')}</span>`,
     },
     {
       title: 'Recent share',
@@ -80,7 +81,7 @@ export function UsersPage({ me }) {
       <div class="line heading"><h1>Users</h1></div>
       <${Failure} problem=${poll.problem} />
       <${Card}>
-        <${LocalTable} label="Users" columns=${columnsFor(users, me.admin && setEditing)} rows=${users}
+        <${LocalTable} label="Users" columns=${columnsFor(users, me.admin && !readOnly.get() && setEditing)} rows=${users}
           rowKey=${(user) => user.profile.name} text=${(user) => user.profile.name}>
           <span class="soft">The mark is an equal share among the highest priority that has work. What they leave is lent.</span>
         <//>

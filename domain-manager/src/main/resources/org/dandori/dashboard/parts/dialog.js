@@ -1,6 +1,6 @@
 // Dialogs, and the buttons that ask before they act.
 
-import { useAction } from '../connection/polling.js';
+import { readOnly, useAction } from '../connection/polling.js';
 import { Trouble } from '../connection/trouble.js';
 import { html, useLayoutEffect, useRef, useState } from '../preact.js';
 import { Notice } from './basics.js';
@@ -61,7 +61,7 @@ export function Action({ offered = true, label, ...confirmation }) {
   const [asking, setAsking] = useState(false);
   return html`
     <div class="unboxed">
-      ${offered && html`<button type="button" onClick=${() => setAsking(true)}>${label}</button>`}
+      ${offered && !readOnly.get() && html`<button type="button" onClick=${() => setAsking(true)}>${label}</button>`}
       ${asking && html`<${Confirmation} ...${confirmation} onClose=${() => setAsking(false)} />`}
     </div>`;
 }

@@ -54,6 +54,8 @@ final class MemoryStore {
                 domain = put.domain();
             } else if (change instanceof Change.PutUser put) {
                 users.put(put.user().profile().name(), put.user());
+            } else if (change instanceof Change.RenameUser rename) {
+                usage.values().removeIf(row -> row.user().equals(rename.name()));
             } else if (change instanceof Change.PutNode put) {
                 nodes.put(put.node().name(), put.node());
             } else if (change instanceof Change.DeleteNode delete) {

@@ -18,6 +18,7 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.admin.TokenRequest;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.doctor.ExamineNode;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -43,6 +44,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RoutesTest {
     enum Who {
         REMOTE_ADMIN,
+        READ_ONLY_ADMIN,
         USER,
         NODE,
         TASK
@@ -55,13 +57,19 @@ class RoutesTest {
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes examineNode listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
                     survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
-                    clearCaches listResults"""),
+                    clearCaches listResults makeToken listTokens revokeToken listTeams"""),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     getReasons listChildOutputs delivered postOrders awaitOrder"""),
             Who.NODE, words("""
                     pauseNode resumeNode removeNode keepLog joinChannel
                     lacking putContents getContents resolve locate fetched placed answer sound"""));
+
+    /** All that a read-only token may ask. Any other request of an admin's is audited. */
+    private static final Set<String> READING = words("""
+            getStatus watch getTable why getReasons readLog listFiles getContents getChart getReport listTasks getTask
+            listResults listJobs listNodes listUsers listTeams getUsage getOverview getInfo listMachines listPools
+            examineNode listAudit listTokens""");
 
     private static Bench bench;
     private static String victimsJob;
@@ -92,7 +100,13 @@ class RoutesTest {
                 Who.TASK,
                 node.task(node.next(ToAgent.Start.class)),
                 Who.REMOTE_ADMIN,
-                founder.at(founder.endpoint().remote())));
+                founder.at(founder.endpoint().remote()),
+                Who.READ_ONLY_ADMIN,
+                Credential.of(
+                        founder.endpoint(),
+                        bench.admin
+                                .call(new TokenRequest.MakeToken("", 0, true))
+                                .secret())));
     }
 
     @AfterAll
@@ -166,6 +180,27 @@ class RoutesTest {
             }
         }
         softly.assertAll();
+    }
+
+    @Test
+    void aReadOnlyTokenChangesNothingByAnyWayIn() throws Exception {
+        Credential token = CALLERS.get(Who.READ_ONLY_ADMIN);
+        SoftAssertions softly = new SoftAssertions();
+        for (Routes.Route route : bench.manager.routes().all()) {
+            if (!READING.contains(route.name())) {
+                softly.assertThat(outcome(Who.READ_ONLY_ADMIN, route))
+                        .as(route.name())
+                        .isEqualTo(Code.FORBIDDEN);
+            }
+        }
+        softly.assertAll();
+        refused(Code.FORBIDDEN, () -> Link.connect(token, Role.SCHEDULER));
+        String job = "{\"job\":\"" + victimsJob + "\"}";
+        assertThat(Http.post(token, "cancel", job).body()).contains("read-only");
+        assertThat(Http.post(token, "getStatus", job).body()).contains("\"state\":\"running\"");
+        assertThat(Http.send(token.endpoint(), "GET", "/metrics", token.token(), "")
+                        .status())
+                .isEqualTo(200);
     }
 
     @Test

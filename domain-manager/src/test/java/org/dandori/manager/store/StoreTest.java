@@ -26,7 +26,7 @@ class StoreTest {
 
     @Test
     void aCommitIsAllOrNothing() {
-        Change user = new Change.PutUser(new Stored.UserRow(UserProfile.plain("ana", false), false, List.of()));
+        Change user = new Change.PutUser(new Stored.UserRow(UserProfile.plain("ana", false), false, List.of(), false));
         try (Store store = Store.open(file())) {
             assertThatThrownBy(() -> store.commit(
                             List.of(user, new Change.AddJob("1", "never offered", JobSpec.plain("", "", "")))))

@@ -15,6 +15,10 @@ public enum Ability {
     STRICT("strict"),
     /** Keeps an audit log. */
     AUDIT("audit"),
+    /** Knows tokens' numbers, names and limits. */
+    TOKENS("tokens"),
+    /** Can disable a user. */
+    DISABLE_USERS("disableUsers"),
     /** Understands a task's {@code folder}. */
     FOLDER("folder"),
     /** Notes what kind of node has made a snapshot, and so can take snapshots of other accounts. */

@@ -46,7 +46,7 @@ public final class UsersCommand extends ReportingCommand {
             QuotaCells cells = new QuotaCells(profile.quota());
             table.row(
                     profile.name(),
-                    profile.admin() ? "admin" : "user",
+                    (profile.admin() ? "admin" : "user") + (user.disabled() ? ", disabled" : ""),
                     profile.team(),
                     profile.account().equals(profile.name()) ? "" : profile.account(),
                     profile.priority(),
@@ -77,7 +77,8 @@ public final class UsersCommand extends ReportingCommand {
             int waiting,
             int suspended,
             double share,
-            String team) {
+            String team,
+            boolean disabled) {
         static UserJson of(DomainRequest.UserStatus user) {
             UserProfile profile = user.profile();
             return new UserJson(
@@ -95,7 +96,8 @@ public final class UsersCommand extends ReportingCommand {
                     user.waiting(),
                     user.suspended(),
                     user.share(),
-                    profile.team());
+                    profile.team(),
+                    user.disabled());
         }
     }
 }

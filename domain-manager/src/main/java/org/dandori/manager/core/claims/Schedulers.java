@@ -86,7 +86,7 @@ public final class Schedulers {
 
     public void connected(Event.SchedulerConnected event) {
         UserEntry user = world.users.get(event.user());
-        if (user == null || user.removed.get()) {
+        if (user == null || user.removed.get() || user.disabled.get()) {
             world.out.add(new Effect.Close(event.session(), "no such user"));
         } else {
             sessions.put(event.session(), new SchedulerSession(event.session(), user));
@@ -110,7 +110,7 @@ public final class Schedulers {
         sessions.values().stream()
                 .filter(session -> session.user.equals(user))
                 .toList()
-                .forEach(session -> close(session, "the user was removed"));
+                .forEach(session -> close(session, "the user was removed or disabled"));
     }
 
     public void heard(long number, FromScheduler message) {

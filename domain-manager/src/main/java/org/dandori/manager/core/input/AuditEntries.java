@@ -39,8 +39,8 @@ public final class AuditEntries {
     /** @param more details that the request itself does not have */
     public static Audit.Entry of(double time, Caller caller, String via, Request<?> request, Map<String, String> more) {
         AuditEntries entry = new AuditEntries();
-        entry.details.putAll(more);
         entry.addFields((Record) request);
+        entry.details.putAll(more);
         String subject = SUBJECTS.stream()
                 .filter(entry.details::containsKey)
                 .findFirst()

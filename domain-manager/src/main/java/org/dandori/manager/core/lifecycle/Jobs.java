@@ -1,5 +1,6 @@
 package org.dandori.manager.core.lifecycle;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.core.output.Stored;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,21 @@ public final class Jobs {
     public Jobs(World world, Hooks hooks) {
         this.world = world;
         this.hooks = hooks;
+    }
+
+    /** Gives the user's jobs, which have all ended, to the alias. Returns their ids. */
+    public List<String> renameUser(String name, String alias) {
+        List<String> ids = new ArrayList<>();
+        for (Map.Entry<String, Stored.JobRow> each : ended.entrySet()) {
+            if (each.getValue().summary().user().equals(name)) {
+                JobEntry job = loaded.get(each.getKey());
+                each.setValue(job == null ? each.getValue().withUser(alias) : job.toRow());
+                idsByKey.remove(each.getValue().key(), each.getKey());
+                world.out.add(new Change.PutJob(each.getValue()));
+                ids.add(each.getKey());
+            }
+        }
+        return ids;
     }
 
     public @Nullable String idOfKey(String key) {
@@ -114,7 +131,10 @@ public final class Jobs {
 
     public void remember(Stored.JobRow row) {
         ended.put(row.summary().id(), row);
-        idsByKey.put(row.key(), row.summary().id());
+        // A key begins with the name that its user had, and is no longer theirs once another has that name.
+        if (!UserEntry.isAlias(row.summary().user())) {
+            idsByKey.put(row.key(), row.summary().id());
+        }
         if (!pruning) {
             pruning = true;
             world.after(Math.min(PRUNE_EVERY, world.history.get()), this::pruneRegularly);
@@ -143,7 +163,7 @@ public final class Jobs {
                     job.stopStoring();
                     hooks.jobUnloaded.send(job);
                 }
-                idsByKey.remove(row.key());
+                idsByKey.remove(row.key(), id);
                 hooks.jobPruned.send(id);
                 world.out.add(new Change.DeleteJob(id));
                 world.out.add(new Effect.JobPruned(id));

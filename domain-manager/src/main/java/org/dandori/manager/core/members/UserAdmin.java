@@ -12,7 +12,6 @@ import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.lifecycle.Attempts;
-import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.core.placement.Reservations;
 import org.dandori.manager.core.state.JobEntry;
@@ -24,7 +23,12 @@ import org.dandori.manager.core.state.World;
 
 /** What admins do to users. */
 public record UserAdmin(
-        World world, Attempts attempts, Reservations reservations, TeamAdmin teams, Schedulers schedulers, Jobs jobs) {
+        World world,
+        Attempts attempts,
+        Reservations reservations,
+        TeamAdmin teams,
+        Schedulers schedulers,
+        FormerUsers former) {
 
     static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._@-]{0,63}");
 
@@ -54,10 +58,12 @@ public record UserAdmin(
                 quota.maxMemory(),
                 quota.maxGpus(),
                 old.team());
+        UserEntry earlier = set.create() ? world.users.get(set.name()) : null;
+        List<String> notes = earlier == null ? List.of() : former.giveUpName(earlier);
         UserEntry user = Optional.ofNullable(world.users.get(old.name()))
                 .orElseGet(() -> world.add(new UserEntry(profile, world.now), true));
         user.profile.set(profile);
-        user.removed.set(false);
+
         teams.assign(user, Objects.requireNonNullElse(set.team(), old.team()));
         if (profile.priority() != old.priority()) {
             user.jobs.forEach(job -> reservations.releaseAll(job.reservations.stream()
@@ -73,6 +79,36 @@ public record UserAdmin(
             }
         }
         user.quotaHolders().forEach(teams::applyQuota);
+        return new Done(1, notes);
+    }
+
+    public Done disable(String name) {
+        UserEntry user = world.user(name);
+        if (user.disabled.get()) {
+            return Done.of(0, name + " is disabled already");
+        }
+        requireAnotherAdmin(user.profile.get());
+        user.disabled.set(true);
+        user.jobs.forEach(job -> reservations.releaseAll(List.copyOf(job.reservations)));
+        schedulers.dismiss(user);
+        world.out.add(new Effect.UserDisabled(name));
+        user.quotaHolders().forEach(teams::applyQuota);
+        return user.jobs.isEmpty()
+                ? Done.of(1)
+                : Done.of(
+                        1,
+                        name + " has " + Wording.plural(user.jobs.size(), "unfinished job")
+                                + "; tasks that run go on, and no other starts");
+    }
+
+    public Done enable(String name) {
+        UserEntry user = world.user(name);
+        if (!user.disabled.get()) {
+            return Done.of(0, name + " is not disabled");
+        }
+        user.disabled.set(false);
+        user.quotaHolders().forEach(teams::applyQuota);
+        world.requestGrants();
         return Done.of(1);
     }
 
@@ -104,22 +140,17 @@ public record UserAdmin(
         if (known != null && !known.removed.get()) {
             throw Refusals.conflict("the user " + name + " exists already");
         }
-        if (known != null
-                && (!known.jobs.isEmpty()
-                        || jobs.ended.values().stream()
-                                .anyMatch(job -> job.summary().user().equals(name))
-                        || world.nodes.values().stream().anyMatch(node -> node.inviter.equals(name)))) {
-            throw Refusals.conflict(
-                    "the name " + name + " still owns the jobs or nodes of a removed user; choose another");
+        if (known != null && !known.jobs.isEmpty()) {
+            throw Refusals.conflict("the jobs of the removed user " + name + " are still being stopped; try again when"
+                    + " 'dandori jobs --everyone' no longer lists them");
         }
     }
 
     private void requireAnotherAdmin(UserProfile leaving) {
         if (leaving.admin()
                 && world.users.values().stream()
-                                .filter(user -> user.profile.get().admin() && !user.removed.get())
-                                .count()
-                        < 2) {
+                        .filter(user -> user.profile.get().admin() && !user.removed.get() && !user.disabled.get())
+                        .allMatch(user -> user.name().equals(leaving.name()))) {
             throw Refusals.conflict(leaving.name() + " is the only admin; make another first");
         }
     }

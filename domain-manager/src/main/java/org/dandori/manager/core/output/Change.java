@@ -17,6 +17,12 @@ public sealed interface Change {
     /** Keyed by name. */
     record PutUser(Stored.UserRow user) implements Change {}
 
+    /**
+     * A removed user goes by an alias from now on, in all that the core does not write again itself. The rows of their
+     * use by the hour are deleted, and follow under the alias.
+     */
+    record RenameUser(String name, String alias) implements Change {}
+
     /** Keyed by name. */
     record PutNode(Stored.NodeRow node) implements Change {}
 

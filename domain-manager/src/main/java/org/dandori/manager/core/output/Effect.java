@@ -44,6 +44,12 @@ public sealed interface Effect {
     /** The user is gone for good. */
     record UserRemoved(String user) implements Effect {}
 
+    /** The user may not connect until further notice. */
+    record UserDisabled(String user) implements Effect {}
+
+    /** A removed user's name goes to someone else, who must find none of their files. */
+    record NameFreed(String user) implements Effect {}
+
     /** A line for the manager's log. */
     record Notice(String text) implements Effect {}
 }

@@ -48,7 +48,7 @@ public final class Stored {
             @Nullable Double fairAfter) {}
 
     /** @param removed kept so that a new user of the same name does not inherit the old one's jobs */
-    public record UserRow(UserProfile profile, boolean removed, List<Peak> peaks) {}
+    public record UserRow(UserProfile profile, boolean removed, List<Peak> peaks, boolean disabled) {}
 
     /**
      * The most memory that a user's tasks of one kind were last seen to take.
@@ -65,6 +65,7 @@ public final class Stored {
      * @param pausedUntil 0 for no end
      * @param lastHeard up to a minute behind while its agent is connected; 0 if unknown
      * @param ownedBy a user or a team; empty for nobody
+     * @param uncleared the names whose earlier holders' files it has yet to be told to delete
      */
     public record NodeRow(
             String name,
@@ -79,7 +80,8 @@ public final class Stored {
             double speed,
             OwnerRules rules,
             double lastHeard,
-            String ownedBy) {}
+            String ownedBy,
+            List<String> uncleared) {}
 
     /**
      * @param hour whole hours since 1970
@@ -95,6 +97,10 @@ public final class Stored {
             long attempts,
             double written,
             @Nullable OwnerTime owners) {
+        public UsageRow withUser(String other) {
+            return new UsageRow(other, hour, cpuSeconds, weightedSeconds, gpuSeconds, attempts, written, owners);
+        }
+
         public OwnerTime ownerTime() {
             return Objects.requireNonNullElse(owners, OwnerTime.NONE);
         }
@@ -120,6 +126,20 @@ public final class Stored {
             boolean retained,
             int failures,
             @Nullable SlurmRow slurm) {
+        public JobRow withUser(String other) {
+            return new JobRow(
+                    key,
+                    summary.withUser(other),
+                    scheduler,
+                    cancelled,
+                    suspended,
+                    blocked,
+                    reread,
+                    retained,
+                    failures,
+                    slurm);
+        }
+
         /** Whether its tasks are left in the store until someone asks for them. */
         public boolean isArchived() {
             return summary.ended() > 0 && !retained;

@@ -118,7 +118,7 @@ public final class Shares {
         user.accruedAt = world.now;
     }
 
-    private void save() {
+    public void save() {
         unsaved.forEach((user, hours) -> hours.forEach(
                 hour -> world.out.add(new Change.PutUsage(Objects.requireNonNull(user.usage.get(hour))))));
         unsaved.clear();

@@ -86,7 +86,8 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
                         count(user.jobs, State.RUNNING),
                         count(user.jobs, State.WAITING),
                         count(user.jobs, State.SUSPENDED),
-                        total > 1e-3 ? standings.recent(user.use) / total : 0))
+                        total > 1e-3 ? standings.recent(user.use) / total : 0,
+                        user.disabled.get()))
                 .toList());
     }
 

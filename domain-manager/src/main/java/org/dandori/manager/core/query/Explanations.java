@@ -240,6 +240,9 @@ public record Explanations(
         if (task.phase().suspended() || job.suspended.get()) {
             return (job.suspended.get() ? "its job is" : "it is") + " suspended by its user, until resumed";
         }
+        if (job.user.disabled.get()) {
+            return "its user " + job.user.name() + " is disabled, until an admin enables them";
+        }
         if (job.blocked.get()) {
             return files.conflicts
                     .explain(job)

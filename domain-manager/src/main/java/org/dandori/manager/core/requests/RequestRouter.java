@@ -77,8 +77,11 @@ public record RequestRouter(
             } else if (SlurmRequests.takes(asked.request())) {
                 slurm.answer(asked);
             } else {
-                world.out.reply(asked.ticket(), aboutDomain(asked.caller(), asked.request()));
-                audit(asked, Map.of());
+                Object reply = aboutDomain(asked.caller(), asked.request());
+                world.out.reply(asked.ticket(), reply);
+                // The notes tell what else has changed as a result, such as the jobs that were cancelled.
+                List<String> notes = reply instanceof Done done ? done.notes() : List.of();
+                audit(asked, notes.isEmpty() ? Map.of() : Map.of("note", String.join("; ", notes)));
             }
         } catch (RefusedException e) {
             world.out.add(new Effect.Refuse(asked.ticket(), e.refusal()));
@@ -227,6 +230,10 @@ public record RequestRouter(
             return teams.remove(remove.name());
         } else if (request instanceof DomainRequest.SetUser set) {
             return users.set(set);
+        } else if (request instanceof DomainRequest.DisableUser disable) {
+            return users.disable(disable.name());
+        } else if (request instanceof DomainRequest.EnableUser enable) {
+            return users.enable(enable.name());
         } else if (request instanceof DomainRequest.RemoveUser remove) {
             return users.remove(remove.name());
         }
@@ -237,6 +244,9 @@ public record RequestRouter(
         UserEntry user = caller instanceof Caller.OfUser named ? world.users.get(named.name()) : null;
         if (user == null || user.removed.get()) {
             throw Refusals.forbidden("only a user of this domain may do that");
+        }
+        if (user.disabled.get()) {
+            throw Refusals.forbidden("the user " + user.name() + " is disabled");
         }
         return user;
     }

@@ -173,7 +173,7 @@ public final class JobEntry extends Row {
     }
 
     public boolean mayStart() {
-        return !suspended.get() && !blocked.get() && !cancelled.get();
+        return !suspended.get() && !blocked.get() && !cancelled.get() && !user.disabled.get();
     }
 
     /** Whether it has had as many failures as it may. */

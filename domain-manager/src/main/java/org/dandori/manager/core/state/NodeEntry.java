@@ -22,7 +22,13 @@ import org.dandori.table.Task;
 /** One node: what is set for it, what it offers and what runs on it. */
 public final class NodeEntry extends Row {
     public final String name;
-    public final String inviter;
+
+    /** It changes only when that user has been removed, and their name is given to another. */
+    public String inviter;
+
+    /** As in its row. */
+    public final Column<List<String>> uncleared = new Column<>(List.of());
+
     public final Column<String> life = new Column<>("");
     public final Column<Inventory> inventory;
     public final Column<Admission> admission = new Column<>(Admission.OPEN);
@@ -96,6 +102,7 @@ public final class NodeEntry extends Row {
         rules.set(row.rules());
         lastHeard = row.lastHeard();
         ownedBy.set(row.ownedBy());
+        uncleared.set(row.uncleared());
     }
 
     @Override
@@ -113,7 +120,8 @@ public final class NodeEntry extends Row {
                 speedSetting.get(),
                 rules.get(),
                 lastHeard,
-                ownedBy.get()));
+                ownedBy.get(),
+                uncleared.get()));
     }
 
     /** That is stored once a minute, and when the connection ends. */

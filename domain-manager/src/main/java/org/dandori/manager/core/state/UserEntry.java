@@ -19,6 +19,9 @@ public final class UserEntry extends Row implements QuotaHolder {
     public final Column<UserProfile> profile;
     public final Column<Boolean> removed = new Column<>(false);
 
+    /** They may not connect, and none of their tasks starts. */
+    public final Column<Boolean> disabled = new Column<>(false);
+
     /** By kind, the latest last. */
     public final Column<Map<String, Stored.Peak>> peaks = new Column<>(Map.of());
 
@@ -55,11 +58,20 @@ public final class UserEntry extends Row implements QuotaHolder {
     @Override
     Change toChange() {
         return new Change.PutUser(new Stored.UserRow(
-                profile.get(), removed.get(), List.copyOf(peaks.get().values())));
+                profile.get(), removed.get(), List.copyOf(peaks.get().values()), disabled.get()));
     }
 
     public String name() {
         return profile.get().name();
+    }
+
+    /** What a removed user is called once their name has gone to another. No user can be called so. */
+    public static String alias(String name, int number) {
+        return name + "~" + number;
+    }
+
+    public static boolean isAlias(String name) {
+        return name.contains("~");
     }
 
     public int priority() {

@@ -8,6 +8,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.ManagerRequest.Invited;
+import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Hello;
@@ -18,12 +19,17 @@ import org.dandori.internal.wire.TaskToken;
 import org.dandori.internal.wire.Versions;
 import org.dandori.internal.wire.Welcome;
 import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.output.Change;
 import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.loop.SteadyClock;
+import org.dandori.manager.server.service.Permit;
 import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.Keys.Invitation;
 import org.dandori.manager.store.Keys.Kind;
+import org.dandori.manager.store.ServerChange;
+import org.dandori.manager.store.Store;
+import org.dandori.manager.store.TokenTable;
 import org.jspecify.annotations.Nullable;
 
 /** Turns tokens into callers, and invites into tokens. */
@@ -33,19 +39,20 @@ public final class Authenticator {
     private static final int MOST_OPEN_INVITES = 10_000;
     private static final int SHORTEST_TOKEN = 22;
 
+    private final Store store;
     private final Keys keys;
     private final DomainIdentity identity;
     private final CoreLoop core;
     private final BlockingQueue<Redemption> waiting = new LinkedBlockingQueue<>();
 
-    public Authenticator(Keys keys, DomainIdentity identity, CoreLoop core) {
-        this.keys = keys;
+    public Authenticator(Store store, DomainIdentity identity, CoreLoop core) {
+        this.store = store;
+        keys = store.keys();
         this.identity = identity;
         this.core = core;
     }
 
-    /** @param hash of the credential that it rests on; for a task, its node's */
-    public record Admitted(Caller caller, String hash, Welcome welcome) {}
+    public record Admitted(Caller caller, Permit permit, Welcome welcome) {}
 
     public Admitted admit(Hello hello) {
         if (hello.version() != Versions.PROTOCOL) {
@@ -58,6 +65,7 @@ public final class Authenticator {
             throw unknown("this credential is for an earlier domain; the one here now needs a new invite");
         }
         if (!hello.invite().isEmpty()) {
+            requireOpen(hello);
             redeem(hello);
         }
         Admitted admitted = identify(hello.token());
@@ -67,6 +75,9 @@ public final class Authenticator {
         if (hello.role() == Role.SCHEDULER && !(admitted.caller instanceof Caller.OfUser)) {
             throw new RefusedException(Code.FORBIDDEN, "only a user's credential can run a scheduler");
         }
+        if (hello.role() != Role.CLIENT) {
+            admitted.permit().requireWriting();
+        }
         return admitted;
     }
 
@@ -75,14 +86,48 @@ public final class Authenticator {
         if (task.isPresent()) {
             return identify(task.get());
         }
-        Keys.Key key = keys.credential(Secrets.hash(token)).orElseThrow(Authenticator::revoked);
+        return identifyByHash(Secrets.hash(token));
+    }
+
+    /** For what rests on a credential without holding its secret, as a link to the dashboard does. */
+    public Admitted identifyByHash(String hash) {
+        Keys.Key key = keys.credential(hash).orElseThrow(Authenticator::revoked);
         if (key.kind() == Kind.NODE) {
-            return new Admitted(new Caller.OfNode(key.name()), key.hash(), welcome(key.issuer(), false, key.name()));
+            return new Admitted(
+                    new Caller.OfNode(key.name()),
+                    Permit.unlimited(key.hash(), ""),
+                    welcome(key.issuer(), false, key.name()));
         }
-        boolean admin = core.query(domain -> domain.user(key.name()))
-                .orElseThrow(Authenticator::revoked)
-                .admin();
-        return new Admitted(new Caller.OfUser(key.name()), key.hash(), welcome(key.name(), admin, ""));
+        TokenTable.Held held = store.tokens().byHash(key.hash()).orElseThrow(Authenticator::revoked);
+        Permit permit = Permit.of(held);
+        permit.requireUnexpired();
+        boolean admin = enabledUser(key.name()).admin();
+        store.tokens().noteUse(held.token(), SteadyClock.wallSeconds());
+        return new Admitted(new Caller.OfUser(key.name()), permit, welcome(key.name(), admin, ""));
+    }
+
+    public UserProfile enabledUser(String name) {
+        return core.query(domain -> domain.user(name).filter(user -> !domain.isDisabled(name)))
+                .orElseThrow(() -> isDisabled(name)
+                        ? unknown(
+                                "the user " + name + " is disabled; an admin can undo that with 'dandori user enable'")
+                        : revoked());
+    }
+
+    private boolean isDisabled(String user) {
+        return core.query(domain -> domain.isDisabled(user));
+    }
+
+    /** An invite waits, unspent, while the user whom it is for or from is disabled. */
+    private void requireOpen(Hello hello) {
+        if (keys.credential(Secrets.hash(hello.token())).isPresent()) {
+            return;
+        }
+        keys.invitation(Secrets.hash(hello.invite())).map(Invitation::key).ifPresent(invite -> {
+            if (isDisabled(invite.issuer()) || (invite.kind() == Kind.USER && isDisabled(invite.name()))) {
+                throw unknown("that invite is for or from a user who is disabled");
+            }
+        });
     }
 
     private Admitted identify(TaskToken task) {
@@ -93,7 +138,7 @@ public final class Authenticator {
                 .orElseThrow(() -> unknown("this task's run has ended, and its credential with it"));
         return new Admitted(
                 new Caller.OfTask(task.node(), task.job(), task.run()),
-                node.hash(),
+                Permit.unlimited(node.hash(), ""),
                 welcome(owner, false, task.node()));
     }
 
@@ -240,9 +285,14 @@ public final class Authenticator {
         return invited;
     }
 
-    /** An expired invite is kept a while, so that its holder is told why it fails. */
-    public void forgetOldInvites() {
-        keys.forgetInvitesBefore(SteadyClock.wallSeconds() - 7 * DAY);
+    /** An expired invite or token is kept a while, so that its holder is told why it fails. */
+    public void tidy() {
+        double longAgo = SteadyClock.wallSeconds() - 7 * DAY;
+        keys.forgetInvitesBefore(longAgo);
+        store.commit(store.tokens().expiredBefore(longAgo).stream()
+                .<Change>map(held -> new ServerChange.DeleteCredential(held.hash()))
+                .toList());
+        store.tokens().saveUses();
     }
 
     private static RefusedException spent() {

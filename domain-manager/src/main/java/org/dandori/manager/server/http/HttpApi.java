@@ -24,6 +24,7 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Replies;
 import org.dandori.internal.protocol.Request;
+import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.Logs;
 import org.dandori.internal.protocol.job.Submission;
 import org.dandori.internal.text.Nearest;
@@ -37,6 +38,7 @@ import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.routes.BrowserLogins;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Permit;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.server.transport.Peer;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
@@ -51,6 +53,7 @@ public final class HttpApi {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
     private static final String ROOT = "/api/v1";
     private static final String BEARER = "Bearer ";
+    private static final String DASHBOARD = "dashboard";
     private static final String FROM_DASHBOARD = "fromDashboard";
     private static final int MOST_PER_CALLER = 32;
     private static final int LARGEST_BODY_BYTES = Peer.LARGEST_MESSAGE_BYTES / 16;
@@ -63,7 +66,7 @@ public final class HttpApi {
     private final Javalin javalin;
     private final Map<Caller, Integer> inProgress = new ConcurrentHashMap<>();
 
-    record Index(String product, String user, boolean admin, List<Entry> requests) {}
+    record Index(String product, String user, boolean admin, List<Entry> requests, boolean readOnly) {}
 
     record Entry(String name, String who) {}
 
@@ -129,9 +132,8 @@ public final class HttpApi {
     }
 
     private void authenticated(Context http, Work work) throws IOException {
-        Caller caller = identify(http);
-        Call call = new Call(
-                manager, caller, false, Boolean.TRUE.equals(http.attribute(FROM_DASHBOARD)) ? "dashboard" : "");
+        Call call = identify(http);
+        Caller caller = call.caller();
         try {
             if (inProgress.merge(caller, 1, Integer::sum) > MOST_PER_CALLER) {
                 throw new RefusedException(
@@ -145,19 +147,36 @@ public final class HttpApi {
         }
     }
 
-    private Caller identify(Context http) {
+    private Call identify(Context http) {
         String token = token(http);
         LoginBook.Holder browser = logins.find(token).orElse(null);
         http.attribute(FROM_DASHBOARD, browser != null);
         if (browser == null) {
-            return authenticator.identify(token).caller();
+            Authenticator.Admitted admitted = authenticator.identify(token);
+            return new Call(manager, admitted.caller(), false, admitted.permit());
         }
         if (browser.standing() != LoginBook.Standing.VALID) {
             http.header("Dandori-Login", browser.standing().name().toLowerCase(Locale.ROOT));
             throw new RefusedException(
                     Code.UNAUTHENTICATED, "this dashboard login has ended; 'dandori dashboard' makes a new one");
         }
-        return new Caller.OfUser(browser.user());
+        try {
+            return new Call(manager, new Caller.OfUser(browser.user()), false, permitOf(browser));
+        } catch (RefusedException e) {
+            if (e.code() == Code.UNAUTHENTICATED) {
+                http.header("Dandori-Login", "revoked");
+            }
+            throw e;
+        }
+    }
+
+    /** A link is worth no more than the credential that made it. The first release did not note which that was. */
+    private Permit permitOf(LoginBook.Holder browser) {
+        if (browser.credential().isEmpty()) {
+            authenticator.enabledUser(browser.user());
+            return Permit.unlimited("", DASHBOARD);
+        }
+        return authenticator.identifyByHash(browser.credential()).permit().titled(DASHBOARD);
     }
 
     private static String token(Context http) {
@@ -177,7 +196,12 @@ public final class HttpApi {
         json(
                 http,
                 Json.completeBytes(
-                        new Index(Versions.PRODUCT, call.isUser() ? call.name() : "", call.admin(), entries),
+                        new Index(
+                                Versions.PRODUCT,
+                                call.isUser() ? call.name() : "",
+                                call.admin(),
+                                entries,
+                                call.permit().readOnly()),
                         Index.class));
     }
 
@@ -213,6 +237,10 @@ public final class HttpApi {
             throw new RefusedException(Code.BAD_INPUT, "over HTTP, follow a log by asking again with an offset");
         }
         Routes.Streamed<?> answer = table.serve(call, request, InputStream.nullInputStream());
+        if (request instanceof JobRequest.Watch) {
+            // It may have waited for a minute.
+            identify(http);
+        }
         byte[] reply = Json.completeBytes(answer.reply(), Replies.typeOf(type));
         if (answer.bytes() == null) {
             json(http, reply);
@@ -223,9 +251,10 @@ public final class HttpApi {
     }
 
     /** A stream cut short must not look whole, so a failure drops the connection. */
-    private static void stream(Context http, Link.Source bytes) {
+    private void stream(Context http, Link.Source bytes) {
         try {
-            bytes.writeTo(http.contentType("application/octet-stream").res().getOutputStream());
+            bytes.writeTo(new RevocableOutput(
+                    http.contentType("application/octet-stream").res().getOutputStream(), () -> identify(http)));
         } catch (IOException | RuntimeException e) {
             ServletContextRequest.getServletContextRequest(http.req())
                     .getServletChannel()

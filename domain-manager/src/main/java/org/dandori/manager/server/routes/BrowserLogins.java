@@ -84,12 +84,12 @@ public final class BrowserLogins implements Service {
 
     private synchronized Charts.Login open(Call call, Charts.OpenDashboard request) throws IOException {
         if (!request.opensPort() || !call.local()) {
-            return book.add(call.name(), request.seconds(), 0);
+            return book.add(call.name(), call.permit().hash(), request.seconds(), 0);
         }
         if (proxy == null) {
             proxy = LoopbackProxy.preferring(manager, book.port());
         }
-        return book.add(call.name(), request.seconds(), proxy.port());
+        return book.add(call.name(), call.permit().hash(), request.seconds(), proxy.port());
     }
 
     @Override

@@ -61,6 +61,8 @@ public final class CoreRoutes {
             manager.requireRoom(2L * Json.bytes(spawn).length);
         } else if (request instanceof DomainRequest.RemoveUser remove) {
             spareFounder(remove.name());
+        } else if (request instanceof DomainRequest.DisableUser disable) {
+            spareFounder(disable.name());
         } else if (request instanceof DomainRequest.SetUser set && Boolean.FALSE.equals(set.admin())) {
             spareFounder(set.name());
         }

@@ -1,13 +1,11 @@
 package org.dandori.manager.server.routes;
 
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.dandori.dashboard.LoginBook;
-import org.dandori.internal.protocol.Refusal.Code;
-import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest.Invited;
 import org.dandori.internal.protocol.admin.ManagerRequest.Revoked;
-import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.access.Authenticator;
@@ -15,7 +13,6 @@ import org.dandori.manager.server.access.PlainNames;
 import org.dandori.manager.server.loop.SteadyClock;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
-import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.server.transport.Connections;
 import org.dandori.manager.server.transport.Listeners;
@@ -23,23 +20,22 @@ import org.dandori.manager.store.Keys;
 
 /** Serves invites and revocations. */
 public final class CredentialRoutes {
-    private final ManagerContext manager;
+
     private final Authenticator authenticator;
     private final Keys keys;
     private final LoginBook logins;
     private final Listeners listeners;
     private final Connections connections;
-    private final String founderToken;
+    private final Supplier<String> founderToken;
 
     public CredentialRoutes(
-            ManagerContext manager,
             Authenticator authenticator,
             Keys keys,
             LoginBook logins,
             Listeners listeners,
             Connections connections,
-            String founderToken) {
-        this.manager = manager;
+            Supplier<String> founderToken) {
+
         this.authenticator = authenticator;
         this.keys = keys;
         this.logins = logins;
@@ -61,30 +57,23 @@ public final class CredentialRoutes {
         routes.add(
                 ManagerRequest.InviteUser.class,
                 Access.USERS,
-                (call, request) -> invite(
-                        call,
-                        Keys.Kind.USER,
-                        requireOwnOrAdmin(call, request.user()),
-                        request.seconds(),
-                        request.uses()));
+                (call, request) ->
+                        invite(call, Keys.Kind.USER, invitee(call, request.user()), request.seconds(), request.uses()));
         routes.add(
                 ManagerRequest.RevokeUser.class,
                 Access.USERS,
-                (call, request) -> revoke(requireOwnOrAdmin(call, request.user())));
+                (call, request) -> revoke(call.requireOwnOrAdmin(request.user())));
         routes.add(
                 ManagerRequest.RevokeInvites.class,
                 Access.ADMINS,
                 (call, request) -> new Revoked(0, keys.revokeInvites(SteadyClock.wallSeconds())));
     }
 
-    private String requireOwnOrAdmin(Call call, String user) {
-        if (!call.name().equals(user) && !call.admin()) {
-            throw new RefusedException(Code.FORBIDDEN, "only admins may do that for another user");
+    private static String invitee(Call call, String user) {
+        if (call.name().equals(user)) {
+            call.permit().requireLasting();
         }
-        if (manager.query(domain -> domain.user(user)).isEmpty()) {
-            throw new RefusedException(Code.NOT_FOUND, "there is no user " + Printable.quote(user));
-        }
-        return user;
+        return call.requireOwnOrAdmin(user);
     }
 
     private Invited invite(Call call, Keys.Kind kind, String name, double seconds, int uses) throws IOException {
@@ -92,11 +81,11 @@ public final class CredentialRoutes {
     }
 
     private Revoked revoke(String user) throws IOException {
-        String spared = Secrets.hash(founderToken);
+        String spared = Secrets.hash(founderToken.get());
         logins.revoke(user);
         Revoked revoked = keys.revokeUser(user, spared);
         connections.cut(admitted -> admitted.caller().equals(new Caller.OfUser(user))
-                && !admitted.hash().equals(spared));
+                && !admitted.permit().hash().equals(spared));
         return revoked;
     }
 }

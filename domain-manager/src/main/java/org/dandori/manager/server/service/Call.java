@@ -22,12 +22,12 @@ public final class Call {
     private final ManagerContext manager;
     private final Caller caller;
     private final boolean local;
-    private final String via;
+    private final Permit permit;
     private final Map<Class<?>, Scoped> scoped = new HashMap<>();
     private @Nullable Successor successor;
 
-    public Call(ManagerContext manager, Caller caller, boolean local, String via) {
-        this.via = via;
+    public Call(ManagerContext manager, Caller caller, boolean local, Permit permit) {
+        this.permit = permit;
         this.manager = manager;
         this.caller = caller;
         this.local = local;
@@ -45,15 +45,14 @@ public final class Call {
         return caller instanceof Caller.OfUser user ? user.name() : ((Caller.OfNode) caller).name();
     }
 
-    /** What the caller acts through, for the audit log. */
-    public String via() {
-        return via;
+    public Permit permit() {
+        return permit;
     }
 
     /** Hands a request to the core as this caller. */
     @SuppressWarnings("unchecked") // The core answers with the type that the request declares.
     public <R> R ask(Request<R> request) {
-        return (R) manager.ask(ticket -> new Event.Asked(ticket, caller, request, via));
+        return (R) manager.ask(ticket -> new Event.Asked(ticket, caller, request, permit.title()));
     }
 
     public boolean isUser() {
@@ -91,7 +90,19 @@ public final class Call {
         }
     }
 
+    /** Refuses all but that user and admins, and a user who does not exist. Returns the name. */
+    public String requireOwnOrAdmin(String user) {
+        if (!name().equals(user) && !admin()) {
+            throw new RefusedException(Code.FORBIDDEN, "only admins may do that for another user");
+        }
+        if (manager.query(domain -> domain.user(user)).isEmpty()) {
+            throw new RefusedException(Code.NOT_FOUND, "there is no user " + Printable.quote(user));
+        }
+        return user;
+    }
+
     void requireAlive() {
+        permit.requireUnexpired();
         if (caller instanceof Caller.OfTask task
                 && !manager.query(domain -> domain.isRunning(task.node(), task.job(), task.run()))) {
             throw new RefusedException(Code.UNAUTHENTICATED, "this task's run has ended, and its credential with it");

@@ -71,7 +71,9 @@ public final class Routes {
     /** The request's entry in the audit log is committed with the first thing that the work commits. */
     public <T> T audited(Call call, Request<?> request, AuditLog.Work<T> work) throws IOException {
         return audit.around(
-                AuditEntries.of(SteadyClock.wallSeconds(), call.caller(), call.via(), request, Map.of()), work);
+                AuditEntries.of(
+                        SteadyClock.wallSeconds(), call.caller(), call.permit().title(), request, Map.of()),
+                work);
     }
 
     private void enter(Route route) {
@@ -98,6 +100,9 @@ public final class Routes {
                     Code.NOT_FOUND, "this manager does not serve " + Json.nameOf(request.getClass()));
         }
         call.requireAlive();
+        if (!(request instanceof Request.Reading)) {
+            call.permit().requireWriting();
+        }
         if (!route.access().admits(call)) {
             throw new RefusedException(Code.FORBIDDEN, "only " + route.access().who() + " may do that");
         }

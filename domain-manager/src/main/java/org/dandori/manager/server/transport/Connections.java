@@ -23,6 +23,7 @@ import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Transport;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.access.Authenticator;
+import org.dandori.manager.server.loop.BackgroundThread;
 import org.dandori.manager.store.StoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,6 +48,11 @@ public final class Connections {
     private final Map<Optional<InetAddress>, Integer> strangers = new HashMap<>();
     private final Map<Caller, Share> shares = new HashMap<>();
     private int strangerCount;
+
+    /** Apart from the manager's background thread, whose steps may take long. It starts when it is first needed. */
+    private final BackgroundThread expiries = new BackgroundThread();
+
+    private boolean watchingExpiries;
 
     public interface Handler {
         /** Returns when the connection is over. */
@@ -141,14 +147,18 @@ public final class Connections {
         }
         Peer peer = new Peer(link, hello.role(), admitted, unix, share.largeMessages);
         share.peers.add(peer);
+        if (admitted.permit().expires() > 0 && !watchingExpiries) {
+            watchingExpiries = true;
+            expiries.every(1, 1, List.of(() -> cut(other -> other.permit().hasExpired())));
+        }
         return peer;
     }
 
     private void serve(Peer peer) throws IOException {
         try {
-            // A revocation between the first check and joining would have found no connection to cut.
-            authenticator.requireValid(peer.admitted().hash());
             peer.link().closeAfter(Duration.ZERO);
+            // A revocation between the first check and joining would have found no connection to cut.
+            authenticator.requireValid(peer.admitted().permit().hash());
             peer.link().send(peer.admitted().welcome());
             peer.link().flush();
             handler.serve(peer);
@@ -186,8 +196,12 @@ public final class Connections {
         return links.size();
     }
 
-    public synchronized void close() {
-        readers.shutdown();
-        List.copyOf(links).forEach(Link::close);
+    public void close() {
+        synchronized (this) {
+            readers.shutdown();
+            watchingExpiries = true;
+            List.copyOf(links).forEach(Link::close);
+        }
+        expiries.close();
     }
 }

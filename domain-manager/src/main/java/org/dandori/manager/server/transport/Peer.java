@@ -67,8 +67,9 @@ public final class Peer {
     /** A caller has only a few large messages in memory at once, however many connections they open. */
     private <T> T guarded(Receiving<T> receiving) throws IOException {
         boolean large = !link.awaitLine(USUAL_MESSAGE_BYTES);
+        admitted.permit().requireUnexpired();
         if (revoked) {
-            throw new RefusedException(Code.UNAUTHENTICATED, "this credential was revoked");
+            throw new RefusedException(Code.UNAUTHENTICATED, "this credential was revoked, or its user disabled");
         }
         if (!large) {
             return receiving.from(link);
@@ -84,7 +85,10 @@ public final class Peer {
     }
 
     void revoke() {
-        revoked = true;
-        link.closeAfter(Duration.ofSeconds(1));
+        // Once only, as each time would put the closing off.
+        if (!revoked) {
+            revoked = true;
+            link.closeAfter(Duration.ofSeconds(1));
+        }
     }
 }

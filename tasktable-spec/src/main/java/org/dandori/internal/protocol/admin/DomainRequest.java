@@ -149,8 +149,27 @@ public sealed interface DomainRequest<R> extends Request<R> {
         }
     }
 
-    /** Admins. Cancels their jobs and revokes their credentials. The name stays taken while its jobs are kept. */
+    /** Admins. Cancels their jobs and revokes their credentials. A later user of the name gets nothing of theirs. */
     record RemoveUser(String name) implements DomainRequest<Done> {}
+
+    /** Admins. The user's credentials are refused and none of their tasks starts, until {@link EnableUser}. */
+    record DisableUser(String name) implements DomainRequest<Done>, AboutDisabling {}
+
+    /** Admins. */
+    record EnableUser(String name) implements DomainRequest<Done>, AboutDisabling {}
+
+    /** What an older manager cannot do. */
+    interface AboutDisabling extends NewerPart {
+        @Override
+        default Ability ability() {
+            return Ability.DISABLE_USERS;
+        }
+
+        @Override
+        default String options() {
+            return "'user disable' and 'user enable'";
+        }
+    }
 
     /** Any user. */
     record ListUsers() implements DomainRequest<Users>, Request.Reading {}
@@ -167,7 +186,8 @@ public sealed interface DomainRequest<R> extends Request<R> {
             int running,
             int waiting,
             int suspended,
-            double share) {}
+            double share,
+            boolean disabled) {}
 
     /**
      * Any user: their own use, or everyone's for an admin.

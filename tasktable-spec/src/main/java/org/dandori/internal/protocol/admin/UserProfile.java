@@ -33,6 +33,10 @@ public record UserProfile(
         return new Quota(maxCpus, maxMemory, maxGpus);
     }
 
+    public UserProfile withName(String other) {
+        return new UserProfile(other, account, admin, priority, maxCpus, maxMemory, maxGpus, team);
+    }
+
     public UserProfile withTeam(String other) {
         return new UserProfile(name, account, admin, priority, maxCpus, maxMemory, maxGpus, other);
     }

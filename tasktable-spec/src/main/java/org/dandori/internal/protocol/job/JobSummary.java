@@ -45,6 +45,31 @@ public record JobSummary(
         List<Retried> retries,
         String command) {
 
+    public JobSummary withUser(String other) {
+        return new JobSummary(
+                id,
+                other,
+                name,
+                state,
+                folder,
+                policy,
+                policyUsed,
+                problem,
+                submitted,
+                started,
+                ended,
+                idleSeconds,
+                counts,
+                work,
+                workDone,
+                lostSeconds,
+                quotaSeconds,
+                predictedFinish,
+                scheduled,
+                retries,
+                command);
+    }
+
     /**
      * One use of {@code retry}.
      *
