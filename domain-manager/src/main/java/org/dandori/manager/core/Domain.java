@@ -69,6 +69,7 @@ public final class Domain {
         world.now = Math.max(world.now, now);
         world.timers.fire(world.now);
         parts.granter.pass();
+        parts.fairTurns.watch();
         parts.rings.supervise();
         parts.agents.acknowledge();
         parts.schedulers.publish();

@@ -17,13 +17,19 @@ import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.placement.Capacity;
 import org.dandori.manager.core.placement.ClaimQueues;
+import org.dandori.manager.core.placement.Continuations;
 import org.dandori.manager.core.placement.Evictions;
+import org.dandori.manager.core.placement.FairTurns;
 import org.dandori.manager.core.placement.Granter;
+import org.dandori.manager.core.placement.NodeOwners;
 import org.dandori.manager.core.placement.Reservations;
 import org.dandori.manager.core.placement.ResourceTurns;
+import org.dandori.manager.core.placement.RunTimes;
 import org.dandori.manager.core.placement.Shares;
 import org.dandori.manager.core.placement.ShortTasks;
 import org.dandori.manager.core.placement.Standings;
+import org.dandori.manager.core.placement.StartEstimates;
+import org.dandori.manager.core.placement.Takeovers;
 import org.dandori.manager.core.query.DomainQueries;
 import org.dandori.manager.core.query.Explanations;
 import org.dandori.manager.core.query.JobQueries;
@@ -51,6 +57,9 @@ final class Parts {
     final Capacity capacity;
     final ClaimQueues queues;
     final Evictions evictions;
+    final NodeOwners owners;
+    final FairTurns fairTurns;
+    final StartEstimates estimates;
     final Granter granter;
     final Schedulers schedulers;
     final FileTracker files;
@@ -80,8 +89,12 @@ final class Parts {
         evictions = new Evictions(world, hooks, tasks, attempts, capacity, queues, reservations);
         ShortTasks shortTasks = new ShortTasks(world, hooks, attempts, queues);
         ResourceTurns resources = new ResourceTurns(world, hooks, queues);
-        granter = new Granter(
-                world, tasks, attempts, standings, capacity, queues, reservations, evictions, shortTasks, resources);
+        Continuations continuations = new Continuations(world, hooks, attempts, capacity, queues);
+        Takeovers takeovers = new Takeovers(world, capacity, queues, reservations, evictions, continuations);
+        owners = new NodeOwners(world, hooks, attempts, standings, takeovers);
+        fairTurns = new FairTurns(world, takeovers);
+        estimates = new StartEstimates(world, queues, fairTurns, new RunTimes(hooks));
+        granter = new Granter(world, tasks, attempts, standings, takeovers, owners, shortTasks, resources);
 
         schedulers = new Schedulers(world, hooks, capacity, queues, evictions, granter);
         files = new FileTracker(world, hooks, jobs, waits, tasks, queues, schedulers);
@@ -90,12 +103,12 @@ final class Parts {
                 world, hooks, attempts, endings, shares, capacity, queues, reservations, evictions, files);
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
         PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
-        ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, granter, schedulers, children);
+        ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, continuations, schedulers, children);
         rings = new RingSupervisor(world, tasks, attempts, standings, capacity, queues, evictions, granter, agents);
 
         slurm = new SlurmRequests(world, hooks, jobs, waits, tasks, attempts, schedulers, children);
         queries = new DomainQueries(world, shares, standings, queues);
-        TeamAdmin teams = new TeamAdmin(world, standings, queues, reservations, evictions, schedulers);
+        TeamAdmin teams = new TeamAdmin(world, standings, owners, queues, reservations, evictions, schedulers);
         requests = new RequestRouter(
                 world,
                 jobs,
@@ -135,6 +148,6 @@ final class Parts {
     }
 
     Explanations explanations(JobEntry job, boolean brief) {
-        return new Explanations(world, capacity, files, rings, slurm.waits, job, queues.of(job), brief);
+        return new Explanations(world, capacity, estimates, files, rings, slurm.waits, job, queues.of(job), brief);
     }
 }

@@ -37,6 +37,7 @@ record Recovery(World world, Parts parts) {
         }
         stored.usage().forEach(row -> user(row.user()).usage.put(row.hour(), row));
         stored.nodes().forEach(row -> parts.nodes.endPauseInTime(world.add(new NodeEntry(row), false)));
+        parts.owners.recount();
         parts.agents.renewAll();
         for (Stored.JobRow row : stored.ended()) {
             parts.jobs.remember(row);

@@ -84,6 +84,7 @@ export function NodeDialog({ name, node, admin, onClose }) {
     <${Dialog} wide title=${name} badges=${html`<${NodeBadges} node=${node} />`} onClose=${onClose}>
       <p class="soft">${phrases(`${has.os} ${has.arch}`, speedOf(node), node.group && `group ${node.group}`, ...node.labels)}</p>
       <p>Accepts ${accepted(node)}${ACCOUNTS[has.accept]}.</p>
+      ${node.ownedBy && html`<p>Owned by ${node.ownedBy}, whose tasks go first. Others borrow it meanwhile.</p>`}
       <p>${noteOf(node)}</p>
       <div class="figures">
         <${Figure} label="CPUs in use" unit="of ${has.cpus}">${node.usedCpus}<//>

@@ -16,7 +16,11 @@ const cpusOf = (node) => `${node.usedCpus} of ${count(node.inventory.cpus, 'CPU'
 
 function gpusOf({ inventory, usedGpus }) {
   const models = [...new Set(inventory.gpuDevices.map((gpu) => gpu.model))];
-  return phrases(inventory.gpus > 0 && `${usedGpus} of ${count(inventory.gpus, 'GPU')}`, ...models, inventory.gpuProblem && 'GPU fault');
+  return phrases(
+    inventory.gpus > 0 && `${usedGpus} of ${count(inventory.gpus, 'GPU')}`,
+    ...models,
+    inventory.gpuProblem && 'GPU fault',
+  );
 }
 
 function Tile({ node }) {
@@ -32,7 +36,7 @@ function Tile({ node }) {
       <span>${phrases(cpusOf(node), speedOf(node), size(inventory.memory))}</span>
       ${gpusOf(node) && html`<span>${gpusOf(node)}</span>`}
       <span class="soft">${phrases(suspended > 0 && `${number(suspended)} suspended`, doing)}</span>
-      <span class="soft">accepts ${accepted(node)}</span>
+      <span class="soft">${phrases(`accepts ${accepted(node)}`, node.ownedBy && `owned by ${node.ownedBy}`)}</span>
     </button>`;
 }
 
@@ -96,7 +100,7 @@ export function NodesPage({ me, opened }) {
 
   const [overview, { nodes }] = poll.data;
   const words = (node) =>
-    [node.name, node.group, ...node.labels, ...conditions(node).map(([, word]) => word)].join(' ');
+    [node.name, node.group, node.ownedBy, ...node.labels, ...conditions(node).map(([, word]) => word)].join(' ');
   const found = nodes.filter((node) => words(node).toLowerCase().includes(search.trim().toLowerCase()));
   return html`
     <div>
@@ -107,7 +111,8 @@ export function NodesPage({ me, opened }) {
         <${Figure} label="Nodes up" unit="of ${number(overview.nodes)}">${number(overview.nodesUp)}<//>
         <${Figure} label="CPUs in use" unit="of ${number(overview.cpus)}">${number(overview.usedCpus)}<//>
         ${overview.resources.map(
-          (each) => html`<${Figure} label="${each.name} in use" unit="of ${number(each.count)}">${number(each.used)}<//>`,
+          (each) =>
+            html`<${Figure} label="${each.name} in use" unit="of ${number(each.count)}">${number(each.used)}<//>`,
         )}
         <${Figure} label="Tasks running">${number(overview.runningTasks)}<//>
         <${Figure} label="Tasks suspended">${number(overview.suspendedTasks)}<//>

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -53,6 +54,9 @@ final class FaultSimulation {
     /** Null unless the jobs have files. */
     ModelFiles files;
 
+    /** Null unless there are teams, owned nodes and short turns. */
+    private ModelDepartment department;
+
     private final Bug bug;
     private boolean withFiles;
     private final Timers timers = new Timers();
@@ -79,6 +83,14 @@ final class FaultSimulation {
         NO_START_DEADLINE,
         /** Entries of the audit log are left out of the commit. */
         AUDIT_NOT_STORED,
+        /** No room is taken for fairness. */
+        NO_FAIR_TURNS,
+        /** Turns are shorter than the admin has set. */
+        SHORT_TURNS,
+        /** A task that gave way may start afresh elsewhere. */
+        FROZEN_WORK_MOVED,
+        /** Nothing is taken back for a node's owners. */
+        OWNERS_IGNORED,
         /** Pins are left out of the commit. */
         PINS_NOT_STORED,
         /** A job starts although another uses its files. */
@@ -148,6 +160,12 @@ final class FaultSimulation {
         return this;
     }
 
+    /** @param seen counts how often each rule has had something to judge */
+    FaultSimulation withDepartment(Map<String, Integer> seen) {
+        department = new ModelDepartment(this, seen);
+        return this;
+    }
+
     void run() {
         domain = new Domain(StoredDomain.EMPTY, "ada", now);
         ask(new DomainRequest.SetDomain(LEASE, null));
@@ -158,6 +176,7 @@ final class FaultSimulation {
         Mischief.USERS.stream()
                 .skip(1)
                 .forEach(user -> ask(new DomainRequest.SetUser(user, true, null, null, null, null, null, null)));
+        Optional.ofNullable(department).ifPresent(ModelDepartment::found);
         advance();
         booted = true;
         for (int index = 0, count = 2 + random.nextInt(3); index < count; index++) {
@@ -183,11 +202,13 @@ final class FaultSimulation {
         for (int count = random.nextInt(50); count > 0; count--) {
             after(random.nextDouble(STORM), mischief::strike);
         }
+        Optional.ofNullable(department).ifPresent(model -> model.live(STORM));
         double start = now;
         runUntil(() -> now > start + STORM);
         calm = true;
         runUntil(() -> now > asleepUntil);
         mischief.relent();
+        Optional.ofNullable(department).ifPresent(ModelDepartment::relent);
         rest(start + LONGEST);
         if (files != null) {
             String last = runWholeWorkflow();
@@ -264,6 +285,9 @@ final class FaultSimulation {
         if (files != null && request instanceof JobRequest.Retry retry) {
             files.invariants.retried.add(retry.job());
         }
+        if (department != null && request instanceof JobRequest.Move move) {
+            department.invariants.moved.add(move.job());
+        }
         Event.Asked asked = new Event.Asked(++serial, caller, request);
         questions.put(asked.ticket(), asked);
         tell(asked);
@@ -286,6 +310,9 @@ final class FaultSimulation {
                 .record(entries.stream()
                         .filter(file -> parts().files.of(job).get(file.path()) == null)
                         .toList()));
+        if (department != null) {
+            department.plant(bug);
+        }
         if (bug == Bug.OVERLAPS_IGNORED) {
             List.copyOf(world().active).forEach(job -> parts().waits.check(job, false));
         } else if (bug == Bug.NO_LEASE) {
@@ -300,6 +327,7 @@ final class FaultSimulation {
     void sleepManager(double seconds) {
         if (now >= asleepUntil) {
             asleepUntil = now + seconds;
+            Optional.ofNullable(department).ifPresent(model -> model.invariants.excuse());
             wires.values().forEach(Wire::silence);
             after(seconds, () -> tell(new Event.Slept()));
         }
@@ -336,6 +364,9 @@ final class FaultSimulation {
         Outcome outcome = domain.advance(now);
         wakeAt = outcome.wakeAt();
         invariants.checkBooks(world(), outcome.effects());
+        if (department != null) {
+            department.invariants.check(world(), outcome.effects());
+        }
         if (bug == Bug.AUDIT_NOT_STORED && booted) {
             outcome.changes().removeIf(Change.AddAudit.class::isInstance);
         }

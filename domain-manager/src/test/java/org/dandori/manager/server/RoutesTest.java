@@ -55,7 +55,7 @@ class RoutesTest {
             Who.USER, words("""
                     getChart getReport openDashboard openChannel listTasks getTask getReasons
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
-                    listJobs listNodes examineNode listUsers getUsage getOverview getInfo inviteUser revokeUser listPools
+                    listJobs listNodes examineNode listUsers listTeams getUsage getOverview getInfo inviteUser revokeUser listPools
                     survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
                     clearCaches listResults makeToken listTokens revokeToken listTeams"""),
             Who.TASK, words("""

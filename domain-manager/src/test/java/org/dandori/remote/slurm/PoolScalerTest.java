@@ -70,7 +70,8 @@ class PoolScalerTest implements Cluster, PoolScaler.Domain {
                         0,
                         0,
                         running,
-                        List.of()));
+                        List.of(),
+                        ""));
     }
 
     @Test

@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Change the lease, how long ended jobs are kept, or a counted resource.",
+        description = "Change the lease, how long ended jobs are kept, fairness, or a counted resource.",
         footer = {"dandori domain set --history 90d", "dandori domain set --resource matlab=4"})
 public final class DomainSetCommand extends Subcommand {
     @Option(names = "--lease", paramLabel = "TIME", description = "How long tasks run on without the manager.")
@@ -27,17 +27,21 @@ public final class DomainSetCommand extends Subcommand {
     String history;
 
     @Mixin
+    FairnessOptions fairness = new FairnessOptions();
+
+    @Mixin
     ResourceOptions resources = new ResourceOptions();
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        if (lease == null && history == null && !resources.isGiven()) {
-            throw new InputException("nothing to set; give --lease, --history or --resource");
+        if (lease == null && history == null && !resources.isGiven() && !fairness.isGiven()) {
+            throw new InputException("nothing to set; give --lease, --history, --fair-after or --resource");
         }
         DomainRequest.SetDomain request = new DomainRequest.SetDomain(
                 Values.optional("--lease", lease, Values::positiveTime),
                 Values.optional("--history", history, Values::positiveTime));
         try (Session session = context.connect()) {
+            fairness.apply(context, session);
             resources.apply(context, session);
             if (lease == null && history == null) {
                 return Exit.DONE;

@@ -3,6 +3,7 @@ package org.dandori.cli.domain;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.Optional;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
@@ -12,6 +13,7 @@ import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
 import org.dandori.cli.output.Style;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.text.Durations;
@@ -36,6 +38,9 @@ public final class DomainStatusCommand extends ReportingCommand {
         try (Session session = context.connect()) {
             ManagerRequest.Info info = session.call(new ManagerRequest.GetInfo());
             DomainRequest.Overview overview = session.call(new DomainRequest.GetOverview());
+            Optional<Double> fairAfter = Ability.TEAMS.isIn(session.welcome().abilities())
+                    ? Optional.of(session.call(new DomainRequest.ListTeams()).fairAfter())
+                    : Optional.empty();
             if (json) {
                 ObjectMapper mapper = JsonOutput.mapper();
                 ObjectNode all = mapper.createObjectNode()
@@ -44,9 +49,14 @@ public final class DomainStatusCommand extends ReportingCommand {
                         .put("admin", session.welcome().admin());
                 all.setAll(mapper.<ObjectNode>valueToTree(info));
                 all.setAll(mapper.<ObjectNode>valueToTree(overview));
+                fairAfter.ifPresent(seconds -> all.put("fairAfter", seconds));
                 JsonOutput.print(context, all);
             } else {
                 print(context, info, overview, session.welcome());
+                Fields.print(
+                        context,
+                        "Fairness",
+                        fairAfter.map(FairnessOptions::describe).orElse(""));
             }
         }
         return Exit.DONE;

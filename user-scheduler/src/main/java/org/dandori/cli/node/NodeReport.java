@@ -42,6 +42,7 @@ final class NodeReport {
         Fields.print(context, "Group", node.group());
         Fields.print(context, "Labels", String.join(", ", node.labels()));
         Fields.print(context, "Accepts", accepts(node));
+        Fields.print(context, "Owned by", node.ownedBy());
         Fields.print(context, "Owner", owner(node));
         if (!inventory.dedicated() && !inventory.local()) {
             Fields.print(context, "Yields", rules(node.rules(), inventory.can(Ability.BATTERY)));

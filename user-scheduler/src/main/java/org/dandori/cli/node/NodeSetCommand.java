@@ -26,11 +26,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Change nodes' labels, group, speed, or when they yield.",
+            "Change nodes' labels, group, speed, owner, or when they yield.",
             "The rules for yielding may also be set for a group or the whole domain; the most particular wins."
         },
         footer = {
             "dandori node set ws3 ws4 --group room-12 --label matlab",
+            "dandori node set gpu1 --owned-by optics",
             "dandori node set --in-group room-12 --hours 18:00-08:00",
             "dandori node set --everywhere --max-load 1.5"
         })
@@ -55,6 +56,13 @@ public final class NodeSetCommand extends Subcommand {
             paramLabel = "LABEL",
             description = "Add labels, which tasks may require.")
     List<String> labels = new ArrayList<>();
+
+    @Option(
+            names = "--owned-by",
+            paramLabel = "USER|TEAM",
+            description = "Whose tasks go first there, and take it back from others; or 'none'.")
+    @Nullable
+    String ownedBy;
 
     @Option(names = "--unlabel", split = ",", paramLabel = "LABEL", description = "Remove labels.")
     List<String> unlabels = new ArrayList<>();
@@ -115,12 +123,12 @@ public final class NodeSetCommand extends Subcommand {
                 Values.optional("--battery", battery, Values::yesOrNo));
         Double newSpeed =
                 Values.optional("--speed", speed, typed -> typed.equals("measured") ? 0 : Values.positive(typed));
-        boolean ofNodes = group != null || speed != null || !labels.isEmpty() || !unlabels.isEmpty();
+        boolean ofNodes = ownedBy != null || group != null || speed != null || !labels.isEmpty() || !unlabels.isEmpty();
         if ((names.isEmpty() ? 0 : 1) + (inGroup == null ? 0 : 1) + (everywhere ? 1 : 0) != 1) {
             throw new InputException("name the nodes, or give one of --in-group and --everywhere");
         }
         if (ofNodes && names.isEmpty()) {
-            throw new InputException("--group, --label, --unlabel and --speed belong to nodes: name them");
+            throw new InputException("--group, --label, --unlabel, --owned-by and --speed belong to nodes: name them");
         }
         if (!ofNodes && rules.equals(OwnerRules.INHERITED)) {
             throw new InputException("nothing to set; 'dandori node set --help' lists the settings");
@@ -141,6 +149,11 @@ public final class NodeSetCommand extends Subcommand {
                     .map(NodeStatus::name)
                     .toList();
             for (String node : chosen) {
+                if (ownedBy != null) {
+                    session.call(new DomainRequest.SetOwner(node, ownedBy.equals("none") ? "" : ownedBy))
+                            .notes()
+                            .forEach(context::say);
+                }
                 session.call(new DomainRequest.SetNode(node, group, labels, unlabels, newSpeed, rules))
                         .notes()
                         .forEach(context::say);

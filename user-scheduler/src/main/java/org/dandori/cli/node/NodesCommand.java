@@ -89,6 +89,7 @@ public final class NodesCommand extends ReportingCommand {
                 ">LINK?",
                 ">LOAD",
                 "OWNER",
+                "OWNED BY?",
                 "ACCEPTS",
                 "RUNNING?");
         for (NodeStatus node : nodes) {
@@ -108,6 +109,7 @@ public final class NodesCommand extends ReportingCommand {
                     NodeReport.bandwidth(node),
                     node.up() ? Words.rounded(node.sample().load()) : "-",
                     NodeReport.owner(node),
+                    node.ownedBy(),
                     inventory.accept() == Accept.INVITER ? node.inviter() : "everyone",
                     node.running().isEmpty() && !note.isEmpty() ? "(" + note + ")" : NodeReport.running(node, 2));
         }
@@ -166,7 +168,8 @@ public final class NodesCommand extends ReportingCommand {
             String note,
             List<GpuLines.GpuJson> gpuDevices,
             @Nullable String gpuProblem,
-            List<NodeStatus.Running> running) {
+            List<NodeStatus.Running> running,
+            String ownedBy) {
         static NodeJson of(NodeStatus node) {
             Inventory inventory = node.inventory();
             return new NodeJson(
@@ -196,7 +199,8 @@ public final class NodesCommand extends ReportingCommand {
                     node.note(),
                     GpuLines.json(node),
                     inventory.gpuProblem().isEmpty() ? null : inventory.gpuProblem(),
-                    node.running());
+                    node.running(),
+                    node.ownedBy());
         }
     }
 }

@@ -148,7 +148,7 @@ final class SchedulerSession {
     private ToScheduler.NodeView view(NodeEntry node) {
         Amount free = node.free();
         for (LiveRun run : node.runs) {
-            if (run.user().priority() < user.priority()) {
+            if (node.rank(run.user()) < node.rank(user)) {
                 free = free.plus(run.charged);
             }
         }
@@ -166,7 +166,7 @@ final class SchedulerSession {
                                 inventory.os(),
                                 node.labels())
                         .withGpus(node.gpus
-                                .roomBeside(run -> run.user().priority() >= user.priority())
+                                .roomBeside(run -> node.rank(run.user()) >= node.rank(user))
                                 .devices()),
                 node.sample.bandwidth());
     }

@@ -372,7 +372,7 @@ public final class Schedulers {
     private static Outline outline(NodeEntry node) {
         long priorities = 0;
         for (LiveRun run : node.runs) {
-            priorities += (long) run.user().priority() * run.charged.cpus();
+            priorities += node.rank(run.user()) * run.charged.cpus();
         }
         return new Outline(
                 node.free(),

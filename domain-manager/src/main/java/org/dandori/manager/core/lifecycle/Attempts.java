@@ -107,6 +107,7 @@ public final class Attempts {
     public void enter(LiveRun run, @Nullable LiveRun predecessor) {
         run.queueBehind(predecessor);
         run.attempt.runs.add(run);
+        run.attempt.speed = Math.min(run.attempt.speed, run.speed);
         run.node.runs.add(run);
         world.runs.put(run.number, run);
         hooks.runChanged.send(run);

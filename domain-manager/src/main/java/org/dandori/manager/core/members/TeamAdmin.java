@@ -4,14 +4,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.Quota;
 import org.dandori.internal.protocol.admin.TeamProfile;
+import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.placement.ClaimQueues;
 import org.dandori.manager.core.placement.Evictions;
+import org.dandori.manager.core.placement.NodeOwners;
 import org.dandori.manager.core.placement.Reservations;
 import org.dandori.manager.core.placement.Standings;
 import org.dandori.manager.core.state.NodeEntry;
@@ -22,10 +25,11 @@ import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.Wording;
 import org.dandori.manager.core.state.World;
 
-/** What admins do to teams, and to who owns which node. */
+/** What admins set for sharing: teams, who owns which node, and when room is taken for fairness. */
 public record TeamAdmin(
         World world,
         Standings standings,
+        NodeOwners owners,
         ClaimQueues queues,
         Reservations reservations,
         Evictions evictions,
@@ -68,6 +72,43 @@ public record TeamAdmin(
         return new Done(1, notes);
     }
 
+    public Done setOwner(DomainRequest.SetOwner set) {
+        NodeEntry node = world.node(set.node());
+        UserEntry user = world.users.get(set.owner());
+        if (!set.owner().isEmpty() && !world.teams.has(set.owner()) && (user == null || user.removed.get())) {
+            List<String> names = Stream.concat(
+                            world.teams.all().stream().map(TeamEntry::name),
+                            world.users.values().stream()
+                                    .filter(each -> !each.removed.get())
+                                    .map(UserEntry::name))
+                    .toList();
+            throw Refusals.notFound(
+                    "there is no user or team " + Printable.quote(set.owner()) + Nearest.hint(set.owner(), names));
+        }
+        node.ownedBy.set(set.owner());
+        ranksChanged();
+        List<String> notes = new ArrayList<>();
+        if (world.ownersOf(node).stream().anyMatch(owner -> !node.accepts(owner))) {
+            notes.add(node.name + " accepts only " + node.inviter + "'s tasks, whoever owns it");
+        }
+        long staying = node.attempts().stream()
+                .filter(attempt -> node.isBorrowedBy(attempt.job.user) && NodeOwners.staysPut(attempt.task))
+                .count();
+        if (staying > 0) {
+            notes.add("on " + node.name + ", the memory and GPUs of " + Wording.plural(staying, "task")
+                    + " with migrate: never cannot be taken back");
+        }
+        return new Done(1, notes);
+    }
+
+    public Done setFairAfter(DomainRequest.SetFairAfter set) {
+        if (set.seconds() != 0 && !(set.seconds() >= 1 && Double.isFinite(set.seconds()))) {
+            throw Refusals.badInput("--fair-after must be at least a second, or 'never'");
+        }
+        world.fairAfter.set(set.seconds());
+        return Done.of(1);
+    }
+
     /** @param team empty for none */
     void assign(UserEntry user, String team) {
         if (team.equals(user.team == null ? "" : user.team.name())) {
@@ -99,6 +140,12 @@ public record TeamAdmin(
     /** Whose use counts where has changed, and who goes first on which node. */
     private void ranksChanged() {
         standings.recount();
+        owners.recount();
+        for (NodeEntry node : world.nodes.values()) {
+            if (!node.ownedBy.get().isEmpty()) {
+                reservations.releaseAll(node.reservations);
+            }
+        }
         schedulers.resendNodes();
         queues.wakeAll();
     }

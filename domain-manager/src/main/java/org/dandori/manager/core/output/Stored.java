@@ -188,6 +188,7 @@ public final class Stored {
      * @param runs those that have not ended
      * @param stop what it was told to stop for; null if it was not
      * @param ending the ending that will count, from a rank that has already ended
+     * @param forFairness that is why it is frozen
      */
     public record LiveRow(
             Attempt attempt,
@@ -196,7 +197,8 @@ public final class Stored {
             @WireName("joining") boolean awaiting,
             @Nullable StopReason stop,
             @WireName("verdict") @Nullable Ending ending,
-            int slot) {}
+            int slot,
+            boolean forFairness) {}
 
     /**
      * What has become of a job that was submitted in Slurm's terms.

@@ -89,7 +89,8 @@ public final class Capacity {
             if (inGroup(target, node)
                     && shape.allows(task, node)
                     && !ExpectedMemory.overfills(task, node)
-                    && (task.reservation != null || !awaitsThaw(task.job.user, node))) {
+                    && (task.reservation != null
+                            || !(awaitsThaw(task.job.user, node) || isKeptForThaw(task.job.user, node)))) {
                 int fit =
                         Math.min(task.mostRanksOnANode(), available(node, task).count(node.demand(task.spec)));
                 found.addAll(Collections.nCopies(Math.min(fit, wanted - found.size()), node));
@@ -130,7 +131,7 @@ public final class Capacity {
             if (reservation.task.equals(task)) {
                 break;
             }
-            if (!reservation.holdsBack(task)) {
+            if (!reservation.holdsBack(task, node)) {
                 continue;
             }
             Amount kept = reservation.on(node).withGpus(0);
@@ -167,6 +168,12 @@ public final class Capacity {
             }
         }
         return false;
+    }
+
+    /** Whether a frozen task that the user does not outrank has the first call on the node's CPUs. */
+    static boolean isKeptForThaw(UserEntry user, NodeEntry node) {
+        return !node.firstCalls.isEmpty()
+                && node.firstCalls.stream().anyMatch(attempt -> node.rank(attempt.job.user) >= node.rank(user));
     }
 
     private static boolean inGroup(Target target, NodeEntry node) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveAttempt;
@@ -35,7 +36,7 @@ public final class ClaimQueue {
     /** What running attempts were granted on, to put back if they are recalled. */
     private final Map<TaskEntry, StandingClaim> granted = new HashMap<>();
     /** The claims that another part is finding a node for. */
-    private final Map<TaskEntry, ClaimSet.Shape> delegated = new HashMap<>();
+    private final Map<TaskEntry, ClaimSet.Shape> delegated = new LinkedHashMap<>();
 
     private final Map<ClaimSet.Shape, ClaimSet> sets = new LinkedHashMap<>();
 
@@ -53,6 +54,9 @@ public final class ClaimQueue {
     public int ready;
     public long readyCpus;
     public int unclaimed;
+
+    /** Since when it has had ready tasks without a break. */
+    double waitingSince;
     /** When its user's quota was last seen to keep it from starting tasks; 0 if it does not now. */
     private double overQuotaAt;
 
@@ -119,6 +123,34 @@ public final class ClaimQueue {
 
     public Collection<ClaimSet> ringSets() {
         return forRings;
+    }
+
+    /** The first task of each sort that could start, those that go round a ring included. */
+    List<TaskEntry> firstWaiting(int most) {
+        return ready == 0
+                ? List.of()
+                : Stream.concat(
+                                delegated.keySet().stream().limit(most / 2),
+                                sets.values().stream().sorted(BY_HEAD).map(ClaimSet::head))
+                        .limit(most)
+                        .toList();
+    }
+
+    /** How many of the job's ready tasks come before this claim's. It costs as much as there are. */
+    int readyBefore(StandingClaim claim) {
+        QueueEntry probe = new QueueEntry(claim.task);
+        probe.position = claim.position;
+        long planned = claimed.stream()
+                .map(this::entry)
+                .filter(entry -> entry.ready
+                        && entry.set == null
+                        && entry.claim != null
+                        && entry.claim.position < claim.position)
+                .count();
+        return (int) planned
+                + sets.values().stream()
+                        .mapToInt(set -> set.entries.headSet(probe).size())
+                        .sum();
     }
 
     /** The first set that is worth trying. */
@@ -265,12 +297,17 @@ public final class ClaimQueue {
                 }
             }
         }
+        Set<String> owned = NodeOwners.closedTo(task, world);
+        if (!owned.isEmpty()) {
+            avoid = new TreeSet<>(avoid);
+            avoid.addAll(owned);
+        }
         Set<String> tooSmall = expectedMemory.nodesTooSmall(task, avoid);
         if (!tooSmall.isEmpty()) {
             avoid = new TreeSet<>(avoid);
             avoid.addAll(tooSmall);
         }
-        boolean narrowed = !unable.isEmpty() || !tooSmall.isEmpty() || task.limits() != null;
+        boolean narrowed = !owned.isEmpty() || !unable.isEmpty() || !tooSmall.isEmpty() || task.limits() != null;
         Target target = ClaimTargets.effective(world, claim, avoid, narrowed);
         return ClaimSet.Shape.of(claim.purpose, target, task, job.abilityNeeds.of(task.spec), avoid);
     }
@@ -302,6 +339,7 @@ public final class ClaimQueue {
 
     public void wakeAll() {
         sets.values().forEach(this::wake);
+        all.roomWanted.send(job);
     }
 
     private static StandingClaim implied(TaskEntry task, Claim.Purpose purpose, Target target, double position) {
@@ -331,6 +369,7 @@ public final class ClaimQueue {
         if (first) {
             awake(set).add(set);
         }
+        all.roomWanted.send(job);
         world.requestGrants();
     }
 
@@ -358,6 +397,7 @@ public final class ClaimQueue {
         TaskEntry task = entry.task;
         boolean isReady = task.ready();
         boolean isUnclaimed = isReady && entry.claim == null && entry.set == null && task.reservation == null;
+        waitingSince = ready == 0 ? world.now : waitingSince;
         ready += Boolean.compare(isReady, entry.ready);
         readyCpus += (long) Boolean.compare(isReady, entry.ready) * task.spec.cpus() * task.spec.ranks();
         unclaimed += Boolean.compare(isUnclaimed, entry.unclaimed);

@@ -22,6 +22,9 @@ public final class ClaimQueues {
     /** A claim that another part was finding a node for no longer stands. */
     public final Hook<TaskEntry> delegationEnded = new Hook<>();
 
+    /** One of the job's claims may have become possible to grant. */
+    final Hook<JobEntry> roomWanted = new Hook<>();
+
     final SnapshotNodes snapshotNodes;
 
     private final World world;

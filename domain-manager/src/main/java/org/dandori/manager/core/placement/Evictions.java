@@ -126,10 +126,10 @@ public final class Evictions {
     /** Waiting as long as it has run bounds both the time and the work that a frozen task can lose. */
     public void moveIfStuck(LiveAttempt attempt) {
         double since = attempt.frozenSince();
-        if (attempt.task.spec.migrate() == Migrate.NEVER) {
+        if (attempt.task.spec.migrate() == Migrate.NEVER || (attempt.frozenForFairness.get() && !attempt.saves())) {
             return;
         }
-        world.after(Math.max(LEAST_WAIT_IN_PLACE, attempt.secondsRun(world.now)), () -> {
+        world.after(Math.max(LEAST_WAIT_IN_PLACE, attempt.saves() ? 0 : attempt.secondsRun(world.now)), () -> {
             if (attempt.frozen()
                     && attempt.frozenSince() == since
                     && !attempt.runs.isEmpty()

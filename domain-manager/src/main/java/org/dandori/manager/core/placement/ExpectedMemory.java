@@ -51,7 +51,7 @@ final class ExpectedMemory {
         return run.predecessor == null
                 && !run.attempt.frozen()
                 && !run.attempt.awaiting.get()
-                && run.user().priority() >= task.job.user.priority();
+                && run.node.rank(run.user()) >= run.node.rank(task.job.user);
     }
 
     private static long keptAhead(TaskEntry task, NodeEntry node) {
@@ -60,7 +60,9 @@ final class ExpectedMemory {
             if (reservation.task.equals(task)) {
                 break;
             }
-            kept += reservation.priority < task.job.user.priority() ? 0 : reservation.task.expectedMemory();
+            kept += node.rank(reservation.task.job.user) < node.rank(task.job.user)
+                    ? 0
+                    : reservation.task.expectedMemory();
         }
         return kept;
     }

@@ -1,16 +1,12 @@
 package org.dandori.manager.core.placement;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import org.dandori.internal.protocol.node.Admission;
 import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hook;
 import org.dandori.manager.core.lifecycle.Tasks;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
-import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskEntry;
@@ -27,8 +23,6 @@ public final class Granter {
 
     /** It is the user's turn and nothing could be granted: whether to keep the room a moment for them. */
     public final Hook.Question<UserEntry> worthWaiting = new Hook.Question<>();
-    /** The CPUs that the attempt had lent are free again. */
-    public final Hook<LiveAttempt> cpusReturned = new Hook<>();
 
     private final World world;
     private final Preemption preemption;
@@ -39,6 +33,8 @@ public final class Granter {
     private final ClaimQueues queues;
     private final Reservations reservations;
     private final Evictions evictions;
+    private final Continuations continuations;
+    private final NodeOwners owners;
     private final ShortTasks shortTasks;
     private final ResourceTurns resources;
     private final List<NodeEntry> granted = new ArrayList<>();
@@ -53,29 +49,30 @@ public final class Granter {
             Tasks tasks,
             Attempts attempts,
             Standings standings,
-            Capacity capacity,
-            ClaimQueues queues,
-            Reservations reservations,
-            Evictions evictions,
+            Takeovers takeovers,
+            NodeOwners owners,
             ShortTasks shortTasks,
             ResourceTurns resources) {
         this.world = world;
         this.tasks = tasks;
         this.attempts = attempts;
         this.standings = standings;
-        this.capacity = capacity;
-        this.queues = queues;
-        this.reservations = reservations;
-        this.evictions = evictions;
+        this.owners = owners;
+        capacity = takeovers.capacity();
+        queues = takeovers.queues();
+        reservations = takeovers.reservations();
+        evictions = takeovers.evictions();
+        continuations = takeovers.continuations();
         this.shortTasks = shortTasks;
         this.resources = resources;
-        preemption = new Preemption(world, capacity, reservations, evictions);
+        preemption = takeovers.preemption();
     }
 
     public void pass() {
         while (world.grantsDue) {
             world.grantsDue = false;
             reservations.serve();
+            owners.serve();
             boolean complete = takeTurns();
             for (Miss miss : misses) {
                 reservations.passed(miss.set(), granted.subList(miss.grantsBefore(), granted.size()));
@@ -113,7 +110,7 @@ public final class Granter {
                 world.after(0, world::requestGrants);
                 return false;
             }
-            if (thawOne(user) || grantOne(user)) {
+            if (continuations.continueOne(user) || grantOne(user)) {
 
                 turns.add(user);
             } else if (worthWaiting.ask(user) && turns.anyMatch(this::wantsRoom)) {
@@ -126,45 +123,6 @@ public final class Granter {
     private boolean wantsRoom(UserEntry user) {
         return user.hasInterrupted()
                 || user.jobs.stream().anyMatch(job -> queues.of(job).wantsRoom());
-    }
-
-    private boolean thawOne(UserEntry user) {
-        for (LiveAttempt attempt : user.frozen) {
-            if (mayContinue(attempt, !attempt.awaiting.get())) {
-                queues.of(attempt.job).forget(attempt.task);
-                attempts.thaw(attempt);
-                return true;
-            }
-        }
-        for (LiveAttempt attempt : user.reclaiming) {
-            if (!attempt.frozen() && !attempt.job.atLimit() && mayContinue(attempt, true)) {
-                cpusReturned.send(attempt);
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean mayContinue(LiveAttempt attempt, boolean withCpus) {
-        if (attempt.suspendedByUser() || attempt.stop() != null || attempt.mustVacate) {
-            return false;
-        }
-        UserEntry user = attempt.job.user;
-        Map<NodeEntry, Integer> cpus = new HashMap<>();
-        int total = 0;
-        for (LiveRun run : attempt.runs) {
-            NodeEntry node = run.node;
-            int more = withCpus ? run.amount.cpus() - run.charged.cpus() : 0;
-            total += more;
-            // A drain waits for what it cannot move, so that must be let run.
-            boolean usable = node.up() && !node.yielding() && node.admission.get() != Admission.PAUSED;
-            if (!usable
-                    || cpus.merge(node, more, Integer::sum)
-                            > Math.max(0, Capacity.available(node, attempt.task).cpus())) {
-                return false;
-            }
-        }
-        return total <= Math.max(0, user.quotaLeft().cpus());
     }
 
     private boolean grantOne(UserEntry user) {
@@ -209,8 +167,9 @@ public final class Granter {
         }
         List<NodeEntry> nodes = capacity.preferKeepingWork(task, shape, capacity.find(task, shape, shape.target()));
         if (nodes.isEmpty() && starts && job.user.priority() > lowestPriority) {
-            Preemption.Plan plan = preemption.plan(task, shape, quotaLeft);
-            if (plan != null) {
+            Preemption.Plan plan = preemption.plan(
+                    task, capacity.eligibleNodes(task, shape), new VictimRule.ByRank(job.user, world.now, false));
+            if (plan != null && quotaLeft.covers(Capacity.total(task.spec, plan.nodes()))) {
                 // Nobody's work is taken away while the task could run somewhere else.
                 nodes = plan.victims().isEmpty() ? nodes : capacity.find(task, shape, Target.ANY);
                 if (nodes.isEmpty()) {

@@ -32,14 +32,18 @@ public final class Obstacles {
         } else if (task.restoreDeadline > now && !SnapshotNodes.keepsWork(task, node)) {
             return "cannot restore its snapshot; it starts afresh on such a node in "
                     + Durations.format(Math.ceil(task.restoreDeadline - now)) + " at the latest";
+        } else if (node.isBorrowedBy(job.user) && NodeOwners.staysPut(task)) {
+            return "owned by " + node.ownedBy.get() + ", and a task that cannot be moved may not borrow memory or GPUs";
         } else if (!node.open()) {
             return node.whyClosed(now);
         } else if (!node.gpus.obstacle(task).isEmpty()) {
-            return "busy: " + node.gpus.obstacle(task);
+            return busy(node, job) + node.gpus.obstacle(task);
         } else if (!node.free().covers(demand)) {
-            return "busy: " + node.free().shortfall(demand, "free there:");
+            return busy(node, job) + node.free().shortfall(demand, "free there:");
         } else if (!Capacity.available(node, task).covers(demand)) {
             return "its free room is reserved for a task that has waited longer or has priority";
+        } else if (Capacity.isKeptForThaw(job.user, node)) {
+            return "its free CPUs are kept for a task that is frozen there";
         }
         String ofMemory = ExpectedMemory.obstacle(task, node);
         if (!ofMemory.isEmpty()) {
@@ -53,5 +57,11 @@ public final class Obstacles {
                                         node.gpus.room().count(task)),
                                 "rank")
                 : "has room";
+    }
+
+    private static String busy(NodeEntry node, JobEntry job) {
+        return node.isBorrowedBy(job.user)
+                ? "busy, and owned by " + node.ownedBy.get() + ", who goes first: "
+                : "busy: ";
     }
 }

@@ -8,21 +8,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.GpuRoom;
 import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.Reservation;
 import org.dandori.manager.core.state.TaskEntry;
-import org.dandori.manager.core.state.UserEntry;
-import org.dandori.manager.core.state.World;
 import org.dandori.policy.Gpu;
-import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the least work of lower priority whose removal makes room for a task. */
-record Preemption(World world, Capacity capacity, Reservations reservations, Evictions evictions) {
+/** Finds the work whose removal makes room for a task at the least cost, among what a {@link VictimRule} allows. */
+record Preemption(Reservations reservations, Evictions evictions) {
 
     /** @param vacate its memory or GPUs are needed, so freezing it will not do */
     record Victim(LiveRun run, boolean vacate, double cost) {
@@ -35,13 +34,12 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
     record Plan(List<NodeEntry> nodes, List<Victim> victims) {}
 
     @Nullable
-    Plan plan(TaskEntry task, ClaimSet.Shape shape, Amount quotaLeft) {
+    Plan plan(TaskEntry task, List<NodeEntry> eligible, VictimRule rule) {
         JobEntry job = task.job;
         int limit = job.spec.maxRunning();
         if (limit > 0 && job.occupied + job.reservations.size() >= limit) {
             return null;
         }
-        List<NodeEntry> eligible = capacity.eligibleNodes(task, shape);
         List<NodeEntry> nodes = new ArrayList<>();
         Map<NodeEntry, List<Victim>> chosen = new LinkedHashMap<>();
         while (nodes.size() < task.spec.ranks()) {
@@ -53,7 +51,11 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
                     continue;
                 }
                 Amount wanted = node.demand(task.spec).times(Collections.frequency(nodes, node) + 1);
-                List<Victim> victims = victims(node, task, wanted);
+                List<Victim> victims = victims(node, task, wanted, rule, besides(chosen, node));
+                // With nothing on its way out, something other than room keeps a lone process off the node.
+                if (victims != null && victims.isEmpty() && task.spec.ranks() == 1 && !isClearing(node)) {
+                    continue;
+                }
                 if (victims != null && cost(victims) - cost(chosen.getOrDefault(node, List.of())) < bestCost) {
                     best = node;
                     bestVictims = victims;
@@ -66,10 +68,41 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
             nodes.add(best);
             chosen.put(best, bestVictims);
         }
-        if (!quotaLeft.covers(Capacity.total(task.spec, nodes))) {
-            return null;
+        List<Victim> victims = chosen.values().stream().flatMap(List::stream).toList();
+        return victims.isEmpty() && nodes.stream().noneMatch(Preemption::isClearing) ? null : new Plan(nodes, victims);
+    }
+
+    /** For an attempt that wants its CPUs back where it is. */
+    @Nullable
+    Plan planToContinue(LiveAttempt attempt, VictimRule rule) {
+        Map<NodeEntry, Integer> wanted = Continuations.cpusWanted(attempt);
+        List<Victim> all = new ArrayList<>();
+        for (Map.Entry<NodeEntry, Integer> cpus : wanted.entrySet()) {
+            List<Victim> victims = victims(cpus.getKey(), attempt.task, Amount.ofCpus(cpus.getValue()), rule, all);
+            if (victims == null) {
+                return null;
+            }
+            all.addAll(victims);
         }
-        return new Plan(nodes, chosen.values().stream().flatMap(List::stream).toList());
+        return new Plan(List.copyOf(wanted.keySet()), all);
+    }
+
+    /** Whether it has room of its own, which it has not been told to leave. */
+    static boolean isInPlace(LiveRun run) {
+        return run.predecessor == null && run.attempt.stop() == null && !run.attempt.asked && !run.attempt.mustVacate;
+    }
+
+    private static boolean isClearing(NodeEntry node) {
+        return node.runs.stream().anyMatch(run -> !run.departing().equals(Amount.NONE));
+    }
+
+    private static List<Victim> besides(Map<NodeEntry, List<Victim>> chosen, NodeEntry node) {
+        return chosen.isEmpty()
+                ? List.of()
+                : chosen.values().stream()
+                        .flatMap(List::stream)
+                        .filter(victim -> !victim.run().node.equals(node))
+                        .toList();
     }
 
     void carryOut(TaskEntry task, Plan plan) {
@@ -82,36 +115,38 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
     }
 
     /** Null if even all of them would not make the room. */
-    private @Nullable List<Victim> victims(NodeEntry node, TaskEntry task, Amount wanted) {
-        UserEntry user = task.job.user;
+    private static @Nullable List<Victim> victims(
+            NodeEntry node, TaskEntry task, Amount wanted, VictimRule rule, List<Victim> elsewhere) {
         Amount free = node.freeSoon();
         for (Reservation reservation : node.reservations) {
-            if (reservation.holdsBack(task)) {
+            if (reservation.holdsBack(task, node)) {
                 free = free.minus(reservation.on(node));
             }
         }
         free = withGpus(free, node, task, List.of());
         if (free.covers(wanted)) {
-            // With nothing on its way out, something other than room is in the way.
-            return node.runs.stream().anyMatch(run -> !run.departing().equals(Amount.NONE)) ? List.of() : null;
+            return List.of();
         }
         List<LiveRun> candidates = node.runs.stream()
-                .filter(run -> run.user().priority() < user.priority() && run.predecessor == null)
-                .filter(run -> run.attempt.stop() == null && !run.attempt.asked && !run.attempt.mustVacate)
-                .sorted(Comparator.comparingDouble(this::cost))
+                .filter(run -> isInPlace(run) && rule.mayTake(run, elsewhere))
+                .sorted(Comparator.comparingDouble(rule::cost))
                 .collect(Collectors.toCollection(ArrayList::new));
         List<Victim> victims = new ArrayList<>();
         for (boolean vacate : new boolean[] {true, false}) {
             for (Iterator<LiveRun> each = candidates.iterator(); each.hasNext(); ) {
                 LiveRun run = each.next();
                 boolean helps = vacate
-                        ? run.attempt.task.spec.migrate() != Migrate.NEVER
+                        ? rule.mayVacate(run)
                                 && ((free.memory() < wanted.memory() && run.charged.memory() > 0)
                                         || (free.gpus() < wanted.gpus() && hasGpuFor(run, task)))
                         : free.cpus() < wanted.cpus() && run.charged.cpus() > 0 && !run.attempt.frozen();
-                if (helps) {
+                if (helps
+                        && rule.mayTake(
+                                run,
+                                Stream.concat(elsewhere.stream(), victims.stream())
+                                        .toList())) {
                     each.remove();
-                    Victim victim = new Victim(run, vacate, cost(run));
+                    Victim victim = new Victim(run, vacate, rule.cost(run));
                     victims.add(victim);
                     free = withGpus(free.plus(victim.frees()), node, task, victims);
                 }
@@ -142,7 +177,7 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
                 && victims.stream()
                         .noneMatch(victim -> victim.vacate() && victim.run().equals(run)));
         node.reservations.stream()
-                .filter(reservation -> reservation.holdsBack(task))
+                .filter(reservation -> reservation.holdsBack(task, node))
                 .forEach(reservation -> gpus.reserve(reservation, node));
         return gpus.limit(free, task);
     }
@@ -153,10 +188,6 @@ record Preemption(World world, Capacity capacity, Reservations reservations, Evi
                 .anyMatch(place -> place < gpus.size()
                         && gpus.get(place).open()
                         && gpus.get(place).suits(task.spec));
-    }
-
-    private double cost(LiveRun run) {
-        return run.attempt.amount().cpus() * (1 + run.attempt.secondsRun(world.now));
     }
 
     private static double cost(List<Victim> victims) {

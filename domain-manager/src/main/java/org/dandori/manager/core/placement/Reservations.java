@@ -52,7 +52,7 @@ public final class Reservations {
         task.job.reservations.add(reservation);
         for (NodeEntry node : ranks.keySet()) {
             node.reservations.add(reservation);
-            node.reservations.sort(Reservation.ORDER);
+            node.reservations.sort(Reservation.orderOn(node));
         }
         countReserved(task.job.user);
         queues.update(task);

@@ -14,9 +14,6 @@ public final class Standings {
     /** A GPU counts as this many CPUs of speed 1. */
     private static final double GPU_WEIGHT = 4;
 
-    /** The longer memory of use, in turns. */
-    static final double TURNS_REMEMBERED = 6;
-
     private final World world;
 
     /**
@@ -75,12 +72,6 @@ public final class Standings {
         return use.recent;
     }
 
-    /** What its longer memory will hold at that time, if its use stays as it is. */
-    double past(RecentUse use, double time) {
-        catchUp(use);
-        return faded(use.past, use.rate, time - world.now, longMemory());
-    }
-
     private void add(RecentUse use, double weight) {
         catchUp(use);
         // Sums of speeds do not come back to exactly nothing.
@@ -90,18 +81,10 @@ public final class Standings {
     private void catchUp(RecentUse use) {
         double seconds = world.now - use.countedAt;
         if (seconds > 0) {
-            use.recent = faded(use.recent, use.rate, seconds, Math.max(20, 14 * horizon));
-            use.past = faded(use.past, use.rate, seconds, longMemory());
+            double memory = Math.max(20, 14 * horizon);
+            double kept = Math.exp(-seconds / memory);
+            use.recent = use.recent * kept + use.rate * memory * (1 - kept);
             use.countedAt = world.now;
         }
-    }
-
-    private double longMemory() {
-        return TURNS_REMEMBERED * Math.max(1, world.fairAfter.get());
-    }
-
-    private static double faded(double before, double rate, double seconds, double memory) {
-        double kept = Math.exp(-seconds / memory);
-        return before * kept + rate * memory * (1 - kept);
     }
 }

@@ -68,7 +68,8 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
                 node.gpus.held(),
                 node.lastHeard,
                 running,
-                node.gpus.statuses());
+                node.gpus.statuses(),
+                node.ownedBy.get());
     }
 
     public DomainRequest.Users users() {

@@ -27,6 +27,7 @@ import org.dandori.manager.core.placement.ClaimSet;
 import org.dandori.manager.core.placement.Obstacles;
 import org.dandori.manager.core.placement.QueueEntry;
 import org.dandori.manager.core.placement.StandingClaim;
+import org.dandori.manager.core.placement.StartEstimates;
 import org.dandori.manager.core.ring.RingSupervisor;
 import org.dandori.manager.core.slurm.SlurmWaits;
 import org.dandori.manager.core.state.Amount;
@@ -38,6 +39,7 @@ import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.NodeGpus;
 import org.dandori.manager.core.state.Phase;
 import org.dandori.manager.core.state.QuotaHolder;
+import org.dandori.manager.core.state.Reservation;
 import org.dandori.manager.core.state.TaskEntry;
 import org.dandori.manager.core.state.Wording;
 import org.dandori.manager.core.state.World;
@@ -52,6 +54,7 @@ import org.dandori.table.Migrate;
 public record Explanations(
         World world,
         Capacity capacity,
+        StartEstimates estimates,
         FileTracker files,
         RingSupervisor rings,
         SlurmWaits slurm,
@@ -219,10 +222,14 @@ public record Explanations(
             if (!attempt.suspendedByUser() && !job.user.quotaLeft().covers(cpus)) {
                 details.add(quota(cpus));
             }
+            if (attempt.frozenForFairness.get() && !attempt.saves() && task.spec.migrate() != Migrate.NEVER) {
+                details.add("it keeps its work by waiting there; 'dandori move' would start it afresh elsewhere");
+            }
             return "frozen on " + where + " for " + ago(attempt.frozenSince()) + ": "
                     + (attempt.suspendedByUser()
                             ? "suspended by its user"
-                            : task.phase().reason());
+                            : task.phase().reason())
+                    + (brief ? "" : estimate(estimates.ofThaw(attempt), "go on", details));
         }
         String idle = NodeGpus.idleNote(attempt);
         String racing = task.live().size() > 1
@@ -260,7 +267,8 @@ public record Explanations(
         }
         Amount least = Amount.of(task.spec).times(task.spec.ranks());
         if (!job.user.quotaLeft().covers(least)) {
-            return quota(least);
+            boolean ofTeam = job.user.left().covers(least) && job.user.quota().covers(least);
+            return quota(least) + (brief || !ofTeam ? "" : estimate(estimates.ofStart(task), "start", details));
         }
         if (job.atLimit()) {
             return "the job runs " + Wording.plural(job.occupied, "task") + " already, and its limit is -j "
@@ -290,7 +298,27 @@ public record Explanations(
                                 ? "; it gives no 'memory', and its kind has taken "
                                         + Sizes.format(task.expectedMemory())
                                 : "")
+                        + (brief || (task.reservation != null && task.reservation.kind != Reservation.Kind.TURN)
+                                ? ""
+                                : estimate(estimates.ofStart(task), "start", details))
                 : "it " + tooOld;
+    }
+
+    /** Reads on from a reason. That nothing can be said is only a detail. */
+    private static String estimate(Optional<StartEstimates.Estimate> estimate, String verb, List<String> details) {
+        if (estimate.isEmpty()) {
+            return "";
+        }
+        double seconds = estimate.get().seconds();
+        if (seconds == Double.POSITIVE_INFINITY) {
+            details.add("there is no estimate of when it will " + verb
+                    + ": no room is due to it by its share, and nothing is known of when the tasks in its way end");
+            return "";
+        }
+        double step = seconds < 120 ? 1 : seconds < 3 * 3600 ? 60 : 3600;
+        return "; it should " + verb
+                + (seconds < 1 ? " any moment" : " in about " + Durations.format(Math.round(seconds / step) * step))
+                + ", " + estimate.get().cause();
     }
 
     private String claim(TaskEntry task) {

@@ -226,6 +226,10 @@ public record RequestRouter(
             return resources.set(set);
         } else if (request instanceof DomainRequest.SetTeam set) {
             return teams.set(set);
+        } else if (request instanceof DomainRequest.SetOwner set) {
+            return teams.setOwner(set);
+        } else if (request instanceof DomainRequest.SetFairAfter set) {
+            return teams.setFairAfter(set);
         } else if (request instanceof DomainRequest.RemoveTeam remove) {
             return teams.remove(remove.name());
         } else if (request instanceof DomainRequest.SetUser set) {

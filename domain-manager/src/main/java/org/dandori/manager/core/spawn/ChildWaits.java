@@ -17,7 +17,7 @@ import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Hooks;
 import org.dandori.manager.core.lifecycle.TaskEvent;
 import org.dandori.manager.core.lifecycle.Tasks;
-import org.dandori.manager.core.placement.Granter;
+import org.dandori.manager.core.placement.Continuations;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
 import org.dandori.manager.core.state.LiveAttempt;
@@ -66,7 +66,7 @@ public final class ChildWaits {
             Hooks hooks,
             Tasks lifecycle,
             Attempts attempts,
-            Granter granter,
+            Continuations continuations,
             Schedulers schedulers,
             PerJob<AddedTasks> children) {
         this.world = world;
@@ -82,7 +82,7 @@ public final class ChildWaits {
                 expectRequest(attempt);
             }
         });
-        granter.cpusReturned.listen(this::goOn);
+        continuations.cpusReturned.listen(this::goOn);
     }
 
     public void begin(long ticket, LiveAttempt attempt, JobRequest.Await request) {

@@ -63,6 +63,15 @@ public final class LiveAttempt {
     /** It may move to any node, with no claim from its scheduler. */
     public boolean movesAnywhere;
 
+    /** It is frozen so that another user gets their share, which must not cost it any work. */
+    public final Row.Column<Boolean> frozenForFairness;
+
+    /** It is among its nodes' {@link NodeEntry#firstCalls}. */
+    public boolean hasFirstCall;
+
+    /** That of its slowest node when it started. */
+    public double speed = Double.POSITIVE_INFINITY;
+
     public LiveAttempt(TaskEntry task, int number, boolean copy, double start) {
         this.task = task;
         this.number = number;
@@ -71,6 +80,7 @@ public final class LiveAttempt {
         job = task.job;
         awaiting = task.new Column<>(false);
         eviction = task.new Column<>("");
+        frozenForFairness = task.new Column<>(false);
     }
 
     /** Without its runs. */
@@ -92,6 +102,7 @@ public final class LiveAttempt {
         attempt.eviction.set(row.frozen() || row.stop() != null ? record.eviction() : "");
         attempt.stop = row.stop();
         attempt.slot = row.slot();
+        attempt.frozenForFairness.set(row.forFairness());
         attempt.ending = row.ending();
         return attempt;
     }
@@ -99,7 +110,8 @@ public final class LiveAttempt {
     public Stored.LiveRow toRow() {
         List<Stored.RunRow> rows = new ArrayList<>(runs.size());
         runs.forEach(run -> rows.add(run.toRow()));
-        return new Stored.LiveRow(toRecord(0, null), rows, frozen, awaiting.get(), stop, ending, slot);
+        return new Stored.LiveRow(
+                toRecord(0, null), rows, frozen, awaiting.get(), stop, ending, slot, frozenForFairness.get());
     }
 
     public boolean frozen() {
@@ -173,6 +185,14 @@ public final class LiveAttempt {
         return pauses.isEmpty() ? start : pauses.get(pauses.size() - 1).start();
     }
 
+    /** When it last got room after giving it up, or by having it taken from others; long ago if it never has. */
+    public double turnBegan() {
+        if (!pauses.isEmpty()) {
+            return pauses.get(pauses.size() - 1).end();
+        }
+        return resumed || task.turnGivenAt > Double.NEGATIVE_INFINITY ? start : Double.NEGATIVE_INFINITY;
+    }
+
     public double secondsRun(double now) {
         return Math.max(0, (frozen ? frozenSince() : now) - start - frozenSeconds);
     }
@@ -187,6 +207,7 @@ public final class LiveAttempt {
             spells.add(new Attempt.Pause(now, 0));
         } else {
             job.user.frozen.remove(this);
+            frozenForFairness.set(false);
             frozenSeconds += now - frozenSince();
             spells.set(spells.size() - 1, new Attempt.Pause(frozenSince(), now));
         }

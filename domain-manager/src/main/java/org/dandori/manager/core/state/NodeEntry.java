@@ -81,6 +81,9 @@ public final class NodeEntry extends Row {
     /** In the order that they are served. */
     public final List<Reservation> reservations = new ArrayList<>();
 
+    /** The frozen attempts for which its CPUs are kept as they come free. */
+    public final Set<LiveAttempt> firstCalls = new LinkedHashSet<>();
+
     /** The jobs whose context the agent has had on this connection. */
     public final Set<JobEntry> contexts = new LinkedHashSet<>();
 
@@ -215,6 +218,15 @@ public final class NodeEntry extends Row {
         String owner = ownedBy.get();
         return !owner.isEmpty()
                 && (owner.equals(user.name()) || owner.equals(user.profile.get().team()));
+    }
+
+    public boolean isBorrowedBy(UserEntry user) {
+        return !ownedBy.get().isEmpty() && !belongsTo(user);
+    }
+
+    /** Larger goes first here, and preempts: its owners above every priority. */
+    public long rank(UserEntry user) {
+        return user.priority() + (belongsTo(user) ? 1L << Integer.SIZE : 0);
     }
 
     public boolean meets(Task task) {

@@ -105,7 +105,7 @@ public final class NodeGpus {
         }
         GpuRoom unreserved = room();
         node.reservations.stream()
-                .filter(reservation -> reservation.holdsBack(task))
+                .filter(reservation -> reservation.holdsBack(task, node))
                 .forEach(reservation -> unreserved.reserve(reservation, node));
         List<Integer> places = unreserved.choose(task.spec, model);
         return places.isEmpty() ? room().choose(task.spec, model) : places;

@@ -5,11 +5,14 @@ public final class RecentUse {
     /** What is in use now. */
     public double rate;
 
-    /** Seconds of use, fading within a few tasks. It decides who gets room that is free. */
+    /** Seconds of use, fading within a few tasks. */
     public double recent;
 
-    /** Seconds of use, fading within a few turns. It decides who gets room that cannot be divided. */
-    public double past;
-
     public double countedAt;
+
+    /** When room was last taken from them for fairness. */
+    public double gaveAt = Double.NEGATIVE_INFINITY;
+
+    /** When room was last taken for them. */
+    public double tookAt = Double.NEGATIVE_INFINITY;
 }

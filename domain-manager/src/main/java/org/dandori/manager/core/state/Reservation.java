@@ -25,7 +25,7 @@ public final class Reservation {
     public enum Kind {
         /** The destination of a task that is being stopped elsewhere. */
         MOVE,
-        /** Being cleared of tasks of lower priority. */
+        /** Being cleared of others' tasks: for a higher priority, for the node's owner, or for fairness. */
         PREEMPTION,
         /** Smaller tasks kept passing this one. */
         TURN
@@ -43,9 +43,18 @@ public final class Reservation {
         return node.demand(task.spec).times(ranks.getOrDefault(node, 0));
     }
 
-    /** Whether the other task must leave its room alone. */
-    public boolean holdsBack(TaskEntry other) {
-        return kind == Kind.MOVE || priority >= other.job.user.priority();
+    /** On a node, its owners' come before all others. */
+    public static Comparator<Reservation> orderOn(NodeEntry node) {
+        return Comparator.comparing((Reservation reservation) -> !node.belongsTo(reservation.task.job.user))
+                .thenComparing(ORDER);
+    }
+
+    /** Whether the other task must leave its room on that node alone. */
+    public boolean holdsBack(TaskEntry other, NodeEntry node) {
+        boolean owns = node.belongsTo(task.job.user);
+        return owns != node.belongsTo(other.job.user)
+                ? owns
+                : kind == Kind.MOVE || priority >= other.job.user.priority();
     }
 
     public Target target() {

@@ -62,6 +62,9 @@ public final class TaskEntry extends Row {
     /** Until when it waits for a node that can restore its snapshot; 0 if it does not. Not stored. */
     public double restoreDeadline;
 
+    /** When room was last taken for it for fairness. Not stored. */
+    public double turnGivenAt = Double.NEGATIVE_INFINITY;
+
     private Source source = Source.TABLE;
     private boolean revised;
     private boolean limited;

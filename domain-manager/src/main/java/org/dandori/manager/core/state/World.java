@@ -1,6 +1,7 @@
 package org.dandori.manager.core.state;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
@@ -145,6 +147,17 @@ public final class World extends Row {
         return nodes.values().stream()
                 .filter(node -> node.accepts(user))
                 .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** Nobody, one user, or a team's members. */
+    public Collection<UserEntry> ownersOf(NodeEntry node) {
+        String name = node.ownedBy.get();
+        if (name.isEmpty()) {
+            return List.of();
+        }
+        return teams.has(name)
+                ? teams.named(name).users()
+                : Stream.ofNullable(users.get(name)).toList();
     }
 
     /** @param owner a user's or a team's name */

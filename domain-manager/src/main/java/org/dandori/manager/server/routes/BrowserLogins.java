@@ -33,6 +33,7 @@ public final class BrowserLogins implements Service {
             DomainRequest.GetOverview.class,
             DomainRequest.ListNodes.class,
             DomainRequest.ListUsers.class,
+            DomainRequest.ListTeams.class,
             DomainRequest.ListJobs.class,
             DomainRequest.GetUsage.class,
             Audit.ListAudit.class,

@@ -136,6 +136,26 @@ public sealed interface DomainRequest<R> extends Request<R> {
      */
     record TeamList(List<TeamStatus> teams, double fairAfter) {}
 
+    /**
+     * Admins. The owners' tasks go before all others on the node, and take it back from those who have borrowed it.
+     *
+     * @param owner a user or a team; empty for nobody
+     */
+    record SetOwner(String node, String owner) implements DomainRequest<Done>, AboutTeams {
+        @Override
+        public String options() {
+            return "--owned-by";
+        }
+    }
+
+    /** Admins. How long a task waits before room is taken for it, which is also the shortest turn; 0 for never. */
+    record SetFairAfter(double seconds) implements DomainRequest<Done>, AboutTeams {
+        @Override
+        public String options() {
+            return "--fair-after";
+        }
+    }
+
     /** What an older manager knows nothing of. */
     interface AboutTeams extends NewerPart {
         @Override

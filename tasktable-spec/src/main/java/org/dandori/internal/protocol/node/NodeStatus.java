@@ -13,6 +13,7 @@ import org.dandori.internal.gpu.GpuStatus;
  * @param rules with nothing left to inherit
  * @param gpus one for each device; none from a manager of the first release
  * @param running what runs there; another user's job and task are left empty except for admins
+ * @param ownedBy a user or a team; empty for nobody
  */
 public record NodeStatus(
         String name,
@@ -31,7 +32,8 @@ public record NodeStatus(
         int usedGpus,
         double lastHeard,
         List<Running> running,
-        List<GpuStatus> gpus) {
+        List<GpuStatus> gpus,
+        String ownedBy) {
     /**
      * One run on the node.
      *
