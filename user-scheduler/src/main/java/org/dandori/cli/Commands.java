@@ -14,6 +14,7 @@ public final class Commands {
             new Entry(Section.JOBS, "shell", "shell.ShellCommand"),
             new Entry(Section.JOBS, "snakemake", "cli.snakemake.SnakemakeCommand"),
             new Entry(Section.HIDDEN, "snakemake-hook", "cli.snakemake.HookCommand"),
+            new Entry(Section.HIDDEN, "calls", "cli.calls.CallsCommand"),
             new Entry(Section.JOBS, "check", "cli.run.CheckCommand"),
             new Entry(Section.JOBS, "wait", "cli.run.WaitCommand"),
             new Entry(Section.JOBS, "attach", "cli.run.AttachCommand"),

@@ -81,6 +81,8 @@ class InstallTest {
                     .doesNotContainIgnoringCase("warning");
             assertPicture(lab.work().resolve(PICTURE));
             assertApi(lab.work().resolve("my apps/api"));
+            assertThat(lab.work().resolve("my apps/python"))
+                    .isDirectoryContaining("glob:**/dandori-*-py3-none-any.whl");
         }
     }
 
@@ -133,7 +135,9 @@ class InstallTest {
                     until dandori nodes | grep -qw up; do [ $((tries += 1)) -lt 200 ]; sleep 0.5; done
                     cp -R /usr/share/dandori/samples/render .
                     timeout 200 dandori run render/small.yaml
-                    stat -c 'owner %U' render/out/picture-480.png""")).endsWith("owner bob");
+                    timeout 200 python3 -c 'import dandori, os
+                    print("called by", dandori.Executor().submit(lambda: os.environ["USER"]).result())'
+                    stat -c 'owner %U' render/out/picture-480.png""")).contains("called by bob").endsWith("owner bob");
             assertPicture(host.file("/home/bob/" + PICTURE));
             assertThat(host.run("cat /var/log/units.log")).doesNotContainIgnoringCase("warning");
 

@@ -21,6 +21,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.files.StateUpload;
+import org.dandori.internal.protocol.files.ValueRequest;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.core.input.Caller;
@@ -55,6 +56,12 @@ public final class FileService implements Service {
                 FileRequest.Delivered.class,
                 Access.USERS_AND_TASKS,
                 (call, delivered) -> manager.ask(call.caller(), delivered));
+        routes.add(
+                ValueRequest.ReturnValue.class,
+                Access.USERS_AND_TASKS,
+                (call, value) -> manager.ask(call.caller(), value));
+        routes.add(ValueRequest.ListValues.class, Access.USERS, (call, list) -> manager.ask(call.caller(), list));
+        routes.add(ValueRequest.DropValues.class, Access.USERS, (call, drop) -> manager.ask(call.caller(), drop));
         routes.add(FileRequest.Resolve.class, Access.NODES, own::resolve);
         routes.add(FileRequest.Locate.class, Access.NODES, own::locate);
         routes.add(FileRequest.Fetched.class, Access.NODES, own::fetched);

@@ -45,6 +45,8 @@ public enum Ability {
     FAILURE_RULES("failureRules"),
     /** Can clear its cache of a user's files. */
     CLEAN("clean"),
+    /** Keeps the values that tasks return. */
+    RETURNED_VALUES("returnedValues"),
     /** Understands a file's {@code keep}. */
     KEEP("keep"),
     /** Reports what else uses a node's GPUs, or gives out no GPU that is reported so. */

@@ -19,7 +19,7 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.Printable;
 
 /** What a command that has waited for tasks does about the files that they made on other nodes. */
-final class FinishedOutputs {
+public final class FinishedOutputs {
     private FinishedOutputs() {}
 
     /**
@@ -27,7 +27,8 @@ final class FinishedOutputs {
      *
      * @return false if outputs that belong in a folder on this machine could not be put there
      */
-    static boolean complete(Context context, Session session, JobRef ref) throws IOException, InterruptedException {
+    public static boolean complete(Context context, Session session, JobRef ref)
+            throws IOException, InterruptedException {
         try {
             OutputDelivery.Report report = session.exchange(
                     client -> new OutputDelivery(client, ref.job()).deliver(context.home(), ref.task()));

@@ -75,4 +75,14 @@ public final class JobOptions {
     /** The shell gives this for a single program, whose own exit status it wants, and for which it has Ctrl-Z. */
     @Option(names = "--shell-program", hidden = true)
     boolean shellProgram;
+
+    /** For the function calls of a program, each of which runs whatever files there are. */
+    public static JobOptions forCalls(int maxRunning, boolean waitForNodes) {
+        JobOptions options = new JobOptions();
+        options.maxRunning = Integer.toString(maxRunning);
+        options.waitForNodes = waitForNodes;
+        options.force = true;
+        options.quiet = true;
+        return options;
+    }
 }

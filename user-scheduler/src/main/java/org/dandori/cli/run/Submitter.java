@@ -9,6 +9,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
@@ -23,6 +24,7 @@ import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.FailureRules;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Submission;
@@ -57,6 +59,8 @@ public final class Submitter {
     private JobFiles jobFiles;
     private JobFiles.@Nullable Prepared prepared;
     private List<Task> tasks = List.of();
+    private List<FileEntry> attached = List.of();
+    private Uploads.@Nullable Opener attachedFrom;
 
     /** Until the job exists, the manager keeps its inputs only for the connection that brought them. */
     private @Nullable Client uploadedOn;
@@ -100,6 +104,12 @@ public final class Submitter {
                 }
             }
         }
+    }
+
+    /** Adds files that lie elsewhere than in the job's folder. They stay at the manager, where tasks can ask for them. */
+    public void attach(List<FileEntry> files, Uploads.Opener opener) {
+        attached = files;
+        attachedFrom = opener;
     }
 
     /** Shows what would run. */
@@ -187,6 +197,9 @@ public final class Submitter {
             Uploads.send(client, "", "", files.uploaded(), new Folder(loaded.folder(), Rights.OWN));
             uploadedOn = client;
         }
+        if (attachedFrom != null) {
+            Uploads.send(client, "", "", attached, attachedFrom, bytes -> {});
+        }
         List<Submission.AddTasks> parts = new ArrayList<>();
         int sent = 0;
         for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {
@@ -200,7 +213,7 @@ public final class Submitter {
                 key,
                 files.spec(),
                 tasks.subList(sent, tasks.size()),
-                files.files(),
+                Stream.concat(files.files().stream(), attached.stream()).toList(),
                 files.reused(),
                 jobFiles.makings(sent, tasks.size()),
                 command));

@@ -13,13 +13,15 @@ public record Pin(String job, Reason reason, String digest) {
         /** A node has sent it, and the run that will say what it is has not ended. */
         UPLOAD,
         /** It is part of a task's saved state. */
-        STATE
+        STATE,
+        /** A task has returned it, and the job's user has not dropped it. */
+        VALUE
     }
 
     /**
      * What pins that are given up together have in common.
      *
-     * @param owner an upload's node, or a state's task
+     * @param owner an upload's node, or the task of a state or a value
      * @param version the number of the last run that an upload may belong to, or the checksum that names a state
      */
     public record Reason(Purpose purpose, String owner, String version) {

@@ -134,6 +134,9 @@ public record Explanations(
         String reason;
         if (task.state().ended()) {
             reason = ended(task);
+            if (task.state() == State.DONE) {
+                details.addAll(keptOff(task));
+            }
         } else if (!task.live().isEmpty()) {
             reason = live(task.live().get(0), details);
         } else {
@@ -158,6 +161,24 @@ public record Explanations(
             }
         }
         return new JobRequest.Reason(task.spec.id(), task.state(), reason, brief ? List.of() : details);
+    }
+
+    /** The attempts still tell of it when the job has been read from the store again. */
+    private List<String> keptOff(TaskEntry task) {
+        Map<String, String> reasons = new TreeMap<>(job.unfit.reasons(task));
+        for (Attempt attempt : task.attempts()) {
+            Ending ending = attempt.ending();
+            if (task.state() == State.DONE
+                    && ending != null
+                    && ending.kind().unfit()
+                    && attempt.nodes().size() == 1) {
+                reasons.putIfAbsent(attempt.nodes().get(0), ending.message());
+            }
+        }
+        return reasons.entrySet().stream()
+                .limit(MOST_LINES)
+                .map(unfit -> "kept off " + unfit.getKey() + ": " + unfit.getValue())
+                .toList();
     }
 
     private static String ended(TaskEntry task) {
@@ -209,9 +230,7 @@ public record Explanations(
             details.add("it started afresh and lost " + Durations.format(attempt.lostSeconds) + " of work, as " + where
                     + " cannot restore its snapshot");
         }
-        job.unfit.reasons(task).entrySet().stream()
-                .limit(MOST_LINES)
-                .forEach(unfit -> details.add("kept off " + unfit.getKey() + ": " + unfit.getValue()));
+        details.addAll(keptOff(task));
         if (attempt.stop() != null) {
             return "being stopped on " + where
                     + (attempt.eviction.get().isEmpty() ? "" : ": " + attempt.eviction.get());

@@ -3,17 +3,20 @@ package org.dandori.manager.core.requests;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.files.FileRequest;
+import org.dandori.internal.protocol.files.ValueRequest;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.files.FileTracker;
+import org.dandori.manager.core.files.ReturnedValues;
 import org.dandori.manager.core.input.AuditEntries;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
@@ -73,7 +76,16 @@ public record RequestRouter(
             if (asked.request() instanceof JobRequest<?> request) {
                 aboutJob(asked, request);
             } else if (asked.request() instanceof FileRequest<?> request) {
-                aboutFiles(asked.ticket(), asked.caller(), request);
+                String id = request instanceof FileRequest.ListFiles list
+                        ? list.job()
+                        : ((FileRequest.Delivered) request).job();
+                aboutFiles(asked.ticket(), asked.caller(), id, job -> files.answer(job, request));
+            } else if (asked.request() instanceof ValueRequest<?> request) {
+                aboutFiles(
+                        asked.ticket(),
+                        asked.caller(),
+                        request.job(),
+                        job -> new ReturnedValues(world, files.pins, job).answer(asked.caller(), request));
             } else if (SlurmRequests.takes(asked.request())) {
                 slurm.answer(asked);
             } else {
@@ -141,16 +153,14 @@ public record RequestRouter(
     }
 
     /** A job's files are its owner's alone; not even an admin lists them. */
-    private void aboutFiles(long ticket, Caller caller, FileRequest<?> request) {
-        String id =
-                request instanceof FileRequest.ListFiles list ? list.job() : ((FileRequest.Delivered) request).job();
+    private void aboutFiles(long ticket, Caller caller, String id, Function<JobEntry, Object> answer) {
         JobSummary summary = jobs.summary(id);
         boolean ownTask = caller instanceof Caller.OfTask task && task.job().equals(id);
         if (summary == null || !(ownTask || caller.equals(new Caller.OfUser(summary.user())))) {
             throw Refusals.notFound("you have no job " + Printable.quote(id));
         }
         JobEntry job = jobs.use(id);
-        world.out.add(job == null ? new Effect.Load(ticket, id) : new Effect.Reply(ticket, files.answer(job, request)));
+        world.out.add(job == null ? new Effect.Load(ticket, id) : new Effect.Reply(ticket, answer.apply(job)));
     }
 
     private Done change(JobEntry job, JobRequest<?> request, boolean owner) {
