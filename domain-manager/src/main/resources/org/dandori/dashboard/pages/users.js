@@ -58,7 +58,7 @@ export function UsersPage({ me }) {
       <div class="line heading"><h1>Users</h1></div>
       <${Failure} problem=${poll.problem} />
       <${Card}>
-        <${LocalTable} label="Users" columns=${columnsFor(users, teams, me.admin && setEditing)} rows=${users}
+        <${LocalTable} label="Users" columns=${columnsFor(users, teams, me.admin && !readOnly.get() && setEditing)} rows=${users}
           rowKey=${(user) => user.profile.name} text=${(user) => `${user.profile.name} ${user.profile.team}`}>
           <span class="soft">The mark is a user's due among the highest priority that has work. What they leave is lent${taking}.</span>
         <//>
