@@ -92,6 +92,13 @@ public final class Domain {
                 .map(user -> user.profile.get());
     }
 
+    /** Puts all use up to now into the next commit. Returns that time. */
+    public double saveUse() {
+        parts.shares.countAll();
+        parts.shares.save();
+        return world.now;
+    }
+
     public boolean isDisabled(String name) {
         UserEntry user = world.users.get(name);
         return user != null && user.disabled.get();

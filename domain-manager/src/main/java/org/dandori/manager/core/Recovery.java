@@ -26,14 +26,14 @@ record Recovery(World world, Parts parts) {
 
     void restore(StoredDomain stored, String founder) {
         for (Stored.UserRow row : stored.users()) {
-            UserEntry user = new UserEntry(row.profile(), world.now);
+            UserEntry user = new UserEntry(row.profile());
             user.removed.set(row.removed());
             user.disabled.set(row.disabled());
             user.peaks.set(PeakLearning.byKind(row.peaks()));
             world.add(user, false);
         }
         if (world.users.isEmpty()) {
-            world.add(new UserEntry(UserProfile.plain(founder, true), world.now), true);
+            world.add(new UserEntry(UserProfile.plain(founder, true)), true);
         }
         stored.usage().forEach(row -> user(row.user()).usage.put(row.hour(), row));
         stored.nodes().forEach(row -> parts.nodes.endPauseInTime(world.add(new NodeEntry(row), false)));

@@ -1,5 +1,6 @@
 package org.dandori.manager.server;
 
+import org.dandori.manager.server.routes.UsageRoutes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -127,6 +128,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         new ManagerRoutes(this, identity, store, disk, listeners, connections).install(routes);
         new CredentialRoutes(authenticator, store.keys(), browsers.book, listeners, connections, () -> founderToken)
                 .install(routes);
+        new UsageRoutes(this, store.usage()).install(routes);
         new TokenRoutes(this, store, connections, () -> founderToken).install(routes);
         List<Service> all = new ArrayList<>(options.services());
         all.add(new LogService(this));

@@ -33,6 +33,10 @@ final class Schema {
             CREATE INDEX IF NOT EXISTS audit_by_who ON audit (who);
             CREATE INDEX IF NOT EXISTS audit_by_action ON audit (action);
             CREATE INDEX IF NOT EXISTS audit_by_subject ON audit (subject);
+            CREATE TABLE IF NOT EXISTS usage_details (hour INTEGER, job INTEGER, node TEXT, user TEXT, team TEXT, cpu REAL,
+                weighted REAL, gpu REAL, attempts INTEGER, yielded REAL, frozen REAL, lost REAL,
+                PRIMARY KEY (hour, job, node, user, team)) WITHOUT ROWID;
+            CREATE TABLE IF NOT EXISTS usage_job_names (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
             CREATE TABLE IF NOT EXISTS tokens (number INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, label TEXT NOT NULL,
                 login INTEGER NOT NULL, read_only INTEGER NOT NULL, created REAL NOT NULL, expires REAL NOT NULL,
                 used REAL NOT NULL);

@@ -38,6 +38,7 @@ public final class Store implements AutoCloseable {
     private final Keys keys;
     private final AuditLog audit;
     private final TokenTable tokens;
+    private final UsageTables usage;
     private final AtomicLong lastDraft;
     private final Map<String, Offer> offers = new ConcurrentHashMap<>();
 
@@ -47,6 +48,7 @@ public final class Store implements AutoCloseable {
         reader = new Database(database.file);
         audit = new AuditLog(database);
         tokens = new TokenTable(database, reader);
+        usage = new UsageTables(database);
         keys = new Keys(database, reader, audit, this::commit);
     }
 
@@ -64,6 +66,10 @@ public final class Store implements AutoCloseable {
 
     public AuditLog audit() {
         return audit;
+    }
+
+    public UsageTables usage() {
+        return usage;
     }
 
     public TokenTable tokens() {
@@ -194,11 +200,9 @@ public final class Store implements AutoCloseable {
         } else if (change instanceof Change.DeletePin delete) {
             PinTable.delete(database, delete.pin());
         } else if (change instanceof Change.PutUsage put) {
-            database.update(
-                    "REPLACE INTO usage VALUES (?, ?, ?)",
-                    put.usage().user(),
-                    put.usage().hour(),
-                    put.usage());
+            usage.put(put.usage());
+        } else if (change instanceof Change.AddUse add) {
+            usage.add(add.key(), add.use());
         } else if (change instanceof Change.AddAudit add) {
             audit.add(add.entry());
         } else if (change instanceof Change.PutDomain put) {
@@ -300,7 +304,7 @@ public final class Store implements AutoCloseable {
         // The core may have removed the user in this same commit, and then writes no row that says so under this name.
         keys.revokeUser(name, "");
         database.update("UPDATE credentials SET issuer = ? WHERE issuer = ?", alias, name);
-        database.update("DELETE FROM usage WHERE user = ?", name);
+        usage.renameUser(name, alias);
     }
 
     private void addJob(Change.AddJob add) {

@@ -1,5 +1,7 @@
 package org.dandori.manager.core;
 
+import org.dandori.internal.protocol.admin.Use;
+import org.dandori.manager.core.state.UserEntry;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +39,9 @@ final class Invariants {
     private final Set<String> everDone = new HashSet<>();
     private final Map<Long, ToAgent.Start> starts = new HashMap<>();
     private long newestRun;
+
+    /** As of the last commit. A task may start earlier in the one that disables its user. */
+    private List<String> disabledBefore = List.of();
 
     Invariants(FaultSimulation simulation) {
         this.simulation = simulation;
@@ -162,6 +167,7 @@ final class Invariants {
                     && start.run() > newestRun) {
                 newestRun = start.run();
                 LiveRun run = world.runs.get(start.run());
+                require(run == null || !disabledBefore.contains(run.user().name()) || !run.user().disabled.get(), "a disabled user's task started");
                 if (run != null && start.after() == 0) {
                     Amount left = run.user().quotaLeft();
                     require(
@@ -170,6 +176,23 @@ final class Invariants {
                 }
             }
         }
+        disabledBefore = world.users.values().stream()
+                .filter(user -> user.disabled.get())
+                .map(UserEntry::name)
+                .toList();
+    }
+
+    /** Whatever the crashes, what is stored by job and node adds up to what is stored by user. */
+    private void checkUse() {
+        Use byUser = simulation.store.read().usage().stream()
+                .map(Stored.UsageRow::use)
+                .reduce(Use.NONE, Use::plus);
+        Use byJob = simulation.store.useChanges.stream()
+                .map(change -> change instanceof Change.AddUse add ? add.use() : Use.NONE)
+                .reduce(Use.NONE, Use::plus);
+        require(
+                byUser.beyond(byJob).equals(Use.NONE) && byJob.beyond(byUser).equals(Use.NONE),
+                "use by job and use by user differ");
     }
 
     private void checkFailureRules(World world) {
@@ -208,6 +231,7 @@ final class Invariants {
                                 .map(job -> parts.explanations(job, false).explain(""))
                                 .toList());
         require(world.runs.isEmpty(), "a run outlived its job");
+        checkUse();
         world.nodes
                 .values()
                 .forEach(node -> require(

@@ -1,5 +1,6 @@
 package org.dandori.manager.core;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -30,8 +31,16 @@ final class MemoryStore {
     final Set<Pin> pins = new LinkedHashSet<>();
     private Stored.DomainRow domain;
 
+    /** Those that bear on reports of use, for a real store to take. */
+    final List<Change> useChanges = new ArrayList<>();
+
     void commit(List<Change> changes) {
         for (Change change : changes) {
+            if (change instanceof Change.PutUsage
+                    || change instanceof Change.AddUse
+                    || change instanceof Change.RenameUser) {
+                useChanges.add(change);
+            }
             if (change instanceof Change.PutTask put) {
                 tasks.get(put.job()).put(put.task().index(), put.task());
             } else if (change instanceof Change.PutJob put) {

@@ -107,7 +107,12 @@ final class Mischief {
                                 : null));
             case 18 -> ask(new JobRequest.Move(job, task, random.nextBoolean() ? "" : agent.name));
             case 19, 20 -> agent.reinstall(random.nextInt(3) > 0);
-            default -> ask(new JobRequest.Why(job, task));
+            default -> {
+                ask(new JobRequest.Why(job, task));
+                if (simulation.failureRules) {
+                    disableAWhile(pick(USERS), span);
+                }
+            }
         }
     }
 
@@ -117,8 +122,14 @@ final class Mischief {
                 .filter(agent -> agent.inventory.abilities().isEmpty())
                 .forEach(agent -> agent.reinstall(false));
         simulation.agents.forEach(agent -> ask(new DomainRequest.ResumeNode(agent.name)));
+        USERS.forEach(user -> ask(new DomainRequest.EnableUser(user)));
         USERS.forEach(user -> ask(new DomainRequest.SetUser(user, false, null, null, null, -1, -1L, -1)));
         simulation.store.jobs.keySet().stream().toList().forEach(job -> ask(new JobRequest.Resume(job, "")));
+    }
+
+    private void disableAWhile(String user, double seconds) {
+        ask(new DomainRequest.DisableUser(user));
+        simulation.after(seconds, () -> ask(new DomainRequest.EnableUser(user)));
     }
 
     private void ask(Request<?> request) {

@@ -1,5 +1,7 @@
 package org.dandori.manager.server;
 
+import org.dandori.internal.protocol.admin.TokenRequest;
+import org.dandori.internal.protocol.admin.UsageReport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -53,6 +55,11 @@ class ReleasedStoreTest {
             assertThat(ana.call(new DomainRequest.GetUsage(0, false)).users())
                     .singleElement()
                     .satisfies(usage -> assertThat(usage.attempts()).isPositive());
+            assertThat(ana.call(new UsageReport.ReportUsage(0, 0, UsageReport.Grouping.JOB)).rows())
+                    .filteredOn(row -> !row.recorded())
+                    .singleElement()
+                    .satisfies(row -> assertThat(row.use().attempts()).isPositive());
+            assertThat(ana.call(new TokenRequest.ListTokens("", false)).tokens()).hasSize(1);
             assertThat(bench.admin
                             .call(new ManagerRequest.Listen("127.0.0.1:0"))
                             .pin())

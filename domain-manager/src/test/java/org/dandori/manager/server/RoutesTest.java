@@ -57,7 +57,7 @@ class RoutesTest {
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes examineNode listUsers listTeams getUsage getOverview getInfo inviteUser revokeUser listPools
                     survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
-                    clearCaches listResults makeToken listTokens revokeToken listTeams"""),
+                    clearCaches listResults makeToken listTokens revokeToken listTeams reportUsage"""),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     getReasons listChildOutputs delivered postOrders awaitOrder"""),
@@ -69,7 +69,7 @@ class RoutesTest {
     private static final Set<String> READING = words("""
             getStatus watch getTable why getReasons readLog listFiles getContents getChart getReport listTasks getTask
             listResults listJobs listNodes listUsers listTeams getUsage getOverview getInfo listMachines listPools
-            examineNode listAudit listTokens""");
+            examineNode listAudit reportUsage listTokens""");
 
     private static Bench bench;
     private static String victimsJob;

@@ -19,6 +19,8 @@ public enum Ability {
     TOKENS("tokens"),
     /** Can disable a user. */
     DISABLE_USERS("disableUsers"),
+    /** Reports use up to a time, and by team, node and job. */
+    USAGE_REPORTS("usageReports"),
     /** Understands a task's {@code folder}. */
     FOLDER("folder"),
     /** Notes what kind of node has made a snapshot, and so can take snapshots of other accounts. */

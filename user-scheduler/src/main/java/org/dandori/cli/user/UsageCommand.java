@@ -1,22 +1,23 @@
 package org.dandori.cli.user;
 
-import java.io.IOException;
-import java.time.LocalDate;
-import java.time.ZoneId;
-import java.time.format.DateTimeParseException;
-import java.util.List;
-import java.util.regex.Pattern;
-import org.dandori.cli.Context;
-import org.dandori.cli.Exit;
-import org.dandori.cli.JsonOutput;
+import org.dandori.internal.protocol.admin.UsageReport;
+import org.dandori.internal.text.Printable;
 import org.dandori.cli.ReportingCommand;
-import org.dandori.cli.TextTable;
-import org.dandori.cli.Values;
-import org.dandori.cli.output.Words;
-import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.json.Ability;
+import org.dandori.cli.Exit;
 import org.dandori.internal.protocol.node.OwnerTime;
-import org.dandori.internal.text.Durations;
+import org.dandori.cli.Values;
+import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.text.InputException;
+import org.dandori.cli.Times;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.dandori.cli.Context;
+import org.dandori.cli.Session;
+import org.dandori.internal.protocol.admin.UsageReport.Grouping;
+import org.dandori.internal.protocol.admin.Use;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -27,9 +28,9 @@ import picocli.CommandLine.Option;
             "WEIGHTED is CPU time multiplied by each node's speed, which is what shares are counted in.",
             "TAKEN BACK is CPU time that tasks stood frozen for a machine's owner, or lost to one."
         },
-        footer = {"dandori usage", "dandori usage --since 7d", "dandori usage --since 2026-01-01"})
+        footer = {"dandori usage", "dandori usage --since 7d", "dandori usage --since 2026-01 --until 2026-02 --by team --csv"})
 public final class UsageCommand extends ReportingCommand {
-    private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
+    private static final String HOUR = "yyyy-MM-dd HH:mm z";
 
     @Option(
             names = "--since",
@@ -38,53 +39,73 @@ public final class UsageCommand extends ReportingCommand {
     @Nullable
     String since;
 
+    @Option(names = "--until", paramLabel = "TIME", description = "Up to the start of this date, or to so long ago.")
+    @Nullable
+    String until;
+
+    @Option(names = "--by", paramLabel = "WHAT", description = "A row for each user (the default), team, node or job.")
+    String by = "user";
+
+    @Option(names = "--csv", description = "Print CSV, with times in seconds.")
+    boolean csv;
+
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        double seconds = since == null ? 0 : Values.parse("--since", since, UsageCommand::secondsBack);
-        List<DomainRequest.UserUsage> users =
-                context.call(new DomainRequest.GetUsage(seconds, false)).users();
+        if (csv && json) {
+            throw new InputException("give either --csv or --json");
+        }
+        Period period = Period.parse(since, until);
+        Grouping grouping = Values.parse("--by", by, UsageCommand::grouping);
+        UsageReport report;
+        try (Session session = context.connect()) {
+            boolean plain = until == null && grouping == Grouping.USER;
+            report = plain && !Ability.USAGE_REPORTS.isIn(session.welcome().abilities())
+                    ? fromOlderManager(session, period)
+                    : session.call(new UsageReport.ReportUsage(period.since(), period.until(), grouping));
+        }
+        UsageTable table = new UsageTable(grouping, report.rows());
         if (json) {
-            JsonOutput.print(context, users);
-            return Exit.DONE;
+            table.printJson(context);
+        } else if (csv) {
+            table.printCsv(context);
+        } else {
+            table.printText(context);
         }
-        double total = users.stream()
-                .mapToDouble(DomainRequest.UserUsage::weightedSeconds)
-                .sum();
-        TextTable table =
-                new TextTable("USER", ">ATTEMPTS", ">CPU TIME", ">WEIGHTED", ">GPU TIME?", ">TAKEN BACK?", ">SHARE?");
-        for (DomainRequest.UserUsage user : users) {
-            table.row(
-                    user.user(),
-                    Words.number(user.attempts()),
-                    Durations.format(user.cpuSeconds()),
-                    Durations.format(user.weightedSeconds()),
-                    user.gpuSeconds() == 0 ? "" : Durations.format(user.gpuSeconds()),
-                    takenBack(user.owners()),
-                    users.size() > 1 && total > 0 ? Math.round(100 * user.weightedSeconds() / total) + "%" : "");
+        if (until != null) {
+            context.say((since == null ? "Up to " : "From " + Times.format(report.since(), HOUR) + " to ")
+                    + Times.format(report.until(), HOUR) + ".");
         }
-        table.print(context);
+        if (report.rows().stream().anyMatch(row -> !row.recorded())) {
+            context.say("Some use is from before the manager was upgraded, when it was recorded by user only.");
+        }
         return Exit.DONE;
     }
 
-    private static String takenBack(@Nullable OwnerTime owners) {
-        double seconds = owners == null ? 0 : owners.frozen() + owners.lost();
-        return seconds == 0 ? "" : Durations.format(seconds);
+    private static Grouping grouping(String typed) {
+        for (Grouping each : Grouping.values()) {
+            if (each.name().toLowerCase(Locale.ROOT).equals(typed)) {
+                return each;
+            }
+        }
+        throw new InputException(Printable.quote(typed) + " is none of user, team, node and job");
     }
 
-    private static double secondsBack(String typed) {
-        if (!DATE.matcher(typed).matches()) {
-            return Values.positiveTime(typed);
-        }
-        try {
-            long start =
-                    LocalDate.parse(typed).atStartOfDay(ZoneId.systemDefault()).toEpochSecond();
-            double seconds = System.currentTimeMillis() / 1000.0 - start;
-            if (seconds <= 0) {
-                throw new InputException(typed + " has not come yet");
-            }
-            return seconds;
-        } catch (DateTimeParseException e) {
-            throw new InputException(typed + " is not a date", e);
-        }
+    private static UsageReport fromOlderManager(Session session, Period period)
+            throws IOException, InterruptedException {
+        double seconds = period.since() == 0 ? 0 : Times.now() - period.since();
+        List<UsageReport.Row> rows = session.call(new DomainRequest.GetUsage(seconds, false)).users().stream()
+                .map(user -> new UsageReport.Row(
+                        user.user(),
+                        "",
+                        "",
+                        true,
+                        new Use(
+                                user.cpuSeconds(),
+                                user.weightedSeconds(),
+                                user.gpuSeconds(),
+                                user.attempts(),
+                                Objects.requireNonNullElse(user.owners(), OwnerTime.NONE))))
+                .toList();
+        return new UsageReport(rows, period.since(), 0);
     }
 }

@@ -61,7 +61,7 @@ public record UserAdmin(
         UserEntry earlier = set.create() ? world.users.get(set.name()) : null;
         List<String> notes = earlier == null ? List.of() : former.giveUpName(earlier);
         UserEntry user = Optional.ofNullable(world.users.get(old.name()))
-                .orElseGet(() -> world.add(new UserEntry(profile, world.now), true));
+                .orElseGet(() -> world.add(new UserEntry(profile), true));
         user.profile.set(profile);
 
         teams.assign(user, Objects.requireNonNullElse(set.team(), old.team()));

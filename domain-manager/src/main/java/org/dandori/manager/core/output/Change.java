@@ -1,5 +1,6 @@
 package org.dandori.manager.core.output;
 
+import org.dandori.internal.protocol.admin.Use;
 import java.util.List;
 import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -34,6 +35,9 @@ public sealed interface Change {
 
     /** Keyed by user and hour. */
     record PutUsage(Stored.UsageRow usage) implements Change {}
+
+    /** So much more has been used. The core never reads the sums back. */
+    record AddUse(Stored.UseKey key, Use use) implements Change {}
 
     /** A new job, whose tasks lie under the key. Its first {@link PutJob} follows. */
     record AddJob(String job, String key, JobSpec spec) implements Change {}

@@ -1,5 +1,6 @@
 package org.dandori.manager.core.output;
 
+import org.dandori.internal.protocol.admin.Use;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -85,7 +86,7 @@ public final class Stored {
 
     /**
      * @param hour whole hours since 1970
-     * @param written when it last changed, by when all of the user's earlier use had been counted
+     * @param written a time up to which all of the user's use had been counted, when it last changed
      * @param owners null if they took nothing back
      */
     public record UsageRow(
@@ -97,14 +98,38 @@ public final class Stored {
             long attempts,
             double written,
             @Nullable OwnerTime owners) {
+        public static UsageRow of(String user, long hour, Use use, double written) {
+            return new UsageRow(
+                    user,
+                    hour,
+                    use.cpuSeconds(),
+                    use.weightedSeconds(),
+                    use.gpuSeconds(),
+                    use.attempts(),
+                    written,
+                    use.owners().equals(OwnerTime.NONE) ? null : use.owners());
+        }
+
+        public Use use() {
+            return new Use(cpuSeconds, weightedSeconds, gpuSeconds, attempts, ownerTime());
+        }
+
         public UsageRow withUser(String other) {
-            return new UsageRow(other, hour, cpuSeconds, weightedSeconds, gpuSeconds, attempts, written, owners);
+            return of(other, hour, use(), written);
         }
 
         public OwnerTime ownerTime() {
             return Objects.requireNonNullElse(owners, OwnerTime.NONE);
         }
     }
+
+    /**
+     * Where an amount of use is counted.
+     *
+     * @param team the user's at the time; empty for none
+     * @param job empty for the time that a node's owner had it
+     */
+    public record UseKey(long hour, String user, String team, String node, String job, String jobName) {}
 
     /**
      * @param summary its counts are exact only once the job has ended

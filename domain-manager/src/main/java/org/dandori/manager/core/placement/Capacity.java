@@ -54,12 +54,13 @@ public final class Capacity {
         if (more.equals(Amount.NONE)) {
             return;
         }
+        shares.charge(run, more);
         run.charged = due;
         NodeEntry node = run.node;
         node.usedCpus += more.cpus();
         node.usedMemory += more.memory();
         node.usedGpus += more.gpus();
-        shares.charge(run.user(), more, run.speed);
+        
         standings.charge(run, more);
         if (more.cpus() < 0 || more.memory() < 0 || more.gpus() < 0) {
             changed(node);

@@ -97,8 +97,9 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
         Map<Long, DomainRequest.HourUsage> byHour = new TreeMap<>();
         long firstHour = seconds > 0 ? (long) ((world.now - seconds) / 3600) : Long.MIN_VALUE;
         List<DomainRequest.UserUsage> all = new ArrayList<>();
+        shares.countAll();
         for (UserEntry user : asker.profile.get().admin() ? world.users.values() : List.of(asker)) {
-            shares.accrue(user);
+            
             Collection<Stored.UsageRow> hours = user.usage.tailMap(firstHour).values();
             if (!user.removed.get() || !hours.isEmpty()) {
                 all.add(new DomainRequest.UserUsage(

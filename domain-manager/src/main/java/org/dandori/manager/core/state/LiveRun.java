@@ -31,6 +31,9 @@ public final class LiveRun {
     /** What it is counted as using. */
     public Amount charged = Amount.NONE;
 
+    /** Up to when that use is in the record. */
+    public double countedAt;
+
     public LiveRun(long number, LiveAttempt attempt, NodeEntry node, int rank, int cpus, List<Integer> gpus) {
         this.number = number;
         this.attempt = attempt;

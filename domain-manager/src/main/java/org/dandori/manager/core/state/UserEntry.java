@@ -38,10 +38,9 @@ public final class UserEntry extends Row implements QuotaHolder {
     /** What is being cleared for them by preemption. */
     public Amount reserved = Amount.NONE;
 
-    /** The CPUs that they use, each times its node's speed. */
-    public double weightedCpus;
+    
 
-    public double accruedAt;
+    
 
     public final RecentUse use = new RecentUse();
 
@@ -50,9 +49,9 @@ public final class UserEntry extends Row implements QuotaHolder {
 
     public final NavigableMap<Long, Stored.UsageRow> usage = new TreeMap<>();
 
-    public UserEntry(UserProfile profile, double now) {
+    public UserEntry(UserProfile profile) {
         this.profile = new Column<>(profile);
-        accruedAt = now;
+        
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.dandori.manager.server.routes;
 
+import org.dandori.internal.protocol.admin.UsageReport;
 import java.io.IOException;
 import java.util.Set;
 import org.dandori.dashboard.LoginBook;
@@ -37,6 +38,7 @@ public final class BrowserLogins implements Service {
             DomainRequest.ListJobs.class,
             DomainRequest.GetUsage.class,
             Audit.ListAudit.class,
+            UsageReport.ReportUsage.class,
             DomainRequest.DrainNode.class,
             DomainRequest.ResumeNode.class,
             DomainRequest.SetUser.class,

@@ -141,7 +141,7 @@ class TransitionsTest {
                 .retries(1)
                 .migrate(migrate)
                 .build()));
-        UserEntry user = new UserEntry(UserProfile.plain("ada", true), 0);
+        UserEntry user = new UserEntry(UserProfile.plain("ada", true));
         JobEntry job = new JobEntry(new World(null, 0), "1", "key", user, JobSpec.plain("job", "", ""), graph, 0);
         LiveAttempt attempt = new LiveAttempt(job.graph.tasks.get(0), 1, false, 0);
         attempt.placements.add(new Attempt.Placement("one", 1));
