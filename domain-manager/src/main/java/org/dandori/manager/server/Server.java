@@ -1,6 +1,5 @@
 package org.dandori.manager.server;
 
-import org.dandori.manager.server.routes.UsageRoutes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -47,6 +46,7 @@ import org.dandori.manager.server.routes.LogService;
 import org.dandori.manager.server.routes.ManagerRoutes;
 import org.dandori.manager.server.routes.SubmissionRoutes;
 import org.dandori.manager.server.routes.TokenRoutes;
+import org.dandori.manager.server.routes.UsageRoutes;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Permit;

@@ -1,8 +1,5 @@
 package org.dandori.manager.store;
 
-import org.dandori.internal.protocol.node.OwnerTime;
-import org.dandori.manager.core.output.Stored;
-import org.dandori.internal.text.InputException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,6 +11,9 @@ import org.dandori.internal.protocol.admin.UsageReport;
 import org.dandori.internal.protocol.admin.UsageReport.Grouping;
 import org.dandori.internal.protocol.admin.UsageReport.Row;
 import org.dandori.internal.protocol.admin.Use;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.internal.text.InputException;
+import org.dandori.manager.core.output.Stored;
 
 /**
  * Use by the hour, which outlasts the history of jobs. The table {@code usage} has each user's, as the first release

@@ -30,7 +30,13 @@ final class AuditInvariants {
         for (Change change : changes) {
             if (change instanceof Change.PutUser put) {
                 String name = put.user().profile().name();
-                check("user " + name, List.of(put.user().profile(), put.user().removed(), put.user().disabled()), !entries.isEmpty());
+                check(
+                        "user " + name,
+                        List.of(
+                                put.user().profile(),
+                                put.user().removed(),
+                                put.user().disabled()),
+                        !entries.isEmpty());
             } else if (change instanceof Change.PutNode put) {
                 Stored.NodeRow node = put.node();
                 boolean named =

@@ -1,7 +1,5 @@
 package org.dandori.manager.core;
 
-import org.dandori.internal.protocol.admin.Use;
-import org.dandori.manager.core.state.UserEntry;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.dandori.internal.command.TaskVariables;
+import org.dandori.internal.protocol.admin.Use;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.JobSummary;
@@ -23,6 +22,7 @@ import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.Phase;
 import org.dandori.manager.core.state.TaskEntry;
+import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
 import org.dandori.table.Task;
 
@@ -167,7 +167,11 @@ final class Invariants {
                     && start.run() > newestRun) {
                 newestRun = start.run();
                 LiveRun run = world.runs.get(start.run());
-                require(run == null || !disabledBefore.contains(run.user().name()) || !run.user().disabled.get(), "a disabled user's task started");
+                require(
+                        run == null
+                                || !disabledBefore.contains(run.user().name())
+                                || !run.user().disabled.get(),
+                        "a disabled user's task started");
                 if (run != null && start.after() == 0) {
                     Amount left = run.user().quotaLeft();
                     require(

@@ -1,20 +1,20 @@
 package org.dandori.manager.core;
 
-import org.dandori.internal.protocol.admin.UsageReport;
-import org.dandori.internal.protocol.admin.DomainRequest;
-import org.dandori.manager.core.output.Stored;
-import org.dandori.internal.protocol.job.JobSpec;
-import org.dandori.internal.protocol.node.OwnerTime;
-import org.dandori.manager.core.output.Change;
-import org.dandori.manager.store.Store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import java.nio.file.Path;
 import java.util.List;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UsageReport;
 import org.dandori.internal.protocol.admin.UsageReport.Grouping;
 import org.dandori.internal.protocol.admin.UsageReport.Row;
 import org.dandori.internal.protocol.admin.Use;
+import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.manager.store.Store;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,7 +40,10 @@ class UsageTest {
         rig.ask("ada", new DomainRequest.SetDomain(null, 60.0));
         join(rig, "bo", "bio");
         // From second 1,000 to 5,000: 2,600 s of the first hour, and 1,400 s of the second.
-        rig.submit("bo", JobSpec.plain("=align", "", ""), List.of(Rig.task("a", 4000).cpus(2).build()));
+        rig.submit(
+                "bo",
+                JobSpec.plain("=align", "", ""),
+                List.of(Rig.task("a", 4000).cpus(2).build()));
         rig.run(1015).restartManager();
         rig.run(3000);
         join(rig, "bo", "");
@@ -60,7 +63,10 @@ class UsageTest {
                             tuple("2", "bo~1", "job", 100.0),
                             tuple("3", "ada", "job", 10.0));
             assertThat(rows(store, Grouping.TEAM, 3600, 7200, ""))
-                    .extracting(Row::key, row -> row.use().cpuSeconds(), row -> row.use().attempts())
+                    .extracting(
+                            Row::key,
+                            row -> row.use().cpuSeconds(),
+                            row -> row.use().attempts())
                     .containsExactly(tuple("", 110.0, 2L), tuple("bio", 2800.0, 1L));
             assertThat(rows(store, Grouping.USER, 0, 3700, ""))
                     .extracting(Row::key, row -> row.use().cpuSeconds())

@@ -9,11 +9,14 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.slurm.SlurmRequest;
+import org.dandori.internal.slurm.JobId;
 import org.dandori.internal.wire.Client;
 import org.dandori.manager.core.input.AuditEntries;
 import org.dandori.manager.core.input.Caller;
@@ -65,6 +68,19 @@ class AuditTest extends WithBench {
                         "boss: add user ana {admin=no}");
         assertThat(lines("boss", "invite user", "ana")).hasSize(1);
         assertThat(lines("ana", "", "ana")).hasSize(2);
+    }
+
+    @Test
+    void anAdminsScancelIsRecordedForEachJobOfAnother() throws IOException {
+        String hers = Bench.submit(bench.connect(bench.addUser("ana")), 1);
+        String own = Bench.submit(bench.admin, 1);
+        bench.admin.call(SlurmRequest.ListSlurmJobs.of(List.of(), false));
+        bench.admin.call(new SlurmRequest.CancelSlurmJobs(
+                List.of(JobId.parse(own).orElseThrow(), JobId.parse(hers).orElseThrow())));
+        assertThat(lines("boss", "", ""))
+                .filteredOn(line -> line.contains("slurm"))
+                .singleElement(InstanceOfAssertFactories.STRING)
+                .contains("cancel slurm jobs " + hers, "owner=ana");
     }
 
     @Test

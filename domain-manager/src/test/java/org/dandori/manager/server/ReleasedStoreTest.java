@@ -1,7 +1,5 @@
 package org.dandori.manager.server;
 
-import org.dandori.internal.protocol.admin.TokenRequest;
-import org.dandori.internal.protocol.admin.UsageReport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -18,6 +16,8 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.admin.TokenRequest;
+import org.dandori.internal.protocol.admin.UsageReport;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -55,11 +55,13 @@ class ReleasedStoreTest {
             assertThat(ana.call(new DomainRequest.GetUsage(0, false)).users())
                     .singleElement()
                     .satisfies(usage -> assertThat(usage.attempts()).isPositive());
-            assertThat(ana.call(new UsageReport.ReportUsage(0, 0, UsageReport.Grouping.JOB)).rows())
+            assertThat(ana.call(new UsageReport.ReportUsage(0, 0, UsageReport.Grouping.JOB))
+                            .rows())
                     .filteredOn(row -> !row.recorded())
                     .singleElement()
                     .satisfies(row -> assertThat(row.use().attempts()).isPositive());
-            assertThat(ana.call(new TokenRequest.ListTokens("", false)).tokens()).hasSize(1);
+            assertThat(ana.call(new TokenRequest.ListTokens("", false)).tokens())
+                    .hasSize(1);
             assertThat(bench.admin
                             .call(new ManagerRequest.Listen("127.0.0.1:0"))
                             .pin())

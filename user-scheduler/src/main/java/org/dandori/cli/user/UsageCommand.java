@@ -1,23 +1,23 @@
 package org.dandori.cli.user;
 
-import org.dandori.internal.protocol.admin.UsageReport;
-import org.dandori.internal.text.Printable;
-import org.dandori.cli.ReportingCommand;
-import org.dandori.internal.json.Ability;
-import org.dandori.cli.Exit;
-import org.dandori.internal.protocol.node.OwnerTime;
-import org.dandori.cli.Values;
-import org.dandori.internal.protocol.admin.DomainRequest;
-import org.dandori.internal.text.InputException;
-import org.dandori.cli.Times;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
+import org.dandori.cli.ReportingCommand;
 import org.dandori.cli.Session;
+import org.dandori.cli.Times;
+import org.dandori.cli.Values;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UsageReport;
 import org.dandori.internal.protocol.admin.UsageReport.Grouping;
 import org.dandori.internal.protocol.admin.Use;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.internal.text.InputException;
+import org.dandori.internal.text.Printable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,7 +28,11 @@ import picocli.CommandLine.Option;
             "WEIGHTED is CPU time multiplied by each node's speed, which is what shares are counted in.",
             "TAKEN BACK is CPU time that tasks stood frozen for a machine's owner, or lost to one."
         },
-        footer = {"dandori usage", "dandori usage --since 7d", "dandori usage --since 2026-01 --until 2026-02 --by team --csv"})
+        footer = {
+            "dandori usage",
+            "dandori usage --since 7d",
+            "dandori usage --since 2026-01 --until 2026-02 --by team --csv"
+        })
 public final class UsageCommand extends ReportingCommand {
     private static final String HOUR = "yyyy-MM-dd HH:mm z";
 

@@ -1,9 +1,5 @@
 package org.dandori.cli.user;
 
-import org.dandori.cli.JsonOutput;
-import org.dandori.internal.text.Durations;
-import org.dandori.cli.TextTable;
-import org.dandori.cli.output.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,10 +8,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.dandori.cli.Context;
+import org.dandori.cli.JsonOutput;
+import org.dandori.cli.TextTable;
 import org.dandori.cli.output.Csv;
+import org.dandori.cli.output.Words;
 import org.dandori.internal.protocol.admin.UsageReport.Grouping;
 import org.dandori.internal.protocol.admin.UsageReport.Row;
 import org.dandori.internal.protocol.admin.Use;
+import org.dandori.internal.text.Durations;
 
 /** A report of use, for people, for spreadsheets and for scripts. */
 record UsageTable(Grouping by, List<Row> rows) {
@@ -36,7 +36,8 @@ record UsageTable(Grouping by, List<Row> rows) {
     }
 
     void printText(Context context) {
-        double total = rows.stream().mapToDouble(row -> row.use().weightedSeconds()).sum();
+        double total =
+                rows.stream().mapToDouble(row -> row.use().weightedSeconds()).sum();
         TextTable table = new TextTable(Stream.concat(
                         keyColumns().stream().map(column -> column.toUpperCase(Locale.ROOT)),
                         Stream.of(">ATTEMPTS", ">CPU TIME", ">WEIGHTED", ">GPU TIME?", ">TAKEN BACK?", ">SHARE?"))

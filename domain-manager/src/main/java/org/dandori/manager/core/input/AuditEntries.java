@@ -98,6 +98,8 @@ public final class AuditEntries {
             put(name, WITHHELD);
         } else if (value instanceof Record record) {
             addFields(record);
+        } else if (value instanceof Collection<?> list && list.stream().anyMatch(Record.class::isInstance)) {
+            list.stream().limit(MOST_DETAILS).forEach(each -> add(name, each));
         } else if (value instanceof Map<?, ?> map) {
             map.forEach((key, each) -> add(name + "." + text(key), each));
         } else {
@@ -123,7 +125,7 @@ public final class AuditEntries {
             details.merge(
                     Printable.shorten(name, LONGEST_VALUE),
                     Printable.shorten(text, LONGEST_VALUE),
-                    (first, second) -> first + "," + second);
+                    (first, second) -> Printable.shorten(first + "," + second, LONGEST_VALUE));
         } else {
             details.put("more", "yes");
         }

@@ -1,8 +1,8 @@
 package org.dandori.manager.core.output;
 
-import org.dandori.internal.protocol.admin.Use;
 import java.util.List;
 import org.dandori.internal.protocol.admin.Audit;
+import org.dandori.internal.protocol.admin.Use;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.table.Task;

@@ -1,11 +1,11 @@
 package org.dandori.manager.core.output;
 
-import org.dandori.internal.protocol.admin.Use;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.dandori.internal.json.WireName;
 import org.dandori.internal.protocol.admin.TeamProfile;
+import org.dandori.internal.protocol.admin.Use;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.files.Making;

@@ -60,7 +60,7 @@ public final class Capacity {
         node.usedCpus += more.cpus();
         node.usedMemory += more.memory();
         node.usedGpus += more.gpus();
-        
+
         standings.charge(run, more);
         if (more.cpus() < 0 || more.memory() < 0 || more.gpus() < 0) {
             changed(node);

@@ -1,17 +1,5 @@
 package org.dandori.manager.core.placement;
 
-import org.dandori.manager.core.output.Change;
-import org.dandori.manager.core.state.NodeEntry;
-import org.dandori.manager.core.state.LiveRun;
-import org.dandori.internal.protocol.node.OwnerTime;
-import org.dandori.manager.core.lifecycle.Hooks;
-import org.dandori.manager.core.state.World;
-import org.dandori.manager.core.state.JobEntry;
-import org.dandori.manager.core.lifecycle.TaskEvent;
-import org.dandori.manager.core.output.Stored;
-import org.dandori.manager.core.state.Amount;
-import org.dandori.manager.core.state.LiveAttempt;
-import org.dandori.manager.core.state.UserEntry;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,6 +9,18 @@ import java.util.TreeSet;
 import org.dandori.internal.protocol.admin.Use;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.manager.core.lifecycle.Hooks;
+import org.dandori.manager.core.lifecycle.TaskEvent;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.Stored;
+import org.dandori.manager.core.state.Amount;
+import org.dandori.manager.core.state.JobEntry;
+import org.dandori.manager.core.state.LiveAttempt;
+import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
+import org.dandori.manager.core.state.UserEntry;
+import org.dandori.manager.core.state.World;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +75,11 @@ public final class Shares {
     public void yielded(NodeEntry node, double seconds) {
         UserEntry inviter = world.users.get(node.inviter);
         if (inviter != null) {
-            addNow(inviter, null, node.name, Use.takenBack(new OwnerTime(node.inventory().cpus() * seconds, 0, 0)));
+            addNow(
+                    inviter,
+                    null,
+                    node.name,
+                    Use.takenBack(new OwnerTime(node.inventory().cpus() * seconds, 0, 0)));
         }
         for (LiveRun run : node.runs) {
             if (run.attempt.frozen()) {
@@ -144,7 +148,10 @@ public final class Shares {
 
     private void add(long hour, UserEntry user, @Nullable JobEntry job, String node, Use more) {
         Stored.UsageRow old = user.usage.get(hour);
-        user.usage.put(hour, Stored.UsageRow.of(user.name(), hour, old == null ? more : old.use().plus(more), allCounted));
+        user.usage.put(
+                hour,
+                Stored.UsageRow.of(
+                        user.name(), hour, old == null ? more : old.use().plus(more), allCounted));
         unsavedHours.computeIfAbsent(user, key -> new TreeSet<>()).add(hour);
         unsavedUse.merge(
                 new Stored.UseKey(

@@ -99,7 +99,7 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
         List<DomainRequest.UserUsage> all = new ArrayList<>();
         shares.countAll();
         for (UserEntry user : asker.profile.get().admin() ? world.users.values() : List.of(asker)) {
-            
+
             Collection<Stored.UsageRow> hours = user.usage.tailMap(firstHour).values();
             if (!user.removed.get() || !hours.isEmpty()) {
                 all.add(new DomainRequest.UserUsage(

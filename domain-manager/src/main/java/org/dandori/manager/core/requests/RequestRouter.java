@@ -72,6 +72,7 @@ public record RequestRouter(
     }
 
     public void answer(Event.Asked asked) {
+        world.reachedAsAdmin.clear();
         try {
             if (asked.request() instanceof JobRequest<?> request) {
                 aboutJob(asked, request);
@@ -94,6 +95,9 @@ public record RequestRouter(
                 // The notes tell what else has changed as a result, such as the jobs that were cancelled.
                 List<String> notes = reply instanceof Done done ? done.notes() : List.of();
                 audit(asked, notes.isEmpty() ? Map.of() : Map.of("note", String.join("; ", notes)));
+            }
+            if (!world.out.awaitsLoad(asked.ticket())) {
+                world.reachedAsAdmin.forEach((job, owner) -> audit(asked, Map.of("job", job, "owner", owner)));
             }
         } catch (RefusedException e) {
             world.out.add(new Effect.Refuse(asked.ticket(), e.refusal()));
@@ -147,9 +151,6 @@ public record RequestRouter(
         } else {
             world.out.reply(ticket, change(job, request, caller.equals(new Caller.OfUser(job.user.name()))));
         }
-        if (job != null && caller instanceof Caller.OfUser user && !user.name().equals(job.user.name())) {
-            audit(asked, Map.of("owner", job.user.name()));
-        }
     }
 
     /** A job's files are its owner's alone; not even an admin lists them. */
@@ -197,7 +198,7 @@ public record RequestRouter(
         UserEntry user = user(caller);
         // A policy is code that runs under its owner's account, so not even an admin may choose it.
         boolean runsCode = request instanceof JobRequest.SetPolicy;
-        return user.name().equals(job.user()) || (user.profile.get().admin() && !runsCode);
+        return runsCode ? user.name().equals(job.user()) : world.reaches(user, job);
     }
 
     private Object aboutDomain(Caller caller, Request<?> request) {

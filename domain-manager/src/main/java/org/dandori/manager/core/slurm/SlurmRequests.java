@@ -56,9 +56,8 @@ public final class SlurmRequests {
 
     /** @param run null for a user's own command */
     private record Asker(UserEntry user, @Nullable LiveRun run) {
-        boolean reaches(JobSummary job) {
-            return job.user().equals(user.name())
-                    || (run == null && user.profile.get().admin());
+        boolean reaches(World world, JobSummary job) {
+            return run == null ? world.reaches(user, job) : job.user().equals(user.name());
         }
     }
 
@@ -145,7 +144,7 @@ public final class SlurmRequests {
     /** A user may also name an ordinary job, to cancel it. */
     private SlurmJobs.@Nullable Named find(Asker asker, JobId id) {
         SlurmJobs.Named named = slurm.find(id);
-        if (named == null || !asker.reaches(named.summary())) {
+        if (named == null || !asker.reaches(world, named.summary())) {
             return null;
         }
         boolean isSlurms = slurm.specOf(named.job()) != null;
@@ -192,7 +191,7 @@ public final class SlurmRequests {
         List<String> users = request.users().stream()
                 .map(name -> name.isEmpty() ? asker.user.name() : name)
                 .toList();
-        chosen.removeIf(named -> !asker.reaches(named.summary())
+        chosen.removeIf(named -> !asker.reaches(world, named.summary())
                 || (named.summary().ended() > 0 && named.summary().ended() < since)
                 || !(request.names().isEmpty()
                         || request.names().contains(named.summary().name()))

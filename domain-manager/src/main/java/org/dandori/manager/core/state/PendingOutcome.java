@@ -36,6 +36,13 @@ public final class PendingOutcome {
         }
     }
 
+    /** Whether the request that has just been handled must come again, once its job is loaded. */
+    public boolean awaitsLoad(long ticket) {
+        return !effects.isEmpty()
+                && effects.get(effects.size() - 1) instanceof Effect.Load load
+                && load.ticket() == ticket;
+    }
+
     public List<Row> markedRows() {
         return marked;
     }

@@ -38,10 +38,6 @@ public final class UserEntry extends Row implements QuotaHolder {
     /** What is being cleared for them by preemption. */
     public Amount reserved = Amount.NONE;
 
-    
-
-    
-
     public final RecentUse use = new RecentUse();
 
     /** The one that their profile names, kept by {@link Teams}. */
@@ -51,7 +47,6 @@ public final class UserEntry extends Row implements QuotaHolder {
 
     public UserEntry(UserProfile profile) {
         this.profile = new Column<>(profile);
-        
     }
 
     @Override

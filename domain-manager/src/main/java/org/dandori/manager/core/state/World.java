@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Printable;
@@ -52,6 +53,9 @@ public final class World extends Row {
     public final Map<Long, LiveRun> runs = new HashMap<>();
     /** The jobs that have not ended, oldest first. */
     public final Set<JobEntry> active = new LinkedHashSet<>();
+
+    /** The jobs of others that the request in hand has reached, with their users. */
+    public final Map<String, String> reachedAsAdmin = new LinkedHashMap<>();
 
     public final Timers timers = new Timers();
     public final PendingOutcome out = new PendingOutcome();
@@ -194,6 +198,17 @@ public final class World extends Row {
             throw Refusals.notFound("there is no node " + Printable.quote(name) + Nearest.hint(name, nodes.keySet()));
         }
         return node;
+    }
+
+    /** Whether the user may act on the job. Ask this, and an admin's act on another's job is audited. */
+    public boolean reaches(UserEntry user, JobSummary job) {
+        if (job.user().equals(user.name())) {
+            return true;
+        }
+        if (user.profile.get().admin()) {
+            reachedAsAdmin.put(job.id(), job.user());
+        }
+        return user.profile.get().admin();
     }
 
     public UserEntry user(String name) {

@@ -1,6 +1,5 @@
 package org.dandori.manager.server.routes;
 
-import org.dandori.internal.protocol.admin.UsageReport;
 import java.io.IOException;
 import java.util.Set;
 import org.dandori.dashboard.LoginBook;
@@ -8,6 +7,7 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UsageReport;
 import org.dandori.internal.protocol.admin.UserForm;
 import org.dandori.internal.protocol.job.Charts;
 import org.dandori.internal.protocol.job.JobRequest;

@@ -1,19 +1,18 @@
 package org.dandori.manager.server.routes;
 
-import org.dandori.internal.protocol.admin.UsageReport;
-import org.dandori.manager.server.service.Routes;
-import org.dandori.manager.server.service.ManagerContext;
-import org.dandori.manager.store.UsageTables;
-import org.dandori.internal.text.InputException;
-import org.dandori.internal.protocol.admin.DomainRequest;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.UsageReport;
 import org.dandori.internal.protocol.admin.Use;
+import org.dandori.internal.text.InputException;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.store.UsageTables;
 
 /** Reports use from the store, on the caller's thread, so that the sums of years never stall the core. */
 public record UsageRoutes(ManagerContext manager, UsageTables tables) {

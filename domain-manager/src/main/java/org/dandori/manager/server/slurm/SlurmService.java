@@ -32,7 +32,7 @@ public final class SlurmService implements Service {
                 SlurmRequest.SignalSlurmJob.class,
                 SlurmRequest.RequeueSlurmJob.class,
                 SlurmRequest.UpdateSlurmJob.class)) {
-            routes.forward(type, Access.USERS_AND_TASKS, (call, request) -> manager.ask(call.caller(), request));
+            routes.forward(type, Access.USERS_AND_TASKS, Call::ask);
         }
         new StepService(manager).install(routes);
     }

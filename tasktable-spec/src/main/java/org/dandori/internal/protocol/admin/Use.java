@@ -1,4 +1,5 @@
 package org.dandori.internal.protocol.admin;
+
 import org.dandori.internal.protocol.node.OwnerTime;
 
 /**

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface SlurmRequest<R> extends Request<R> {
     /** @param dependencies refused if they name a job that the user does not have */
-    record DescribeCluster(List<Dependency> dependencies) implements SlurmRequest<Cluster> {}
+    record DescribeCluster(List<Dependency> dependencies) implements SlurmRequest<Cluster>, Request.Reading {}
 
     /**
      * @param alone every node is on the manager's machine
@@ -38,7 +38,7 @@ public sealed interface SlurmRequest<R> extends Request<R> {
      * @param details with {@link SlurmListing.Details} and steps
      */
     record ListSlurmJobs(List<JobId> ids, List<String> names, List<String> users, double endedWithin, boolean details)
-            implements SlurmRequest<SlurmJobs> {
+            implements SlurmRequest<SlurmJobs>, Request.Reading {
         /** However long ago they ended. */
         public static ListSlurmJobs of(List<JobId> ids, boolean details) {
             return new ListSlurmJobs(ids, List.of(), List.of(), Double.MAX_VALUE, details);
