@@ -9,8 +9,10 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.dandori.agent.cgroup.CgroupFolder;
 import org.dandori.agent.cgroup.CpuWeights;
 import org.dandori.agent.doctor.Doctor;
+import org.dandori.agent.extension.Extension;
 import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.machine.Machine;
@@ -21,6 +23,7 @@ import org.dandori.agent.run.AcceptRule;
 import org.dandori.agent.run.RunResources;
 import org.dandori.agent.saving.Criu;
 import org.dandori.agent.systemd.AgentSlice;
+import org.dandori.agent.systemd.HeadStart;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.json.Ability;
@@ -69,6 +72,10 @@ record PreparedMachine(
         Machine machine = new Machine();
         int cpus = offer.cpus() > 0 ? offer.cpus() : machine.cpus();
         Launcher launcher = Launcher.forThisMachine(label.id(), niceness, cpus);
+        List<Extension> extensions = new CopyOnWriteArrayList<>();
+        if (!options.local() && owner == OwnerWatch.Owner.PERSON) {
+            HeadStart.begin(CgroupFolder.own()).ifPresent(extensions::add);
+        }
         String markPrefix = label.id() + "-";
         OrphanedRuns leftovers = new OrphanedRuns(state.resolve("trees"), launcher, markPrefix);
         GpuWatch gpus = new GpuWatch(options.environment(), options.log());
@@ -118,7 +125,7 @@ record PreparedMachine(
                 launcher,
                 new AcceptRule(offer.accept()),
                 new LogStore(state.resolve("logs")),
-                new CopyOnWriteArrayList<>(),
+                extensions,
                 criu,
                 gpus,
                 !own,

@@ -53,11 +53,11 @@ public record CgroupFolder(String path, boolean unified) {
         return new CgroupFolder(path + "/" + name, unified);
     }
 
-    CgroupFolder parent() {
+    public CgroupFolder parent() {
         return new CgroupFolder(path.substring(0, Math.max(0, path.lastIndexOf('/'))), unified);
     }
 
-    String name() {
+    public String name() {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 

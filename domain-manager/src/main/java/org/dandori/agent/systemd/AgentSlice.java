@@ -11,7 +11,10 @@ import org.dandori.agent.process.SystemPrograms;
  * programs. An account's own counts only against that account's desktop.
  */
 public final class AgentSlice {
-    private static final String NAME = "dandori.slice";
+    static final String NAME = "dandori.slice";
+
+    /** Of an ordinary 100. */
+    static final int LOWEST_WEIGHT = 1;
 
     private AgentSlice() {}
 
@@ -28,15 +31,15 @@ public final class AgentSlice {
                 .filter(Login::isWorthLeaving)
                 .ifPresent(login -> login.moveToScope(ProcessHandle.current().pid(), "agent", properties));
         Login.unitGroup(CgroupFolder.own())
-                .map(own -> Delegation.around(own).group().path())
-                .filter(unit -> unit.substring(0, unit.lastIndexOf('/')).endsWith("/" + NAME))
-                .ifPresent(unit -> SystemPrograms.output(
+                .map(own -> Delegation.around(own).group().parent())
+                .filter(slice -> slice.name().equals(NAME))
+                .ifPresent(slice -> SystemPrograms.output(
                         "systemctl",
-                        unit.contains("/user@") ? "--user" : "--system",
+                        slice.path().contains("/user@") ? "--user" : "--system",
                         "--no-ask-password",
                         "--runtime",
                         "set-property",
                         NAME,
-                        "CPUWeight=" + (hasOwner ? 1 : 100)));
+                        "CPUWeight=" + (hasOwner ? LOWEST_WEIGHT : 100)));
     }
 }
