@@ -1,5 +1,6 @@
 package org.dandori.agent.owner;
 
+import java.time.Duration;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,17 +20,19 @@ import oshi.software.os.OSSession;
  * the terminals that those name, each one counts that controls a person's session.
  */
 final class Terminals {
-    private static final long LISTS_KEPT_NANOS = 10_000_000_000L;
-    private static final Pattern CONSOLE = Pattern.compile("tty[1-9][0-9]?|ttyS[0-3]|hvc0");
+    
+    private static final long LONGEST_LOGIN_MILLIS = 60_000;
+private static final Pattern CONSOLE = Pattern.compile("tty[1-9][0-9]?|ttyS[0-3]|hvc0");
     private static final Pattern PSEUDO_TERMINAL = Pattern.compile("[0-9]+");
 
     private final Supplier<List<OSSession>> logins;
     private final Path devices;
     private final Supplier<Set<Long>> peoples;
+private final Duration listsKept;
     private List<OSSession> sessions = List.of();
     private List<Path> consoles = List.of();
-    private long listed = System.nanoTime() - LISTS_KEPT_NANOS;
-    private Map<Path, Long> accessed = Map.of();
+    private long listed;
+    private Map<Path, Long> accessed = new HashMap<>();
     private long typedMillis;
 
     /**
@@ -37,6 +40,12 @@ final class Terminals {
      * @param peoples the device numbers of the terminals that no task has opened; costly
      */
     Terminals(Supplier<List<OSSession>> logins, Path devices, Supplier<Set<Long>> peoples) {
+this(logins, devices, peoples, Duration.ofSeconds(10));
+}
+
+Terminals(Supplier<List<OSSession>> logins, Path devices, Supplier<Set<Long>> peoples, Duration listsKept) {
+this.listsKept = listsKept;
+listed = System.nanoTime() - listsKept.toNanos();
         this.logins = logins;
         this.devices = devices;
         this.peoples = peoples;
@@ -79,10 +88,13 @@ final class Terminals {
     }
 
     private List<OSSession> sessions() {
-        if (System.nanoTime() - listed >= LISTS_KEPT_NANOS) {
+        if (System.nanoTime() - listed >= listsKept.toNanos()) {
             listed = System.nanoTime();
             sessions = logins.get();
             consoles = list(devices, CONSOLE);
+// A login's terminal appears before any session has it, so a recent access that did not count is judged again.
+long recent = Math.max(typedMillis, System.currentTimeMillis() - LONGEST_LOGIN_MILLIS);
+accessed.values().removeIf(millis -> millis > recent);
         }
         return sessions;
     }
