@@ -81,7 +81,9 @@ install_package() {
         mkdir -p /var/cache/dandori-agent && ln -sfn ../dandori /var/cache/dandori-agent/dandori
         for account in root alice bob carol dandori; do
             runuser -u $account -- sh -c "mkdir -p ~/.cache && ln -sfn /var/cache/dandori ~/.cache/dandori"
-        done'
+        done
+        # The package gives agents no archive, to keep them small.
+        systemctl set-environment DANDORI_JAVA_OPTIONS=-XX:SharedArchiveFile="$(echo /var/cache/dandori/*/*.jsa)"'
     echo "$sum" >"$GUEST/installed"
 }
 

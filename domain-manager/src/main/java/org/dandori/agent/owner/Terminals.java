@@ -1,11 +1,11 @@
 package org.dandori.agent.owner;
 
-import java.time.Duration;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,15 +20,15 @@ import oshi.software.os.OSSession;
  * the terminals that those name, each one counts that controls a person's session.
  */
 final class Terminals {
-    
+
     private static final long LONGEST_LOGIN_MILLIS = 60_000;
-private static final Pattern CONSOLE = Pattern.compile("tty[1-9][0-9]?|ttyS[0-3]|hvc0");
+    private static final Pattern CONSOLE = Pattern.compile("tty[1-9][0-9]?|ttyS[0-3]|hvc0");
     private static final Pattern PSEUDO_TERMINAL = Pattern.compile("[0-9]+");
 
     private final Supplier<List<OSSession>> logins;
     private final Path devices;
     private final Supplier<Set<Long>> peoples;
-private final Duration listsKept;
+    private final Duration listsKept;
     private List<OSSession> sessions = List.of();
     private List<Path> consoles = List.of();
     private long listed;
@@ -40,12 +40,12 @@ private final Duration listsKept;
      * @param peoples the device numbers of the terminals that no task has opened; costly
      */
     Terminals(Supplier<List<OSSession>> logins, Path devices, Supplier<Set<Long>> peoples) {
-this(logins, devices, peoples, Duration.ofSeconds(10));
-}
+        this(logins, devices, peoples, Duration.ofSeconds(10));
+    }
 
-Terminals(Supplier<List<OSSession>> logins, Path devices, Supplier<Set<Long>> peoples, Duration listsKept) {
-this.listsKept = listsKept;
-listed = System.nanoTime() - listsKept.toNanos();
+    Terminals(Supplier<List<OSSession>> logins, Path devices, Supplier<Set<Long>> peoples, Duration listsKept) {
+        this.listsKept = listsKept;
+        listed = System.nanoTime() - listsKept.toNanos();
         this.logins = logins;
         this.devices = devices;
         this.peoples = peoples;
@@ -92,9 +92,10 @@ listed = System.nanoTime() - listsKept.toNanos();
             listed = System.nanoTime();
             sessions = logins.get();
             consoles = list(devices, CONSOLE);
-// A login's terminal appears before any session has it, so a recent access that did not count is judged again.
-long recent = Math.max(typedMillis, System.currentTimeMillis() - LONGEST_LOGIN_MILLIS);
-accessed.values().removeIf(millis -> millis > recent);
+            // A login's terminal appears before any session has it, so a recent access that did not count is judged
+            // again.
+            long recent = Math.max(typedMillis, System.currentTimeMillis() - LONGEST_LOGIN_MILLIS);
+            accessed.values().removeIf(millis -> millis > recent);
         }
         return sessions;
     }

@@ -1,7 +1,5 @@
 package org.dandori.agent.owner;
 
-import java.time.Duration;
-import java.util.HashSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +8,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.dandori.agent.process.Proc;
@@ -45,18 +45,18 @@ class SignsTest {
     }
 
     @Test
-void aLoginCountsAlthoughItsTerminalAppearsBeforeItsSession() throws IOException {
-Path terminal = write("pts/0", "");
-long opened = System.currentTimeMillis() / 1000 * 1000;
-access(terminal, opened);
-Set<Long> peoples = new HashSet<>();
-Terminals terminals = new Terminals(List::of, folder, () -> peoples, Duration.ZERO);
-assertThat(terminals.lastInputMillis()).isZero();
-peoples.add((Long) Files.getAttribute(terminal, "unix:rdev"));
-assertThat(terminals.lastInputMillis()).isEqualTo(opened);
-}
+    void aLoginCountsAlthoughItsTerminalAppearsBeforeItsSession() throws IOException {
+        Path terminal = write("pts/0", "");
+        long opened = System.currentTimeMillis() / 1000 * 1000;
+        access(terminal, opened);
+        Set<Long> peoples = new HashSet<>();
+        Terminals terminals = new Terminals(List::of, folder, () -> peoples, Duration.ZERO);
+        assertThat(terminals.lastInputMillis()).isZero();
+        peoples.add((Long) Files.getAttribute(terminal, "unix:rdev"));
+        assertThat(terminals.lastInputMillis()).isEqualTo(opened);
+    }
 
-@Test
+    @Test
     @Tag("system")
     void withoutLoginRecordsAPersonsTerminalCountsAndATasksDoesNot() throws Exception {
         String keep = "script -qc 'echo $$ $(tty) >%1$s.new; mv %1$s.new %1$s; exec cat' /dev/null";
