@@ -134,6 +134,7 @@ public final class Agent implements AutoCloseable {
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
             connection.watcher().start();
             node.facilities().gpus().start(connection::beat);
+            node.facilities().containers().start(connection::beat);
             parts.complete(new Parts(node, journal, connection));
             Optional<String> refusal = connection.serve();
             if (refusal.isPresent()) {
@@ -200,6 +201,7 @@ public final class Agent implements AutoCloseable {
         connection.close();
         connection.watcher().close();
         running.node().facilities().gpus().close();
+        running.node().facilities().containers().close();
         running.journal().close();
         running.node().facilities().extensions().forEach(Extension::close);
         running.node().facilities().launcher().close();

@@ -160,7 +160,14 @@ final class ManagerConnection implements Host, Runs.Reports {
         runs.whileStill(held -> {
             GpuReport gpus = node.facilities().gpus().report();
             out.send(new FromAgent.Register(
-                    life, offered(link.welcome()).withGpus(gpus), watcher.sample(), held, journal.all(), gpus));
+                    life,
+                    offered(link.welcome())
+                            .withGpus(gpus)
+                            .withContainers(node.facilities().containers().report()),
+                    watcher.sample(),
+                    held,
+                    journal.all(),
+                    gpus));
             writer = out;
         });
         List<Extension> extensions = node.facilities().extensions();
@@ -240,6 +247,7 @@ final class ManagerConnection implements Host, Runs.Reports {
     private void enterEpoch(Welcome welcome) throws IOException, InterruptedException {
         Path file = node.facilities().state().resolve("epoch.json");
         Epoch now = new Epoch(welcome.domain(), welcome.epoch());
+        node.facilities().containers().enterDomain(now.toString());
         Epoch before = PrivateFiles.read(file, Epoch.class).orElse(null);
         if (before != null && !before.equals(now)) {
             runs.endAll(false);
@@ -275,7 +283,10 @@ final class ManagerConnection implements Host, Runs.Reports {
             if (registered) {
                 lastBeat = System.nanoTime();
                 send(new FromAgent.Heartbeat(
-                        lease.ask(), watcher.sample(), node.facilities().gpus().report()));
+                        lease.ask(),
+                        watcher.sample(),
+                        node.facilities().gpus().report(),
+                        node.facilities().containers().report()));
             }
         }
     }
@@ -383,6 +394,11 @@ final class ManagerConnection implements Host, Runs.Reports {
     @Override
     public @Nullable Account admit(String user, String account) throws RunException {
         return node.facilities().acceptRule().admit(user, account);
+    }
+
+    @Override
+    public long clearImages(String user, boolean dryRun) throws IOException {
+        return node.facilities().containers().clear(user, dryRun);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.dandori.agent.cgroup.CgroupFolder;
 import org.dandori.agent.cgroup.CpuWeights;
+import org.dandori.agent.container.Containers;
 import org.dandori.agent.doctor.Doctor;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.gpu.GpuWatch;
@@ -102,7 +103,8 @@ record PreparedMachine(
                         Versions.PRODUCT,
                         Ability.OF_THIS_BUILD,
                         List.of(),
-                        "")
+                        "",
+                        null)
                 .withGpus(gpus.report());
 
         // Under other accounts, tasks cannot enter the agent's home.
@@ -117,6 +119,14 @@ record PreparedMachine(
                     "--one-file-system",
                     work.resolve("checkpoints").toString());
         }
+        Containers containers = new Containers(
+                launcher,
+                markPrefix,
+                state,
+                folder(work, "images", offer.accept()),
+                options.environment(),
+                offer.accept() == Accept.ACCOUNTS,
+                options.log());
         RunResources facilities = new RunResources(
                 options.identity().name(),
                 markPrefix,
@@ -128,6 +138,7 @@ record PreparedMachine(
                 extensions,
                 criu,
                 gpus,
+                containers,
                 !own,
                 offer.logLimit() > 0 ? offer.logLimit() : Offer.USUAL_LOG_LIMIT,
                 options.grace());
@@ -140,6 +151,7 @@ record PreparedMachine(
                 owner,
                 facilities.launcher().enforcement(),
                 facilities.gpus()::report,
+                facilities.containers(),
                 inventory.snapshots(),
                 inventory.accept() == Accept.ACCOUNTS,
                 List.of(facilities.state(), work));

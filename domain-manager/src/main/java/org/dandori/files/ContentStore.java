@@ -364,9 +364,12 @@ public final class ContentStore {
                 .forEach(each -> sizes.put(each.getKey(), each.getValue().size()));
 
         used = sizes.values().stream().mapToLong(Long::longValue).sum();
-        limit = wantedLimit >= 0
-                ? wantedLimit
-                : Math.min(USUAL_LIMIT, folder.toFile().getTotalSpace() / USUAL_SHARE_OF_DISK);
+        limit = limitFor(folder, wantedLimit);
+    }
+
+    /** @param wanted as for the constructor */
+    public static long limitFor(Path folder, long wanted) {
+        return wanted >= 0 ? wanted : Math.min(USUAL_LIMIT, folder.toFile().getTotalSpace() / USUAL_SHARE_OF_DISK);
     }
 
     private Path place(String user, String digest) {

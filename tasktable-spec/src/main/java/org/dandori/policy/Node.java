@@ -3,6 +3,7 @@ package org.dandori.policy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.table.Task;
 
 /**
@@ -14,6 +15,7 @@ import org.dandori.table.Task;
  * @param load CPUs kept busy by programs outside Dandori, beyond any that the machine has and does not offer
  * @param open whether it takes new tasks of this user
  * @param gpus its devices one by one. Of these, {@code capacity} counts the open ones, and {@code free} those that are wholly free
+ * @param containers its runtimes for tasks with an image, of {@code apptainer} and {@code podman}
  */
 public record Node(
         String name,
@@ -26,8 +28,10 @@ public record Node(
         String arch,
         String os,
         List<String> labels,
-        List<Gpu> gpus) {
+        List<Gpu> gpus,
+        List<String> containers) {
     public Node {
+        containers = List.copyOf(containers);
         labels = List.copyOf(labels);
         gpus = gpus.isEmpty() && capacity.gpus() > 0
                 ? leavingFree(Collections.nCopies(capacity.gpus(), Gpu.idle("", 0, 0)), free.gpus())
@@ -35,6 +39,22 @@ public record Node(
         if (!(speed > 0) || Double.isInfinite(speed)) {
             throw new IllegalArgumentException("the speed of node " + name + " must be a number above 0");
         }
+    }
+
+    /** A node that can run any image. */
+    public Node(
+            String name,
+            double speed,
+            Resources capacity,
+            Resources free,
+            double load,
+            boolean open,
+            String group,
+            String arch,
+            String os,
+            List<String> labels,
+            List<Gpu> gpus) {
+        this(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, ContainerRuntimes.NAMES);
     }
 
     /** A node whose GPUs are only counted. */
@@ -60,7 +80,22 @@ public record Node(
 
     public Node withFree(Resources value) {
         return new Node(
-                name, speed, capacity, value, load, open, group, arch, os, labels, leavingFree(gpus, value.gpus()));
+                name,
+                speed,
+                capacity,
+                value,
+                load,
+                open,
+                group,
+                arch,
+                os,
+                labels,
+                leavingFree(gpus, value.gpus()),
+                containers);
+    }
+
+    public Node withContainers(List<String> runtimes) {
+        return new Node(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, runtimes);
     }
 
     /** The same node with these devices, which its capacity and free room then count. */
@@ -78,7 +113,8 @@ public record Node(
                 arch,
                 os,
                 labels,
-                devices);
+                devices,
+                containers);
     }
 
     /** The node as a process sees it that has the GPUs at these places, to ask {@link Estimates} about. All, if none are named. */
@@ -94,6 +130,7 @@ public record Node(
     /** Whether one process of the task fits once the node is empty. */
     public boolean holds(Task task) {
         return capacity.holds(task)
+                && ContainerRuntimes.canRun(containers, task.image())
                 && (task.gpus() == 0 || !GpuChoice.options(gpus, task).isEmpty());
     }
 

@@ -49,6 +49,7 @@ import org.jspecify.annotations.Nullable;
  * @param memoryMax bytes up to which {@code memory} is doubled when the task passes it; 0 for never
  * @param uses how many it takes of each of the domain's counted resources
  * @param gpuNeeds what it needs of each GPU; nothing where {@code gpus} is 0
+ * @param image the container that it runs in: an OCI reference, or a file as for {@code inputs}; empty for none
  */
 public record Task(
         String id,
@@ -85,7 +86,8 @@ public record Task(
         List<String> afterAny,
         long memoryMax,
         Map<String, Integer> uses,
-        GpuNeeds gpuNeeds) {
+        GpuNeeds gpuNeeds,
+        String image) {
     public static final String DEFAULT_SHELL = "/bin/sh";
 
     public Task {
@@ -195,7 +197,8 @@ public record Task(
                 List.of(),
                 0,
                 Map.of(),
-                GpuNeeds.ANY);
+                GpuNeeds.ANY,
+                "");
     }
 
     public static Builder builder(String id, Command run) {
@@ -236,7 +239,8 @@ public record Task(
                 .afterAny(afterAny)
                 .memoryMax(memoryMax)
                 .uses(uses)
-                .gpuNeeds(gpuNeeds);
+                .gpuNeeds(gpuNeeds)
+                .image(image);
     }
 
     /** Those of {@code after} that must succeed. */
@@ -292,6 +296,7 @@ public record Task(
         private List<String> afterAny = List.of();
         private long memoryMax;
         private Map<String, Integer> uses = Map.of();
+        private String image = "";
 
         private Builder(String id, Command run) {
             this.id = id;
@@ -486,6 +491,11 @@ public record Task(
             return this;
         }
 
+        public Builder image(String value) {
+            image = value;
+            return this;
+        }
+
         public Task build() {
             return new Task(
                     id,
@@ -522,7 +532,8 @@ public record Task(
                     afterAny,
                     memoryMax,
                     uses,
-                    gpuNeeds);
+                    gpuNeeds,
+                    image);
         }
     }
 }

@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.dandori.internal.format.value.Document;
 import org.dandori.internal.format.value.Value;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Nearest;
 import org.dandori.internal.text.Numbers;
@@ -52,7 +53,8 @@ public final class DomainFile {
                     "load",
                     "arch",
                     "os",
-                    "labels");
+                    "labels",
+                    "containers");
             String name = entry.get("name").text();
             if (name.isBlank()) {
                 throw entry.get("name").error("a node needs a name");
@@ -133,7 +135,20 @@ public final class DomainFile {
                         entry.find("arch").map(Value::text).orElse(""),
                         entry.find("os").map(Value::text).orElse(""),
                         entry.find("labels").map(Value::names).orElse(List.of()))
-                .withGpus(entry.find("gpus").map(DescribedGpus::of).orElse(List.of()));
+                .withGpus(entry.find("gpus").map(DescribedGpus::of).orElse(List.of()))
+                .withContainers(
+                        entry.find("containers").map(DomainFile::runtimes).orElse(ContainerRuntimes.NAMES));
+    }
+
+    private static List<String> runtimes(Value value) {
+        List<String> names =
+                value.names().stream().filter(name -> !name.equals("none")).toList();
+        for (String name : names) {
+            if (!ContainerRuntimes.NAMES.contains(name)) {
+                throw Value.unknown("runtime", name, value.where(), ContainerRuntimes.NAMES);
+            }
+        }
+        return names;
     }
 
     private static DescribedDomain.Link link(Value entry, Set<String> groups) {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.policy.Budget;
 import org.dandori.policy.plan.Problem;
 import org.dandori.policy.plan.Schedule;
@@ -121,6 +122,7 @@ public final class Optimizer {
                     Arrays.stream(problem.successors(task)).boxed().toList(),
                     spec.secondsOn(),
                     spec.requires(),
+                    ContainerRuntimes.suiting(spec.image()),
                     problem.task(task).barred(),
                     problem.need(task, 0),
                     spec.ranks());

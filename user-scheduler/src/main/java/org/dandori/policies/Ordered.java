@@ -13,6 +13,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
 import org.dandori.policy.JobView;
@@ -100,6 +101,7 @@ final class Ordered implements Policy {
                 spec.ranks(),
                 spec.exclusive(),
                 spec.requires(),
+                ContainerRuntimes.suiting(spec.image()),
                 task.barred());
     }
 

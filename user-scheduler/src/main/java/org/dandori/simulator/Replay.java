@@ -128,6 +128,7 @@ public record Replay(
                 node.arch(),
                 node.os(),
                 node.labels(),
-                node.gpus().stream().map(Gpu::emptied).toList());
+                node.gpus().stream().map(Gpu::emptied).toList(),
+                node.containers());
     }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.dandori.internal.gpu.GpuDevice;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
@@ -106,7 +107,8 @@ final class SimulatedAgent {
                 "",
                 Ability.OF_THIS_BUILD,
                 node.gpus().stream().map(GpuDevice::of).toList(),
-                "");
+                "",
+                new ContainerRuntimes(node.containers(), List.of()));
         ring = new SimulatedRing(name(), simulation, this::sample, this::say);
         session = simulation.manager.connectAgent(name(), this::receive);
         say(new FromAgent.Register("life " + ++lives, inventory, sample(), List.of(), List.of()));

@@ -77,7 +77,7 @@ class PinnedTasksTest {
     @Test
     void theSecondReleasesFieldsKeepTheirNames() throws IOException {
         List<Task> tasks = List.of(
-                plain("a").strict(true).folder(FolderUse.SHARED).build(),
+                plain("a").image("a.sif").strict(true).folder(FolderUse.SHARED).build(),
                 plain("g")
                         .gpuShare(0.25)
                         .gpuMemory(1L << 32)

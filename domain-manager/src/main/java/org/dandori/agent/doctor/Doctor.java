@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.dandori.agent.cgroup.Enforcement;
+import org.dandori.agent.container.Containers;
 import org.dandori.agent.machine.Machine;
 import org.dandori.agent.owner.OwnerWatch;
 import org.dandori.agent.owner.Presence;
@@ -37,6 +38,7 @@ public record Doctor(
         OwnerWatch.Owner owner,
         Enforcement enforcement,
         Supplier<GpuReport> gpus,
+        Containers containers,
         boolean snapshots,
         boolean accounts,
         List<Path> folders) {
@@ -49,7 +51,9 @@ public record Doctor(
     public Examination examine(double clockAhead) {
         List<Check> checks = new ArrayList<>(ProtectionChecks.cgroups(enforcement));
         checks.addAll(ProtectionChecks.owner(owner, enforcement, () -> Presence.surveyOf(machine)));
-        checks.addAll(List.of(lingering(), gpus(gpus.get()), criu(), clock(clockAhead)));
+        checks.addAll(List.of(lingering(), gpus(gpus.get()), criu()));
+        checks.addAll(containers.examine(gpus.get()));
+        checks.add(clock(clockAhead));
         folders.stream().distinct().map(Doctor::disk).forEach(checks::add);
         return new Examination(checks);
     }

@@ -1,17 +1,20 @@
 package org.dandori.agent.doctor;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.dandori.agent.cgroup.CpuWeights;
 import org.dandori.agent.cgroup.Enforcement;
 import org.dandori.agent.cgroup.Obstacle;
+import org.dandori.agent.container.Containers;
 import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.machine.Machine;
 import org.dandori.agent.owner.OwnerWatch;
 import org.dandori.agent.process.Launcher;
 import org.dandori.agent.saving.Criu;
 import org.dandori.agent.systemd.Login;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.json.Json;
 
 /**
@@ -41,7 +44,9 @@ public final class TrialAgent {
                     found.cpuLimit(),
                     new Enforcement.Finding("CPU weight", null));
         }
-        try (GpuWatch gpus = new GpuWatch(System.getenv(), line -> {})) {
+        Path logs = Files.createTempDirectory("dandori-doctor-");
+        try (GpuWatch gpus = new GpuWatch(System.getenv(), line -> {});
+                Launcher launcher = Launcher.forThisMachine("doctor-" + pid, 0, machine.cpus())) {
             gpus.look(0);
             boolean snapshots = Criu.find().filter(Criu::works).isPresent();
             Doctor doctor = new Doctor(
@@ -49,11 +54,14 @@ public final class TrialAgent {
                     OwnerWatch.Owner.PERSON,
                     found,
                     gpus::report,
+                    new Containers(launcher, "doctor" + pid + "-", logs, logs, System.getenv(), false, line -> {}),
                     snapshots,
                     false,
                     List.of(Path.of(arguments[0])));
             System.out.writeBytes(Json.bytes(doctor.examine(0)));
             System.out.flush();
+        } finally {
+            Disk.deleteTree(logs);
         }
     }
 }

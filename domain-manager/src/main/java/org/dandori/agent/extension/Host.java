@@ -1,5 +1,6 @@
 package org.dandori.agent.extension;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.protocol.agent.FromAgent;
@@ -28,6 +29,11 @@ public interface Host {
      */
     @Nullable
     Account admit(String user, String account) throws RunException;
+
+    /** Removes a user's unpacked images, and says how large they are. This one may block. */
+    default long clearImages(String user, boolean dryRun) throws IOException {
+        return 0;
+    }
 
     /** Writes a line to the agent's own log. */
     void note(String line);

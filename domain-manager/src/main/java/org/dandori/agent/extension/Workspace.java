@@ -1,15 +1,29 @@
 package org.dandori.agent.extension;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
 
 /** Where one run takes place. Called on the run's own thread, and may block. */
 public interface Workspace extends AutoCloseable {
     /** Stands for the job's folder; the task's {@code dir} is resolved against it. */
     Path folder();
+
+    /** The file that a task's image is unpacked from. It need not lie in the run's folder. */
+    record ImageFile(FileRequest.Content content, Opener opener) {}
+
+    @FunctionalInterface
+    interface Opener {
+        FileChannel open() throws IOException;
+    }
+
+    default ImageFile imageFile() throws RunException {
+        throw new RunException(Ending.Kind.UNFIT_JOB, "its agent handles no files");
+    }
 
     /** Whether the outputs are up to date, so that nothing need run. {@link #collect} is still called. */
     default boolean reused() {

@@ -36,6 +36,12 @@ final class LinuxTree implements ProcessTree {
     private boolean groupPriorityLowered;
     private boolean ended;
     private volatile String awaited = "";
+
+    private boolean container;
+
+    /** Something has been found outside its cgroups, where what it took was not counted. */
+    private boolean strayed;
+
     private double cpuSeconds;
     private long peakMemory;
 
@@ -83,6 +89,9 @@ final class LinuxTree implements ProcessTree {
 
     private Cgroup confine() {
         if (group != null) {
+            if (container && confined) {
+                takeBack(group);
+            }
             return group;
         }
         Cgroup created = launcher.createGroup(launch.limits());
@@ -94,6 +103,24 @@ final class LinuxTree implements ProcessTree {
             }
         });
         return created;
+    }
+
+    /** A runtime that may write to the agent's cgroups makes one of its own for the container. */
+    private void takeBack(Cgroup own) {
+        Set<Integer> inside = own.pids();
+        for (Proc.Status member : members()) {
+            // One that has only just been forked is in the second list.
+            if (!member.zombie()
+                    && !inside.contains(member.pid())
+                    && !own.pids().contains(member.pid())) {
+                strayed |= own.add(member.pid());
+            }
+        }
+    }
+
+    @Override
+    public synchronized void expectContainer() {
+        container = true;
     }
 
     @Override
@@ -123,6 +150,14 @@ final class LinuxTree implements ProcessTree {
         Collection<Proc.Status> members = members();
         for (Proc.Status member : members) {
             used += member.cpuSeconds();
+        }
+        if (container) {
+            // The runtime's own memory is left out. A process that hides its root may be the task's.
+            members = members.stream()
+                    .filter(member -> !Files.notExists(markerOf(member.pid())))
+                    .toList();
+        }
+        for (Proc.Status member : members) {
             memory += member.residentPages() * Libc.getpagesize();
         }
         long limit = launch.limits().memory();
@@ -147,7 +182,7 @@ final class LinuxTree implements ProcessTree {
 
     @Override
     public synchronized boolean kernelLimitsMemory() {
-        return group != null && confined && group.limitsMemory();
+        return group != null && confined && !strayed && group.limitsMemory();
     }
 
     @Override
@@ -205,7 +240,12 @@ final class LinuxTree implements ProcessTree {
 
     @Override
     public synchronized void terminate() {
-        for (long target : pids()) {
+        List<Long> all = pids();
+        // A runtime would pass the signal on, and a task that is saving may take a second one for an order to give up.
+        List<Long> inside = all.stream()
+                .filter(each -> container && Files.exists(markerOf(each)))
+                .toList();
+        for (long target : inside.isEmpty() ? all : inside) {
             // An interactive shell ignores SIGTERM, and saves its history and leaves on a hang-up.
             boolean hangUp = Pty.isAmong(launch.outputs()) && Proc.ignores((int) target, Signal.TERM);
             Libc.kill((int) target, (hangUp ? Signal.HUP : Signal.TERM).number);
@@ -289,6 +329,11 @@ final class LinuxTree implements ProcessTree {
         } catch (IOException gone) {
             return false;
         }
+    }
+
+    /** Exists if the process is inside a container. */
+    private static Path markerOf(long pid) {
+        return Path.of("/proc/" + pid + "/root", CONTAINER_MARKER);
     }
 
     private static boolean isAlive(int pid) {

@@ -24,7 +24,13 @@ public interface ProcessTree {
      */
     record Usage(double cpuSeconds, long memory, boolean throttled) {}
 
+    /** A file at the top of every unpacked image, by which a process is known to be inside one. */
+    String CONTAINER_MARKER = ".dandori-image";
+
     long pid();
+
+    /** Its first process is a container's runtime, and the task is what runs inside. */
+    default void expectContainer() {}
 
     /** Waits for the first process, then ends whatever it left behind. Call once. */
     Termination await();

@@ -21,7 +21,17 @@ public final class ProgramSearch {
 
     /** One of the agent's own helpers: on the agent's PATH or in the system's folders. */
     public static @Nullable String helper(String name) {
-        return search(name, System.getenv().getOrDefault("PATH", "") + File.pathSeparator + SYSTEM_PATH, new File("/"));
+        return helper(name, System.getenv());
+    }
+
+    /** @param environment the agent's own */
+    public static @Nullable String helper(String name, Map<String, String> environment) {
+        return search(name, helperPath(environment), new File("/"));
+    }
+
+    public static String helperPath(Map<String, String> environment) {
+        String own = environment.getOrDefault("PATH", "");
+        return own.isEmpty() ? SYSTEM_PATH : own + File.pathSeparator + SYSTEM_PATH;
     }
 
     /** What is wrong with a program that a launch's shell failed to run, if anything is. */

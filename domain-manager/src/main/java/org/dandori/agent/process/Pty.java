@@ -46,7 +46,7 @@ public final class Pty implements AutoCloseable {
         return Platform.isLinux() && Platform.is64Bit();
     }
 
-    static boolean isAmong(List<Path> outputs) {
+    public static boolean isAmong(List<Path> outputs) {
         return !outputs.isEmpty() && outputs.get(0).toString().startsWith(DEVICES);
     }
 

@@ -8,7 +8,7 @@ import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.command.Shells;
 
 /** Gives a process its umask and soft limits through a shell that sets them and then becomes the process. */
-final class SettingShell {
+public final class SettingShell {
     /** Bash passes on every variable, where others drop exported functions. In POSIX mode it reads no start-up file. */
     private static final List<String> SHELL =
             Files.isExecutable(Path.of(Shells.BASH)) ? List.of(Shells.BASH, "--posix") : List.of("/bin/sh");
@@ -18,6 +18,14 @@ final class SettingShell {
     static Launch around(Launch launch, ProcessSettings settings) throws LaunchException {
         // Once the shell has started, a missing program would look like the task's own failure.
         ProgramSearch.require(launch, ProgramSearch.locate(launch));
+        List<String> argv = new ArrayList<>(SHELL);
+        argv.addAll(List.of("-c", text(settings) + "exec \"$@\"", "dandori"));
+        argv.addAll(launch.argv());
+        return launch.withArgv(argv);
+    }
+
+    /** The commands that set them. */
+    public static String text(ProcessSettings settings) {
         StringBuilder text = new StringBuilder();
         if (settings.umask() != ProcessSettings.NO_UMASK) {
             text.append("umask ")
@@ -29,9 +37,6 @@ final class SettingShell {
             text.append("{ " + set + " " + resource.forShell(amount) + " || " + set + " \"$(ulimit -H -"
                     + resource.letter() + ")\"; } 2>/dev/null; ");
         });
-        List<String> argv = new ArrayList<>(SHELL);
-        argv.addAll(List.of("-c", text + "exec \"$@\"", "dandori"));
-        argv.addAll(launch.argv());
-        return launch.withArgv(argv);
+        return text.toString();
     }
 }

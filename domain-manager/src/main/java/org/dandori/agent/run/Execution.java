@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.dandori.agent.container.Container;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.RunException;
@@ -60,6 +61,7 @@ final class Execution {
     private @Nullable StateSaver saves;
     private @Nullable ProcessArguments arguments;
     private @Nullable TaskTerminal terminal;
+    private @Nullable Container container;
     private ProcessTree.@Nullable Termination exit;
     private @Nullable SavedState saved;
     private @Nullable MetricsFile metricsFile;
@@ -149,6 +151,9 @@ final class Execution {
             sizes = node.logs().close(logKey(), run.job.user(), accepted.account());
             remark = workspace == null ? "" : workspace.settle(kind);
         } finally {
+            if (container != null) {
+                container.close();
+            }
             if (arguments != null) {
                 arguments.close();
             }
@@ -196,6 +201,9 @@ final class Execution {
             command = extension.command(accepted, command);
         }
         RunLog log = node.logs().open(logKey(), run.job.user(), accepted.account(), logLimit(variables));
+        if (!task.image().isEmpty()) {
+            container = node.containers().open(accepted, place, log::note);
+        }
         arguments = new ProcessArguments(accepted, node);
         List<String> argv = arguments.of(command);
         terminal = Terminals.openFor(node.extensions(), accepted, log, variables);
@@ -222,6 +230,10 @@ final class Execution {
                 accepted.account(),
                 limits,
                 ProcessSettings.in(run.job.spec().env()));
+        if (container != null) {
+            launch = container.around(
+                    launch, node.checkpoints().resolveSibling(""), node.gpus().givenTo(run.start));
+        }
         Outcome outcome = null;
         while (outcome == null) {
             outcome = runOnce(launch, log);
@@ -300,6 +312,9 @@ final class Execution {
                                 null,
                                 launch.limits(),
                                 ProcessSettings.NONE));
+        if (container != null) {
+            tree.expectContainer();
+        }
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
         if (terminal != null) {
             terminal.started(tree);
@@ -312,6 +327,9 @@ final class Execution {
         // Slurm and a shutdown signal the agent and its tasks together. A task that is first to die has not failed.
         if (intent == Intent.NONE && (ended.signal() == SIGTERM || ended.code() == 128 + SIGTERM)) {
             intent = run.awaitIntent(SHUTDOWN_NOTICE);
+        }
+        if (container != null && intent == Intent.NONE && !ended.outOfMemory()) {
+            container.requireStarted(log::lastErrors);
         }
         exit = ended;
 
@@ -405,7 +423,8 @@ final class Execution {
         }
         disk.require();
         String program = Needs.of(task).program();
-        boolean notRun = exit.code() == 126 || exit.code() == 127;
+        // What an image lacks, it lacks on every node.
+        boolean notRun = container == null && (exit.code() == 126 || exit.code() == 127);
         if (notRun && ShellText.complainsOf(log.lastErrors(), program)) {
             // A setup may have changed the PATH or the folder, so then the shell's word has to do.
             String problem = task.setup().isBlank()

@@ -3,6 +3,7 @@ package org.dandori.agent.run;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.dandori.agent.container.Containers;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.gpu.GpuWatch;
 import org.dandori.agent.logs.LogStore;
@@ -31,6 +32,7 @@ public record RunResources(
         List<Extension> extensions,
         @Nullable Criu criu,
         GpuWatch gpus,
+        Containers containers,
         boolean capped,
         long logLimit,
         Duration grace) {}

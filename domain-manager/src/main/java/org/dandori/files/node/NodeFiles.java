@@ -13,6 +13,7 @@ import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.image.ImageName;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -74,6 +75,7 @@ public final class NodeFiles implements Extension {
         announceSharing(job);
         boolean filesOfItsOwn = !task.outputs().isEmpty()
                 || !task.inputs().isEmpty()
+                || !ImageName.fileOf(task, job.owner.folder()).isEmpty()
                 || !run.start().inputs().isEmpty();
         if (!filesOfItsOwn
                 && task.folder() != FolderUse.PRIVATE

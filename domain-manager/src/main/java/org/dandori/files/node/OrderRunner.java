@@ -174,7 +174,8 @@ final class OrderRunner implements AutoCloseable {
 
     private long clear(FileOrder.Clear order) throws IOException {
         Set<String> spared = order.unfetched() ? Set.of() : new Unfetched(cache.host).of(order.user(), cache.store);
-        return cache.store.clear(order.user(), spared, order.dryRun());
+        return cache.store.clear(order.user(), spared, order.dryRun())
+                + cache.host.clearImages(order.user(), order.dryRun());
     }
 
     private void prefetch(FileOrder.Prefetch order) {

@@ -53,6 +53,7 @@ final class PrivateRunFolder extends RunFolder {
     /** What was put there, with its stamp: whatever has another in the end is the task's doing. */
     private final Map<String, String> staged = new HashMap<>();
 
+    private @Nullable FileEntry cachedImage;
     private List<String> left = List.of();
     private List<String> partial = List.of();
 
@@ -86,6 +87,7 @@ final class PrivateRunFolder extends RunFolder {
         }
         create();
         List<FileEntry> brought = staging.into(folder);
+        cachedImage = staging.fetchedImage();
         brought.forEach(file -> staged.put(file.path(), folder.stamp(file.path())));
         if (resumed != null) {
             restore(
@@ -112,6 +114,14 @@ final class PrivateRunFolder extends RunFolder {
             }
             record.begin(folder(), named, resumed);
         }
+    }
+
+    @Override
+    public ImageFile imageFile() throws RunException {
+        FileEntry file = cachedImage;
+        return file == null
+                ? super.imageFile()
+                : new ImageFile(FileRequest.Content.of(file), () -> cache.store.open(job.owner.user(), file.digest()));
     }
 
     private void create() throws IOException {

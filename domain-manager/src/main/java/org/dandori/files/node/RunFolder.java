@@ -18,6 +18,7 @@ import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.SetAside;
+import org.dandori.internal.image.ImageName;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
@@ -196,6 +197,22 @@ abstract class RunFolder implements Workspace {
     static String aboutPartial(String where) {
         return "what it wrote " + where
                 + "; if its program can resume from that, list the output under files with keep: true";
+    }
+
+    @Override
+    public ImageFile imageFile() throws RunException {
+        String path = ImageName.fileOf(task, job.owner.folder());
+        try {
+            // A node without the job's folder may have something else at its path.
+            if ((job.shares || path.startsWith("/") || !job.placedOn(path).isEmpty()) && record.sources.exists(path)) {
+                FileEntry file = record.sources.summed(new FileEntry(path, "", 0, 0, List.of()));
+                return new ImageFile(FileRequest.Content.of(file), () -> record.sources.open(path));
+            }
+        } catch (IOException unreadable) {
+            throw new RunException(
+                    Ending.Kind.UNFIT_ALIKE, "its image cannot be read: " + Printable.line(Disk.explain(unreadable)));
+        }
+        throw new RunException(Ending.Kind.UNFIT_ALIKE, "the image " + Printable.quote(path) + " does not exist there");
     }
 
     @Override

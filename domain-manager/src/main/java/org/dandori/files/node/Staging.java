@@ -11,9 +11,11 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.RunException;
+import org.dandori.internal.command.CommandText;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.Publication;
 import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.image.ImageName;
 import org.dandori.internal.names.Named;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
@@ -21,6 +23,7 @@ import org.dandori.internal.paths.PathSet;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what a private folder needs and where each file is to come from, and fills it. */
 final class Staging {
@@ -34,6 +37,10 @@ final class Staging {
 
     private final Folder nearby;
     private final Named named;
+
+    /** The path of the task's image file; empty if it has none. */
+    private final String image;
+
     private final List<FileEntry> vanished;
 
     Staging(RunFolder place) throws IOException, RunException, InterruptedException {
@@ -41,6 +48,7 @@ final class Staging {
         NodeJob job = place.job;
         Task task = place.task;
         nearby = place.record.sources;
+        image = ImageName.fileOf(task, job.owner.folder());
         named = job.shares && !task.outputs().isEmpty() ? place.record.names(job.home.root()) : Named.NOTHING;
         List<String> kept = task.outputs().stream()
                 .flatMap(output -> job.kept.covers(output) ? Stream.of(output) : job.kept.within(output).stream())
@@ -94,6 +102,13 @@ final class Staging {
         nearByName.put(name, here);
     }
 
+    /** The task's image file, if {@link #into} brings it to the cache. */
+    @Nullable
+    FileEntry fetchedImage() {
+        FileEntry file = far.get(image);
+        return file == null || file.isFolder() ? null : file;
+    }
+
     /** What the task names in the job's folder, on a node that sees it. */
     Named named() {
         return named;
@@ -142,6 +157,12 @@ final class Staging {
         near.values().stream()
                 .filter(file -> FilePaths.isSafe(file.path()))
                 .forEach(file -> all.put(file.path(), file));
+        // An image is large, and is unpacked from where it lies.
+        if (!image.isEmpty()
+                && !Reads.isDeclared(place.task, image)
+                && !CommandText.unquoted(place.task).contains(FilePaths.nameOf(image))) {
+            all.remove(image);
+        }
         long bytes = all.values().stream().mapToLong(FileEntry::size).sum();
         DiskSpace.require(place.cache.store, bytes, "a copy of its inputs");
         try (Publication publication = new Publication(folder, false)) {

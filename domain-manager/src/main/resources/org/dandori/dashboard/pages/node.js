@@ -85,6 +85,7 @@ export function NodeDialog({ name, node, admin, onClose }) {
       <p class="soft">${phrases(`${has.os} ${has.arch}`, speedOf(node), node.group && `group ${node.group}`, ...node.labels)}</p>
       <p>Accepts ${accepted(node)}${ACCOUNTS[has.accept]}.</p>
       ${node.ownedBy && html`<p>Owned by ${node.ownedBy}, whose tasks go first. Others borrow it meanwhile.</p>`}
+      ${has.containers?.working?.length > 0 && html`<p>Runs images with ${has.containers.working.join(' and ')}.</p>`}
       <p>${noteOf(node)}</p>
       <div class="figures">
         <${Figure} label="CPUs in use" unit="of ${has.cpus}">${node.usedCpus}<//>

@@ -41,6 +41,7 @@ class WatchedLimitsTest {
                 List.of(),
                 null,
                 new GpuWatch(Map.of(), line -> {}),
+                null,
                 true,
                 1000,
                 Duration.ZERO);

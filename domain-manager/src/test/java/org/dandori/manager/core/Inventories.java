@@ -30,7 +30,8 @@ public final class Inventories {
                 "",
                 Ability.OF_THIS_BUILD,
                 List.of(),
-                "");
+                "",
+                null);
     }
 
     /** The same machine, with an agent that lists these abilities. The first release's lists none. */
@@ -54,6 +55,7 @@ public final class Inventories {
                 of.version(),
                 abilities,
                 of.gpuDevices(),
-                of.gpuProblem());
+                of.gpuProblem(),
+                of.containers());
     }
 }

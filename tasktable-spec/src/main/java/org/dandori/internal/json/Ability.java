@@ -59,6 +59,9 @@ public enum Ability {
     GPU_MEMORY("gpuMemory"),
     /** Understands a task's {@code requires.gpu}. */
     GPU_MODEL("gpuModel"),
+
+    /** Understands a task's {@code image}. */
+    IMAGE("image"),
     /** Knows teams, the owners of nodes, and taking room for fairness. */
     TEAMS("teams");
 

@@ -33,6 +33,7 @@ public final class Additions {
                     Ability.USES, task -> !task.uses().isEmpty(), task -> task.uses(Map.of()), Substitute.FOR_MANAGER),
             new Field(Ability.PATTERNS, Additions::hasPatterns, Additions::withoutPatterns, Substitute.FOR_MANAGER),
             new Field(Ability.STRICT, Task::strict, task -> task.strict(false), Substitute.NONE),
+            new Field(Ability.IMAGE, task -> !task.image().isEmpty(), task -> task.image(""), Substitute.NONE),
             new Field(
                     Ability.GPU_SHARE,
                     task -> task.gpuNeeds().isShare(),

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -16,6 +17,7 @@ import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what tasks name, without running them. One reader serves one look at the folder, on one thread: it opens each
@@ -30,6 +32,7 @@ public final class NameReader {
     private final FolderView view;
     private final FollowedScripts scripts;
     private final Map<String, String> environment;
+    private @Nullable Map<String, String> imageEnvironment;
 
     public NameReader(Path folder, Map<String, String> jobEnvironment) {
         this(new FolderView(folder), jobEnvironment);
@@ -54,7 +57,12 @@ public final class NameReader {
     public Findings find(Task task) {
         TaskReading reading = new TaskReading(
                 view, scripts, !task.outputs().isEmpty() || !task.inputs().isEmpty());
-        Scope scope = new Scope(environment, task.env(), WordMarks.FOLDER);
+        boolean inImage = !task.image().isEmpty();
+        if (inImage && imageEnvironment == null) {
+            imageEnvironment = ImageFindings.variables(environment);
+        }
+        Scope scope = new Scope(
+                inImage ? Objects.requireNonNull(imageEnvironment) : environment, task.env(), WordMarks.FOLDER);
         if (!task.dir().isEmpty()) {
             scope.enter(task.dir());
         }
@@ -80,6 +88,9 @@ public final class NameReader {
         }
         if (reading.exact && !declaresData(task)) {
             nameValuesOfSettings(reading, scope);
+        }
+        if (inImage) {
+            ImageFindings.correct(task, reading, environment.getOrDefault("HOME", ""));
         }
         return reading.findings;
     }

@@ -15,6 +15,7 @@ import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.submission.Declarations;
 import org.dandori.internal.format.table.LoadedTable;
+import org.dandori.internal.image.ImageName;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -68,6 +69,13 @@ final class ChildTasks {
         UnaryOperator<String> move = path -> base.isEmpty() || path.startsWith("/") ? path : base + "/" + path;
         return task.toBuilder()
                 .dir(move.apply(task.dir()))
+                .image(
+                        !task.image().isEmpty()
+                                        && ImageName.parse(task.image()) instanceof ImageName.InFile file
+                                        && !file.path().startsWith("/")
+                                        && !base.isEmpty()
+                                ? (base.startsWith("/") ? "" : "./") + move.apply(file.path())
+                                : task.image())
                 .inputs(task.inputs().stream().map(move).toList())
                 .outputs(task.outputs().stream().map(move).toList())
                 .after(Stream.concat(task.after().stream(), after.stream())

@@ -93,6 +93,9 @@ public final class TableReport {
             parts.add(Choices.describe(requires.labels(), ", "));
         }
         task.uses().forEach((resource, count) -> parts.add(count + " " + resource));
+        if (!task.image().isEmpty()) {
+            parts.add("image " + task.image().replaceFirst("(@sha256:.{12}).+", "$1..."));
+        }
         parts.addAll(RequiredPaths.of(task));
         if (task.folder() == FolderUse.PRIVATE) {
             parts.add("a private folder");

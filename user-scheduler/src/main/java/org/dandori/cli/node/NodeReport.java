@@ -50,6 +50,7 @@ final class NodeReport {
         Fields.print(context, "Hours", Objects.requireNonNullElse(node.rules().hours(), ""));
         Fields.print(context, "Limits", inventory.enforcement());
         Fields.print(context, "Snapshots", inventory.snapshots() ? "yes (CRIU)" : "no");
+        Fields.print(context, "Images", images(inventory));
         List<String> lacking = Ability.OF_THIS_BUILD.stream()
                 .filter(word -> !inventory.abilities().contains(word))
                 .toList();
@@ -58,6 +59,13 @@ final class NodeReport {
                 "Agent",
                 lacking.isEmpty() ? "" : "of an older release; upgrade it for " + String.join(", ", lacking));
         Fields.print(context, "Running", running(node, 20));
+    }
+
+    private static String images(Inventory inventory) {
+        if (!inventory.workingRuntimes().isEmpty()) {
+            return "yes (" + String.join(", ", inventory.workingRuntimes()) + ")";
+        }
+        return inventory.containers() == null || inventory.possibleRuntimes().isEmpty() ? "no" : "not tried yet";
     }
 
     static String state(NodeStatus node) {

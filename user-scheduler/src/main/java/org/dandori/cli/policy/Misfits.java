@@ -6,6 +6,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.gpu.GpuWords;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
@@ -44,6 +45,9 @@ final class Misfits {
         String largest = ", and the most on a node" + (offers.size() < nodes.size() ? " that it may use" : "") + " is ";
         if (offers.isEmpty()) {
             return "fits no node: none has the name, group, arch, os and labels that it requires";
+        } else if (allowed.stream().noneMatch(node -> ContainerRuntimes.canRun(node.containers(), task.image()))) {
+            return ContainerRuntimes.needs(task.image()) + ", which no node"
+                    + (offers.size() < nodes.size() ? " that it may use" : "") + " has";
         } else if (task.cpus() > most(offers, Resources::cpus)) {
             return "needs " + task.cpus() + " CPUs" + largest + most(offers, Resources::cpus);
         } else if (task.memory() > most(offers, Resources::memory)) {
@@ -54,7 +58,8 @@ final class Misfits {
         } else if (task.gpus() > most(offers, Resources::gpus)) {
             return "needs " + GpuWords.needs(task) + largest + most(offers, Resources::gpus);
         } else if (allowed.stream().noneMatch(node -> node.holds(task))) {
-            return "fits no node: none has its CPUs, memory and GPUs together";
+            return "fits no node: none has its CPUs, memory"
+                    + (task.image().isEmpty() ? " and GPUs" : ", GPUs and container runtime") + " together";
         }
         return "has " + task.ranks() + " ranks, which is more than the nodes can hold at once";
     }

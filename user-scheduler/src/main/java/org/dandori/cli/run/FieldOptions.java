@@ -66,6 +66,8 @@ final class FieldOptions {
             case SHELL ->
                 new Meaning("FILE", "The shell for a command given as one word. Default: /bin/sh, or bash if need be.");
             case SETUP -> new Meaning("TEXT", "Runs first in the same shell, such as 'conda activate x'.");
+            case IMAGE ->
+                new Meaning("IMAGE", "Run in this container: a reference such as python:3.12, or a .sif or .tar file.");
             case STRICT -> new Meaning("", "Fail when any command or any stage of a pipeline does.");
             case FOLDER -> new Meaning("WHICH", "shared: only in this folder; private: only in one of its own; any.");
             case TTY -> new Meaning("", "Give the command a terminal; 'dandori attach' returns to it.");

@@ -12,6 +12,7 @@ import java.util.function.Predicate;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.submission.JobFiles;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -160,7 +161,8 @@ final class FolderSurvey {
     /** How many of the task's processes the node holds when it is idle. */
     private static long room(Task task, NodeStatus node) {
         Inventory has = node.inventory();
-        if (!task.requires().admits(node.name(), has.arch(), has.os(), node.group(), node.labels())) {
+        if (!task.requires().admits(node.name(), has.arch(), has.os(), node.group(), node.labels())
+                || !ContainerRuntimes.canRun(has.possibleRuntimes(), task.image())) {
             return 0;
         }
         long byCpus = has.cpus() / (task.exclusive() ? Math.max(task.cpus(), has.cpus()) : task.cpus());

@@ -56,6 +56,10 @@ public final class Submitter {
 
     private final boolean interactive;
     private final String command;
+
+    /** The table's tasks, with their images settled. */
+    private final List<Task> asked;
+
     private JobFiles jobFiles;
     private JobFiles.@Nullable Prepared prepared;
     private List<Task> tasks = List.of();
@@ -81,6 +85,7 @@ public final class Submitter {
         key = new UUID(random.nextLong(), random.nextLong()) + "-"
                 + ProcessHandle.current().pid();
         interactive = given.typed() && (loaded.table().tasks().size() == 1 || options.shellLine);
+        asked = JobImages.settle(context, loaded, !this.after.isEmpty());
         jobFiles = read(
                 this.after.isEmpty() ? "" : "it runs if job " + String.join(" or ", this.after) + " changes its files");
     }
@@ -95,9 +100,7 @@ public final class Submitter {
         for (int readings = 1; ; readings++) {
             try {
                 return new JobFiles(
-                        spec(),
-                        loaded.table().tasks(),
-                        new JobFiles.Purpose(options.only, options.force, within, doubt, null));
+                        spec(), asked, new JobFiles.Purpose(options.only, options.force, within, doubt, null));
             } catch (InputException e) {
                 if (readings == MOST_READINGS || !JobFiles.isPassing(e)) {
                     throw e;

@@ -48,7 +48,9 @@ public record LiveDomain(List<Node> nodes, Estimates estimates) {
                 status.group(),
                 inventory.arch(),
                 inventory.os(),
-                status.labels());
+                status.labels(),
+                List.of(),
+                inventory.possibleRuntimes());
         return status.gpus().isEmpty()
                 ? node
                 : node.withGpus(status.gpus().stream().map(GpuStatus::offer).toList());

@@ -164,7 +164,9 @@ final class SchedulerSession {
                                 node.group(),
                                 inventory.arch(),
                                 inventory.os(),
-                                node.labels())
+                                node.labels(),
+                                List.of(),
+                                inventory.possibleRuntimes())
                         .withGpus(node.gpus
                                 .roomBeside(run -> node.rank(run.user()) >= node.rank(user))
                                 .devices()),

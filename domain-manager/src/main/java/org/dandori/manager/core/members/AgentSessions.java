@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.dandori.internal.gpu.GpuReport;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -125,6 +126,7 @@ public final class AgentSessions {
             renew(node);
             world.out.tell(node, new ToAgent.Renew(heartbeat.serial()));
             gpusSeen(node, heartbeat.gpus());
+            runtimesSeen(node, heartbeat.containers());
             sampled(node, heartbeat.sample());
         } else if (message instanceof FromAgent.Checkpointed checkpoint) {
             LiveRun run = runOn(node, checkpoint.run());
@@ -274,6 +276,14 @@ public final class AgentSessions {
 
     private void gpusSeen(NodeEntry node, @Nullable GpuReport report) {
         if (node.gpus.adopt(report)) {
+            capacity.changed(node);
+        }
+    }
+
+    private void runtimesSeen(NodeEntry node, @Nullable ContainerRuntimes found) {
+        if (found != null && !found.equals(node.inventory().containers())) {
+            node.inventory.set(node.inventory().withContainers(found));
+            standingChanged.send(node);
             capacity.changed(node);
         }
     }

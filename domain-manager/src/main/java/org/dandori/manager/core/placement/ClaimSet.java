@@ -1,8 +1,10 @@
 package org.dandori.manager.core.placement;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.json.Ability;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskEntry;
@@ -41,6 +43,7 @@ public final class ClaimSet {
             boolean exclusive,
             long memoryClass,
             Requirements requires,
+            List<String> runtimes,
             Map<String, Integer> uses,
             Set<Ability> abilities,
             Set<String> avoid) {
@@ -61,6 +64,7 @@ public final class ClaimSet {
                     task.exclusive(),
                     memoryClass,
                     task.requires(),
+                    ContainerRuntimes.suiting(task.image()),
                     task.uses(),
                     abilities,
                     avoid);

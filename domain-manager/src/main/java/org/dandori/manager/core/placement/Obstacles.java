@@ -1,5 +1,6 @@
 package org.dandori.manager.core.placement;
 
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.JobEntry;
@@ -23,6 +24,8 @@ public final class Obstacles {
             return unfit;
         } else if (!node.meets(task.spec)) {
             return "the task requires " + Wording.of(task.spec.requires());
+        } else if (!node.hasRuntimeFor(task.spec)) {
+            return "the task " + ContainerRuntimes.needs(task.spec.image());
         } else if (!node.gpus.misfit(task.spec).isEmpty()) {
             return "too small: " + node.gpus.misfit(task.spec);
         } else if (!node.capacity().covers(demand)) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.gpu.GpuWords;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.Choices;
 import org.dandori.internal.text.Nearest;
@@ -125,10 +126,17 @@ public final class Fit {
 
     /** Why none of the nodes can ever run the task, with both numbers. */
     public static String misfit(Task task, List<NodeEntry> nodes) {
-        List<NodeEntry> meeting =
+        List<NodeEntry> allowed =
                 nodes.stream().filter(node -> node.meets(task)).toList();
-        if (meeting.isEmpty()) {
+        if (allowed.isEmpty()) {
             return "requires " + Wording.of(task.requires()) + ", which no node has";
+        }
+        List<NodeEntry> meeting =
+                allowed.stream().filter(node -> node.hasRuntimeFor(task)).toList();
+        if (meeting.isEmpty()) {
+            return ContainerRuntimes.needs(task.image()) + ", which works on no node"
+                    + (allowed.size() < nodes.size() ? " that it may use" : "") + " ('dandori doctor "
+                    + allowed.get(0).name + "' says why)";
         }
         String faults = meeting.stream()
                 .filter(node ->

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.Inventory;
@@ -205,7 +206,7 @@ public final class NodeEntry extends Row {
 
     /** How many of the task's processes it could run if it were empty. */
     int ranksOf(Task task) {
-        int ranks = meets(task) ? capacity().count(demand(task)) : 0;
+        int ranks = meets(task) && hasRuntimeFor(task) ? capacity().count(demand(task)) : 0;
         return task.gpus() == 0 ? ranks : Math.min(ranks, GpuChoice.count(gpus.installed(), task));
     }
 
@@ -227,6 +228,11 @@ public final class NodeEntry extends Row {
     /** Larger goes first here, and preempts: its owners above every priority. */
     public long rank(UserEntry user) {
         return user.priority() + (belongsTo(user) ? 1L << Integer.SIZE : 0);
+    }
+
+    public boolean hasRuntimeFor(Task task) {
+        return task.image().isEmpty()
+                || ContainerRuntimes.canRun(inventory.get().possibleRuntimes(), task.image());
     }
 
     public boolean meets(Task task) {

@@ -58,7 +58,10 @@ public record OutputRecord(
                 task.dir(),
                 task.shell(),
                 task.setup(),
-                task.ranks() + (task.strict() ? " strict" : "") + (task.tty() ? " tty" : "")));
+                task.ranks()
+                        + (task.strict() ? " strict" : "")
+                        + (task.tty() ? " tty" : "")
+                        + (task.image().isEmpty() ? "" : " in " + task.image())));
         command.addAll(
                 task.run() instanceof Command.Argv argv
                         ? argv.words()
@@ -123,7 +126,7 @@ public record OutputRecord(
                 variables,
                 sideEffects,
                 children,
-                CommandText.of(task.run()),
+                CommandText.of(task.run()) + (task.image().isEmpty() ? "" : " # in the image " + task.image()),
                 making);
     }
 
@@ -214,9 +217,9 @@ public record OutputRecord(
     }
 
     /** How the task itself differs from when this was recorded; empty if it does not. */
-    public String taskChange(OutputRecord now) {
+    public String taskChange(Task task, OutputRecord now) {
         if (!command.equals(now.command)) {
-            return "its command changed";
+            return task.image().isEmpty() ? "its command changed" : "its command or its image changed";
         }
         if (!env.equals(now.env)) {
             return "its env changed";

@@ -168,7 +168,7 @@ public final class Reuse {
         }
         Map<String, String> programs = new TreeMap<>();
         named.programs().forEach((name, path) -> programs.put(name, Reads.programSum(folder, path)));
-        String change = made.taskChange(OutputRecord.from(task, List.of()).using(named, environment, programs));
+        String change = made.taskChange(task, OutputRecord.from(task, List.of()).using(named, environment, programs));
         if (!change.isEmpty()) {
             return Verdict.run(change);
         }

@@ -102,6 +102,7 @@ final class TaskDecoder {
                 case "dir" -> task.dir(text());
                 case "shell" -> task.shell(text());
                 case "setup" -> task.setup(text());
+                case "image" -> task.image(text());
                 case "timeout" -> task.timeout(in.getDoubleValue());
                 case "retries" -> task.retries(in.getIntValue());
                 case "migrate" -> task.migrate(Migrate.valueOf(text().toUpperCase(Locale.ROOT)));

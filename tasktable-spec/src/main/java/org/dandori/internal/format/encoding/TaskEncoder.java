@@ -96,6 +96,7 @@ public final class TaskEncoder {
         text("dir", task.dir(), "");
         text("shell", task.shell(), statesShell.test(task) ? "" : Task.DEFAULT_SHELL);
         text("setup", task.setup(), "");
+        text("image", task.image(), "");
         number("timeout", task.timeout(), 0);
         whole("retries", task.retries(), 0);
         text("migrate", task.migrate().name().toLowerCase(Locale.ROOT), "restart");

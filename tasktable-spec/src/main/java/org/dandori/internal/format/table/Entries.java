@@ -202,6 +202,10 @@ public final class Entries {
                             : "memoryMax, " + Sizes.format(task.memoryMax()) + ", is less than memory, "
                                     + Sizes.format(task.memory()));
         }
+        if (!task.image().isEmpty() && task.migrate() == Migrate.SNAPSHOT) {
+            throw new InputException(
+                    where, "no snapshot can be taken of a task in an image; use 'migrate: checkpoint'");
+        }
         if (task.repeatable() && task.migrate() == Migrate.NEVER) {
             throw new InputException(where, "a task cannot be repeatable with 'migrate: never', which forbids a copy");
         }

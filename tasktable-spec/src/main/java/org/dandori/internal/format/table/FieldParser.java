@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import org.dandori.internal.format.encoding.Interner;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.format.value.Value;
+import org.dandori.internal.image.ImageName;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Printable;
@@ -69,6 +70,7 @@ public final class FieldParser {
             case SHELL -> set(Task.Builder::shell, share(name(filler.text(value))));
             case SETUP ->
                 set(Task.Builder::setup, share(filler.command(value, shell).text()));
+            case IMAGE -> set(Task.Builder::image, share(image(filler.text(value))));
             case TIMEOUT -> set(Task.Builder::timeout, secondsOrNone(filler.text(value)));
             case RETRIES -> set(Task.Builder::retries, filler.text(value).whole(0));
             case MIGRATE -> set(Task.Builder::migrate, filler.text(value).choice(Migrate.class));
@@ -120,6 +122,15 @@ public final class FieldParser {
                 .map(item -> filler.text(item).as(Numbers::parsePort))
                 .distinct()
                 .toList();
+    }
+
+    /** The word none takes a default back. */
+    private static String image(Value value) {
+        if (name(value).equalsIgnoreCase("none")) {
+            return "";
+        }
+        value.as(ImageName::parse);
+        return value.text();
     }
 
     private static String id(Value value) {

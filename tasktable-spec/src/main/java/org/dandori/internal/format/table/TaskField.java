@@ -33,6 +33,7 @@ public enum TaskField {
     DIR("dir", Shape.TEXT),
     SHELL("shell", Shape.TEXT),
     SETUP("setup", Shape.TEXT),
+    IMAGE("image", Shape.TEXT),
     TIMEOUT("timeout", Shape.NUMBER),
     RETRIES("retries", Shape.NUMBER),
     MIGRATE("migrate", Shape.TEXT),

@@ -2,6 +2,7 @@ package org.dandori.internal.protocol.agent;
 
 import java.util.List;
 import org.dandori.internal.gpu.GpuReport;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.protocol.doctor.Examination;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
@@ -39,9 +40,17 @@ public sealed interface FromAgent {
      * @param serial comes back in {@link ToAgent.Renew}
      * @param gpus null from an agent of the first release
      */
-    record Heartbeat(long serial, Sample sample, @Nullable GpuReport gpus) implements FromAgent {
+    record Heartbeat(
+            long serial,
+            Sample sample,
+            @Nullable GpuReport gpus,
+            @Nullable ContainerRuntimes containers) implements FromAgent {
         public Heartbeat(long serial, Sample sample) {
             this(serial, sample, null);
+        }
+
+        public Heartbeat(long serial, Sample sample, @Nullable GpuReport gpus) {
+            this(serial, sample, gpus, null);
         }
     }
 

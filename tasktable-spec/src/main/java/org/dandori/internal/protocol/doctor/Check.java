@@ -6,7 +6,7 @@ import java.util.Locale;
 /**
  * One thing found about a machine.
  *
- * @param subject cgroups, owner, lingering, gpus, snapshots, clock or disk
+ * @param subject cgroups, owner, lingering, gpus, snapshots, containers, clock or disk
  * @param remedy the command that mends it; empty if there is nothing to do
  */
 public record Check(String subject, Level level, String finding, String remedy) {

@@ -5,7 +5,8 @@ import org.dandori.table.Command;
 import org.dandori.table.Task;
 
 /** What a task needs to find on a node. Tasks with equal needs are unfit for the same nodes. */
-public record Needs(String program, String dir, String shell, String setup, List<String> paths, String searchPath) {
+public record Needs(
+        String program, String dir, String shell, String setup, List<String> paths, String searchPath, String image) {
     public static Needs of(Task task) {
         String program = task.run() instanceof Command.Argv argv
                 ? argv.words().get(0)
@@ -16,6 +17,7 @@ public record Needs(String program, String dir, String shell, String setup, List
                 task.shell(),
                 task.setup(),
                 task.requires().paths(),
-                task.env().getOrDefault("PATH", ""));
+                task.env().getOrDefault("PATH", ""),
+                task.image());
     }
 }

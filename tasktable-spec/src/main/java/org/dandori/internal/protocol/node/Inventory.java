@@ -5,8 +5,10 @@ import java.util.stream.IntStream;
 import org.dandori.internal.gpu.GpuDevice;
 import org.dandori.internal.gpu.GpuReport;
 import org.dandori.internal.gpu.GpuUse;
+import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.internal.json.Ability;
 import org.dandori.policy.Gpu;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an agent offers.
@@ -21,6 +23,7 @@ import org.dandori.policy.Gpu;
  * @param abilities the agent's, as the words of {@link Ability}
  * @param gpuDevices one for each of its {@code gpus}; none from an agent of the first release
  * @param gpuProblem what a vendor's tool said when it failed to list the GPUs; empty if none did
+ * @param containers null from an agent that knows no images
  */
 public record Inventory(
         String host,
@@ -41,7 +44,8 @@ public record Inventory(
         String version,
         List<String> abilities,
         List<GpuDevice> gpuDevices,
-        String gpuProblem) {
+        String gpuProblem,
+        @Nullable ContainerRuntimes containers) {
     public Inventory {
         labels = List.copyOf(labels);
         addresses = List.copyOf(addresses);
@@ -73,7 +77,41 @@ public record Inventory(
                 version,
                 abilities,
                 report.devices(),
-                report.problem());
+                report.problem(),
+                containers);
+    }
+
+    public Inventory withContainers(ContainerRuntimes found) {
+        return new Inventory(
+                host,
+                arch,
+                os,
+                cpus,
+                memory,
+                gpus,
+                speed,
+                group,
+                labels,
+                accept,
+                dedicated,
+                local,
+                snapshots,
+                enforcement,
+                addresses,
+                version,
+                abilities,
+                gpuDevices,
+                gpuProblem,
+                found);
+    }
+
+    /** The runtimes that a task may be sent for. An agent that cannot say is kept from such tasks by its abilities. */
+    public List<String> possibleRuntimes() {
+        return containers == null ? ContainerRuntimes.NAMES : containers.possible();
+    }
+
+    public List<String> workingRuntimes() {
+        return containers == null ? List.of() : containers.working();
     }
 
     public Inventory withoutSnapshots() {
@@ -96,7 +134,8 @@ public record Inventory(
                 version,
                 abilities,
                 gpuDevices,
-                gpuProblem);
+                gpuProblem,
+                containers);
     }
 
     public boolean can(Ability ability) {
