@@ -168,6 +168,7 @@ class ArchitectureTest {
                         "lifecycle",
                         "failures",
                         "placement",
+                        "limits",
                         "claims",
                         "files",
                         "members",

@@ -286,7 +286,8 @@ final class ManagerConnection implements Host, Runs.Reports {
                         lease.ask(),
                         watcher.sample(),
                         node.facilities().gpus().report(),
-                        node.facilities().containers().report()));
+                        node.facilities().containers().report(),
+                        watcher.memory.report()));
             }
         }
     }

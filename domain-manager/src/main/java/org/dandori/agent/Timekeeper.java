@@ -26,6 +26,8 @@ final class Timekeeper {
     private static final long SETTLING_NANOS = 7_000_000_000L;
     private static final long PRUNE_NANOS = 3_600_000_000_000L;
 
+    final MemoryReports memory = new MemoryReports();
+
     private final PreparedMachine node;
     private final ManagerConnection connection;
     private final Consumer<String> log;
@@ -108,6 +110,9 @@ final class Timekeeper {
                     stirred = false;
                     pause = paused;
                     taskSeconds = runs.sample();
+                    if (memory.note(runs.unstatedMemory())) {
+                        connection.beat();
+                    }
                     if (reading == null || owner.hasThresholds(rules) || now - measured >= IDLE_LOOK_NANOS) {
                         reading = meter.read();
                         measured = now;
@@ -163,7 +168,8 @@ final class Timekeeper {
         if (turned
                 || before.leave() != sample.leave()
                 || before.needsMemory() != sample.needsMemory()
-                || before.paused() != sample.paused()) {
+                || before.paused() != sample.paused()
+                || (before.closure() == null) != (sample.closure() == null)) {
             connection.beat();
         }
     }

@@ -24,7 +24,9 @@ public final class UserEditor {
                 editor.read("priority", form.priority(), UserForm::priority),
                 editor.read("maxCpus", form.maxCpus(), UserForm::count),
                 editor.read("maxMemory", form.maxMemory(), UserForm::size),
-                editor.read("maxGpus", form.maxGpus(), UserForm::count));
+                editor.read("maxGpus", form.maxGpus(), UserForm::count),
+                null,
+                editor.read("maxDisk", form.maxDisk(), UserForm::size));
         if (editor.problems.isEmpty()) {
             manager.ask(change);
         }

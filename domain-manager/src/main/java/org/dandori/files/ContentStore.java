@@ -64,6 +64,9 @@ public final class ContentStore {
     private long limit = -1;
     private long used;
 
+    /** By the folder of a user's contents, with those that are arriving. */
+    private final Map<Path, Long> usedByShelf = new HashMap<>();
+
     /** @param limit bytes; negative for a tenth of the disk, up to 50G */
     public ContentStore(Path folder, long limit) {
         this.folder = folder;
@@ -201,6 +204,7 @@ public final class ContentStore {
      */
     public void put(String user, FileRequest.Content content, InputStream in, boolean durable) throws IOException {
         Path draft = draft(content.size());
+        countArriving(user, content.size());
         try (FileChannel out = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             Digests.copy(in, Channels.newOutputStream(out), content);
             if (durable) {
@@ -208,6 +212,7 @@ public final class ContentStore {
             }
             enter(draft, place(user, content.digest()), content.size());
         } finally {
+            countArriving(user, -content.size());
             Files.deleteIfExists(draft);
         }
     }
@@ -306,6 +311,20 @@ public final class ContentStore {
         return used;
     }
 
+    public synchronized long bytesOf(String user) throws IOException {
+        load();
+        return usedByShelf.getOrDefault(shelf(user), 0L);
+    }
+
+    private synchronized void countArriving(String user, long bytes) {
+        usedByShelf.merge(shelf(user), bytes, Long::sum);
+    }
+
+    private void count(Path place, long bytes) {
+        used += bytes;
+        usedByShelf.merge(place.resolveSibling(""), bytes, Long::sum);
+    }
+
     private synchronized Path draft(long size) throws IOException {
         load();
         evict(Math.max(0, limit - size));
@@ -323,14 +342,14 @@ public final class ContentStore {
             Files.createDirectories(place.resolveSibling(""));
         }
         Files.move(draft, place, StandardCopyOption.ATOMIC_MOVE);
-        used += size - Objects.requireNonNullElse(sizes.put(place, size), 0L);
+        count(place, size - Objects.requireNonNullElse(sizes.put(place, size), 0L));
         checked.put(place, writtenAt(place));
         evict(limit);
     }
 
     private synchronized void remove(Path place) throws IOException {
         Files.deleteIfExists(place);
-        used -= Objects.requireNonNullElse(sizes.remove(place), 0L);
+        count(place, -Objects.requireNonNullElse(sizes.remove(place), 0L));
         checked.remove(place);
     }
 
@@ -339,7 +358,7 @@ public final class ContentStore {
         while (used > target && oldest.hasNext()) {
             Map.Entry<Path, Long> each = oldest.next();
             if (isSpare(each.getKey()) && (each.getKey().toFile().delete() || !Files.exists(each.getKey()))) {
-                used -= each.getValue();
+                count(each.getKey(), -each.getValue());
                 checked.remove(each.getKey());
                 oldest.remove();
             }
@@ -363,7 +382,7 @@ public final class ContentStore {
                 .sorted(Comparator.comparing(each -> each.getValue().lastModifiedTime()))
                 .forEach(each -> sizes.put(each.getKey(), each.getValue().size()));
 
-        used = sizes.values().stream().mapToLong(Long::longValue).sum();
+        sizes.forEach(this::count);
         limit = limitFor(folder, wantedLimit);
     }
 

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import org.dandori.internal.image.ContainerRuntimes;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A machine that is up.
@@ -16,6 +17,7 @@ import org.dandori.table.Task;
  * @param open whether it takes new tasks of this user
  * @param gpus its devices one by one. Of these, {@code capacity} counts the open ones, and {@code free} those that are wholly free
  * @param containers its runtimes for tasks with an image, of {@code apptainer} and {@code podman}
+ * @param closure when its opening hours next end, to the minute; null if they do not, or it is closed already
  */
 public record Node(
         String name,
@@ -29,7 +31,8 @@ public record Node(
         String os,
         List<String> labels,
         List<Gpu> gpus,
-        List<String> containers) {
+        List<String> containers,
+        @Nullable Closure closure) {
     public Node {
         containers = List.copyOf(containers);
         labels = List.copyOf(labels);
@@ -39,6 +42,23 @@ public record Node(
         if (!(speed > 0) || Double.isInfinite(speed)) {
             throw new IllegalArgumentException("the speed of node " + name + " must be a number above 0");
         }
+    }
+
+    /** A node without opening hours. */
+    public Node(
+            String name,
+            double speed,
+            Resources capacity,
+            Resources free,
+            double load,
+            boolean open,
+            String group,
+            String arch,
+            String os,
+            List<String> labels,
+            List<Gpu> gpus,
+            List<String> containers) {
+        this(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, containers, null);
     }
 
     /** A node that can run any image. */
@@ -54,7 +74,7 @@ public record Node(
             String os,
             List<String> labels,
             List<Gpu> gpus) {
-        this(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, ContainerRuntimes.NAMES);
+        this(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, ContainerRuntimes.NAMES, null);
     }
 
     /** A node whose GPUs are only counted. */
@@ -91,11 +111,16 @@ public record Node(
                 os,
                 labels,
                 leavingFree(gpus, value.gpus()),
-                containers);
+                containers,
+                closure);
     }
 
     public Node withContainers(List<String> runtimes) {
-        return new Node(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, runtimes);
+        return new Node(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, runtimes, closure);
+    }
+
+    public Node withClosure(@Nullable Closure value) {
+        return new Node(name, speed, capacity, free, load, open, group, arch, os, labels, gpus, containers, value);
     }
 
     /** The same node with these devices, which its capacity and free room then count. */
@@ -114,7 +139,8 @@ public record Node(
                 os,
                 labels,
                 devices,
-                containers);
+                containers,
+                closure);
     }
 
     /** The node as a process sees it that has the GPUs at these places, to ask {@link Estimates} about. All, if none are named. */

@@ -42,6 +42,7 @@ final class JobScheduler {
     private final JobEstimates estimates;
     private final JobMirror mirror;
     private final Predictor predictor;
+    private final TaskLengths lengths = new TaskLengths();
 
     // Shared with the engine's thread, and guarded by this.
     private final List<ToScheduler.JobDelta> inbox = new ArrayList<>();
@@ -124,7 +125,7 @@ final class JobScheduler {
 
     /** On the manager's clock. Not to be asked during a turn. */
     double wakeAt() {
-        return Math.min(Math.min(callAt, giveUpAt), origin + predictor.wakeAt());
+        return Math.min(Math.min(callAt, giveUpAt), origin + Math.min(predictor.wakeAt(), lengths.wakeAt()));
     }
 
     /** This job as another job's policy sees it, on that one's thread. */
@@ -173,7 +174,7 @@ final class JobScheduler {
         if (hasEnded()) {
             return out;
         }
-        boolean news = !deltas.isEmpty() || nodesMoved || now >= callAt;
+        boolean news = !deltas.isEmpty() || nodesMoved || now >= callAt || now >= origin + lengths.wakeAt();
         try {
             if (dismissed) {
                 serving = asked;
@@ -191,7 +192,7 @@ final class JobScheduler {
                 return List.of();
             }
             String cause = e instanceof PolicyFailure || e instanceof InputException ? e.getMessage() : describe(e);
-            out.clear();
+            out.removeIf(message -> !(message instanceof FromScheduler.Lengths));
             begin(Policies.FALLBACK, "the policy " + serving + " failed: " + cause, out);
             call(now, moment, true, true, out);
         }
@@ -247,7 +248,9 @@ final class JobScheduler {
             return;
         }
         Changes changes = mirror.taskMirror().takeChanges(first, otherNodes, otherEstimates);
-        Decision decision = current.decide(view(now, moment, changes));
+        JobView view = view(now, moment, changes);
+        lengths.tell(view, out);
+        Decision decision = current.decide(view);
         if (decision == null) {
             throw new PolicyFailure("it returned null; Decision.keep() changes nothing");
         }

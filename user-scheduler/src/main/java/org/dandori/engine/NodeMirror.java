@@ -77,6 +77,7 @@ final class NodeMirror {
     private static boolean sameShape(Node one, Node other) {
         return one.speed() == other.speed()
                 && one.open() == other.open()
+                && (one.closure() == null) == (other.closure() == null)
                 && one.capacity().equals(other.capacity())
                 && (one.gpus().isEmpty()
                         || one.withFree(one.capacity())

@@ -129,6 +129,7 @@ public record Replay(
                 node.os(),
                 node.labels(),
                 node.gpus().stream().map(Gpu::emptied).toList(),
-                node.containers());
+                node.containers(),
+                null);
     }
 }

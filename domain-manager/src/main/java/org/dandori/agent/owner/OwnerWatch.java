@@ -11,6 +11,8 @@ import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
+import org.dandori.policy.Closure;
+import org.jspecify.annotations.Nullable;
 
 /** Turns looks at the machine into a verdict: run, or yield and why. It has no clock or I/O of its own. */
 public final class OwnerWatch {
@@ -71,7 +73,8 @@ public final class OwnerWatch {
         }
 
         double quiet = look.seconds() - reasonSeen;
-        boolean closed = !hours.isEmpty() && !Hours.parse(hours).contains(look.time());
+        Hours week = hours.isEmpty() ? null : Hours.parse(hours);
+        boolean closed = week != null && !week.contains(look.time());
         boolean paused = !look.pause().isEmpty();
         String yielding = "";
         if (paused) {
@@ -96,14 +99,20 @@ public final class OwnerWatch {
         }
         boolean active = owner != Owner.NONE && look.signs().idleSeconds() < PRESENT_SECONDS;
         return new Sample(
-                load,
-                reading.freeMemory(),
-                active,
-                yielding,
-                paused || closed || needsMemory,
-                needsMemory,
-                paused,
-                bandwidth);
+                        load,
+                        reading.freeMemory(),
+                        active,
+                        yielding,
+                        paused || closed || needsMemory,
+                        needsMemory,
+                        paused,
+                        bandwidth)
+                .withClosure(week == null || closed ? null : closure(week, look.time()));
+    }
+
+    private static @Nullable Closure closure(Hours week, LocalDateTime time) {
+        double left = week.secondsLeft(time);
+        return Double.isInfinite(left) ? null : new Closure(left, left + week.secondsClosed(time));
     }
 
     /** Whether load or memory can make the node yield, so that they must be measured often. */

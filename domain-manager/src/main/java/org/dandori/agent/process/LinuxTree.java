@@ -169,6 +169,11 @@ final class LinuxTree implements ProcessTree {
         return new Usage(cpuSeconds, memory, group != null && group.mostlyThrottled());
     }
 
+    @Override
+    public synchronized long exactMemory() {
+        return ended ? 0 : unsharedMemory(members());
+    }
+
     /** Counts pages that forked workers share once, and mapped files not at all. Exact, but too slow for every look. */
     private static long unsharedMemory(Collection<Proc.Status> members) {
         long bytes = 0;

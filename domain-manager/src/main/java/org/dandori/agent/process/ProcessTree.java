@@ -43,6 +43,11 @@ public interface ProcessTree {
 
     Usage sample();
 
+    /** Its memory, with shared pages counted once and mapped files not at all, where the system can tell. Slow. */
+    default long exactMemory() {
+        return sample().memory();
+    }
+
     /** Whether the kernel holds the tree to its memory limit; otherwise whoever samples it must. */
     boolean kernelLimitsMemory();
 

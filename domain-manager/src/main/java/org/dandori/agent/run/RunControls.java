@@ -44,6 +44,7 @@ final class RunControls implements GpuWatch.Holder {
 
     final ToAgent.Start start;
     final ToAgent.JobContext job;
+    final PresentMemory memory = new PresentMemory();
     private final RunResources node;
     private final @Nullable SlurmSignals slurm;
 
@@ -277,6 +278,7 @@ final class RunControls implements GpuWatch.Holder {
     /** Returns what the tree had been asked when it ended. */
     synchronized Intent detach(ProcessTree.Termination exit) {
         change(() -> tree = null);
+        memory.clear();
         pastCpuSeconds += exit.cpuSeconds();
         cpuSeconds = 0;
         cpuDebt = 0;
@@ -340,10 +342,11 @@ final class RunControls implements GpuWatch.Holder {
             return;
         }
         current.settle();
-        long memory = start.task().memory();
-        if (memory > 0 && usage.memory() > memory && !current.kernelLimitsMemory()) {
+        memory.note(usage.memory(), current);
+        long asked = start.task().memory();
+        if (asked > 0 && usage.memory() > asked && !current.kernelLimitsMemory()) {
             passedMemory |= Intent.LIMIT.overrides(intent);
-            passLimit("it used " + Sizes.format(usage.memory()) + " of memory and asked for " + Sizes.format(memory));
+            passLimit("it used " + Sizes.format(usage.memory()) + " of memory and asked for " + Sizes.format(asked));
             current.kill();
         }
         if (node.capped() && !current.kernelLimitsCpu()) {

@@ -110,6 +110,8 @@ public final class Runs {
             find(order.run()).forEach(run -> run.send(order));
         } else if (message instanceof ToAgent.Freeze freeze) {
             find(freeze.run()).forEach(run -> run.freezeForManager(true));
+        } else if (message instanceof ToAgent.MeasureExactly measure) {
+            find(measure.run()).forEach(run -> run.memory.measureExactly());
         } else if (message instanceof ToAgent.Thaw thaw) {
             find(thaw.run()).forEach(run -> run.freezeForManager(false));
         }
@@ -270,6 +272,14 @@ public final class Runs {
             total += run.cpuSeconds();
         }
         return total;
+    }
+
+    /** What the runs that asked for no memory took when they were last measured. */
+    public List<FromAgent.RunMemory> unstatedMemory() {
+        return begun().stream()
+                .filter(run -> run.start.task().memory() == 0)
+                .map(run -> run.memory.report(run.start.run()))
+                .toList();
     }
 
     /** Ends every run and takes no more. With {@code save}, those that can save do. */

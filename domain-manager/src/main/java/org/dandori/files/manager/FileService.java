@@ -100,6 +100,18 @@ public final class FileService implements Service {
     }
 
     @Override
+    public long bytesOf(String user) throws IOException {
+        return parts == null ? 0 : parts.store.bytesOf(user);
+    }
+
+    @Override
+    public void dropCopiesOf(String user) throws IOException {
+        if (parts != null) {
+            parts.store.clear(user, Set.of(), false);
+        }
+    }
+
+    @Override
     public boolean isDispensable(Path file) {
         return parts != null && parts.store.isEvictable(file);
     }

@@ -3,6 +3,7 @@ package org.dandori.files.manager;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Optional;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
@@ -14,6 +15,7 @@ import org.dandori.internal.text.Sizes;
 import org.dandori.internal.threads.Threads;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.DiskQuotas;
 import org.dandori.manager.server.service.ManagerContext;
 
 /**
@@ -27,12 +29,15 @@ record Receiver(ManagerContext manager, ContentStore store) {
     /** An agent asks again after a refusal, but one of the first release only a few times. */
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(50);
 
+    /** A job's own files may be what fills the quota, and then no wait would end. */
+    private static final Duration LONGEST_WAIT_FOR_QUOTA = Duration.ofMinutes(10);
+
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
     /** Returns the bytes a second at which they came. */
     double receive(Call call, String user, FileRequest.PutContents request, InputStream bytes) throws IOException {
         long size = sizeOf(request);
-        awaitRoom(call, request, size);
+        awaitRoom(call, user, request, size);
         long start = System.nanoTime();
         try {
             for (FileRequest.Content content : request.contents()) {
@@ -56,17 +61,19 @@ record Receiver(ManagerContext manager, ContentStore store) {
                 .reduce(0, (sum, each) -> Math.min(Long.MAX_VALUE / 4, sum) + Math.min(Long.MAX_VALUE / 4, each));
     }
 
-    private void awaitRoom(Call call, FileRequest.PutContents request, long size) throws IOException {
+    private void awaitRoom(Call call, String user, FileRequest.PutContents request, long size) throws IOException {
         if (call.isUser() || request.pin().equals(FileRequest.FOR_FETCH)) {
             store.makeRoom(size + SPARE_BYTES);
             manager.requireRoom(size);
+            manager.diskQuotas().require(user, size);
             return;
         }
         long start = System.nanoTime();
         for (boolean waited = false; ; waited = true) {
             store.makeRoom(size + SPARE_BYTES);
             long lacking = manager.roomLacking(size);
-            if (lacking == 0) {
+            Optional<DiskQuotas.Shortage> shortage = manager.diskQuotas().shortage(user, size);
+            if (lacking == 0 && shortage.isEmpty()) {
                 if (waited) {
                     report(call, request, "");
                 }
@@ -78,8 +85,16 @@ record Receiver(ManagerContext manager, ContentStore store) {
                         Sizes.format(size) + " can never fit on the manager's disk of "
                                 + Sizes.format(store.capacity()));
             }
-            String cause = "the manager's disk is low, with " + Sizes.format(store.free()) + " free, and needs "
-                    + Sizes.format(lacking) + " more to take " + Sizes.format(size);
+            String cause = lacking == 0
+                    ? shortage.orElseThrow().cause()
+                    : "the manager's disk is low, with " + Sizes.format(store.free()) + " free, and needs "
+                            + Sizes.format(lacking) + " more to take " + Sizes.format(size);
+            if (lacking == 0
+                    && shortage.orElseThrow().ofQuota()
+                    && (!manager.diskQuotas().couldEverHold(user, size)
+                            || System.nanoTime() - start > LONGEST_WAIT_FOR_QUOTA.toNanos())) {
+                throw new RefusedException(Refusal.Code.BAD_INPUT, cause);
+            }
             report(call, request, cause);
             // A task's own command tells its user, and then asks again.
             if (!call.isNode()

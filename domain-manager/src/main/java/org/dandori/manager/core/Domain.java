@@ -8,6 +8,7 @@ import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.input.StoredDomain;
+import org.dandori.manager.core.limits.DiskLimit;
 import org.dandori.manager.core.output.Outcome;
 import org.dandori.manager.core.slurm.SlurmRequests;
 import org.dandori.manager.core.state.LiveRun;
@@ -143,5 +144,14 @@ public final class Domain {
     /** For tests that check the counts. */
     Parts parts() {
         return parts;
+    }
+
+    public DiskLimit.OfUser diskLimits(String user) {
+        return DiskLimit.of(parts.world, user);
+    }
+
+    /** By user. */
+    public Map<String, Long> storedTasks() {
+        return DiskLimit.storedTasks(parts.world, parts.jobs);
     }
 }

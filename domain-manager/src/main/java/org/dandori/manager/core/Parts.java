@@ -10,6 +10,8 @@ import org.dandori.manager.core.lifecycle.JobWaits;
 import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.lifecycle.RunEndings;
 import org.dandori.manager.core.lifecycle.Tasks;
+import org.dandori.manager.core.limits.MemoryQuota;
+import org.dandori.manager.core.limits.TimeLimit;
 import org.dandori.manager.core.members.AgentSessions;
 import org.dandori.manager.core.members.FormerUsers;
 import org.dandori.manager.core.members.NodeAdmin;
@@ -101,6 +103,8 @@ final class Parts {
         attempts.use(files);
         agents = new AgentSessions(
                 world, hooks, attempts, endings, shares, capacity, queues, reservations, evictions, files);
+        MemoryQuota memoryQuota = new MemoryQuota(world, hooks, attempts, queues, evictions);
+        agents.memoryMeasured.listen(measures -> memoryQuota.measured(measures.node(), measures.runs()));
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
         PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
         ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, continuations, schedulers, children);
@@ -137,6 +141,7 @@ final class Parts {
                 teams,
                 new TeamQueries(world, standings),
                 resources,
+                new TimeLimit(world, hooks, attempts),
                 files,
                 children,
                 childWaits,

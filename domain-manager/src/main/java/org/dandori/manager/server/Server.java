@@ -48,6 +48,7 @@ import org.dandori.manager.server.routes.SubmissionRoutes;
 import org.dandori.manager.server.routes.TokenRoutes;
 import org.dandori.manager.server.routes.UsageRoutes;
 import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.DiskQuotas;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Permit;
 import org.dandori.manager.server.service.Routes;
@@ -74,6 +75,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     private final Store store;
     private final Path folder;
     private final ManagerDisk disk;
+    private final DiskQuotas diskQuotas;
     private final CoreLoop core;
     final Authenticator authenticator;
     private final Connections connections;
@@ -98,6 +100,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         this.founderToken = founderToken;
         folder = options.home().local(ManagerFolder.NAME);
         disk = new ManagerDisk(folder);
+        diskQuotas = new DiskQuotas(this, services, folder);
         routes = new Routes(store.audit());
         browsers = new BrowserLogins(options.home());
         core = new CoreLoop(store, disk, identity.founder(), this::observe);
@@ -245,7 +248,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
                 overview.history(),
                 all,
                 overview.now(),
-                overview.resources());
+                overview.resources(),
+                overview.maxTime());
     }
 
     @Override
@@ -352,6 +356,11 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     @Override
     public void requireRoom(long bytes) {
         disk.requireRoom(bytes);
+    }
+
+    @Override
+    public DiskQuotas diskQuotas() {
+        return diskQuotas;
     }
 
     @Override

@@ -3,7 +3,7 @@
 import { linkTo } from '../connection/route.js';
 import { Badge, Figure } from '../parts/basics.js';
 import { Action, Dialog } from '../parts/dialog.js';
-import { count, number, phrases, size } from '../parts/format.js';
+import { count, duration, number, phrases, size } from '../parts/format.js';
 import { LocalTable } from '../parts/table.js';
 import { html } from '../preact.js';
 import { NodeGpus } from './node-gpus.js';
@@ -26,6 +26,8 @@ export const accepted = (node) =>
 
 export const NodeBadges = ({ node }) =>
   conditions(node).map(([style, word]) => html`<${Badge} state=${style}>${word}<//>`);
+
+const closing = ({ up, sample }) => (up && sample.closure ? `; closes in ${duration(sample.closure.start)}` : '');
 
 const ACCOUNTS = { accounts: ", each under its user's account", everyone_as_me: ", under the agent's account" };
 
@@ -87,6 +89,7 @@ export function NodeDialog({ name, node, admin, onClose }) {
       ${node.ownedBy && html`<p>Owned by ${node.ownedBy}, whose tasks go first. Others borrow it meanwhile.</p>`}
       ${has.containers?.working?.length > 0 && html`<p>Runs images with ${has.containers.working.join(' and ')}.</p>`}
       <p>${noteOf(node)}</p>
+      ${node.rules.hours ? html`<p>Open ${node.rules.hours}${closing(node)}.</p>` : null}
       <div class="figures">
         <${Figure} label="CPUs in use" unit="of ${has.cpus}">${node.usedCpus}<//>
         <${Figure} label="Memory promised" unit="of ${size(has.memory)}">${size(node.usedMemory)}<//>

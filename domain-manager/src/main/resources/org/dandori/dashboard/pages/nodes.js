@@ -5,7 +5,7 @@ import { usePoll } from '../connection/polling.js';
 import { goTo, switchTo } from '../connection/route.js';
 import { Failure, isPending, Pending } from '../connection/trouble.js';
 import { Card, Empty, Figure, Key, Meter, Notice, Search, useKeptFocus, useTitle } from '../parts/basics.js';
-import { byName, count, number, phrases, size, sum } from '../parts/format.js';
+import { byName, count, duration, number, phrases, size, sum } from '../parts/format.js';
 import { html, useState } from '../preact.js';
 import { accepted, conditions, NodeBadges, NodeDialog, noteOf, speedOf } from './node.js';
 
@@ -118,6 +118,7 @@ export function NodesPage({ me, opened }) {
         <${Figure} label="Tasks suspended">${number(overview.suspendedTasks)}<//>
         <${Figure} label="Tasks waiting">${number(overview.waitingTasks)}<//>
         <${Figure} label="Unfinished jobs">${number(overview.activeJobs)}<//>
+        ${overview.maxTime > 0 && html`<${Figure} label="Longest run allowed">${duration(overview.maxTime)}<//>`}
       </div>
       ${
         nodes.length === 0 &&

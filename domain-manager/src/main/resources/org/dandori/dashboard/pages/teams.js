@@ -9,11 +9,12 @@ const MOST_NAMES = 4;
 
 const isSet = (limit) => typeof limit === 'number';
 
-const quota = ({ maxCpus, maxMemory, maxGpus }) =>
+const quota = ({ maxCpus, maxMemory, maxGpus, maxDisk }) =>
   [
     isSet(maxCpus) && count(maxCpus, 'CPU'),
     isSet(maxMemory) && size(maxMemory),
     isSet(maxGpus) && count(maxGpus, 'GPU'),
+    isSet(maxDisk) && `${size(maxDisk)} of disk`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -16,6 +16,7 @@ const FIELDS = [
   { name: 'maxCpus', label: 'Most CPUs', show: limit(String), blank: NO_LIMIT },
   { name: 'maxMemory', label: 'Most memory, such as 512M or 64G', show: limit(size), blank: NO_LIMIT },
   { name: 'maxGpus', label: 'Most GPUs', show: limit(String), blank: NO_LIMIT },
+  { name: 'maxDisk', label: "Most of the manager's disk", show: limit(size), blank: NO_LIMIT },
 ];
 
 const Field = ({ field: { name, label, blank }, value, problem, onInput }) => html`

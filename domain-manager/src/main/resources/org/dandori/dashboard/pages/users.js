@@ -4,7 +4,7 @@ import { ask } from '../connection/api.js';
 import { readOnly, usePoll } from '../connection/polling.js';
 import { Failure, isPending, Pending } from '../connection/trouble.js';
 import { Card, useTitle } from '../parts/basics.js';
-import { duration, phrases } from '../parts/format.js';
+import { duration, phrases, size } from '../parts/format.js';
 import { LocalTable } from '../parts/table.js';
 import { html, useState } from '../preact.js';
 import { figure, quotaColumn, shareColumn, Teams, USE_COLUMNS } from './teams.js';
@@ -38,6 +38,7 @@ function columnsFor(users, teams, onEdit) {
     ...(teams.length > 0 ? [{ title: 'Team', order: 'team', value: teamOf, cell: teamOf }] : []),
     shareColumn((user) => user.share, duesOf(users, teams)),
     ...USE_COLUMNS,
+    figure('Disk', (user) => user.disk, size),
     figure('Priority', (user) => user.profile.priority),
     quotaColumn((user) => user.profile),
     ...(onEdit ? [{ title: 'Settings', unlabelled: true, cell: change }] : []),
@@ -50,7 +51,8 @@ export function UsersPage({ me }) {
   useTitle('Users');
   if (isPending(poll)) return html`<${Pending} problem=${poll.problem} />`;
 
-  const [{ users }, { teams, fairAfter }] = poll.data;
+  const [{ users: listed, disk }, { teams, fairAfter }] = poll.data;
+  const users = listed.map((user) => ({ ...user, disk: disk[user.profile.name] }));
   const edited = users.find((user) => user.profile.name === editing);
   const taking = fairAfter ? `, and taken back for a task that has waited ${duration(fairAfter)}` : '';
   return html`

@@ -109,7 +109,7 @@ class FairnessTest {
     @Test
     void aMemberGetsTheirPartOfAFullTeamQuota() {
         rig.node("n", 16).team("optics", 1, "bo", "cy");
-        rig.ask("ada", new DomainRequest.SetTeam("optics", false, null, new Quota(4, null, null)));
+        rig.ask("ada", new DomainRequest.SetTeam("optics", false, null, new Quota(4, null, null, null)));
         String first = rig.submit("bo", many("b", 4, LONG));
         String second = rig.submit("cy", many("c", 4, LONG));
 

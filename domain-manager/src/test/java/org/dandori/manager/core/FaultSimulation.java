@@ -51,6 +51,9 @@ final class FaultSimulation {
     /** Whether jobs have limits on failures, and tasks {@code afterAny}, {@code memoryMax} and {@code uses}. */
     boolean failureRules;
 
+    /** Null unless run times are limited, memory is measured and a node is about to close. */
+    LimitChecks limits;
+
     /** Null unless the jobs have files. */
     ModelFiles files;
 
@@ -169,6 +172,9 @@ final class FaultSimulation {
     void run() {
         domain = new Domain(StoredDomain.EMPTY, "ada", now);
         ask(new DomainRequest.SetDomain(LEASE, null));
+        if (limits != null) {
+            ask(new DomainRequest.SetMaxTime(LimitChecks.MAX_TIME));
+        }
         if (failureRules) {
             ask(new DomainRequest.SetResources(Map.of(Mischief.LICENCE, Mischief.LICENCES)));
         }
@@ -304,7 +310,13 @@ final class FaultSimulation {
         if (bug == Bug.ATTEMPTS_MERGED) {
             world().active.forEach(job -> before.put(job, parts().files.of(job).select(List.of("."))));
         }
+        if (limits != null && event instanceof Event.Submitted submitted) {
+            submitted.graph().tasks.forEach(task -> task.length = task.spec.work());
+        }
         domain.handle(now, event);
+        if (limits != null) {
+            limits.afterEvent(world(), event);
+        }
         before.forEach((job, entries) -> parts().files
                 .of(job)
                 .record(entries.stream()
@@ -366,6 +378,9 @@ final class FaultSimulation {
         invariants.checkBooks(world(), outcome.effects());
         if (department != null) {
             department.invariants.check(world(), outcome.effects());
+        }
+        if (limits != null) {
+            limits.afterAdvance(world());
         }
         if (bug == Bug.AUDIT_NOT_STORED && booted) {
             outcome.changes().removeIf(Change.AddAudit.class::isInstance);

@@ -20,6 +20,7 @@ class FaultSimulationTest {
         runSeeds("1-400", seed -> {
             FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
             simulation.failureRules = seed % 3 == 0;
+            simulation.limits = seed % 5 == 2 ? new LimitChecks() : null;
             return simulation;
         });
     }

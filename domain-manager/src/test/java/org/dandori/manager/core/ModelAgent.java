@@ -206,7 +206,16 @@ final class ModelAgent {
 
     private void beat() {
         beats.put(++serial, simulation.now);
-        send(new FromAgent.Heartbeat(serial, sample()));
+        if (simulation.limits == null) {
+            send(new FromAgent.Heartbeat(serial, sample()));
+            return;
+        }
+        List<FromAgent.RunMemory> memory = processes.values().stream()
+                .filter(process -> !process.queued && process.start.task().memory() == 0)
+                .map(process -> new FromAgent.RunMemory(process.start.run(), simulation.random.nextInt(7), true))
+                .toList();
+        send(new FromAgent.Heartbeat(
+                serial, sample().withClosure(name.equals("node1") ? LimitChecks.CLOSURE : null), null, null, memory));
     }
 
     private Sample sample() {

@@ -48,7 +48,8 @@ final class ModelDepartment {
 
     /** Undoes whatever would rightly keep a job from ending. */
     void relent() {
-        TEAMS.forEach(team -> simulation.ask(new DomainRequest.SetTeam(team, false, null, new Quota(-1, -1L, -1))));
+        TEAMS.forEach(
+                team -> simulation.ask(new DomainRequest.SetTeam(team, false, null, new Quota(-1, -1L, -1, null))));
         // A task that cannot be moved may fit only a node that it may not borrow.
         simulation.agents.stream()
                 .filter(agent -> simulation.world().active.stream()
@@ -84,7 +85,10 @@ final class ModelDepartment {
                     case 3, 4, 5, 6 -> new DomainRequest.SetOwner(node, pick(List.of(user, user, team, "")));
                     case 7 ->
                         new DomainRequest.SetTeam(
-                                team, false, null, new Quota(random.nextInt(6) - 1, random.nextLong(12) - 1, null));
+                                team,
+                                false,
+                                null,
+                                new Quota(random.nextInt(6) - 1, random.nextLong(12) - 1, null, null));
                     case 8 -> new DomainRequest.RemoveTeam(team);
                     default -> new DomainRequest.SetTeam(team, true, 1.0 + random.nextInt(3), null);
                 });

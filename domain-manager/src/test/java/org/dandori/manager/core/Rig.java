@@ -172,6 +172,10 @@ final class Rig {
                 schedulerSession, new FromScheduler.Plan(job, false, wishes, List.of(), false, false)));
     }
 
+    void tellAsScheduler(FromScheduler message) {
+        tell(new Event.SchedulerSaid(schedulerSession, message));
+    }
+
     void predict(String job, double finish) {
         tell(new Event.SchedulerSaid(schedulerSession, new FromScheduler.Prediction(job, finish, List.of())));
     }

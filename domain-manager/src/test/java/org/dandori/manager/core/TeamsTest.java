@@ -36,7 +36,7 @@ class TeamsTest {
         rig.node("n", 8).team("optics", 1, "bo", "cy");
         String first = rig.submit("bo", many("b", 2, 100));
         String second = rig.run(1).submit("cy", many("c", 4, 100));
-        rig.ask("ada", new DomainRequest.SetTeam("optics", false, null, new Quota(3, null, null)));
+        rig.ask("ada", new DomainRequest.SetTeam("optics", false, null, new Quota(3, null, null, null)));
         rig.restartManager();
 
         assertThat(rig.job(first).counts().running()).isEqualTo(2);

@@ -49,6 +49,8 @@ public enum Ability {
     CLEAN("clean"),
     /** Keeps the values that tasks return. */
     RETURNED_VALUES("returnedValues"),
+    /** Measures tasks' memory for quotas, or keeps the limits on run time and on the manager's disk. */
+    LIMITS("limits"),
     /** Understands a file's {@code keep}. */
     KEEP("keep"),
     /** Reports what else uses a node's GPUs, or gives out no GPU that is reported so. */

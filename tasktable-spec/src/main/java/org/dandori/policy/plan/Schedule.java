@@ -7,8 +7,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.dandori.policy.Closure;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Forecast;
+import org.dandori.policy.Node;
 import org.dandori.policy.Resources;
 
 /**
@@ -83,6 +85,11 @@ public final class Schedule {
             timelines[i].clear();
             for (Occupancy.Hold hold : holds.get(i)) {
                 timelines[i].take(0, hold.seconds(), hold.resources());
+            }
+            Node each = problem.nodes().get(i);
+            Closure closure = each.closure();
+            if (closure != null) {
+                timelines[i].take(closure.start(), closure.end(), each.capacity());
             }
         }
         if (limited) {

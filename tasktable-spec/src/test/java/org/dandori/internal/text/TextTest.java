@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -32,6 +33,22 @@ class TextTest {
     void thousandsAreReadWhereTheyAreUnambiguous() {
         assertThat(List.of("1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5"))
                 .allSatisfy(text -> assertThat(Numbers.parse(text)).isEqualTo(1234.5));
+    }
+
+    @Test
+    void hoursShowTheirWeekTheirGapsAndWhatIsLeft() {
+        Hours nights = Hours.parse("Mon-Fri 18-8, Sat-Sun");
+        assertThat(nights.week())
+                .startsWith("Mon 18:00-24:00", "Tue 00:00-08:00, 18:00-24:00")
+                .endsWith("Sun all day");
+        assertThat(nights.gaps()).containsExactly("Mon 00:00-08:00");
+        for (String whole : List.of("Mon-Fri 18-8, Sat-Sun, Mon 00:00-08:00", "18-8", "Sat-Sun", "Mon-Fri 18-24")) {
+            assertThat(Hours.parse(whole).gaps()).as(whole).isEmpty();
+        }
+        LocalDateTime sundayEvening = LocalDateTime.of(2024, 1, 7, 23, 0, 30);
+        assertThat(nights.secondsLeft(sundayEvening)).isEqualTo(3570);
+        assertThat(nights.secondsClosed(sundayEvening)).isEqualTo(18 * 3600);
+        assertThat(Hours.parse("Mon-Sun").secondsLeft(sundayEvening)).isInfinite();
     }
 
     @Test

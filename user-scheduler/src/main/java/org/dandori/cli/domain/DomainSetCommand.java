@@ -32,10 +32,13 @@ public final class DomainSetCommand extends Subcommand {
     @Mixin
     ResourceOptions resources = new ResourceOptions();
 
+    @Mixin
+    MaxTimeOption maxTime = new MaxTimeOption();
+
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        if (lease == null && history == null && !resources.isGiven() && !fairness.isGiven()) {
-            throw new InputException("nothing to set; give --lease, --history, --fair-after or --resource");
+        if (lease == null && history == null && !resources.isGiven() && !fairness.isGiven() && !maxTime.isGiven()) {
+            throw new InputException("nothing to set; give --lease, --history, --fair-after, --max-time or --resource");
         }
         DomainRequest.SetDomain request = new DomainRequest.SetDomain(
                 Values.optional("--lease", lease, Values::positiveTime),
@@ -43,6 +46,7 @@ public final class DomainSetCommand extends Subcommand {
         try (Session session = context.connect()) {
             fairness.apply(context, session);
             resources.apply(context, session);
+            maxTime.apply(context, session);
             if (lease == null && history == null) {
                 return Exit.DONE;
             }

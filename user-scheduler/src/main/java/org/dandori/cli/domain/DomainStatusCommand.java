@@ -89,6 +89,10 @@ public final class DomainStatusCommand extends ReportingCommand {
                                 ? ""
                                 : ", " + Words.number(overview.suspendedTasks()) + " suspended"));
         Fields.print(context, "Resources", ResourceOptions.describe(overview.resources()));
+        Fields.print(
+                context,
+                "Max time",
+                overview.maxTime() == 0 ? "" : Durations.format(overview.maxTime()) + " for a task");
         Fields.print(context, "Lease", Durations.format(overview.lease()));
         Fields.print(context, "History", "ended jobs are kept for " + Durations.format(overview.history()));
         Fields.print(

@@ -14,8 +14,11 @@ import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.text.Durations;
+import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
+import org.dandori.policy.Closure;
+import org.jspecify.annotations.Nullable;
 
 /** A node in words. */
 final class NodeReport {
@@ -47,7 +50,12 @@ final class NodeReport {
         if (!inventory.dedicated() && !inventory.local()) {
             Fields.print(context, "Yields", rules(node.rules(), inventory.can(Ability.BATTERY)));
         }
-        Fields.print(context, "Hours", Objects.requireNonNullElse(node.rules().hours(), ""));
+        Fields.print(
+                context,
+                "Hours",
+                hours(
+                        Objects.requireNonNullElse(node.rules().hours(), ""),
+                        node.up() ? node.sample().closure() : null));
         Fields.print(context, "Limits", inventory.enforcement());
         Fields.print(context, "Snapshots", inventory.snapshots() ? "yes (CRIU)" : "no");
         Fields.print(context, "Images", images(inventory));
@@ -66,6 +74,14 @@ final class NodeReport {
             return "yes (" + String.join(", ", inventory.workingRuntimes()) + ")";
         }
         return inventory.containers() == null || inventory.possibleRuntimes().isEmpty() ? "no" : "not tried yet";
+    }
+
+    private static String hours(String rule, @Nullable Closure closure) {
+        if (rule.isEmpty()) {
+            return "";
+        }
+        String closes = closure == null ? "" : "; closes in " + Durations.format(closure.start());
+        return rule + closes + "\n" + String.join("\n", Hours.parse(rule).week());
     }
 
     static String state(NodeStatus node) {

@@ -143,6 +143,7 @@ public final class NodeSetCommand extends Subcommand {
                         .forEach(context::say);
                 context.say(
                         "Changed the rules of " + (everywhere ? "the whole domain." : "the group " + inGroup + "."));
+                showWeek(context, rules.hours());
                 return Exit.DONE;
             }
             List<String> chosen = NodeNames.select(session, names).stream()
@@ -159,8 +160,22 @@ public final class NodeSetCommand extends Subcommand {
                         .forEach(context::say);
             }
             context.say("Changed " + Words.some(chosen, 8) + ".");
+            showWeek(context, rules.hours());
         }
         return Exit.DONE;
+    }
+
+    private static void showWeek(Context context, @Nullable String rule) {
+        if (rule == null || rule.isEmpty()) {
+            return;
+        }
+        Hours open = Hours.parse(rule);
+        context.say("Tasks run there, by each node's own clock:");
+        open.week().forEach(day -> context.say("  " + day));
+        for (String gap : open.gaps()) {
+            context.warn(gap + " is closed, as a night belongs to the day on which it begins; to open it, add ', " + gap
+                    + "'");
+        }
     }
 
     private static String hours(String typed) {

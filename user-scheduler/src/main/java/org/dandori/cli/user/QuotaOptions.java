@@ -20,11 +20,16 @@ final class QuotaOptions {
     @Nullable
     String maxGpus;
 
+    @Option(names = "--max-disk", paramLabel = "SIZE", description = "The most of the manager's disk, or 'none'.")
+    @Nullable
+    String maxDisk;
+
     /** As {@link Quota#changedBy} takes it. */
     Quota change() {
         return new Quota(
                 Values.optional("--max-cpus", maxCpus, UserForm::count),
                 Values.optional("--max-memory", maxMemory, UserForm::size),
-                Values.optional("--max-gpus", maxGpus, UserForm::count));
+                Values.optional("--max-gpus", maxGpus, UserForm::count),
+                Values.optional("--max-disk", maxDisk, UserForm::size));
     }
 }

@@ -3,6 +3,7 @@ package org.dandori.cli.user;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Command;
 @Command(
         description = {
             "List the teams, with their shares, limits and what they use now.",
-            "CPUS, MEMORY and GPUS are in use/limit. USED is a team's part of everyone's recent use, its own nodes"
+            "CPUS, MEMORY, GPUS and DISK are in use/limit. USED is a team's part of everyone's recent use, its own nodes"
                     + " apart. DUE is what its share comes to among those who have jobs now."
         },
         footer = "dandori teams")
@@ -28,8 +29,13 @@ public final class TeamsCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         List<TeamStatus> teams = context.call(new DomainRequest.ListTeams()).teams();
+        Map<String, Long> disk = context.call(new DomainRequest.ListUsers()).disk();
         if (json) {
-            JsonOutput.print(context, teams.stream().map(TeamJson::of).toList());
+            JsonOutput.print(
+                    context,
+                    teams.stream()
+                            .map(team -> TeamJson.of(team, diskOf(team, disk)))
+                            .toList());
             return Exit.DONE;
         }
         if (teams.isEmpty()) {
@@ -42,6 +48,7 @@ public final class TeamsCommand extends ReportingCommand {
                 ">CPUS",
                 ">MEMORY?",
                 ">GPUS?",
+                ">DISK?",
                 ">RUNNING",
                 ">SUSPENDED?",
                 ">WAITING",
@@ -59,6 +66,7 @@ public final class TeamsCommand extends ReportingCommand {
                     cells.cpus(team.cpus()),
                     cells.memory(team.memory()),
                     cells.gpus(team.gpus()),
+                    cells.disk(diskOf(team, disk)),
                     Words.number(team.running()),
                     team.suspended() == 0 ? "" : Words.number(team.suspended()),
                     Words.number(team.waiting()),
@@ -69,6 +77,12 @@ public final class TeamsCommand extends ReportingCommand {
         }
         table.print(context);
         return Exit.DONE;
+    }
+
+    private static long diskOf(TeamStatus team, Map<String, Long> byUser) {
+        return team.members().stream()
+                .mapToLong(user -> byUser.getOrDefault(user, 0L))
+                .sum();
     }
 
     record TeamJson(
@@ -86,8 +100,10 @@ public final class TeamsCommand extends ReportingCommand {
             int waiting,
             int suspended,
             double used,
-            double due) {
-        static TeamJson of(TeamStatus team) {
+            double due,
+            @Nullable Long maxDisk,
+            long disk) {
+        static TeamJson of(TeamStatus team, long disk) {
             Quota quota = team.profile().quota();
             return new TeamJson(
                     team.profile().name(),
@@ -104,7 +120,9 @@ public final class TeamsCommand extends ReportingCommand {
                     team.waiting(),
                     team.suspended(),
                     team.used(),
-                    team.due());
+                    team.due(),
+                    quota.maxDisk(),
+                    disk);
         }
     }
 }

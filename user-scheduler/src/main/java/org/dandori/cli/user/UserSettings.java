@@ -54,13 +54,17 @@ final class UserSettings {
                 change.maxCpus(),
                 change.maxMemory(),
                 change.maxGpus(),
-                "none".equals(team) ? "" : team);
+                "none".equals(team) ? "" : team,
+                change.maxDisk());
     }
 
     /** An older manager would set the rest and ignore the team. */
     Done send(Session session, DomainRequest.SetUser request) throws IOException, InterruptedException {
         if (team != null && !Ability.TEAMS.isIn(session.welcome().abilities())) {
             throw new InputException("--team: the domain's manager is of an older release; upgrade it first");
+        }
+        if (quota.maxDisk != null && !Ability.LIMITS.isIn(session.welcome().abilities())) {
+            throw new InputException("--max-disk: the domain's manager is of an older release; upgrade it first");
         }
         return session.call(request);
     }

@@ -2,6 +2,7 @@ package org.dandori.cli.user;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
@@ -16,16 +17,18 @@ import picocli.CommandLine.Command;
 @Command(
         description = {
             "List the users, with their limits and what they use now.",
-            "CPUS, MEMORY and GPUS are in use/limit. SHARE is their part of everyone's recent use."
+            "CPUS, MEMORY, GPUS and DISK are in use/limit. SHARE is their part of everyone's recent use."
         },
         footer = "dandori users")
 public final class UsersCommand extends ReportingCommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        List<DomainRequest.UserStatus> users =
-                context.call(new DomainRequest.ListUsers()).users();
+        DomainRequest.Users listed = context.call(new DomainRequest.ListUsers());
+        List<DomainRequest.UserStatus> users = listed.users();
         if (json) {
-            JsonOutput.print(context, users.stream().map(UserJson::of).toList());
+            JsonOutput.print(
+                    context,
+                    users.stream().map(user -> UserJson.of(user, listed.disk())).toList());
             return Exit.DONE;
         }
         TextTable table = new TextTable(
@@ -37,6 +40,7 @@ public final class UsersCommand extends ReportingCommand {
                 ">CPUS",
                 ">MEMORY?",
                 ">GPUS?",
+                ">DISK?",
                 ">RUNNING",
                 ">SUSPENDED?",
                 ">WAITING",
@@ -53,6 +57,7 @@ public final class UsersCommand extends ReportingCommand {
                     cells.cpus(user.cpus()),
                     cells.memory(user.memory()),
                     cells.gpus(user.gpus()),
+                    cells.disk(listed.disk().getOrDefault(profile.name(), 0L)),
                     Words.number(user.running()),
                     user.suspended() == 0 ? "" : Words.number(user.suspended()),
                     Words.number(user.waiting()),
@@ -78,8 +83,10 @@ public final class UsersCommand extends ReportingCommand {
             int suspended,
             double share,
             String team,
-            boolean disabled) {
-        static UserJson of(DomainRequest.UserStatus user) {
+            boolean disabled,
+            @Nullable Long maxDisk,
+            long disk) {
+        static UserJson of(DomainRequest.UserStatus user, Map<String, Long> disk) {
             UserProfile profile = user.profile();
             return new UserJson(
                     profile.name(),
@@ -97,7 +104,9 @@ public final class UsersCommand extends ReportingCommand {
                     user.suspended(),
                     user.share(),
                     profile.team(),
-                    user.disabled());
+                    user.disabled(),
+                    profile.maxDisk(),
+                    disk.getOrDefault(profile.name(), 0L));
         }
     }
 }

@@ -70,6 +70,15 @@ final class SchedulerLease {
                 .substring(0, Math.min(LONGEST_PROBLEM, report.problem().length())));
     }
 
+    void expect(FromScheduler.Lengths lengths) {
+        lengths.seconds().forEach((id, seconds) -> {
+            TaskEntry task = job.graph.byId.get(id);
+            if (task != null && seconds >= 0 && Double.isFinite(seconds)) {
+                task.length = seconds;
+            }
+        });
+    }
+
     void predict(FromScheduler.Prediction prediction) {
         job.predictedFinish = prediction.finish();
         for (FromScheduler.Planned planned : prediction.tasks()) {

@@ -19,6 +19,7 @@ import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.TaskChanges;
 import org.dandori.manager.core.state.UserEntry;
+import org.dandori.policy.Closure;
 import org.dandori.policy.Node;
 import org.dandori.policy.Resources;
 import org.dandori.table.Task;
@@ -169,8 +170,16 @@ final class SchedulerSession {
                                 inventory.possibleRuntimes())
                         .withGpus(node.gpus
                                 .roomBeside(run -> node.rank(run.user()) >= node.rank(user))
-                                .devices()),
+                                .devices())
+                        .withClosure(inWholeMinutes(node.sample.closure())),
                 node.sample.bandwidth());
+    }
+
+    /** So that not every heartbeat is news to every scheduler. */
+    private static @Nullable Closure inWholeMinutes(@Nullable Closure closure) {
+        return closure == null
+                ? null
+                : new Closure(60 * Math.floor(closure.start() / 60), 60 * Math.ceil(closure.end() / 60));
     }
 
     /** Without GPUs, which the node counts from its devices. */

@@ -129,6 +129,8 @@ public final class Schedulers {
                     .ifPresent(lease -> replicasWanted.send(new Replicas(lease.job, wish.replicas())));
         } else if (message instanceof FromScheduler.PolicyReport report) {
             leaseOf(session, report.job()).ifPresent(lease -> lease.report(report));
+        } else if (message instanceof FromScheduler.Lengths lengths) {
+            leaseOf(session, lengths.job()).ifPresent(lease -> lease.expect(lengths));
         } else if (message instanceof FromScheduler.Prediction prediction) {
             leaseOf(session, prediction.job()).ifPresent(lease -> lease.predict(prediction));
         }

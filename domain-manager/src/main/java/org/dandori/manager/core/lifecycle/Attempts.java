@@ -225,6 +225,13 @@ public final class Attempts {
         return unfinished.size();
     }
 
+    /** Stops it for good, with a sentence that names the limit which it has passed. */
+    public void fail(LiveAttempt attempt, String why) {
+        attempt.eviction.set(why);
+        attempt.mustVacate = false;
+        stop(attempt, StopReason.LIMIT);
+    }
+
     public void stop(LiveAttempt attempt, StopReason reason) {
         if (attempt.stop() == StopReason.CANCEL || (attempt.stop() != null && reason == StopReason.EVICT)) {
             return;

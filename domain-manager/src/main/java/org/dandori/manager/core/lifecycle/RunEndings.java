@@ -79,7 +79,12 @@ public final class RunEndings {
         return ending.as(ending.kind(), "rank " + rank.rank + " on " + rank.node.name + what);
     }
 
-    private void conclude(LiveAttempt attempt, Ending reported) {
+    private void conclude(LiveAttempt attempt, Ending how) {
+        Ending reported = how;
+        if (attempt.stop() == StopReason.LIMIT) {
+            reported = how.kind().succeeded() ? how : how.as(Ending.Kind.FAILED, attempt.eviction.get());
+            attempt.eviction.set("");
+        }
         TaskEntry task = attempt.task;
         boolean decides = !task.state().ended() && task.live().size() == 1 && !attempt.cancelled();
         long moreMemory = decides ? MemoryGrowth.next(world, task, reported) : 0;
@@ -111,7 +116,7 @@ public final class RunEndings {
         TaskEntry task = attempt.task;
         boolean evicted = attempt.wasEvicted(ending);
         if (ending.kind() == Ending.Kind.FAILED && !evicted) {
-            if (ending.outOfMemory() && task.spec.memoryMax() > 0) {
+            if (attempt.stop() == StopReason.LIMIT || (ending.outOfMemory() && task.spec.memoryMax() > 0)) {
                 task.useUpRetries();
             } else {
                 task.countFailure();

@@ -47,6 +47,7 @@ public final class AgentSessions {
     public final Hook<NodeEntry> standingChanged = new Hook<>();
 
     public final Hook<FromRing> ringMessage = new Hook<>();
+    public final Hook<Measures> memoryMeasured = new Hook<>();
 
     private final World world;
     private final StartDeadlines startDeadlines;
@@ -61,6 +62,9 @@ public final class AgentSessions {
     private final Map<Long, Event.AgentConnected> unregistered = new HashMap<>();
     private final Map<Long, NodeEntry> sessions = new HashMap<>();
     private final Map<NodeEntry, List<Long>> unacknowledged = new LinkedHashMap<>();
+
+    /** What a node's runs take of its memory. */
+    public record Measures(NodeEntry node, List<FromAgent.RunMemory> runs) {}
 
     /** What an agent has said as a member of a ring. */
     public record FromRing(NodeEntry node, RingMessage message) {}
@@ -128,6 +132,7 @@ public final class AgentSessions {
             gpusSeen(node, heartbeat.gpus());
             runtimesSeen(node, heartbeat.containers());
             sampled(node, heartbeat.sample());
+            memoryMeasured.send(new Measures(node, heartbeat.memory()));
         } else if (message instanceof FromAgent.Checkpointed checkpoint) {
             LiveRun run = runOn(node, checkpoint.run());
             if (run != null && !run.attempt.task.state().ended()) {

@@ -57,7 +57,8 @@ public record UserAdmin(
                 quota.maxCpus(),
                 quota.maxMemory(),
                 quota.maxGpus(),
-                old.team());
+                old.team(),
+                quota.maxDisk());
         UserEntry earlier = set.create() ? world.users.get(set.name()) : null;
         List<String> notes = earlier == null ? List.of() : former.giveUpName(earlier);
         UserEntry user = Optional.ofNullable(world.users.get(old.name()))

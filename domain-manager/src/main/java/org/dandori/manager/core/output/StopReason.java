@@ -9,6 +9,8 @@ public enum StopReason {
     REQUEUE,
     /** Another of its ranks ended badly. */
     RANK_FAILED,
+    /** It has passed a limit of the domain's, and its task fails. */
+    LIMIT,
     /** Another copy won. */
     OUTRUN
 }

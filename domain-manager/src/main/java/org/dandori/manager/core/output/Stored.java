@@ -43,6 +43,7 @@ public final class Stored {
             long nextRun,
             double lease,
             double history,
+            double maxTime,
             Map<String, OwnerRules> groups,
             Map<String, Integer> resources,
             List<TeamProfile> teams,

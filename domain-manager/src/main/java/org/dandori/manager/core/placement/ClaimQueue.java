@@ -307,7 +307,15 @@ public final class ClaimQueue {
             avoid = new TreeSet<>(avoid);
             avoid.addAll(tooSmall);
         }
-        boolean narrowed = !owned.isEmpty() || !unable.isEmpty() || !tooSmall.isEmpty() || task.limits() != null;
+        if (!task.closingNodes.isEmpty()) {
+            avoid = new TreeSet<>(avoid);
+            avoid.addAll(task.closingNodes);
+        }
+        boolean narrowed = !owned.isEmpty()
+                || !unable.isEmpty()
+                || !task.closingNodes.isEmpty()
+                || !tooSmall.isEmpty()
+                || task.limits() != null;
         Target target = ClaimTargets.effective(world, claim, avoid, narrowed);
         return ClaimSet.Shape.of(claim.purpose, target, task, job.abilityNeeds.of(task.spec), avoid);
     }

@@ -194,12 +194,12 @@ public final class Evictions {
 
     /** Suspends the newest work of a user or a team until the rest is within a lowered quota. */
     public void enforceQuota(QuotaHolder holder) {
-        List<LiveAttempt> newestFirst = holder.users().stream()
-                .flatMap(user -> user.jobs.stream())
-                .flatMap(job -> job.live.stream())
+        List<LiveAttempt> newestFirst = holder.attempts()
                 .sorted(Comparator.comparingDouble((LiveAttempt attempt) -> -attempt.start))
                 .toList();
-        Amount left = holder.left();
+        // What is measured is judged when it is next reported.
+        Amount left = holder.limit()
+                .minus(holder.users().stream().map(user -> user.inUse).reduce(Amount.NONE, Amount::plus));
         for (LiveAttempt attempt : newestFirst) {
             if (attempt.stop() != null) {
                 left = left.plus(charged(attempt));

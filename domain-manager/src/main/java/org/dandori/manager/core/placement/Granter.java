@@ -161,11 +161,17 @@ public final class Granter {
             }
         }
         if (quotaLeft.count(Amount.of(task.spec)) < shape.ranks()
+                || (starts
+                        && job.user.hasQuota()
+                        && job.user.quotaHolders().stream().anyMatch(holder -> holder.isLikelyPassedBy(task)))
                 || (shape.purpose() != Claim.Purpose.MOVE && resources.mustWait(task))) {
             queues.sleep(set, false);
             return false;
         }
         List<NodeEntry> nodes = capacity.preferKeepingWork(task, shape, capacity.find(task, shape, shape.target()));
+        if (starts && ClosingNodes.keepOff(world, queues, task, nodes)) {
+            return true;
+        }
         if (nodes.isEmpty() && starts && job.user.priority() > lowestPriority) {
             Preemption.Plan plan = preemption.plan(
                     task, capacity.eligibleNodes(task, shape), new VictimRule.ByRank(job.user, world.now, false));

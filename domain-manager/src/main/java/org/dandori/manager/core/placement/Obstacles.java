@@ -39,6 +39,8 @@ public final class Obstacles {
             return "owned by " + node.ownedBy.get() + ", and a task that cannot be moved may not borrow memory or GPUs";
         } else if (!node.open()) {
             return node.whyClosed(now);
+        } else if (!ClosingNodes.obstacle(task, node, now).isEmpty()) {
+            return ClosingNodes.obstacle(task, node, now);
         } else if (!node.gpus.obstacle(task).isEmpty()) {
             return busy(node, job) + node.gpus.obstacle(task);
         } else if (!node.free().covers(demand)) {

@@ -82,7 +82,7 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
                 .map(user -> new DomainRequest.UserStatus(
                         user.profile.get(),
                         user.inUse.cpus(),
-                        user.inUse.memory(),
+                        user.used().memory(),
                         (int) Math.ceil(user.inUse.gpus()),
                         count(user.jobs, State.RUNNING),
                         count(user.jobs, State.WAITING),
@@ -169,6 +169,7 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
                 world.resources.counts().entrySet().stream()
                         .map(each -> new DomainRequest.Resource(
                                 each.getKey(), each.getValue(), world.resources.taken(each.getKey())))
-                        .toList());
+                        .toList(),
+                world.maxTime.get());
     }
 }

@@ -220,6 +220,11 @@ public record Explanations(
             }
         }
 
+        if (world.maxTime.get() > 0 && attempt.stop() == null) {
+            details.add("the domain's --max-time is " + Durations.format(world.maxTime.get())
+                    + ", so it may run for another "
+                    + Durations.format(Math.ceil(Math.max(0, world.maxTime.get() - attempt.secondsInAll(world.now)))));
+        }
         if (task.spec.tty()) {
             details.add("it has a terminal, so it stays on " + where + "; 'dandori attach' shows it to its user");
         }
@@ -288,6 +293,14 @@ public record Explanations(
         if (!job.user.quotaLeft().covers(least)) {
             boolean ofTeam = job.user.left().covers(least) && job.user.quota().covers(least);
             return quota(least) + (brief || !ofTeam ? "" : estimate(estimates.ofStart(task), "start", details));
+        }
+        for (QuotaHolder holder : job.user.quotaHolders()) {
+            if (holder.isLikelyPassedBy(task)) {
+                return holder.title() + "'s quota is "
+                        + Sizes.format(holder.limit().memory())
+                        + " of memory: it is likely to take " + Sizes.format(task.likelyMemory() * task.spec.ranks())
+                        + ", and the running tasks leave " + Sizes.format(Math.max(0, holder.memoryLikelyLeft()));
+            }
         }
         if (job.atLimit()) {
             return "the job runs " + Wording.plural(job.occupied, "task") + " already, and its limit is -j "

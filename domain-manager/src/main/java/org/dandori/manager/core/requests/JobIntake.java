@@ -8,6 +8,7 @@ import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.protocol.job.Submission;
+import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.dandori.manager.core.files.FileTracker;
 import org.dandori.manager.core.input.Event;
@@ -66,6 +67,11 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
                         .map(task -> task.spec)
                         .filter(task -> !upToDate.contains(task.id()))
                         .toList());
+        double maxTime = world.maxTime.get();
+        if (maxTime > 0 && graph.tasks.stream().anyMatch(task -> task.spec.timeout() > maxTime)) {
+            notes.add(
+                    "the domain's --max-time of " + Durations.format(maxTime) + " ends a task before its timeout does");
+        }
         JobEntry job =
                 new JobEntry(world, Long.toString(world.nextJob.get()), submitted.key(), user, spec, graph, world.now);
         List<String> reused = submitted.reused();

@@ -21,6 +21,7 @@ import org.dandori.manager.core.input.AuditEntries;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.lifecycle.Jobs;
+import org.dandori.manager.core.limits.TimeLimit;
 import org.dandori.manager.core.members.NodeAdmin;
 import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
@@ -54,6 +55,7 @@ public record RequestRouter(
         TeamAdmin teams,
         TeamQueries teamQueries,
         ResourceTurns resources,
+        TimeLimit timeLimit,
         FileTracker files,
         PerJob<AddedTasks> children,
         ChildWaits childWaits,
@@ -233,6 +235,8 @@ public record RequestRouter(
             return nodes.drain(drain);
         } else if (request instanceof DomainRequest.SetDomain set) {
             return nodes.setDomain(set);
+        } else if (request instanceof DomainRequest.SetMaxTime set) {
+            return timeLimit.set(set);
         } else if (request instanceof DomainRequest.SetResources set) {
             return resources.set(set);
         } else if (request instanceof DomainRequest.SetTeam set) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.job.SavedState;
 import org.dandori.manager.core.output.StopReason;
 import org.dandori.manager.core.output.Stored;
 import org.dandori.table.Migrate;
@@ -195,6 +196,17 @@ public final class LiveAttempt {
 
     public double secondsRun(double now) {
         return Math.max(0, (frozen ? frozenSince() : now) - start - frozenSeconds);
+    }
+
+    /** With the time of the earlier attempts whose saved state it resumed. */
+    public double secondsInAll(double now) {
+        SavedState saved = task.saved();
+        return secondsRun(now) + (saved == null ? 0 : Math.max(0, saved.seconds() - secondsSaved));
+    }
+
+    /** What it has been measured to take, if it asked for no memory. */
+    public long measuredMemory() {
+        return runs.stream().mapToLong(LiveRun::measuredMemory).sum();
     }
 
     public void setFrozen(boolean value, double now) {

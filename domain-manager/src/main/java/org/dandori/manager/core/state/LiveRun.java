@@ -34,6 +34,9 @@ public final class LiveRun {
     /** Up to when that use is in the record. */
     public double countedAt;
 
+    private long measuredMemory;
+    private long likelyGrowth;
+
     public LiveRun(long number, LiveAttempt attempt, NodeEntry node, int rank, int cpus, List<Integer> gpus) {
         this.number = number;
         this.attempt = attempt;
@@ -51,6 +54,20 @@ public final class LiveRun {
             return Amount.NONE;
         }
         return (attempt.frozen() || attempt.awaiting.get()) && successor == null ? amount.withCpus(0) : amount;
+    }
+
+    /** What its agent last saw it take, if it asked for no memory. */
+    public long measuredMemory() {
+        return measuredMemory;
+    }
+
+    /** Counts what it takes, and what more it is likely to take, towards its user's quota. */
+    public void countMemory(long measured, long likely) {
+        long growth = Math.max(0, likely - measured);
+        user().measuredMemory += measured - measuredMemory;
+        user().likelyGrowth += growth - likelyGrowth;
+        measuredMemory = measured;
+        likelyGrowth = growth;
     }
 
     public UserEntry user() {

@@ -16,9 +16,11 @@ import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Stored;
+import org.dandori.policy.Closure;
 import org.dandori.policy.GpuChoice;
 import org.dandori.table.Requirements;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** One node: what is set for it, what it offers and what runs on it. */
 public final class NodeEntry extends Row {
@@ -157,6 +159,12 @@ public final class NodeEntry extends Row {
 
     public boolean open() {
         return up() && admission.get() == Admission.OPEN && !yielding() && leaving.isEmpty() && resting.isEmpty();
+    }
+
+    /** When its opening hours next end and begin again. */
+    public @Nullable Closure closure(double now) {
+        Closure reported = sample.closure();
+        return reported == null ? null : reported.after(now - sampledAt);
     }
 
     public boolean yielding() {

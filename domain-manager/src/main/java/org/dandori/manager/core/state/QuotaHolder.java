@@ -2,6 +2,7 @@ package org.dandori.manager.core.state;
 
 import java.util.Collection;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.dandori.internal.protocol.admin.Quota;
 
 /** Someone whose use a quota bounds: a user, or a team with all its members. */
@@ -27,7 +28,25 @@ public interface QuotaHolder {
     }
 
     default Amount used() {
-        return users().stream().map(user -> user.inUse).reduce(Amount.NONE, Amount::plus);
+        return users().stream().map(UserEntry::used).reduce(Amount.NONE, Amount::plus);
+    }
+
+    default Stream<LiveAttempt> attempts() {
+        return users().stream().flatMap(user -> user.jobs.stream()).flatMap(job -> job.live.stream());
+    }
+
+    /** The memory that is left once the running tasks have grown as their kinds do. */
+    default long memoryLikelyLeft() {
+        return left().memory()
+                - users().stream().mapToLong(user -> user.likelyGrowth).sum();
+    }
+
+    /** Whether a task that asks for no memory should wait for others to end, as it is likely to pass this quota. */
+    default boolean isLikelyPassedBy(TaskEntry task) {
+        return limits().maxMemory() != null
+                && task.spec.memory() == 0
+                && task.likelyMemory() * task.spec.ranks() > memoryLikelyLeft()
+                && attempts().anyMatch(attempt -> !attempt.awaiting.get());
     }
 
     /** What this quota alone leaves. */

@@ -65,6 +65,15 @@ public final class TaskEntry extends Row {
     /** When room was last taken for it for fairness. Not stored. */
     public double turnGivenAt = Double.NEGATIVE_INFINITY;
 
+    /** The most that one of its processes has been measured to take, if it asks for no memory. */
+    public long seenMemory;
+
+    /** Seconds at speed 1, as its scheduler expects; 0 if that has not said. */
+    public double length;
+
+    /** The nodes that it is kept off for now, as they would close before it ends. */
+    public Set<String> closingNodes = Set.of();
+
     private Source source = Source.TABLE;
     private boolean revised;
     private boolean limited;
@@ -251,6 +260,11 @@ public final class TaskEntry extends Row {
     /** Null while they are its table's. */
     public @Nullable TaskLimits limits() {
         return limited ? new TaskLimits(spec.memory(), spec.timeout()) : null;
+    }
+
+    /** As {@link #expectedMemory}, unless it has itself been seen to take more. */
+    public long likelyMemory() {
+        return spec.memory() > 0 ? 0 : Math.max(seenMemory, expectedMemory());
     }
 
     /** What its kind has been seen to take, if it gives no {@code memory}; else 0. */

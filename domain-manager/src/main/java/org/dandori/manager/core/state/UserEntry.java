@@ -35,6 +35,11 @@ public final class UserEntry extends Row implements QuotaHolder {
 
     public Amount inUse = Amount.NONE;
 
+    /** What their tasks that asked for no memory take, and how much more they are likely to take. */
+    public long measuredMemory;
+
+    public long likelyGrowth;
+
     /** What is being cleared for them by preemption. */
     public Amount reserved = Amount.NONE;
 
@@ -94,7 +99,7 @@ public final class UserEntry extends Row implements QuotaHolder {
 
     @Override
     public Amount used() {
-        return inUse;
+        return measuredMemory == 0 ? inUse : inUse.plus(new Amount(0, measuredMemory, 0));
     }
 
     /** Those whose quotas their tasks count against: they themselves, and then any team. */

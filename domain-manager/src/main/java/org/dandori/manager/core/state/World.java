@@ -29,6 +29,9 @@ public final class World extends Row {
 
     public final Column<Double> lease = new Column<>(120.0);
     public final Column<Double> history = new Column<>(30 * 86_400.0);
+    /** The longest that a task may run; 0 for no limit. */
+    public final Column<Double> maxTime = new Column<>(0.0);
+
     public final Column<Long> nextJob = new Column<>(1L);
     /** The empty name is the whole domain's. */
     public final Column<Map<String, OwnerRules>> groupRules = new Column<>(Map.of());
@@ -71,6 +74,7 @@ public final class World extends Row {
         if (row != null) {
             lease.set(row.lease());
             history.set(row.history());
+            maxTime.set(row.maxTime());
             nextJob.set(row.nextJob());
             groupRules.set(row.groups());
             resources.setCounts(row.resources());
@@ -89,6 +93,7 @@ public final class World extends Row {
                 reservedRuns.get(),
                 lease.get(),
                 history.get(),
+                maxTime.get(),
                 new TreeMap<>(groupRules.get()),
                 resources.counts(),
                 teams.profiles(),

@@ -206,6 +206,7 @@ public final class Backups {
                     nextRun,
                     row.lease(),
                     row.history(),
+                    row.maxTime(),
                     row.groups(),
                     row.resources(),
                     row.teams(),

@@ -2,6 +2,8 @@ package org.dandori.manager.server.routes;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.Done;
@@ -10,6 +12,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
 import org.dandori.manager.server.service.ManagerContext;
@@ -54,11 +57,16 @@ public final class CoreRoutes {
         }
     }
 
-    private Object ask(Call call, Request<?> request) {
+    private Object ask(Call call, Request<?> request) throws IOException {
         if (request instanceof JobRequest.Retry) {
             manager.requireRoom(0);
         } else if (request instanceof JobRequest.Spawn spawn) {
-            manager.requireRoom(2L * Json.bytes(spawn).length);
+            long bytes = 2L * Json.bytes(spawn).length;
+            manager.requireRoom(bytes);
+            Optional<String> owner = call.caller() instanceof Caller.OfTask task
+                    ? manager.query(domain -> domain.ownerOf(task.job()))
+                    : Optional.of(call.name());
+            manager.diskQuotas().require(owner.orElse(""), bytes);
         } else if (request instanceof DomainRequest.RemoveUser remove) {
             spareFounder(remove.name());
         } else if (request instanceof DomainRequest.DisableUser disable) {
@@ -67,6 +75,15 @@ public final class CoreRoutes {
             spareFounder(set.name());
         }
         Object reply = call.ask(request);
+        if (reply instanceof DomainRequest.Users listed) {
+            Map<String, Long> disk = new TreeMap<>();
+            for (DomainRequest.UserStatus user : listed.users()) {
+                disk.put(
+                        user.profile().name(),
+                        manager.diskQuotas().bytesOf(user.profile().name()));
+            }
+            return new DomainRequest.Users(listed.users(), disk);
+        }
         return reply instanceof DomainRequest.Overview overview && call.admin() ? withNotices.apply(overview) : reply;
     }
 

@@ -47,6 +47,7 @@ public final class LogService implements Service {
     private final ManagerContext manager;
     private final Path folder;
     private final Path drafts;
+    private final LogSizes sizes;
     private final AtomicLong tickets = new AtomicLong();
     private final Map<Question, CompletableFuture<LogPart>> questions = new ConcurrentHashMap<>();
 
@@ -57,6 +58,7 @@ public final class LogService implements Service {
         this.manager = manager;
         folder = manager.folder("logs");
         drafts = manager.folder("arriving-logs");
+        sizes = new LogSizes(manager, folder);
         // What a killed manager was receiving.
         Stream.of(Objects.requireNonNullElse(drafts.toFile().listFiles(), new File[0]))
                 .forEach(File::delete);
@@ -90,6 +92,10 @@ public final class LogService implements Service {
             throw new RefusedException(Code.NOT_FOUND, "there is no job " + Printable.quote(request.job()));
         }
         manager.requireRoom(SPARE_BYTES);
+        String user = manager.query(domain -> domain.ownerOf(request.job())).orElse("");
+        if (!manager.diskQuotas().leavesHalf(user, 0)) {
+            throw new RefusedException(Code.BAD_INPUT, "the log stays on its node, to spare its user's disk quota");
+        }
         PrivateFiles.folder(folder.resolve(request.job()));
         PrivateFiles.replace(file(request.job(), call.name(), request.run(), request.stream()), drafts, draft -> {
             try (OutputStream out = Files.newOutputStream(draft)) {
@@ -106,7 +112,13 @@ public final class LogService implements Service {
                 }
             }
         });
+        sizes.added(request.job(), user, Files.size(file(request.job(), call.name(), request.run(), request.stream())));
         return new Done();
+    }
+
+    @Override
+    public long bytesOf(String user) throws IOException {
+        return sizes.of(user);
     }
 
     private Routes.Streamed<Logs.LogStart> read(Call call, Logs.ReadLog log) throws IOException {
@@ -217,6 +229,7 @@ public final class LogService implements Service {
     public void on(Effect effect) throws IOException {
         if (effect instanceof Effect.JobPruned pruned) {
             Disk.deleteTree(folder.resolve(pruned.job()));
+            sizes.deleted(pruned.job());
         }
     }
 
@@ -229,6 +242,7 @@ public final class LogService implements Service {
         for (String job : manager.query(domain ->
                 jobs.stream().filter(id -> domain.ownerOf(id).isEmpty()).toList())) {
             Disk.deleteTree(folder.resolve(job));
+            sizes.deleted(job);
         }
     }
 }

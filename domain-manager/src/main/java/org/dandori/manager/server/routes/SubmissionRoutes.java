@@ -21,6 +21,7 @@ import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.state.JobGraph;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.DiskQuotas;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.store.Store;
@@ -34,8 +35,7 @@ public final class SubmissionRoutes {
     private static final Logger LOG = LoggerFactory.getLogger(SubmissionRoutes.class);
     private static final int CHUNK_TASKS = 5000;
     private static final int LONGEST_KEY = 200;
-    /** What a task may come to in the store, with its attempts. */
-    private static final long DISK_BYTES_PER_TASK = 500;
+
     /** What compiling and scheduling add to a task in memory. */
     private static final long HEAP_BYTES_PER_TASK = 200;
 
@@ -50,7 +50,8 @@ public final class SubmissionRoutes {
     public void install(Routes routes) {
         routes.add(AddTasks.class, Access.USERS, (call, request) -> {
             Draft draft = call.scoped(Draft.class, Draft::new);
-            draft.add(request.key(), request.tasks());
+
+            draft.add(call.name(), request.key(), request.tasks());
             draft.made.putAll(request.made());
             return new Done();
         });
@@ -70,7 +71,7 @@ public final class SubmissionRoutes {
         /** A chunk was refused, so what follows under this key would be a job with a hole in it. */
         private boolean spoilt;
 
-        void add(String newKey, List<Task> more) {
+        void add(String user, String newKey, List<Task> more) throws IOException {
             if (newKey.isEmpty() || newKey.length() > LONGEST_KEY) {
                 throw new RefusedException(
                         Code.BAD_INPUT, "a submission needs a key of 1 to " + LONGEST_KEY + " characters");
@@ -86,12 +87,13 @@ public final class SubmissionRoutes {
             }
             try {
                 requireRoom(tasks.size() + more.size());
+                requireQuota(user, (long) tasks.size() + more.size());
                 tasks.addAll(more);
                 while (tasks.size() - stored > CHUNK_TASKS) {
                     store.addChunk(number, stored, tasks.subList(stored, stored + CHUNK_TASKS));
                     stored += CHUNK_TASKS;
                 }
-            } catch (RuntimeException e) {
+            } catch (IOException | RuntimeException e) {
                 close();
                 key = newKey;
                 spoilt = true;
@@ -104,7 +106,7 @@ public final class SubmissionRoutes {
                 if (!request.spec().folder().startsWith("/")) {
                     throw new RefusedException(Code.BAD_INPUT, "a job's folder must be an absolute path");
                 }
-                add(request.key(), request.tasks());
+                add(user, request.key(), request.tasks());
                 Map<String, Making> makings = made;
                 makings.putAll(request.made());
                 UnmarkedJob unmarked =
@@ -115,11 +117,11 @@ public final class SubmissionRoutes {
                             .stream().map(ShellChoice::byText).toList();
                     // Some of the tasks may have been stored as they came.
                     close();
-                    add(request.key(), settled);
+                    add(user, request.key(), settled);
                 }
                 JobSpec spec = unmarked == null ? request.spec() : unmarked.spec();
                 manager.requireRoom(2L * Json.bytes(request.spec()).length
-                        + DISK_BYTES_PER_TASK * request.files().size());
+                        + DiskQuotas.BYTES_PER_TASK * request.files().size());
                 JobGraph graph = JobGraph.of(tasks);
                 makings.forEach(
                         (id, making) -> Optional.ofNullable(graph.byId.get(id)).ifPresent(task -> task.made = making));
@@ -157,11 +159,15 @@ public final class SubmissionRoutes {
         }
     }
 
+    private void requireQuota(String user, long tasks) throws IOException {
+        manager.diskQuotas().require(user, tasks * DiskQuotas.BYTES_PER_TASK);
+    }
+
     private void requireRoom(int tasks) {
         if (tasks > JobGraph.MOST_TASKS) {
             throw new RefusedException(Code.BAD_INPUT, "a job may have at most " + JobGraph.MOST_TASKS + " tasks");
         }
-        manager.requireRoom(tasks * DISK_BYTES_PER_TASK);
+        manager.requireRoom(tasks * DiskQuotas.BYTES_PER_TASK);
         long most = Runtime.getRuntime().maxMemory();
         long needed = tasks * HEAP_BYTES_PER_TASK;
         if (heapUsed() + needed > 0.85 * most) {

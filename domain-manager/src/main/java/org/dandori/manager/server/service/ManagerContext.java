@@ -60,6 +60,8 @@ public interface ManagerContext {
     /** Refuses, in words for the user, if the manager's disk cannot take so many bytes of new work. */
     void requireRoom(long bytes);
 
+    DiskQuotas diskQuotas();
+
     /** How many more bytes the disk must have free to take so many; 0 if it can. */
     long roomLacking(long bytes);
 

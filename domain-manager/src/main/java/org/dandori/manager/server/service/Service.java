@@ -29,6 +29,14 @@ public interface Service {
         return false;
     }
 
+    /** What the service keeps on the disk for the user. It is asked often. */
+    default long bytesOf(String user) throws IOException {
+        return 0;
+    }
+
+    /** Deletes what of that is a mere cache. */
+    default void dropCopiesOf(String user) throws IOException {}
+
     /** The manager is stopping; its core still answers. */
     default void close() throws IOException {}
 }

@@ -91,7 +91,8 @@ public sealed interface DomainRequest<R> extends Request<R> {
             @Nullable Integer maxCpus,
             @Nullable Long maxMemory,
             @Nullable Integer maxGpus,
-            @Nullable String team)
+            @Nullable String team,
+            @Nullable Long maxDisk)
             implements DomainRequest<Done> {
         public SetUser(
                 String name,
@@ -102,12 +103,25 @@ public sealed interface DomainRequest<R> extends Request<R> {
                 @Nullable Integer maxCpus,
                 @Nullable Long maxMemory,
                 @Nullable Integer maxGpus) {
-            this(name, create, account, admin, priority, maxCpus, maxMemory, maxGpus, null);
+            this(name, create, account, admin, priority, maxCpus, maxMemory, maxGpus, null, null);
+        }
+
+        public SetUser(
+                String name,
+                boolean create,
+                @Nullable String account,
+                @Nullable Boolean admin,
+                @Nullable Integer priority,
+                @Nullable Integer maxCpus,
+                @Nullable Long maxMemory,
+                @Nullable Integer maxGpus,
+                @Nullable String team) {
+            this(name, create, account, admin, priority, maxCpus, maxMemory, maxGpus, team, null);
         }
 
         /** As {@link Quota#changedBy} takes it. */
         public Quota quota() {
-            return new Quota(maxCpus, maxMemory, maxGpus);
+            return new Quota(maxCpus, maxMemory, maxGpus, maxDisk);
         }
     }
 
@@ -195,7 +209,12 @@ public sealed interface DomainRequest<R> extends Request<R> {
     record ListUsers() implements DomainRequest<Users>, Request.Reading {}
 
     /** By name. */
-    record Users(List<UserStatus> users) {}
+    record Users(List<UserStatus> users, Map<String, Long> disk) {
+        /** Without what each user takes of the manager's disk, which the core does not know. */
+        public Users(List<UserStatus> users) {
+            this(users, Map.of());
+        }
+    }
 
     /** @param share their part of everyone's recent use, from 0 to 1 */
     record UserStatus(
@@ -262,7 +281,21 @@ public sealed interface DomainRequest<R> extends Request<R> {
             double history,
             List<String> notices,
             double now,
-            List<Resource> resources) {}
+            List<Resource> resources,
+            double maxTime) {}
+
+    /** Admins. Bounds every task's run time; 0 lifts the bound. */
+    record SetMaxTime(double seconds) implements DomainRequest<Done>, NewerPart {
+        @Override
+        public Ability ability() {
+            return Ability.LIMITS;
+        }
+
+        @Override
+        public String options() {
+            return "--max-time";
+        }
+    }
 
     /** Something that the domain counts, such as a licence. */
     record Resource(String name, int count, long used) {}

@@ -18,7 +18,8 @@ public final class UserForm {
             @Nullable String priority,
             @Nullable String maxCpus,
             @Nullable String maxMemory,
-            @Nullable String maxGpus)
+            @Nullable String maxGpus,
+            @Nullable String maxDisk)
             implements Request<Edited> {}
 
     /** @param problems by field; if there are any, nothing was changed */

@@ -17,7 +17,8 @@ public record UserProfile(
         @Nullable Integer maxCpus,
         @Nullable Long maxMemory,
         @Nullable Integer maxGpus,
-        String team) {
+        String team,
+        @Nullable Long maxDisk) {
     public UserProfile(
             String name,
             String account,
@@ -26,19 +27,19 @@ public record UserProfile(
             @Nullable Integer maxCpus,
             @Nullable Long maxMemory,
             @Nullable Integer maxGpus) {
-        this(name, account, admin, priority, maxCpus, maxMemory, maxGpus, "");
+        this(name, account, admin, priority, maxCpus, maxMemory, maxGpus, "", null);
     }
 
     public Quota quota() {
-        return new Quota(maxCpus, maxMemory, maxGpus);
+        return new Quota(maxCpus, maxMemory, maxGpus, maxDisk);
     }
 
     public UserProfile withName(String other) {
-        return new UserProfile(other, account, admin, priority, maxCpus, maxMemory, maxGpus, team);
+        return new UserProfile(other, account, admin, priority, maxCpus, maxMemory, maxGpus, team, maxDisk);
     }
 
     public UserProfile withTeam(String other) {
-        return new UserProfile(name, account, admin, priority, maxCpus, maxMemory, maxGpus, other);
+        return new UserProfile(name, account, admin, priority, maxCpus, maxMemory, maxGpus, other, maxDisk);
     }
 
     public static UserProfile plain(String name, boolean admin) {

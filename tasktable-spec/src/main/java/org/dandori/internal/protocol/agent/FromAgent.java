@@ -44,13 +44,15 @@ public sealed interface FromAgent {
             long serial,
             Sample sample,
             @Nullable GpuReport gpus,
-            @Nullable ContainerRuntimes containers) implements FromAgent {
+            @Nullable ContainerRuntimes containers,
+            List<RunMemory> memory)
+            implements FromAgent {
         public Heartbeat(long serial, Sample sample) {
             this(serial, sample, null);
         }
 
         public Heartbeat(long serial, Sample sample, @Nullable GpuReport gpus) {
-            this(serial, sample, gpus, null);
+            this(serial, sample, gpus, null, List.of());
         }
     }
 
@@ -72,6 +74,13 @@ public sealed interface FromAgent {
             return new Exited(run, ending, null, List.of());
         }
     }
+
+    /**
+     * What a run takes now. Only runs whose task gives no {@code memory} are reported.
+     *
+     * @param exact shared pages count once and mapped files not at all, as {@link ToAgent.MeasureExactly} asked
+     */
+    record RunMemory(long run, long bytes, boolean exact) {}
 
     /** The answer to {@link ToAgent.Examine}. */
     record Examined(long ticket, Examination examination) implements FromAgent {}

@@ -122,6 +122,9 @@ public sealed interface ToAgent {
      */
     record SignalRun(long run, int signal, Recipients recipients, String step) implements ToAgent {}
 
+    /** A quota depends on the run's memory, so measuring it exactly is worth the cost. Sent in answer to a rough figure. */
+    record MeasureExactly(long run) implements ToAgent {}
+
     /** Lifts {@link Freeze}. The run stays frozen while the agent has a reason of its own. */
     record Thaw(long run) implements ToAgent {}
 

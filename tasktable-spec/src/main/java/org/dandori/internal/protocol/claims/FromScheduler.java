@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.claims;
 
 import java.util.List;
+import java.util.Map;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
 import org.dandori.policy.Target;
@@ -77,6 +78,14 @@ public sealed interface FromScheduler {
      * @param tasks those whose plan has changed; may be empty
      */
     record Prediction(String job, double finish, List<Planned> tasks) implements FromScheduler {}
+
+    /**
+     * How long waiting tasks take, so that the manager can keep them off nodes that would close first. Only for a
+     * manager that has named a node's closure.
+     *
+     * @param seconds by task, at speed 1; 0 takes back what was said
+     */
+    record Lengths(String job, Map<String, Double> seconds) implements FromScheduler {}
 
     /** One task's place in a plan. */
     record Planned(String task, String node, double start, double finish) {}

@@ -1,5 +1,8 @@
 package org.dandori.internal.protocol.node;
 
+import org.dandori.policy.Closure;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a node is doing. Never stored.
  *
@@ -12,6 +15,7 @@ package org.dandori.internal.protocol.node;
  * @param paused with {@code yielding}: because of {@code node pause} at the machine
  * @param bandwidth bytes a second to the manager, as measured
  * @param spareCpus CPUs of the machine that the node does not offer
+ * @param closure null unless the node has opening hours, and is within them
  */
 public record Sample(
         double load,
@@ -22,7 +26,8 @@ public record Sample(
         boolean needsMemory,
         boolean paused,
         double bandwidth,
-        int spareCpus) {
+        int spareCpus,
+        @Nullable Closure closure) {
     public static final Sample IDLE = new Sample(0, 0, false, "", false, false, false, 0);
 
     /** Of a node that offers the whole machine. */
@@ -35,7 +40,7 @@ public record Sample(
             boolean needsMemory,
             boolean paused,
             double bandwidth) {
-        this(load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, bandwidth, 0);
+        this(load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, bandwidth, 0, null);
     }
 
     /** The part of the load that the spare CPUs cannot take, and which therefore slows tasks. */
@@ -44,10 +49,17 @@ public record Sample(
     }
 
     public Sample withSpareCpus(int value) {
-        return new Sample(load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, bandwidth, value);
+        return new Sample(
+                load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, bandwidth, value, closure);
+    }
+
+    public Sample withClosure(@Nullable Closure value) {
+        return new Sample(
+                load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, bandwidth, spareCpus, value);
     }
 
     public Sample withBandwidth(double value) {
-        return new Sample(load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, value, spareCpus);
+        return new Sample(
+                load, freeMemory, ownerActive, yielding, leave, needsMemory, paused, value, spareCpus, closure);
     }
 }
