@@ -66,10 +66,10 @@ class Domain(ExitStack):
         self.callback(self.run, "stop", "--force")
         self.run("domain", "start", "--listen", "127.0.0.1:0", "--no-local-node")
 
-    def add(self, name: str, *options: object, under: Sequence[object] = ()) -> None:
-        """Starts the agent of a one-CPU node; `under` is a command that it is run through."""
+    def add(self, name: str, *options: object, under: Sequence[object] = (), cpus: int = 1) -> None:
+        """Starts the agent of a node; `under` is a command that it is run through."""
         command = [*under, self.dandori, "agent", "--join", self.run("node", "invite"), "--name", name]
-        command += ["--cpus", 1, "--dedicated", *options]
+        command += ["--cpus", cpus, "--dedicated", *options]
         agent = daemon(command, self.folder / f"{name}.log", env=self.environment(name), cwd=self.folder)
         self.agents.append(self.enter_context(agent))
 

@@ -7,18 +7,20 @@ import os
 import signal
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import recording
 from domain import daemon, output, wait_until
 
 
-def configuration(folder: Path, port: int) -> str:
+def configuration(folder: Path, port: int, speeds: Mapping[str, float], cpus: int) -> str:
     # Slurm takes the free node of least weight.
     nodes = "\n".join(
-        f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port + number} CPUs=1 Weight={round(100 / speed)}"
-        for number, (node, speed) in enumerate(recording.SPEEDS.items(), 1)
+        f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port + number}"
+        f" CPUs={cpus} Weight={round(100 / speed)}"
+        for number, (node, speed) in enumerate(speeds.items(), 1)
     )
     return f"""
 ClusterName=lab
@@ -51,9 +53,11 @@ PartitionName=lab Nodes=ALL Default=YES State=DOWN
 """
 
 
-def seconds(tasks: list[recording.Task], folder: Path, port: int) -> float:
+@contextmanager
+def cluster(folder: Path, port: int, speeds: Mapping[str, float], cpus: int = 1) -> Iterator[Path]:
+    """Runs a Slurm whose partition is down. Gives the file in which it lists the jobs that have ended."""
     (folder / "state").mkdir()
-    (folder / "slurm.conf").write_text(configuration(folder, port))
+    (folder / "slurm.conf").write_text(configuration(folder, port, speeds, cpus))
     os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
     os.chdir(folder)
     ended = folder / "ended"
@@ -65,11 +69,15 @@ def seconds(tasks: list[recording.Task], folder: Path, port: int) -> float:
         wait_until((folder / "munge.socket").exists, "munged", 60)
         daemons.enter_context(daemon(["slurmctld", "-D"], folder / "slurmctld.log"))
         wait_until(ended.exists, "slurmctld", 60)
-        for node in recording.SPEEDS:
+        for node in speeds:
             (folder / f"spool-{node}").mkdir()
             daemons.enter_context(daemon(["slurmd", "-D", "-N", node], folder / f"{node}.log"))
         wait_until(lambda: output(["sinfo", "--noheader", "--format=%t"]) == "idle", "Slurm's nodes", 120)
+        yield ended
 
+
+def seconds(tasks: list[recording.Task], folder: Path, port: int) -> float:
+    with cluster(folder, port, recording.SPEEDS) as ended:
         # The partition is down meanwhile, so the clock leaves the submissions out.
         jobs: dict[str, str] = {}
         for task in tasks:

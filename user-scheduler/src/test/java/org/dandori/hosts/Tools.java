@@ -51,8 +51,8 @@ public final class Tools {
     }
 
     /** A script in .ci that has printed its first line, and holds what it made until its input ends. */
-    record Held(Process process, String ready) {
-        static Held start(String script, List<String> arguments) {
+    public record Held(Process process, String ready) {
+        public static Held start(String script, List<String> arguments) {
             Path path = Path.of(System.getProperty("dandori.root"), ".ci", script);
             List<String> command = Stream.concat(Stream.of("bash", path.toString()), arguments.stream())
                     .toList();
@@ -70,7 +70,7 @@ public final class Tools {
             }
         }
 
-        void end() {
+        public void end() {
             try {
                 process.getOutputStream().close();
             } catch (IOException e) {

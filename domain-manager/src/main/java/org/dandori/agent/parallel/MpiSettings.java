@@ -79,6 +79,11 @@ public final class MpiSettings {
             settings.networks("OMPI_MCA_oob_tcp_if_");
             settings.networks("OMPI_MCA_btl_tcp_if_");
         }
+        if (peers.stream().map(ToAgent.Peer::addresses).distinct().count() < peers.size()) {
+            // Two daemons on one machine would give their shared memory the same names, and hang in two-level
+            // collectives.
+            settings.defaults("OMPI_MCA_", Map.of("btl", "self,tcp", "coll", "^han"));
+        }
     }
 
     /** Whose account runs a task is the node's choice, not the user's. */

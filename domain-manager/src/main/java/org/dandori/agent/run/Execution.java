@@ -355,7 +355,8 @@ final class Execution {
         if (intent.overrides(Intent.LIMIT)) {
             return stopped("");
         }
-        if (succeeded) {
+        // A Slurm script goes on after one of its programs was killed for memory, and Slurm fails it all the same.
+        if (succeeded && !(ended.outOfMemory() && run.job.spec().slurmOf(task) != null)) {
             return new Outcome(Kind.DONE, "");
         }
         if (state != null && checkpointed) {

@@ -59,7 +59,11 @@ public record SlurmJob(
      */
     public record Warning(int signal, Recipients recipients, int lead) {}
 
-    /** What was asked for in Slurm's words, only to be shown again. */
+    /**
+     * What was asked for in Slurm's words, only to be shown again.
+     *
+     * @param nodeMemory bytes on each node, without any room for {@code srun}
+     */
     public record Labels(
             String partition,
             String account,
@@ -68,6 +72,7 @@ public record SlurmJob(
             String features,
             String gres,
             String memory,
+            long nodeMemory,
             String requiredNodes,
             String excludedNodes,
             String licences) {}

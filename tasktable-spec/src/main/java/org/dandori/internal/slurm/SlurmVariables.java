@@ -25,8 +25,9 @@ public final class SlurmVariables {
     /** Makes the JVM use another signal than SIGUSR2 for itself, so that {@code srun} can pass that on. */
     public static final String JVM_SIGNAL = "_JAVA_SR_SIGNUM";
 
-    /** For a script that starts {@code srun}. */
-    public static final String BEFORE_SRUN = "export " + SRUN + "=1 " + JVM_SIGNAL + "=61\n";
+    /** For a script that starts {@code srun}. Tasks on other nodes are to have its umask and its limit on the stack. */
+    public static final String BEFORE_SRUN = "export " + SRUN + "=1 " + JVM_SIGNAL
+            + "=61 SLURM_UMASK=\"$(umask)\" SLURM_RLIMIT_STACK=\"$(ulimit -Ss)\"\n";
 
     /** Where it is set, the linked commands hand over to those of the real Slurm. */
     public static final String REAL = "DANDORI_REAL_SLURM";

@@ -125,17 +125,17 @@ public final class SbatchCommand extends SlurmCommand {
                 output,
                 file(options, "error", output),
                 mode.startsWith("a"));
-        if (words.isEmpty()) {
-            boolean wrapped = options.has("wrap") && !options.text("wrap").isBlank();
+        // Run times are learned by the command that is shown, so it must tell one script from another.
+        if (!options.text("wrap").isBlank()) {
             return new JobDraft.Work(
-                    wrapped ? "wrap" : "sbatch",
-                    script,
-                    new org.dandori.table.Command.Shell(wrapped ? options.text("wrap") : "sbatch"),
-                    false,
-                    false);
+                    "wrap", script, new org.dandori.table.Command.Shell(options.text("wrap")), false, false);
         }
-        return new JobDraft.Work(
-                new File(words.get(0)).getName(), script, new org.dandori.table.Command.Argv(words), false, false);
+        String name = words.isEmpty() ? "sbatch" : new File(words.get(0)).getName();
+        List<String> shown = words.isEmpty() || words.get(0).equals("/dev/stdin")
+                ? List.of("sbatch", "--job-name=" + options.text("job-name", name))
+                : Stream.concat(Stream.of(script.path()), script.arguments().stream())
+                        .toList();
+        return new JobDraft.Work(name, script, new org.dandori.table.Command.Argv(shown), false, false);
     }
 
     private static String file(Options options, String option, String usual) {

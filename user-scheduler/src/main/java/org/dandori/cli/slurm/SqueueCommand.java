@@ -84,7 +84,7 @@ public final class SqueueCommand extends SlurmCommand {
                 options.has("me") ? List.of("") : RowFilter.users(options.list("user")),
                 filter.namesEndedState() ? Descriptions.LISTED_SECONDS : 0,
                 details));
-        if (ids.size() == 1 && !reply.unknown().isEmpty()) {
+        if (ids.size() == 1 && reply.jobs().isEmpty() && isForgotten(controller, ids)) {
             context.say("slurm_load_jobs error: Invalid job id specified");
             return Exit.FAILED;
         }
@@ -100,6 +100,15 @@ public final class SqueueCommand extends SlurmCommand {
             columns.print(context.out(), header, rows, QueueField::of);
         }
         return Exit.DONE;
+    }
+
+    /** Clients take this failure for the end of a job, so it comes as soon as in Slurm. */
+    private static boolean isForgotten(Controller controller, List<JobId> ids)
+            throws IOException, InterruptedException {
+        return controller
+                .call(new SlurmRequest.ListSlurmJobs(ids, List.of(), List.of(), Descriptions.LISTED_SECONDS, false))
+                .jobs()
+                .isEmpty();
     }
 
     /** The value of {@code -j} may also stand as a word of its own. */

@@ -66,9 +66,7 @@ public final class SrunCommand extends SlurmCommand {
         if (options.rest().contains(":")) {
             throw JobOptionTables.unsupported("a step of several components (':')");
         }
-        if (options.text("distribution").matches("(arbitrary|plane).*")) {
-            throw JobOptionTables.unsupported("--distribution=" + options.text("distribution"));
-        }
+
         Map<String, String> environment = context.environment();
         // Inside a job of the real Slurm, the id is none of this domain's.
         String enclosing =

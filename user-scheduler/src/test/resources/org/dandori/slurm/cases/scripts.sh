@@ -11,7 +11,7 @@ cat >job.sh <<'END'
 echo "arguments: $# $1 $2"
 #SBATCH --hold
 [[ $0 != *job.sh ]] && echo "a copy"
-echo "$GREETING in ${PWD##*/}, umask $(umask)"
+echo "$GREETING in ${PWD##*/}"
 greet
 echo complaint >&2
 ../variables
@@ -19,14 +19,12 @@ exit 3
 END
 greet() { echo "a function"; }
 export -f greet
-umask 027
 id=$(GREETING=hello submit --hold -D sub job.sh one --dependency=two)
 rm job.sh
 show squeue -j "$id" -o '%i|%j|%l|%m|%C|%D|%T|%r|%P|%Z|%n'
 show scontrol release "$id"
 outcome "$id"
 files sub/*
-stat -c %a sub/*.log
 
 show sbatch --wait -w n2 -o wrapped --export=A=1 --wrap 'echo "$A-$HOME_SWEET"; exit 7'
 echo old >appended

@@ -12,6 +12,9 @@ srun -N1 -n1 no-such-program 2>/dev/null
 echo "status $?"
 srun -n9 true 2>/dev/null
 echo "status $?"
+umask 027
+ulimit -Ss 5000
+srun -N1 -n1 -w n2 bash -c 'umask; ulimit -Ss'
 srun -N1 -n1 -w n2 seq 200000 | cksum
 END
 id=$(submit job.sh)

@@ -9,7 +9,9 @@ from distributed import Client
 
 
 def states() -> list[str]:
-    return sorted(subprocess.check_output(["squeue", "-h", "-t", "all", "-n", "dask-worker", "-o", "%t"], text=True).split())
+    return sorted(
+        subprocess.check_output(["squeue", "-h", "-t", "all", "-n", "dask-worker", "-o", "%t"], text=True).split()
+    )
 
 
 LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}

@@ -31,6 +31,8 @@ final class SlurmListings {
     /** What Slurm reports for a script that could not be started. */
     private static final int NOT_STARTED_SIGNAL = 53;
 
+    private static final int OUT_OF_MEMORY_SIGNAL = 125;
+
     private final World world;
     private final SlurmWaits waits;
 
@@ -96,7 +98,7 @@ final class SlurmListings {
                                 size,
                                 task.dir().isEmpty() ? job.spec.folder() : task.dir(),
                                 job.spec.host(),
-                                task.memory(),
+                                spec.labels().nodeMemory(),
                                 task.gpus(),
                                 task.migrate() != Migrate.NEVER,
                                 SlurmWaits.conditionsOf(job)));
@@ -201,6 +203,7 @@ final class SlurmListings {
                 && ending.exit() == null
                 && ending.signal() == null
                 && SlurmState.of(ending, task.spec) == SlurmState.FAILED;
+        boolean outOfMemory = SlurmState.of(ending, task.spec) == SlurmState.OUT_OF_MEMORY;
         return new SlurmListing.Run(
                 attempt.start(),
                 ending.seconds(),
@@ -211,8 +214,10 @@ final class SlurmListings {
                                 ? task.spec.cpus()
                                 : node.demand(task.spec).cpus())
                         .sum(),
-                Objects.requireNonNullElse(ending.exit(), 0),
-                Objects.requireNonNullElse(ending.signal(), notStarted ? NOT_STARTED_SIGNAL : 0),
+                outOfMemory ? 0 : Objects.requireNonNullElse(ending.exit(), 0),
+                outOfMemory
+                        ? OUT_OF_MEMORY_SIGNAL
+                        : Objects.requireNonNullElse(ending.signal(), notStarted ? NOT_STARTED_SIGNAL : 0),
                 ending.cpuSeconds(),
                 ending.peakMemory(),
                 detailed && !ending.message().isEmpty() ? task.phase().reason() : "",

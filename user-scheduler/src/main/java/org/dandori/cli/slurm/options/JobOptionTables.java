@@ -72,6 +72,9 @@ public final class JobOptionTables {
                 throw unsupported("--" + name);
             }
         }
+        if (options.text("distribution").matches("(arbitrary|plane).*")) {
+            throw unsupported("--distribution=" + options.text("distribution"));
+        }
         if (options.rest().indexOf(":") == 0) {
             throw unsupported("a job of several components (':')");
         }

@@ -31,6 +31,9 @@ record MpiLaunch(Path launcher, boolean openMpi) {
     private static final Pattern LIBRARY = Pattern.compile("libmpi(?:ch)?\\.so\\.(\\d+) => (/\\S+)");
     private static final String OPEN_MPI_LIBRARY = "40";
 
+    /** Called by its path, Open MPI's launcher puts its own folder first on the PATH, before our srun and the user's. */
+    private static final String WITHOUT_PREFIX = "PATH=$PATH:${0%/*} exec -a mpirun \"$0\" \"$@\"";
+
     /** Gives each process the variables of a task. Its arguments are the GPUs for each, and the command. */
     private static final String AS_TASK = """
             export SLURM_PROCID=${OMPI_COMM_WORLD_RANK-$PMI_RANK} SLURM_LOCALID=${OMPI_COMM_WORLD_LOCAL_RANK-$MPI_LOCALRANKID}
@@ -59,7 +62,9 @@ record MpiLaunch(Path launcher, boolean openMpi) {
      * itself for the only one, and succeed. With these it fails, and MPICH prints the advice.
      */
     static void preventSeparateCopies(Map<String, String> variables) {
-        variables.putIfAbsent("PMI_PORT", "start_an_MPI_program_with_srun_--mpi=pmi2_or_with_mpirun");
+        for (String name : List.of("PMI_PORT", "PMIX_NAMESPACE")) {
+            variables.putIfAbsent(name, "start_an_MPI_program_with_srun_--mpi=pmi2_or_with_mpirun");
+        }
     }
 
     /** Empty unless the command is to be started so. */
@@ -161,7 +166,8 @@ record MpiLaunch(Path launcher, boolean openMpi) {
                         "SLURM_TASKS_PER_NODE", "SLURM_STEP_TASKS_PER_NODE")
                 .forEach((name, ofStep) -> variables.put(name, variables.getOrDefault(ofStep, "")));
         variables.remove("SLURM_MPI_TYPE");
-        List<String> words = new ArrayList<>(List.of(launcher.toString(), "-n", Integer.toString(wish.tasks())));
+        List<String> words = new ArrayList<>(openMpi ? List.of("bash", "-p", "-c", WITHOUT_PREFIX) : List.of());
+        words.addAll(List.of(launcher.toString(), "-n", Integer.toString(wish.tasks())));
         if (options.has("label")) {
             words.addAll(openMpi ? List.of("--tag-output") : List.of("-prepend-pattern", "%r: "));
         }

@@ -40,6 +40,9 @@ final class NodeTasks {
     /** As in Slurm, a program may also lie in the current folder, and one that is missing gives the status 2. */
     private static final String LAUNCH = """
             export SLURM_TASK_PID=$$ SLURM_JOB_UID=${UID-$(id -u)} SLURM_JOB_GID=${GROUPS-$(id -g)}
+            [ -z "$SLURM_UMASK" ] || umask "$SLURM_UMASK"
+            [ -z "$SLURM_RLIMIT_STACK" ] || ulimit -Ss "$SLURM_RLIMIT_STACK" 2>/dev/null
+            unset SLURM_RLIMIT_STACK
             program=$1
             shift
             command -v -- "$program" >/dev/null && exec "$program" "$@"

@@ -56,7 +56,8 @@ record StepOrders(
         List<StepRequest.Part> parts = begun.parts();
         List<List<Integer>> numbers = new ArrayList<>();
         parts.forEach(part -> numbers.add(new ArrayList<>()));
-        boolean cyclic = options.text("distribution").startsWith("cyclic");
+        boolean cyclic = options.text("distribution", context.environment().getOrDefault("SLURM_DISTRIBUTION", ""))
+                .startsWith("cyclic");
         for (int task = 0, part = 0; task < wish.tasks(); ) {
             boolean full = numbers.get(part).size() == parts.get(part).tasks();
             if (!full) {

@@ -37,9 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** A job that has been checked against the domain, and is ready to submit. */
 public final class JobDraft {
     /** {@code srun} is a JVM, and counts against the job's memory. Slurm's own is small enough not to matter. */
-    private static final long ROOM_FOR_STEPS = 128 * SlurmValues.MEGABYTE;
-
-    private static final long SMALL_MEMORY = 512 * SlurmValues.MEGABYTE;
+    private static final long ROOM_FOR_A_STEP = 64 * SlurmValues.MEGABYTE;
 
     private final Context context;
     private final Options options;
@@ -124,6 +122,7 @@ public final class JobDraft {
                 options.text("constraint"),
                 gpus.text(),
                 memory.isEmpty() ? "0" : SlurmValues.memoryText(SlurmValues.memory(memory, options.text(memory))),
+                shape.memory(),
                 options.text("nodelist"),
                 options.text("exclude"),
                 options.text("licenses"));
@@ -226,9 +225,11 @@ public final class JobDraft {
     private long memory() {
         SlurmJob.Script script = work.script;
         boolean hasSteps = script == null || shape.nodes() > 1 || script.text().contains("srun");
-        long more = shape.memory() + ROOM_FOR_STEPS;
+        // A script may start a step for each of its tasks at once.
+        long room = ROOM_FOR_A_STEP * (1 + Math.max(1, shape.layout().tasks()));
+        long more = shape.memory() + room;
         boolean fits = choice.nodes().stream().allMatch(node -> node.memory() >= more);
-        return hasSteps && fits && shape.memory() > 0 && shape.memory() < SMALL_MEMORY ? more : shape.memory();
+        return hasSteps && fits && shape.memory() > 0 && shape.memory() < 4 * room ? more : shape.memory();
     }
 
     /**

@@ -90,10 +90,16 @@ public final class JobEnvironment {
                     Long.toString(SlurmValues.memory(memory, options.text(memory)) / SlurmValues.MEGABYTE));
         }
         Map.of(
-                        "SLURM_JOB_DEPENDENCY", options.text("dependency"),
-                        "SLURM_EXPORT_ENV", options.text("export"),
-                        "SLURM_OVERCOMMIT", options.has("overcommit") ? "1" : "",
-                        "SLURM_OPEN_MODE", options.text("open-mode").replaceFirst("(?<=.).*", ""))
+                        "SLURM_JOB_DEPENDENCY",
+                        options.text("dependency"),
+                        "SLURM_EXPORT_ENV",
+                        options.text("export"),
+                        "SLURM_DISTRIBUTION",
+                        options.text("distribution"),
+                        "SLURM_OVERCOMMIT",
+                        options.has("overcommit") ? "1" : "",
+                        "SLURM_OPEN_MODE",
+                        options.text("open-mode").replaceFirst("(?<=.).*", ""))
                 .forEach((name, value) -> variables.compute(name, (unused, old) -> value.isEmpty() ? null : value));
         if (!job.array().isEmpty()) {
             describeArray(Indexes.parse(job.array()), variables);
