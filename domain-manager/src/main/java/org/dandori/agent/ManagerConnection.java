@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
@@ -128,7 +129,25 @@ final class ManagerConnection implements Host, Runs.Reports {
                         || !identity.credential().invite().isEmpty());
     }
 
+    /** A manager that has moved may be reached through its old machine, which is not to be depended on. */
     private Link dial() throws IOException {
+        if (!options.local()) {
+            identity = NewAddresses.takeUp(options.home(), identity);
+        }
+        Link link = introduce();
+        Credential before = identity.credential();
+        Credential after = before.welcomed(link.welcome());
+        if (before.domain().isEmpty() || after.endpoint().equals(before.endpoint())) {
+            return link;
+        }
+        link.close();
+        adopt(after);
+        log.accept(
+                "the manager is now on " + Objects.requireNonNull(after.term()).place());
+        return introduce();
+    }
+
+    private Link introduce() throws IOException {
         Credential fresh = identity.fresh();
         try {
             return Link.connect(identity.credential(), Role.AGENT);
@@ -211,7 +230,9 @@ final class ManagerConnection implements Host, Runs.Reports {
 
     /** An older manager does not say where an image comes from, so none could be restored for another account. */
     private Inventory offered(Welcome manager) {
-        Inventory all = node.inventory();
+        boolean leftBehind = options.local()
+                && !identity.credential().endpoint().remote().addresses().isEmpty();
+        Inventory all = leftBehind ? node.inventory().leftBehind() : node.inventory();
         return all.accept() == Accept.ACCOUNTS && !Ability.ACCOUNT_SNAPSHOTS.isIn(manager.abilities())
                 ? all.withoutSnapshots()
                 : all;
@@ -273,6 +294,9 @@ final class ManagerConnection implements Host, Runs.Reports {
         applyFreeze();
         if (System.nanoTime() - lastBeat >= heartbeatNanos * 9 / 10) {
             beat();
+            if (!options.local() && NewAddresses.areLeftFor(options.home(), identity.name())) {
+                hangUp();
+            }
         }
     }
 

@@ -82,7 +82,11 @@ public final class Commands {
             new Entry(Section.DOMAIN, "domain set", "cli.domain.DomainSetCommand"),
             new Entry(Section.DOMAIN, "domain stop", "cli.domain.DomainStopCommand"),
             new Entry(Section.DOMAIN, "domain backup", "cli.domain.DomainBackupCommand"),
-            new Entry(Section.DOMAIN, "domain restore", "cli.domain.DomainRestoreCommand"),
+            new Entry(Section.DOMAIN, "domain restore", "cli.succession.DomainRestoreCommand"),
+            new Entry(Section.DOMAIN, "domain move", "cli.succession.DomainMoveCommand"),
+            new Entry(Section.HIDDEN, "domain receive", "cli.succession.DomainReceiveCommand"),
+            new Entry(Section.DOMAIN, "domain follow", "cli.succession.DomainFollowCommand"),
+            new Entry(Section.DOMAIN, "domain resume", "cli.succession.DomainResumeCommand"),
             new Entry(Section.DOMAIN, "stop", "cli.domain.StopCommand"),
 
             // Slurm's commands

@@ -21,6 +21,7 @@ import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.spawning.JobConnection;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.ManagerTerm;
 
 /** Finds an account's domain, and starts it if it is the private one. Commands load this, so it sees no manager class. */
 public final class Connector {
@@ -79,6 +80,9 @@ public final class Connector {
             if (client.isPresent()) {
                 return client.get();
             }
+            if (DomainLock.forwards(home)) {
+                throw new IOException(replaced(home));
+            }
             // Of racing commands each may start a process; all but the one that gets the lock end at once.
             if ((started == null || !started.isAlive()) && process().isEmpty()) {
                 if (started != null
@@ -92,6 +96,16 @@ public final class Connector {
             Thread.sleep(POLL_MILLIS);
         }
         throw new IOException("the domain is not ready after " + LONGEST_START.toMinutes() + " minutes; see " + log());
+    }
+
+    /** What to say where the home's manager has a successor. */
+    public static String replaced(Home home) throws IOException {
+        String place = home.domain()
+                .map(domain -> domain.credential().term())
+                .map(ManagerTerm::place)
+                .orElse("another machine");
+        return "this machine's manager has been replaced by the one on " + place
+                + ". It now only forwards whoever has not followed yet; 'dandori stop --force' ends that";
     }
 
     /** Replaces a domain of an older build now if that disturbs no task, and otherwise leaves it word to do so later. */
@@ -165,6 +179,11 @@ public final class Connector {
 
     private Client connectElsewhere(RecordedDomain domain) throws IOException {
         Credential credential = domain.from(home);
+        ManagerTerm term = credential.term();
+        if (credential.endpoint().addresses().isEmpty() && term != null) {
+            throw new IOException(
+                    "your domain was restored on " + term.host() + ", and only that machine can reach it");
+        }
         if (credential.endpoint().addresses().isEmpty()) {
             throw new IOException("your domain is on " + domain.host()
                     + ", which shares this home folder, and only that"
@@ -172,6 +191,8 @@ public final class Connector {
                     + Home.VARIABLE + " here for a separate domain.\nIf this machine used to be called " + domain.host()
                     + ", set DANDORI_HOST=" + domain.host() + ".");
         }
-        return Client.connect(credential);
+        Client client = Client.connect(credential);
+        domain.follow(home, client.welcome());
+        return client;
     }
 }

@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class DomainLock implements Closeable {
 
     private static final String READY = "domain-ready";
+    private static final String FORWARDING = "domain-forwarding";
 
     private final Home home;
     private final ProcessLock running;
     private @Nullable ProcessLock ready;
+    private @Nullable ProcessLock forwarding;
 
     /** Another process runs the domain. */
     static final class TakenException extends IOException {
@@ -40,6 +42,7 @@ public final class DomainLock implements Closeable {
                 .orElseThrow(() -> new TakenException(
                         "the domain is already running on this machine; 'dandori domain stop' stops it"));
         Files.deleteIfExists(stopMark(home));
+        Files.deleteIfExists(provisionalMark(home));
         Files.deleteIfExists(Builds.successorFile(home));
         Builds.record(home, Connector.DOMAIN);
         return new DomainLock(home, lock);
@@ -48,6 +51,28 @@ public final class DomainLock implements Closeable {
     /** From now on commands may connect: the local node has joined, so a first job finds it. */
     void announceReady() throws IOException {
         ready = ProcessLock.tryAcquire(home.lockFile(READY)).orElseThrow();
+    }
+
+    /** From now on the process has no manager, and passes connections on to the one that has replaced it. */
+    void announceForwarding() throws IOException {
+        forwarding = ProcessLock.tryAcquire(home.lockFile(FORWARDING)).orElseThrow();
+    }
+
+    public static boolean forwards(Home home) throws IOException {
+        return ProcessLock.holder(home.lockFile(FORWARDING)).isPresent();
+    }
+
+    /** A domain that a restore has started makes way for the one that is asked for next, such as a service. */
+    public static void markProvisional(Home home) throws IOException {
+        Files.write(provisionalMark(home), new byte[0]);
+    }
+
+    public static boolean isProvisional(Home home) {
+        return Files.exists(provisionalMark(home));
+    }
+
+    private static Path provisionalMark(Home home) {
+        return home.local().resolve("started-by-restore");
     }
 
     static boolean isReady(Home home) throws IOException {
@@ -71,6 +96,9 @@ public final class DomainLock implements Closeable {
     public void close() throws IOException {
         if (ready != null) {
             ready.close();
+        }
+        if (forwarding != null) {
+            forwarding.close();
         }
         running.close();
     }

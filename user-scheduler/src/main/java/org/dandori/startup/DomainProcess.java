@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 import org.dandori.agent.Agent;
 import org.dandori.engine.live.UserScheduler;
 import org.dandori.internal.home.Home;
@@ -24,11 +25,15 @@ import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.ManagerTerm;
 import org.dandori.internal.wire.Role;
 import org.dandori.manager.Services;
 import org.dandori.manager.server.Manager;
 import org.dandori.manager.server.ManagerOptions;
 import org.dandori.manager.server.access.PlainNames;
+import org.dandori.manager.server.succession.Arrival;
+import org.dandori.manager.server.succession.Forwarding;
+import org.dandori.manager.server.succession.Relay;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +48,14 @@ public final class DomainProcess implements Closeable {
     /** The last started is the first closed. */
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
-    private @Nullable Manager manager;
+    /** Those of them that go when another manager takes over. */
+    private final Deque<AutoCloseable> managerParts = new ArrayDeque<>();
+
+    private volatile @Nullable Manager manager;
+    private @Nullable DomainLock lock;
+
+    /** Of the node in this process. */
+    private @Nullable Credential node;
 
     private DomainProcess(Home home) {
         this.home = home;
@@ -82,7 +94,56 @@ public final class DomainProcess implements Closeable {
     public void serve() throws IOException {
         Runtime.getRuntime().addShutdownHook(Threads.create("shutdown", this::close));
         Background.endWithHome(home);
-        Objects.requireNonNull(manager).awaitStop();
+        Manager running = manager;
+        if (running != null) {
+            running.awaitStop();
+            if (!giveWay()) {
+                return;
+            }
+        }
+        try {
+            new CountDownLatch(1).await();
+        } catch (InterruptedException told) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** If another manager has taken over, closes this one and forwards to that. This machine's tasks go on. */
+    private synchronized boolean giveWay() throws IOException {
+        Manager running = manager;
+        Optional<Forwarding> found = running == null || parts.isEmpty() ? Optional.empty() : running.forwarding();
+        if (running == null || found.isEmpty()) {
+            return false;
+        }
+        manager = null;
+        for (AutoCloseable part : managerParts) {
+            parts.remove(part);
+            closeQuietly(part);
+        }
+        ManagerTerm successor = found.get().successor();
+        forward(found.get()
+                .withNode(node == null ? null : node.at(successor.endpoint()).knowing(successor)));
+        return true;
+    }
+
+    private void forward(Forwarding forwarding) throws IOException {
+        forwarding.install(home);
+        // Closed after this machine's agent, which needs it to say goodbye.
+        AutoCloseable first = parts.removeLast();
+        parts.addLast(new Relay(home, forwarding));
+        parts.addLast(first);
+        Credential left = forwarding.node();
+        if (left != null && node == null) {
+            startAgent(left);
+        }
+        Objects.requireNonNull(lock).announceForwarding();
+        LoggerFactory.getLogger(DomainProcess.class)
+                .info("Forwarding to the manager on {}", forwarding.successor().place());
+    }
+
+    private void startAgent(Credential credential) throws IOException {
+        parts.push(LocalAgents.local(home, credential, LoggerFactory.getLogger(Agent.class)::info));
+        node = credential;
     }
 
     /** Hands over to a newer build, once one has asked for it and no task runs here. */
@@ -118,14 +179,39 @@ public final class DomainProcess implements Closeable {
     }
 
     private boolean runsTasksHere() throws IOException {
-        try (Client client = Client.connect(Objects.requireNonNull(manager).credential())) {
+        Manager running = manager;
+        if (running == null) {
+            return true;
+        }
+        try (Client client = Client.connect(running.credential())) {
             return Connector.runsTasksHere(client);
         }
     }
 
     private synchronized void startParts(DomainStart request) throws IOException, InterruptedException {
-        DomainLock lock = DomainLock.acquire(home);
-        parts.push(lock);
+        DomainLock held = DomainLock.acquire(home);
+        lock = held;
+        parts.push(held);
+        boolean awaited = Arrival.isPending(home);
+        boolean arrived = awaited && Arrival.await(home, placement -> Arrivals.keep(home, placement));
+        Optional<Forwarding> forwarding = Forwarding.read(home);
+        if (forwarding.isPresent()) {
+            forward(forwarding.get());
+        } else if (awaited && !arrived) {
+            throw new IOException("the move to this machine was given up, and the domain is where it was");
+        } else {
+            try {
+                startManager(arrived ? new DomainStart(DomainSettings.read(home), "", 0) : request);
+                held.announceReady();
+            } catch (IOException | RefusedException e) {
+                if (!giveWay()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void startManager(DomainStart request) throws IOException, InterruptedException {
         LastingStore.requirePresent(home);
         if (!request.settings().noLocalNode()) {
             LocalAgents.warmUp(home);
@@ -139,30 +225,32 @@ public final class DomainProcess implements Closeable {
         }
         Manager running = Manager.start(options);
         manager = running;
-        parts.push(running);
-        parts.push(LastingStore.protect(home));
+        keepWithManager(running);
+        keepWithManager(LastingStore.protect(home));
         if (home.domain().filter(domain -> domain.runsAt(home)).isEmpty()) {
             home.record(running.recorded());
         }
         DomainSettings settings = request.settings();
         if (!settings.noLocalNode()) {
-            Agent agent = LocalAgents.local(
-                    home, running.localNode(PlainNames.tidy(home.host())), LoggerFactory.getLogger(Agent.class)::info);
-            parts.push(agent);
+            startAgent(running.localNode(PlainNames.tidy(home.host())));
         }
         // Where others depend on the manager, one user's planning stays out of its process.
         if (!settings.deliberate()) {
             startScheduler(running.credential());
         }
         try (Client client = Client.connect(running.credential())) {
-            if (settings.noLocalNode()) {
-                removeLocalNode(client);
-            } else {
+            removeLocalNodes(client, node == null ? "" : node.node());
+            if (node != null && running.whyHeld().isEmpty()) {
                 awaitLocalNode(client);
             }
         }
         settings.write(home);
-        lock.announceReady();
+        keepWithManager(StrayNodes.seek(home, running));
+    }
+
+    private void keepWithManager(AutoCloseable part) {
+        parts.push(part);
+        managerParts.push(part);
     }
 
     private void startScheduler(Credential credential) throws IOException {
@@ -174,9 +262,10 @@ public final class DomainProcess implements Closeable {
         }
     }
 
-    private static void removeLocalNode(Client client) throws IOException {
+    /** Those of an earlier start, or of the machine that a backup came from. */
+    private static void removeLocalNodes(Client client, String spared) throws IOException {
         for (NodeStatus node : client.call(new DomainRequest.ListNodes()).nodes()) {
-            if (node.inventory().local()) {
+            if (node.inventory().local() && !node.name().equals(spared)) {
                 client.call(new DomainRequest.RemoveNode(node.name()));
             }
         }
@@ -198,11 +287,15 @@ public final class DomainProcess implements Closeable {
     @Override
     public synchronized void close() {
         while (!parts.isEmpty()) {
-            try {
-                parts.pop().close();
-            } catch (Exception e) {
-                LoggerFactory.getLogger(DomainProcess.class).warn("a part did not stop cleanly", e);
-            }
+            closeQuietly(parts.pop());
+        }
+    }
+
+    private static void closeQuietly(AutoCloseable part) {
+        try {
+            part.close();
+        } catch (Exception e) {
+            LoggerFactory.getLogger(DomainProcess.class).warn("a part did not stop cleanly", e);
         }
     }
 }

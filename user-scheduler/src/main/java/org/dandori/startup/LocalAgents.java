@@ -8,10 +8,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.dandori.agent.Agent;
 import org.dandori.agent.AgentOptions;
+import org.dandori.agent.NewAddresses;
 import org.dandori.agent.NodeIdentity;
 import org.dandori.agent.Offer;
 import org.dandori.agent.extension.Extension;
@@ -29,6 +31,7 @@ import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Dialer;
 import org.dandori.internal.wire.Invite;
 import org.dandori.manager.server.access.PlainNames;
 import org.dandori.remote.login.LocalPrograms;
@@ -158,6 +161,29 @@ public final class LocalAgents {
         boolean own = Files.deleteIfExists(Agent.pauseFile(home));
         boolean open = Files.deleteIfExists(openPause());
         return own || open;
+    }
+
+    /**
+     * Gives this home's agents the addresses at which their own manager answers.
+     *
+     * @param only a node's name; empty for all
+     * @return whether it answered, by node
+     */
+    public static Map<String, Boolean> follow(Home home, String only, List<String> addresses) throws IOException {
+        Map<String, Boolean> answered = new TreeMap<>();
+        for (String name : NodeIdentity.names(home)) {
+            Optional<NodeIdentity> identity =
+                    only.isEmpty() || only.equals(name) ? NodeIdentity.load(home, name) : Optional.empty();
+            if (identity.isPresent()) {
+                answered.put(
+                        name,
+                        Dialer.answers(identity.get().credential().endpoint().withAddresses(addresses)));
+                if (answered.getOrDefault(name, false)) {
+                    new NewAddresses(addresses).leaveFor(home, name);
+                }
+            }
+        }
+        return answered;
     }
 
     /** Deletes all that a stopped agent kept on this machine. */

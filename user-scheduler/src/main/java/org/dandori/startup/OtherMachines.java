@@ -140,7 +140,7 @@ public final class OtherMachines {
         return machines(client).stream().map(MachineRequest.Machine::node).toList();
     }
 
-    private static List<MachineRequest.Machine> machines(Client client) throws IOException {
+    static List<MachineRequest.Machine> machines(Client client) throws IOException {
         return client.call(new MachineRequest.ListMachines()).machines();
     }
 
@@ -148,14 +148,22 @@ public final class OtherMachines {
     public void uninstall(Client client, String node) throws IOException {
         for (MachineRequest.Machine machine : machines(client)) {
             if (machine.node().equals(node)) {
-                Path file = optionsFile(machine.destination());
-                SshOptions chosen = options.equals(SshOptions.NONE)
-                        ? PrivateFiles.read(file, SshOptions.class).orElse(options)
-                        : options;
-                NodeRemover.uninstall(client, machine, configOf(chosen), logins);
-                Files.deleteIfExists(file);
+                NodeRemover.uninstall(client, machine, configFor(machine), logins);
+                Files.deleteIfExists(optionsFile(machine.destination()));
             }
         }
+    }
+
+    SshConfig configFor(MachineRequest.Machine machine) throws IOException {
+        return configOf(
+                options.equals(SshOptions.NONE)
+                        ? PrivateFiles.read(optionsFile(machine.destination()), SshOptions.class)
+                                .orElse(options)
+                        : options);
+    }
+
+    SshOptions options() {
+        return options;
     }
 
     // Kept by this account and not by the manager: an option can name a command to run here.

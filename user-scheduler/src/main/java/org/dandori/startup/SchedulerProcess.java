@@ -46,6 +46,8 @@ public final class SchedulerProcess {
     /** The record is read each time, since the domain may have been opened or moved. */
     private static Link connect(Home home) throws IOException {
         RecordedDomain domain = home.domain().orElseThrow(() -> new IOException("no domain is recorded"));
-        return Link.connect(domain.from(home), Role.SCHEDULER);
+        Link link = Link.connect(domain.from(home), Role.SCHEDULER);
+        domain.follow(home, link.welcome());
+        return link;
     }
 }

@@ -67,7 +67,11 @@ public final class Account {
 
     /** As {@link #spawn}, with the classes of another build. */
     public Spawned spawnFrom(String classPath, String... arguments) throws IOException {
-        return lab.spawn(List.of(), Spawned.dandori(classPath), environment, List.of(arguments));
+        return spawnFrom(List.of(), classPath, arguments);
+    }
+
+    public Spawned spawnFrom(List<String> wrapper, String classPath, String... arguments) throws IOException {
+        return lab.spawn(wrapper, Spawned.dandori(classPath), environment, List.of(arguments));
     }
 
     /** Submits, and returns the job's id. */

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The first release, built from its commit and kept under {@code target}. */
-final class FirstRelease {
+public final class FirstRelease {
     private static final String COMMIT = "7caed871968604b94e1072406db5a93bf2c107a2";
     private static final Path ROOT = Path.of(System.getProperty("dandori.root"));
     private static final Path FOLDER = ROOT.resolve("target/releases").resolve(COMMIT);
@@ -28,7 +28,7 @@ final class FirstRelease {
     private FirstRelease() {}
 
     /** Builds it if need be. Skips the test, saying so, in a checkout without that commit. */
-    static String classPath() throws IOException, InterruptedException {
+    public static String classPath() throws IOException, InterruptedException {
         Files.createDirectories(FOLDER);
         if (!Files.exists(FOLDER.resolve("lib"))) {
             assumeTrue(

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.dandori.internal.protocol.admin.UserProfile;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.internal.wire.ManagerTerm;
 import org.dandori.manager.core.files.FileFacts;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.input.StoredDomain;
@@ -40,7 +41,7 @@ public final class Domain {
     public void handle(double now, Event event) {
         world.now = Math.max(world.now, now);
         if (event instanceof Event.AgentSaid said) {
-            parts.agents.heard(said.session(), said.message());
+            parts.succession.heard(said.session(), said.message());
         } else if (event instanceof Event.SchedulerSaid said) {
             parts.schedulers.heard(said.session(), said.message());
         } else if (event instanceof Event.Asked asked) {
@@ -52,13 +53,17 @@ public final class Domain {
         } else if (event instanceof Event.SchedulerConnected connected) {
             parts.schedulers.connected(connected);
         } else if (event instanceof Event.Disconnected gone) {
+            parts.succession.disconnected(gone.session());
             parts.agents.disconnected(gone.session());
             parts.schedulers.disconnected(gone.session());
         } else if (event instanceof Event.Loaded loaded) {
             new Recovery(world, parts).loaded(loaded.job());
         } else if (event instanceof Event.AboutFiles news) {
             parts.files.handle(news);
+        } else if (event instanceof Event.AboutSuccession news) {
+            parts.succession.handle(news);
         } else if (event instanceof Event.Slept) {
+            parts.succession.slept();
             parts.agents.renewAll();
         } else {
             throw new IllegalArgumentException("no handler for " + event.getClass());
@@ -80,6 +85,16 @@ public final class Domain {
 
     public SlurmRequests slurm() {
         return parts.slurm;
+    }
+
+    /** Why this manager starts no task; empty if it does. */
+    public String whyHeld() {
+        return world.succession.held;
+    }
+
+    /** The manager that has replaced this one. */
+    public Optional<ManagerTerm> successor() {
+        return world.succession.successor.get();
     }
 
     public FileFacts files() {

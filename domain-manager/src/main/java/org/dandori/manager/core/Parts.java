@@ -15,6 +15,7 @@ import org.dandori.manager.core.limits.TimeLimit;
 import org.dandori.manager.core.members.AgentSessions;
 import org.dandori.manager.core.members.FormerUsers;
 import org.dandori.manager.core.members.NodeAdmin;
+import org.dandori.manager.core.members.Succession;
 import org.dandori.manager.core.members.TeamAdmin;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.placement.Capacity;
@@ -66,6 +67,7 @@ final class Parts {
     final Schedulers schedulers;
     final FileTracker files;
     final AgentSessions agents;
+    final Succession succession;
     final NodeAdmin nodes;
     final RingSupervisor rings;
     final SlurmRequests slurm;
@@ -105,6 +107,7 @@ final class Parts {
                 world, hooks, attempts, endings, shares, capacity, queues, reservations, evictions, files);
         MemoryQuota memoryQuota = new MemoryQuota(world, hooks, attempts, queues, evictions);
         agents.memoryMeasured.listen(measures -> memoryQuota.measured(measures.node(), measures.runs()));
+        succession = new Succession(world, agents, capacity);
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
         PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
         ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, continuations, schedulers, children);

@@ -65,6 +65,7 @@ record Recovery(World world, Parts parts) {
         parts.shares.recover();
         world.users.values().forEach(parts.evictions::enforceQuota);
         world.teams.all().forEach(parts.evictions::enforceQuota);
+        parts.succession.recover(stored.succession());
         world.after(0, parts.jobs::prune);
     }
 

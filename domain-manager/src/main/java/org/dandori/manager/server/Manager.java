@@ -13,11 +13,13 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Credential;
 import org.dandori.internal.wire.Endpoint;
+import org.dandori.manager.core.Domain;
 import org.dandori.manager.server.access.PlainNames;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.server.disk.ManagerFolder;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.server.succession.Forwarding;
 import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.NativeLibrary;
@@ -111,10 +113,26 @@ public final class Manager implements Closeable {
 
     /** The credential of the node in the manager's own process, which needs no invite. */
     public Credential localNode(String name) throws IOException {
-        String token = ManagerFolder.ownToken(home.local(ManagerFolder.NAME), "node-" + PlainNames.require(name));
+        String token = ManagerFolder.ownToken(
+                home.local(ManagerFolder.NAME), ManagerFolder.nodeToken(PlainNames.require(name)));
         server.authenticator.enrol(token, Keys.Kind.NODE, name);
         return new Credential(
-                Endpoint.unix(home.socket(ManagerFolder.NAME)), server.identity.domain(), token, "", name);
+                Endpoint.unix(home.socket(ManagerFolder.NAME)),
+                server.identity.domain(),
+                token,
+                "",
+                name,
+                server.others.announced());
+    }
+
+    /** Present once another manager has taken over. This one has then stopped serving, and is to be closed. */
+    public Optional<Forwarding> forwarding() {
+        return server.others.forwarding();
+    }
+
+    /** Why it starts no task; empty if it does. */
+    public String whyHeld() {
+        return server.query(Domain::whyHeld);
     }
 
     public ManagerContext context() {

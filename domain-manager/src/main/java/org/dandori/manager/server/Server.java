@@ -26,12 +26,16 @@ import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.ManagerTerm;
 import org.dandori.manager.core.Domain;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.server.access.Authenticator;
+import org.dandori.manager.server.backup.BackupSchedule;
+import org.dandori.manager.server.backup.Backups;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.server.disk.ManagerFolder;
 import org.dandori.manager.server.http.HttpApi;
@@ -53,6 +57,8 @@ import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Permit;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.server.service.Service;
+import org.dandori.manager.server.succession.MoveRoutes;
+import org.dandori.manager.server.succession.OtherManagers;
 import org.dandori.manager.server.transport.ClientRequests;
 import org.dandori.manager.server.transport.Connections;
 import org.dandori.manager.server.transport.Listeners;
@@ -63,6 +69,7 @@ import org.dandori.manager.store.DomainIdentity;
 import org.dandori.manager.store.Keys;
 import org.dandori.manager.store.ServerChange;
 import org.dandori.manager.store.Store;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,6 +87,9 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     final Authenticator authenticator;
     private final Connections connections;
     private final Listeners listeners;
+    private final Backups backups;
+    private final BackupSchedule schedule;
+    final OtherManagers others;
     private final String founderToken;
     final Routes routes;
     private final BrowserLogins browsers;
@@ -115,6 +125,9 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
                 identity.domain(),
                 options.home().host(),
                 connections::accept);
+        backups = new Backups(this, store, disk, listeners, this::isDispensable);
+        schedule = new BackupSchedule(this, store, identity.domain(), backups);
+        others = new OtherManagers(this, store, identity, listeners, schedule::folder, () -> stopWanted.complete(""));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It only passes the news on.
@@ -128,7 +141,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         }
         new CoreRoutes(this, store.keys(), this::withNotices).install(routes);
         new SubmissionRoutes(this, store).install(routes);
-        new ManagerRoutes(this, identity, store, disk, listeners, connections).install(routes);
+        new ManagerRoutes(this, identity, store, disk, backups, listeners, connections).install(routes);
+        new MoveRoutes(this, store, backups, connections, others).install(routes);
         new CredentialRoutes(authenticator, store.keys(), browsers.book, listeners, connections, () -> founderToken)
                 .install(routes);
         new UsageRoutes(this, store.usage()).install(routes);
@@ -137,6 +151,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         all.add(new LogService(this));
         all.add(new ChartService());
         all.add(browsers);
+        all.add(schedule);
+        all.add(others);
         for (Service service : all) {
             service.install(this, routes);
             services.add(service);
@@ -150,8 +166,10 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
             call(founder(), new ManagerRequest.Listen(options.listen()));
         }
         record();
+        others.start();
         listeners.openUnix();
-        background.every(2, 5, List.of(this::watchDisk, this::resumeListening));
+        background.every(
+                2, 5, List.of(this::watchDisk, schedule::report, others::forgetOwnTerm, this::resumeListening));
         List<BackgroundThread.Step> hourly = new ArrayList<>(List.of(authenticator::tidy, this::record));
         services.forEach(service -> hourly.add(service::tidy));
         background.every(5, 3600, hourly);
@@ -190,8 +208,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         return new Done();
     }
 
-    @Override
-    public boolean isDispensable(Path file) {
+    boolean isDispensable(Path file) {
         return services.stream().anyMatch(service -> service.isDispensable(file));
     }
 
@@ -250,6 +267,12 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
                 overview.now(),
                 overview.resources(),
                 overview.maxTime());
+    }
+
+    @Override
+    public @Nullable ManagerTerm greet(Hello hello) throws IOException {
+        others.greet(hello);
+        return others.announced();
     }
 
     @Override

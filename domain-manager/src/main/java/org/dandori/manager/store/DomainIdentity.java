@@ -7,6 +7,11 @@ import org.dandori.internal.json.WireName;
  *
  * @param epoch grows at each restore
  * @param founder the user whose account runs the manager
+ * @param moves how often it has moved within the epoch
  */
 @WireName("identity")
-public record DomainIdentity(String domain, long epoch, String founder) {}
+public record DomainIdentity(String domain, long epoch, String founder, int moves) {
+    public DomainIdentity(String domain, long epoch, String founder) {
+        this(domain, epoch, founder, 0);
+    }
+}

@@ -124,7 +124,8 @@ public final class Store implements AutoCloseable {
                 database.records(Stored.UsageRow.class, "SELECT body FROM usage ORDER BY hour, user"),
                 ended,
                 active,
-                PinTable.read(database));
+                PinTable.read(database),
+                setting(Stored.SuccessionRow.class).orElse(Stored.SuccessionRow.NONE));
     }
 
     /** Reads on a connection of its own, so that commits go on meanwhile. */
@@ -207,6 +208,8 @@ public final class Store implements AutoCloseable {
             audit.add(add.entry());
         } else if (change instanceof Change.PutDomain put) {
             applyOwn(new ServerChange.PutSetting(put.domain()));
+        } else if (change instanceof Change.PutSuccession put) {
+            applyOwn(new ServerChange.PutSetting(put.succession()));
         } else if (change instanceof Change.PutNode put) {
             database.update("REPLACE INTO nodes VALUES (?, ?)", put.node().name(), put.node());
         } else if (change instanceof Change.DeleteNode delete) {

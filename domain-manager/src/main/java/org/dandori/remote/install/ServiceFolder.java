@@ -51,10 +51,7 @@ public record ServiceFolder(InstallTarget site, String name, Purpose purpose, bo
             List<String> javaOptions,
             List<String> arguments)
             throws IOException {
-        Map<String, String> environment = new TreeMap<>(variables);
-        if (!site.fact("stateHome").isEmpty()) {
-            environment.putIfAbsent("DANDORI_HOME", site.fact("stateHome"));
-        }
+        Map<String, String> environment = withStateHome(variables);
         // The same whether a login, cron or systemd starts it; tasks inherit the umask.
         String start = Script.line("umask", site.fact("umask")) + "export HOME=" + ShellWords.quote(site.fact("home"))
                 + "\ncd /\nexec /bin/sh " + ShellWords.quote(file("dandori")) + " " + ShellWords.join(arguments);
@@ -62,6 +59,19 @@ public record ServiceFolder(InstallTarget site, String name, Purpose purpose, bo
                 + put("start", "644", start)
                 + put("run", "644", SUPERVISOR)
                 + "sweep\n");
+    }
+
+    private Map<String, String> withStateHome(Map<String, String> variables) {
+        Map<String, String> environment = new TreeMap<>(variables);
+        if (!site.fact("stateHome").isEmpty()) {
+            environment.putIfAbsent("DANDORI_HOME", site.fact("stateHome"));
+        }
+        return environment;
+    }
+
+    /** Writes the command that {@link #configure} would, before it is settled what the service is to run. */
+    public void prepare(InstallTarget.Program program) throws IOException {
+        site.script().call("cannot install", putCommand(program, withStateHome(Map.of()), List.of()));
     }
 
     /** Writes the {@code dandori} command alone, for a slot whose processes something else starts. */
@@ -165,7 +175,13 @@ public record ServiceFolder(InstallTarget site, String name, Purpose purpose, bo
 
     /** Runs the slot's {@code dandori} command. */
     public Shell.Result dandori(String... arguments) throws IOException {
-        return site.script().shell().run("/bin/sh " + ShellWords.quote(file("dandori")) + " " + Script.line(arguments));
+        return dandori(out -> {}, arguments);
+    }
+
+    public Shell.Result dandori(Shell.Input input, String... arguments) throws IOException {
+        return site.script()
+                .shell()
+                .run("/bin/sh " + ShellWords.quote(file("dandori")) + " " + Script.line(arguments), input);
     }
 
     public void stop() throws IOException {

@@ -53,8 +53,7 @@ public final class ManagerHost {
         try (SshConnection connection = logins.open(route)) {
             InstallTarget site = InstallTarget.survey(connection, false);
             InstallTarget.Program program = site.upload(release, Release.Part.EVERYTHING, progress);
-            ServiceFolder slot =
-                    site.claim(new ServiceFolder.Purpose("manager", "-", site.host()), "manager-" + site.host());
+            ServiceFolder slot = slotOn(site);
             ServiceFolder.State state = slot.configure(program, Map.of(), List.of(), arguments(slot, options))
                     .state();
             progress.accept("starting the manager");
@@ -67,6 +66,10 @@ public final class ManagerHost {
                     survivesReboot,
                     slot.file("dandori"));
         }
+    }
+
+    static ServiceFolder slotOn(InstallTarget site) throws IOException {
+        return site.claim(new ServiceFolder.Purpose("manager", "-", site.host()), "manager-" + site.host());
     }
 
     /** The domain keeps its settings, so a repeat names only what changes. */

@@ -4,10 +4,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLSocket;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Endpoint;
@@ -22,14 +19,8 @@ final class ReachProbe {
 
     /** The addresses at which the machine finds the manager's own key, in their given order. */
     static List<String> addresses(SshConnection connection, Endpoint endpoint) {
-        List<CompletableFuture<Optional<String>>> tries = new ArrayList<>();
         // All at once: a firewall that drops packets makes each take the whole of the patience.
-        for (String address : endpoint.remote().addresses()) {
-            tries.add(CompletableFuture.supplyAsync(
-                    () -> Optional.of(address).filter(each -> answers(connection, each, endpoint.pin())),
-                    job -> Threads.start("reach", job)));
-        }
-        return tries.stream().flatMap(each -> each.join().stream()).toList();
+        return Threads.filter(endpoint.remote().addresses(), address -> answers(connection, address, endpoint.pin()));
     }
 
     private static boolean answers(SshConnection connection, String address, String pin) {

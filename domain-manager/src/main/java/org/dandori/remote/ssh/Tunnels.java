@@ -3,6 +3,7 @@ package org.dandori.remote.ssh;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Endpoint;
 import org.dandori.remote.install.InstallTarget;
 import org.dandori.remote.login.SavedLogin;
 import org.dandori.remote.login.SshException;
@@ -23,12 +24,31 @@ final class Tunnels {
 
     /** @param login the site of the account that logs in, which is not root's under sudo */
     static Open open(Client client, Machine machine, SavedLogin passage, InstallTarget login) throws IOException {
+        return open(client, machine, passage, login, true);
+    }
+
+    /** As {@link #open}, on the port that the machine has had. Returns false if that is taken. */
+    static boolean reopen(Client client, Machine machine, SavedLogin passage, InstallTarget login) throws IOException {
+        try {
+            open(client, machine, passage, login, false);
+            return true;
+        } catch (SshException e) {
+            return false;
+        }
+    }
+
+    static String nearEnd(int port) {
+        return Endpoint.address("127.0.0.1", port);
+    }
+
+    private static Open open(Client client, Machine machine, SavedLogin passage, InstallTarget login, boolean anyPort)
+            throws IOException {
         String tag = tag(client, machine.node());
         boolean needsKey = false;
         Opened opened;
         int tries = 0;
         do {
-            int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, LAST_PORT);
+            int port = anyPort ? ThreadLocalRandom.current().nextInt(FIRST_PORT, LAST_PORT) : machine.tunnelPort();
             if (needsKey) {
                 String key = client.call(new MachineRequest.GetTunnelKey(machine.node()))
                         .line();
@@ -41,11 +61,13 @@ final class Tunnels {
             }
             if (opened.loginRefused() && !needsKey) {
                 needsKey = true;
-            } else if (!opened.portRefused() || ++tries == PORT_TRIES) {
+            } else if (!opened.portRefused() || !anyPort || ++tries == PORT_TRIES) {
                 break;
             }
         } while (true);
-        login.authorize(tag, "");
+        if (anyPort) {
+            login.authorize(tag, "");
+        }
         throw new SshException(
                 opened.portRefused() ? SshException.Kind.FORWARDING_REFUSED : SshException.Kind.OTHER,
                 "it cannot dial the manager ('dandori domain start --listen :7470' opens the domain to the network), and the manager cannot open a tunnel to it: "

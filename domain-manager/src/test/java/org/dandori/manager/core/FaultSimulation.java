@@ -53,6 +53,8 @@ final class FaultSimulation {
 
     /** Null unless run times are limited, memory is measured and a node is about to close. */
     LimitChecks limits;
+    /** Whether the domain has been backed up, so that its manager doubts after each absence, and is moved. */
+    boolean succession;
 
     /** Null unless the jobs have files. */
     ModelFiles files;
@@ -199,6 +201,10 @@ final class FaultSimulation {
         agents.forEach(ModelAgent::live);
         schedulers.forEach(ModelScheduler::live);
         Mischief mischief = new Mischief(this);
+        if (succession) {
+            tell(new Event.BackingUp());
+            after(random.nextDouble(STORM), this::move);
+        }
         for (int count = 2 + random.nextInt(5); count > 0; count--) {
             double time = random.nextDouble(STORM - 10);
             after(time, files == null ? mischief::submit : files.user::editAndSubmit);
@@ -220,6 +226,22 @@ final class FaultSimulation {
             String last = runWholeWorkflow();
             files.invariants.checkFolder(last);
             files.invariants.checkRest(last, runWholeWorkflow());
+        }
+    }
+
+    /** It is given up, or a new manager goes on from the store. */
+    private void move() {
+        if (isAwake() && domain.whyHeld().isEmpty()) {
+            tell(new Event.Moving(true));
+            after(random.nextDouble(2 * LEASE), () -> {
+                if (random.nextBoolean() || !isAwake()) {
+                    domain.handle(now, new Event.Moving(false));
+                    wake();
+                } else {
+                    store.succession = store.succession.afterMove();
+                    restart();
+                }
+            });
         }
     }
 

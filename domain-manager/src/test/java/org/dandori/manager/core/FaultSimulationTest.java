@@ -21,6 +21,7 @@ class FaultSimulationTest {
             FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE);
             simulation.failureRules = seed % 3 == 0;
             simulation.limits = seed % 5 == 2 ? new LimitChecks() : null;
+            simulation.succession = seed % 5 == 0;
             return simulation;
         });
     }

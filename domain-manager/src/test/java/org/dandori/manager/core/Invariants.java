@@ -39,6 +39,7 @@ final class Invariants {
     private final Set<String> everDone = new HashSet<>();
     private final Map<Long, ToAgent.Start> starts = new HashMap<>();
     private long newestRun;
+    private boolean held;
 
     /** As of the last commit. A task may start earlier in the one that disables its user. */
     private List<String> disabledBefore = List.of();
@@ -162,6 +163,11 @@ final class Invariants {
             checkFailureRules(world);
         }
         for (Effect effect : effects) {
+            require(
+                    !(effect instanceof Effect.TellAgent told && told.message() instanceof ToAgent.Registered)
+                            || !held
+                            || world.succession.held.isEmpty(),
+                    "a manager that may have been replaced gave a lease");
             if (effect instanceof Effect.TellAgent tell
                     && tell.message() instanceof ToAgent.Start start
                     && start.run() > newestRun) {
@@ -180,6 +186,7 @@ final class Invariants {
                 }
             }
         }
+        held = !world.succession.held.isEmpty();
         disabledBefore = world.users.values().stream()
                 .filter(user -> user.disabled.get())
                 .map(UserEntry::name)

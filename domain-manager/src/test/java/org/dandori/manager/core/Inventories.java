@@ -11,6 +11,15 @@ public final class Inventories {
 
     /** A dedicated machine that runs everyone's tasks. */
     public static Inventory plain(int cpus, long memory, int gpus, double speed, String group) {
+        return made(cpus, memory, gpus, speed, group, false);
+    }
+
+    /** @param local its agent is in the manager's process */
+    static Inventory dedicated(boolean local) {
+        return made(1, 8, 0, 1, "", local);
+    }
+
+    private static Inventory made(int cpus, long memory, int gpus, double speed, String group, boolean local) {
         return new Inventory(
                 "",
                 "x86_64",
@@ -23,7 +32,7 @@ public final class Inventories {
                 List.of(),
                 Accept.EVERYONE_AS_ME,
                 true,
-                false,
+                local,
                 true,
                 "",
                 List.of(),

@@ -30,6 +30,7 @@ final class MemoryStore {
     private final Map<String, Stored.UsageRow> usage = new TreeMap<>();
     final Set<Pin> pins = new LinkedHashSet<>();
     private Stored.DomainRow domain;
+    Stored.SuccessionRow succession = Stored.SuccessionRow.NONE;
 
     /** Those that bear on reports of use, for a real store to take. */
     final List<Change> useChanges = new ArrayList<>();
@@ -61,6 +62,8 @@ final class MemoryStore {
                                 Stream.concat(old.stream(), more.stream()).toList());
             } else if (change instanceof Change.PutDomain put) {
                 domain = put.domain();
+            } else if (change instanceof Change.PutSuccession put) {
+                succession = put.succession();
             } else if (change instanceof Change.PutUser put) {
                 users.put(put.user().profile().name(), put.user());
             } else if (change instanceof Change.RenameUser rename) {
@@ -96,7 +99,8 @@ final class MemoryStore {
                         .filter(id -> !jobs.get(id).isArchived())
                         .map(this::whole)
                         .toList(),
-                List.copyOf(pins));
+                List.copyOf(pins),
+                succession);
     }
 
     StoredDomain.WholeJob whole(String job) {

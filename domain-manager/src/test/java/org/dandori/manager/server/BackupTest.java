@@ -16,12 +16,14 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.admin.SuccessionRequest;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
-import org.dandori.manager.server.routes.Backups;
+import org.dandori.manager.server.succession.Placement;
+import org.dandori.manager.server.succession.Restoration;
 import org.dandori.manager.store.Store;
 import org.junit.jupiter.api.Test;
 
@@ -47,12 +49,16 @@ class BackupTest extends WithBench {
         long second = node.next(ToAgent.Start.class).run();
         String lost = Bench.submit(bench.admin, 1);
         long epoch = bench.admin.welcome().epoch();
-        refused(Code.CONFLICT, () -> Backups.restore(bench.home, archive));
+        refused(Code.CONFLICT, () -> Restoration.restore(bench.home, archive, Placement.Wishes.NONE, placement -> {}));
         bench.close();
 
         Home elsewhere = Home.at(folder.resolve("new"), "there");
-        assertThat(Backups.restore(elsewhere, archive).jobs()).isEqualTo(1);
+        assertThat(Restoration.restore(elsewhere, archive, Placement.Wishes.NONE, placement -> {})
+                        .jobs())
+                .isEqualTo(1);
         bench = new Bench(elsewhere, "");
+        assertThat(bench.manager.whyHeld()).contains("no node has followed");
+        bench.admin.call(new SuccessionRequest.ResumeDomain());
         assertThat(bench.connect(ana).welcome().epoch()).isGreaterThan(epoch);
         assertThat(bench.manager.context().folder("some-service").resolve("state"))
                 .hasContent("kept");
@@ -79,7 +85,7 @@ class BackupTest extends WithBench {
                 out -> out.write("cached".getBytes(StandardCharsets.UTF_8)));
         Path archive = backUp();
         bench.close();
-        Backups.restore(bench.home, archive);
+        Restoration.restore(bench.home, archive, Placement.Wishes.NONE, placement -> {});
         bench.start("");
         assertThat(bench.admin.call(new FileRequest.Lacking("", "", parked)).contents())
                 .isEmpty();
@@ -100,13 +106,18 @@ class BackupTest extends WithBench {
 
         byte[] bytes = Files.readAllBytes(archive);
         Path bad = Files.write(folder.resolve("short.zip"), Arrays.copyOf(bytes, bytes.length - 30));
-        assertThatThrownBy(() -> Backups.restore(bench.home, bad)).isInstanceOf(InputException.class);
+        assertThatThrownBy(() -> Restoration.restore(bench.home, bad, Placement.Wishes.NONE, placement -> {}))
+                .isInstanceOf(InputException.class);
         bytes[500] ^= 1;
         Files.write(bad, bytes);
-        assertThatThrownBy(() -> Backups.restore(bench.home, bad)).isInstanceOf(InputException.class);
+        assertThatThrownBy(() -> Restoration.restore(bench.home, bad, Placement.Wishes.NONE, placement -> {}))
+                .isInstanceOf(InputException.class);
         assertThat(store).content().startsWith("not a database");
 
-        assertThat(Backups.restore(bench.home, archive).previous().orElseThrow().resolve(Store.FILE))
+        assertThat(Restoration.restore(bench.home, archive, Placement.Wishes.NONE, placement -> {})
+                        .previous()
+                        .orElseThrow()
+                        .resolve(Store.FILE))
                 .exists();
         bench.start("");
         assertThat(bench.admin.call(new DomainRequest.ListUsers()).users()).hasSize(2);

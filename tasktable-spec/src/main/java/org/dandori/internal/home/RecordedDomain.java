@@ -1,6 +1,10 @@
 package org.dandori.internal.home;
 
+import java.io.IOException;
+import java.util.Optional;
 import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.ManagerTerm;
+import org.dandori.internal.wire.Welcome;
 
 /**
  * The domain that an account's commands talk to.
@@ -11,6 +15,21 @@ public record RecordedDomain(String host, Credential credential) {
     /** Whether the manager is this host's to start. Any other host must not start a second one. */
     public boolean runsAt(Home home) {
         return host.equals(home.host());
+    }
+
+    /** Records where a login's manager is, if its welcome shows that it has moved or was restored. */
+    public void follow(Home home, Welcome welcome) {
+        ManagerTerm term = welcome.term();
+        try {
+            if (host.isEmpty()
+                    && term != null
+                    && term.follows(credential.term())
+                    && home.domain().equals(Optional.of(this))) {
+                home.record(new RecordedDomain(host, credential.welcomed(welcome)));
+            }
+        } catch (IOException readOnly) {
+            // The way that was just taken serves, and the next connection tries again.
+        }
     }
 
     /** The credential, without the Unix socket where that is on another host. */

@@ -11,6 +11,9 @@ import java.util.List;
 public enum Ability {
     /** Runs or keeps jobs that were submitted in Slurm's terms. */
     SLURM("slurm"),
+
+    /** Takes part in a move or a restore of the domain, and takes backups on a schedule. */
+    SUCCESSION("succession"),
     /** Understands a task's {@code strict}. */
     STRICT("strict"),
     /** Keeps an audit log. */

@@ -2,10 +2,14 @@ package org.dandori.internal.threads;
 
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** Makes every thread. Each has a name, and none keeps the process alive. */
 public final class Threads {
@@ -42,6 +46,15 @@ public final class Threads {
     /** As {@link #pool}, with small stacks, for work of which there may be thousands at once. */
     public static ExecutorService largePool(String name) {
         return Executors.newCachedThreadPool(work -> create(name, work, SMALL_STACK_BYTES));
+    }
+
+    /** Those that pass a test which may block, tried all at once, in their given order. */
+    public static <T> List<T> filter(List<T> items, Predicate<T> test) {
+        List<CompletableFuture<Optional<T>>> tries = items.stream()
+                .map(item ->
+                        CompletableFuture.supplyAsync(() -> Optional.of(item).filter(test), job -> start("trial", job)))
+                .toList();
+        return tries.stream().flatMap(each -> each.join().stream()).toList();
     }
 
     /** Lets the work that was handed over finish, and interrupts what is left after the time given. */

@@ -1,13 +1,26 @@
 package org.dandori.internal.wire;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A lasting right to connect to a domain.
  *
  * @param domain the domain's id; empty until first welcomed
  * @param invite the secret of the invite that is still to be redeemed; empty afterwards
  * @param node a node's name; empty for a user
+ * @param term the latest manager that it has met; null if that is the one that founded the domain
  */
-public record Credential(Endpoint endpoint, String domain, String token, String invite, String node) {
+public record Credential(
+        Endpoint endpoint,
+        String domain,
+        String token,
+        String invite,
+        String node,
+        @Nullable ManagerTerm term) {
+    public Credential(Endpoint endpoint, String domain, String token, String invite, String node) {
+        this(endpoint, domain, token, invite, node, null);
+    }
+
     public static Credential of(Endpoint endpoint, String token) {
         return new Credential(endpoint, "", token, "", "");
     }
@@ -27,11 +40,24 @@ public record Credential(Endpoint endpoint, String domain, String token, String 
 
     /** What to keep once the manager has accepted it. */
     public Credential welcomed(Welcome welcome) {
-        return new Credential(endpoint, welcome.domain(), token, "", welcome.node());
+        Credential joined = new Credential(endpoint, welcome.domain(), token, "", welcome.node(), term);
+        ManagerTerm later = welcome.term();
+        if (later == null || !later.follows(term)) {
+            return joined;
+        }
+        // An invite's addresses were chosen for its holder, and a tunnel leads to whichever manager keeps it.
+        boolean oursFirst = domain.isEmpty() || endpoint.isLocal();
+        Endpoint both =
+                oursFirst ? endpoint.orElse(later.endpoint()) : later.endpoint().orElse(endpoint);
+        return joined.at(both).knowing(later);
+    }
+
+    public Credential knowing(@Nullable ManagerTerm manager) {
+        return new Credential(endpoint, domain, token, invite, node, manager);
     }
 
     public Credential at(Endpoint other) {
-        return new Credential(other, domain, token, invite, node);
+        return new Credential(other, domain, token, invite, node, term);
     }
 
     @Override

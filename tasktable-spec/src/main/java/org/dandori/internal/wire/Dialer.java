@@ -18,16 +18,19 @@ public final class Dialer {
     private static final int CONNECT_MILLIS = 4_000;
 
     /** The address that worked last, by pin, so that only a process's first connection waits on dead ones. */
-    private static final Map<String, String> WORKED = new ConcurrentHashMap<>();
+    private static final Map<String, Worked> WORKED = new ConcurrentHashMap<>();
+
+    /** @param among it says nothing of other addresses, such as those of a manager that has moved */
+    private record Worked(String address, List<String> among) {}
 
     private Dialer() {}
 
     /** @throws ConnectException naming each address and its fault */
     public static Transport dial(Endpoint endpoint) throws IOException {
         List<String> addresses = new ArrayList<>(endpoint.addresses());
-        String worked = WORKED.get(endpoint.pin());
-        if (worked != null && addresses.remove(worked)) {
-            addresses.add(!addresses.isEmpty() && Endpoint.isUnix(addresses.get(0)) ? 1 : 0, worked);
+        Worked worked = WORKED.get(endpoint.pin());
+        if (worked != null && worked.among().containsAll(addresses) && addresses.remove(worked.address())) {
+            addresses.add(!addresses.isEmpty() && Endpoint.isUnix(addresses.get(0)) ? 1 : 0, worked.address());
         }
         List<String> faults = new ArrayList<>();
         for (String address : addresses) {
@@ -37,7 +40,7 @@ public final class Dialer {
                             SocketChannel.open(UnixDomainSocketAddress.of(address.substring(Endpoint.UNIX.length()))));
                 }
                 Transport transport = secure(address, endpoint.pin());
-                WORKED.put(endpoint.pin(), address);
+                WORKED.put(endpoint.pin(), new Worked(address, endpoint.addresses()));
                 return transport;
             } catch (UnknownHostException e) {
                 faults.add(address + " (unknown host)");
@@ -49,6 +52,16 @@ public final class Dialer {
                 faults.isEmpty()
                         ? "the manager has no address that this host can reach"
                         : "cannot reach the manager at " + String.join(" or ", faults));
+    }
+
+    /** Whether the holder of the pinned key is at one of the addresses. */
+    public static boolean answers(Endpoint endpoint) {
+        try {
+            dial(endpoint).close();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static Transport secure(String address, String pin) throws IOException {

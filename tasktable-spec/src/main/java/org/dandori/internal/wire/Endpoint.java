@@ -3,6 +3,7 @@ package org.dandori.internal.wire;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
 
@@ -14,6 +15,9 @@ import org.dandori.internal.text.Printable;
  */
 public record Endpoint(List<String> addresses, String pin) {
     static final String UNIX = "unix:";
+
+    /** Each one that is dead costs a wait. */
+    private static final int MOST_ADDRESSES = 16;
 
     public Endpoint {
         addresses = List.copyOf(addresses);
@@ -39,6 +43,16 @@ public record Endpoint(List<String> addresses, String pin) {
     /** The same manager by another way, such as a tunnel. */
     public Endpoint withAddresses(List<String> others) {
         return new Endpoint(others, pin);
+    }
+
+    /** These addresses, and after them the other's. */
+    public Endpoint orElse(Endpoint other) {
+        return new Endpoint(
+                Stream.concat(addresses.stream(), other.addresses.stream())
+                        .distinct()
+                        .limit(MOST_ADDRESSES)
+                        .toList(),
+                pin.isEmpty() ? other.pin : pin);
     }
 
     /** Without the Unix sockets, which mean nothing on another host. */

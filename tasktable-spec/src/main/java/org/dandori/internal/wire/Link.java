@@ -59,16 +59,13 @@ public final class Link implements Closeable {
         Link link = new Link(Dialer.dial(credential.endpoint()));
         try {
             link.closeAfter(HANDSHAKE_TIMEOUT);
-            link.send(new Hello(
-                    Versions.PROTOCOL,
-                    role,
-                    credential.token(),
-                    credential.invite(),
-                    credential.node(),
-                    credential.domain(),
-                    Versions.PRODUCT));
+            link.send(Hello.of(credential, role));
             link.flush();
             Welcome welcome = link.receive(Welcome.class);
+            ManagerTerm known = credential.term();
+            if (known != null && known.replaces(welcome)) {
+                throw new IOException("the manager that answers has been replaced by the one on " + known.place());
+            }
             link.welcome = welcome;
             link.onlooker = role != Role.AGENT;
             if (!welcome.abilities().containsAll(Ability.OF_THIS_BUILD)) {
@@ -186,7 +183,7 @@ public final class Link implements Closeable {
         });
     }
 
-    Object receiveReply(Type type) throws IOException {
+    public Object receiveReply(Type type) throws IOException {
         return receive(name -> name.equals(REPLY) ? type : null);
     }
 

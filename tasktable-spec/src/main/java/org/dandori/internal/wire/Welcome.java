@@ -2,6 +2,7 @@ package org.dandori.internal.wire;
 
 import java.util.List;
 import org.dandori.internal.json.Ability;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The manager's answer to a {@link Hello} that it accepts.
@@ -11,11 +12,23 @@ import org.dandori.internal.json.Ability;
  * @param user who the caller is; for a node, who invited it; for a task, whose it is
  * @param node the caller's node, if it is a node or a task
  * @param abilities the manager's, as the words of {@link Ability}
+ * @param term null from the first release, and in a domain that has never moved or been restored
  */
 public record Welcome(
-        String domain, long epoch, String user, boolean admin, String node, String product, List<String> abilities) {
+        String domain,
+        long epoch,
+        String user,
+        boolean admin,
+        String node,
+        String product,
+        List<String> abilities,
+        @Nullable ManagerTerm term) {
     /** From a manager of this build. */
     public Welcome(String domain, long epoch, String user, boolean admin, String node, String product) {
-        this(domain, epoch, user, admin, node, product, Ability.OF_THIS_BUILD);
+        this(domain, epoch, user, admin, node, product, Ability.OF_THIS_BUILD, null);
+    }
+
+    public Welcome from(@Nullable ManagerTerm manager) {
+        return new Welcome(domain, epoch, user, admin, node, product, abilities, manager);
     }
 }

@@ -15,8 +15,12 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-        description = "Change the lease, how long ended jobs are kept, fairness, or a counted resource.",
-        footer = {"dandori domain set --history 90d", "dandori domain set --resource matlab=4"})
+        description = "Change the lease, how long ended jobs are kept, fairness, backups, or a counted resource.",
+        footer = {
+            "dandori domain set --history 90d",
+            "dandori domain set --backup-to /nfs/backups --backup-every 1h",
+            "dandori domain set --resource matlab=4"
+        })
 public final class DomainSetCommand extends Subcommand {
     @Option(names = "--lease", paramLabel = "TIME", description = "How long tasks run on without the manager.")
     @Nullable
@@ -33,17 +37,27 @@ public final class DomainSetCommand extends Subcommand {
     ResourceOptions resources = new ResourceOptions();
 
     @Mixin
+    BackupOptions backups = new BackupOptions();
+
+    @Mixin
     MaxTimeOption maxTime = new MaxTimeOption();
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
-        if (lease == null && history == null && !resources.isGiven() && !fairness.isGiven() && !maxTime.isGiven()) {
-            throw new InputException("nothing to set; give --lease, --history, --fair-after, --max-time or --resource");
+        if (lease == null
+                && history == null
+                && !resources.isGiven()
+                && !fairness.isGiven()
+                && !maxTime.isGiven()
+                && !backups.isGiven()) {
+            throw new InputException(
+                    "nothing to set; give --lease, --history, --fair-after, --max-time, --backup-to or --resource");
         }
         DomainRequest.SetDomain request = new DomainRequest.SetDomain(
                 Values.optional("--lease", lease, Values::positiveTime),
                 Values.optional("--history", history, Values::positiveTime));
         try (Session session = context.connect()) {
+            backups.apply(context, session);
             fairness.apply(context, session);
             resources.apply(context, session);
             maxTime.apply(context, session);

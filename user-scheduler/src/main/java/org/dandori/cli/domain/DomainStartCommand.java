@@ -14,14 +14,16 @@ import org.dandori.cli.remote.ManagerPlacement;
 import org.dandori.cli.remote.SshFlags;
 import org.dandori.cli.user.LoginCommand;
 import org.dandori.internal.home.Home;
-import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.wire.Endpoint;
+import org.dandori.startup.Arrivals;
 import org.dandori.startup.Background;
 import org.dandori.startup.Connector;
+import org.dandori.startup.DomainLock;
 import org.dandori.startup.DomainProcess;
 import org.dandori.startup.DomainSettings;
 import org.dandori.startup.DomainStart;
@@ -72,6 +74,10 @@ public final class DomainStartCommand extends Subcommand {
     @Nullable
     String host;
 
+    /** For the service that 'domain move' sets up, which must never found a domain. */
+    @Option(names = "--moved-here", hidden = true)
+    boolean movedHere;
+
     @Mixin
     SshFlags ssh = new SshFlags();
 
@@ -86,9 +92,17 @@ public final class DomainStartCommand extends Subcommand {
         Home home = context.home();
         DomainSettings before = DomainSettings.read(home);
         DomainStart request = request(before);
-        refuseSecondDomain(context);
-        leaveLogin(context);
         Connector connector = context.connector();
+        if (DomainLock.forwards(home)) {
+            throw new CommandFailure(Exit.DOMAIN, Connector.replaced(home));
+        }
+        if (!Arrivals.isInTransit(home)) {
+            if (movedHere && !before.foreground()) {
+                throw new CommandFailure(Exit.DOMAIN, "no domain has moved here");
+            }
+            refuseSecondDomain(context);
+            leaveLogin(context);
+        }
         if (connector.process().isPresent()) {
             if (!foreground && request.settings().noLocalNode() == before.noLocalNode()) {
                 return adjust(context, request, before);
@@ -106,7 +120,7 @@ public final class DomainStartCommand extends Subcommand {
         }
         Background.configureLogging();
         try (DomainProcess domain = DomainProcess.start(home, request)) {
-            announce(context);
+            announceUnlessReplaced(context);
             domain.serve();
         }
         return Exit.DONE;
@@ -146,7 +160,7 @@ public final class DomainStartCommand extends Subcommand {
                 settings, address, lease == null ? 0 : Values.parse("--lease", lease, Values::positiveTime));
     }
 
-    private static String address(String typed) {
+    public static String address(String typed) {
         if (typed.equals(OFF)) {
             return typed;
         }
@@ -173,8 +187,7 @@ public final class DomainStartCommand extends Subcommand {
         Optional<RecordedDomain> login =
                 home.domain().filter(domain -> domain.host().isEmpty());
         if (login.isPresent()) {
-            PrivateFiles.write(LoginCommand.earlierLogin(home), login.get().credential());
-            Stopper.stopScheduler(home);
+            LoginCommand.keepLogin(home, login);
             context.say(
                     "Your commands now go to your own domain; 'dandori login' returns to the one you were logged in to.");
         }
@@ -198,14 +211,28 @@ public final class DomainStartCommand extends Subcommand {
 
     /** A private domain that some earlier command started is replaced, unless that would cost work. */
     private static void makeWay(Context context, DomainSettings running) throws IOException, InterruptedException {
-        if (running.deliberate()
-                || context.call(new DomainRequest.GetOverview()).activeJobs() > 0) {
+        if (!DomainLock.isProvisional(context.home())
+                && (running.deliberate()
+                        || context.call(new DomainRequest.GetOverview()).activeJobs() > 0)) {
             throw new CommandFailure(
                     Exit.DOMAIN,
                     "the domain is already running, and this change needs a restart:"
                             + " 'dandori domain stop' first, which keeps its jobs");
         }
         Stopper.stopDomain(context.home());
+    }
+
+    /** It may be replaced at this very moment, and must then live on to forward. */
+    private static void announceUnlessReplaced(Context context) throws InterruptedException {
+        try {
+            if (DomainLock.forwards(context.home())) {
+                context.warn(Connector.replaced(context.home()));
+            } else {
+                announce(context);
+            }
+        } catch (IOException | RefusedException e) {
+            context.warn(String.valueOf(e.getMessage()));
+        }
     }
 
     private static void announce(Context context) throws IOException, InterruptedException {

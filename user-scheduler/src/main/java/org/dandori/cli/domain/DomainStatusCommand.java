@@ -16,6 +16,7 @@ import org.dandori.cli.output.Words;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.admin.SuccessionRequest;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Sizes;
@@ -41,6 +42,9 @@ public final class DomainStatusCommand extends ReportingCommand {
             Optional<Double> fairAfter = Ability.TEAMS.isIn(session.welcome().abilities())
                     ? Optional.of(session.call(new DomainRequest.ListTeams()).fairAfter())
                     : Optional.empty();
+            boolean told = session.welcome().admin()
+                    && Ability.SUCCESSION.isIn(session.welcome().abilities());
+            SuccessionRequest.BackupStatus backups = told ? session.call(new SuccessionRequest.GetBackups()) : null;
             if (json) {
                 ObjectMapper mapper = JsonOutput.mapper();
                 ObjectNode all = mapper.createObjectNode()
@@ -49,6 +53,9 @@ public final class DomainStatusCommand extends ReportingCommand {
                         .put("admin", session.welcome().admin());
                 all.setAll(mapper.<ObjectNode>valueToTree(info));
                 all.setAll(mapper.<ObjectNode>valueToTree(overview));
+                if (backups != null && !backups.folder().isEmpty()) {
+                    all.set("backups", mapper.valueToTree(backups));
+                }
                 fairAfter.ifPresent(seconds -> all.put("fairAfter", seconds));
                 JsonOutput.print(context, all);
             } else {
@@ -57,6 +64,11 @@ public final class DomainStatusCommand extends ReportingCommand {
                         context,
                         "Fairness",
                         fairAfter.map(FairnessOptions::describe).orElse(""));
+                if (backups != null
+                        && (!backups.folder().isEmpty() || !info.listen().isEmpty())) {
+                    Fields.print(context, "Backups", BackupOptions.describe(backups, overview.now()));
+                }
+                overview.notices().forEach(notice -> Fields.print(context, "Notice", notice));
             }
         }
         return Exit.DONE;
@@ -101,6 +113,5 @@ public final class DomainStatusCommand extends ReportingCommand {
                 Sizes.format(info.storeBytes()) + " in " + info.folder() + "; " + Sizes.format(info.freeBytes())
                         + " free");
         Fields.print(context, "Manager", "version " + info.product() + ", process " + info.pid());
-        overview.notices().forEach(notice -> Fields.print(context, "Notice", notice));
     }
 }

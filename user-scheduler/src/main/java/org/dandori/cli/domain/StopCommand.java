@@ -13,6 +13,7 @@ import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.JobSummary;
+import org.dandori.startup.DomainLock;
 import org.dandori.startup.DomainSettings;
 import org.dandori.startup.LocalScheduler;
 import org.dandori.startup.Stopper;
@@ -39,8 +40,12 @@ public final class StopCommand extends Subcommand {
             refuseIfBusy(context, domainIsHere);
         }
         List<String> stopped = new ArrayList<>();
+        boolean forwarded = DomainLock.forwards(home);
         if (Stopper.stopDomain(home)) {
-            stopped.add(DomainSettings.read(home).deliberate() ? "the domain" : "your private domain");
+            stopped.add(
+                    forwarded
+                            ? "forwarding to the domain's manager"
+                            : DomainSettings.read(home).deliberate() ? "the domain" : "your private domain");
         }
         if (Stopper.stopScheduler(home)) {
             stopped.add("your scheduler");

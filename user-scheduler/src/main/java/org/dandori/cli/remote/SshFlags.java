@@ -42,7 +42,7 @@ public final class SshFlags {
         return !file.isEmpty() || !identities.isEmpty() || !options.isEmpty() || acceptNewKeys;
     }
 
-    OtherMachines machines(Context context, StatusLine status) {
+    public OtherMachines machines(Context context, StatusLine status) {
         List<String> all = new ArrayList<>(options);
         if (acceptNewKeys) {
             all.add("StrictHostKeyChecking=accept-new");

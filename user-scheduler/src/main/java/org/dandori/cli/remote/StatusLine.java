@@ -12,7 +12,7 @@ import org.dandori.cli.Context;
 import org.dandori.internal.text.Printable;
 
 /** What each host is doing, on one line of a terminal, and the messages and questions that interrupt it. Any thread. */
-final class StatusLine implements AutoCloseable {
+public final class StatusLine implements AutoCloseable {
     private static final String ERASE = "\r\u001b[K";
     // The shell, unlike this process, outlives Ctrl-C long enough to turn the echo on again.
     private static final String READ = """
@@ -30,14 +30,14 @@ final class StatusLine implements AutoCloseable {
     private final Map<String, String> steps = new LinkedHashMap<>();
     private int finished;
 
-    StatusLine(Context context, int hosts) {
+    public StatusLine(Context context, int hosts) {
         this.context = context;
         this.hosts = hosts;
         live = context.terminal().showsErr()
                 && !"dumb".equals(context.environment().get("TERM"));
     }
 
-    synchronized void step(String host, String step) {
+    public synchronized void step(String host, String step) {
         if (!step.equals(steps.put(host, step))) {
             draw();
         }

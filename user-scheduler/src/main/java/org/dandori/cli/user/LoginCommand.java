@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
@@ -83,7 +84,16 @@ public final class LoginCommand extends Subcommand {
         }
     }
 
-    public static Path earlierLogin(Home home) {
+    /** For when the account is about to get a domain of its own, so that a bare 'login' can return. */
+    public static void keepLogin(Home home, Optional<RecordedDomain> recorded)
+            throws IOException, InterruptedException {
+        if (recorded.isPresent() && recorded.get().host().isEmpty()) {
+            PrivateFiles.write(earlierLogin(home), recorded.get().credential());
+            Stopper.stopScheduler(home);
+        }
+    }
+
+    private static Path earlierLogin(Home home) {
         return home.shared().resolve("earlier-login.json");
     }
 

@@ -60,6 +60,7 @@ final class Formats {
         all.put("message from an agent", FromAgent.class);
         all.put("message to a scheduler", ToScheduler.class);
         all.put("message from a scheduler", FromScheduler.class);
+        all.put("message within a move", org.dandori.internal.protocol.admin.SuccessionRequest.MoveStep.class);
         all.put("message within a ring", named("RingTransport.Letter"));
         all.put("argument of a domain's process", named("DomainStart"));
     }
@@ -71,6 +72,10 @@ final class Formats {
                 Stored.DomainRow.class,
                 named("Certificate"),
                 named("Backups.Taken"),
+                Stored.SuccessionRow.class,
+                named("EarlierManagers"),
+                named("MoveRoutes.Ticket"),
+                named("SuccessionRequest.BackupStatus"),
                 named("Listeners.Listening"))) {
             all.put("stored setting " + Json.nameOf(type), type);
         }
@@ -103,6 +108,11 @@ final class Formats {
         all.put("file of a first rank's run in .dandori", named("Making"));
         all.put("file of the recorded domain", RecordedDomain.class);
         all.put("file of a login", Credential.class);
+        all.put("file of an arriving domain", named("Arrival"));
+        all.put("file of a replaced manager", named("Forwarding"));
+        all.put("file of the latest manager among backups", named("ManagerTerm"));
+        all.put("file of a manager's new addresses", named("NewAddresses"));
+        all.put("file of the nodes that have not followed", named("StrayNodes.Sought"));
         all.put("file of a domain's settings", named("DomainSettings"));
         all.put("file of a domain's successor", named("Builds.Successor"));
         all.put("file of SSH options", named("OtherMachines.SshOptions"));

@@ -7,6 +7,7 @@ import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.StateUpload;
 import org.dandori.internal.protocol.job.JobSpec;
+import org.dandori.internal.wire.ManagerTerm;
 import org.dandori.manager.core.state.JobGraph;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +99,21 @@ public sealed interface Event {
 
     /** @param bandwidth bytes a second to the manager */
     record LinkMeasured(String node, double bandwidth) implements AboutFiles {}
+
+    /** News that bears on whether this is the domain's only manager. */
+    sealed interface AboutSuccession extends Event {}
+
+    /** A backup is about to be taken, from which another machine could serve this domain's nodes or users. */
+    record BackingUp() implements AboutSuccession {}
+
+    /** The domain has, or lately had, another manager. */
+    record OtherManager(ManagerTerm own, ManagerTerm other) implements AboutSuccession {}
+
+    /** An admin has said that no other manager runs. */
+    record OnlyManager() implements AboutSuccession {}
+
+    /** The store is being copied to another machine, or that has been given up. */
+    record Moving(boolean underWay) implements AboutSuccession {}
 
     /** The manager stood still for a while, so that silence from the nodes proves nothing. */
     record Slept() implements Event {}

@@ -22,9 +22,10 @@ public record StoredDomain(
         List<Stored.UsageRow> usage,
         List<Stored.JobRow> ended,
         List<WholeJob> active,
-        List<Pin> pins) {
-    public static final StoredDomain EMPTY =
-            new StoredDomain(null, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+        List<Pin> pins,
+        Stored.SuccessionRow succession) {
+    public static final StoredDomain EMPTY = new StoredDomain(
+            null, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), Stored.SuccessionRow.NONE);
 
     /** @param tasks only those that have a row: one that never ran has none, and being skipped is worked out again */
     public record WholeJob(

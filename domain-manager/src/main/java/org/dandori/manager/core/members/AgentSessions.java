@@ -148,6 +148,15 @@ public final class AgentSessions {
         }
     }
 
+    @Nullable
+    NodeEntry nodeOf(long session) {
+        return sessions.get(session);
+    }
+
+    void closeAll(String reason) {
+        world.nodes.values().forEach(node -> close(node, reason));
+    }
+
     /** Null if the run has ended, or is another node's. */
     private @Nullable LiveRun runOn(NodeEntry node, long number) {
         LiveRun run = world.runs.get(number);

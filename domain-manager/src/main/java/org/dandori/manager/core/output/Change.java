@@ -15,6 +15,9 @@ public sealed interface Change {
     /** Replaces the one domain row. */
     record PutDomain(Stored.DomainRow domain) implements Change {}
 
+    /** Replaces the one such row. */
+    record PutSuccession(Stored.SuccessionRow succession) implements Change {}
+
     /** Keyed by name. */
     record PutUser(Stored.UserRow user) implements Change {}
 

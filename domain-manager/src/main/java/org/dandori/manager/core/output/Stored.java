@@ -22,6 +22,7 @@ import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.OwnerTime;
 import org.dandori.internal.protocol.slurm.SlurmListing;
 import org.dandori.internal.slurm.Conditions;
+import org.dandori.internal.wire.ManagerTerm;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,31 @@ public final class Stored {
             Map<String, Integer> resources,
             List<TeamProfile> teams,
             @Nullable Double fairAfter) {}
+
+    /**
+     * @param backedUp a backup exists, from which a manager could be made on another machine
+     * @param witnessed it has nodes elsewhere that would hardly all fall silent unless it were cut off
+     * @param restored the tasks of the manager before it may still be running
+     * @param handedOver the manager before it has just given the domain to it, and is known to have stopped
+     * @param successor the later manager, once one is known
+     */
+    public record SuccessionRow(
+            boolean backedUp,
+            boolean witnessed,
+            boolean restored,
+            boolean handedOver,
+            @Nullable ManagerTerm successor) {
+        public static final SuccessionRow NONE = new SuccessionRow(false, false, false, false, null);
+
+        /** @param awaitsNode whether a node must follow it before it starts a task */
+        public static SuccessionRow afterRestore(boolean awaitsNode) {
+            return new SuccessionRow(true, awaitsNode, true, false, null);
+        }
+
+        public SuccessionRow afterMove() {
+            return new SuccessionRow(backedUp, witnessed, restored, true, null);
+        }
+    }
 
     /** @param removed kept so that a new user of the same name does not inherit the old one's jobs */
     public record UserRow(UserProfile profile, boolean removed, List<Peak> peaks, boolean disabled) {}

@@ -145,10 +145,12 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
 
     public DomainRequest.Overview overview() {
         List<NodeEntry> up = world.nodes.values().stream().filter(NodeEntry::up).toList();
-        List<String> notices = up.stream()
-                .filter(node -> !node.resting.isEmpty())
-                .map(node -> node.name + " is " + node.whyClosed(world.now))
-                .toList();
+        List<String> notices = world.succession.held.isEmpty()
+                ? up.stream()
+                        .filter(node -> !node.resting.isEmpty())
+                        .map(node -> node.name + " is " + node.whyClosed(world.now))
+                        .toList()
+                : List.of("no task is started: " + world.succession.held);
         return new DomainRequest.Overview(
                 up.size(),
                 world.nodes.size(),

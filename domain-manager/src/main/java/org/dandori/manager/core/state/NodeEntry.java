@@ -68,6 +68,9 @@ public final class NodeEntry extends Row {
     /** Why its agent is about to go, if it is. */
     public String leaving = "";
 
+    /** Why the manager gives no node any task, if it does not. */
+    public String held = "";
+
     public int faults;
     public int rests;
     public double restEnd;
@@ -112,7 +115,7 @@ public final class NodeEntry extends Row {
     }
 
     @Override
-    Change toChange() {
+    public Change toChange() {
         return new Change.PutNode(new Stored.NodeRow(
                 name,
                 inviter,
@@ -158,7 +161,12 @@ public final class NodeEntry extends Row {
     }
 
     public boolean open() {
-        return up() && admission.get() == Admission.OPEN && !yielding() && leaving.isEmpty() && resting.isEmpty();
+        return up()
+                && admission.get() == Admission.OPEN
+                && !yielding()
+                && leaving.isEmpty()
+                && resting.isEmpty()
+                && held.isEmpty();
     }
 
     /** When its opening hours next end and begin again. */
@@ -264,6 +272,9 @@ public final class NodeEntry extends Row {
 
     /** Why it takes no tasks; empty if it does. */
     public String whyClosed(double now) {
+        if (!held.isEmpty()) {
+            return "held back: " + held;
+        }
         if (!up()) {
             return lastHeard == 0
                     ? "down; not heard from since the manager started"

@@ -60,6 +60,7 @@ public final class World extends Row {
     /** The jobs of others that the request in hand has reached, with their users. */
     public final Map<String, String> reachedAsAdmin = new LinkedHashMap<>();
 
+    public final SuccessionEntry succession = new SuccessionEntry();
     public final Timers timers = new Timers();
     public final PendingOutcome out = new PendingOutcome();
     public double now;
@@ -148,7 +149,11 @@ public final class World extends Row {
 
     /** When the node's runs are taken for lost: a margin after its lease. */
     public double givenUpAt(NodeEntry node) {
-        return node.leaseEnd + Math.max(2, lease.get() / 8);
+        return node.leaseEnd + margin();
+    }
+
+    public double margin() {
+        return Math.max(2, lease.get() / 8);
     }
 
     /** In a list that the caller may reorder. */

@@ -13,6 +13,7 @@ import org.dandori.internal.text.Durations;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Invite;
+import org.dandori.internal.wire.ManagerTerm;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.TaskToken;
@@ -52,7 +53,11 @@ public final class Authenticator {
         this.core = core;
     }
 
-    public record Admitted(Caller caller, Permit permit, Welcome welcome) {}
+    public record Admitted(Caller caller, Permit permit, Welcome welcome) {
+        public Admitted by(@Nullable ManagerTerm manager) {
+            return new Admitted(caller, permit, welcome.from(manager));
+        }
+    }
 
     public Admitted admit(Hello hello) {
         if (hello.version() != Versions.PROTOCOL) {

@@ -9,6 +9,7 @@ import java.util.SplittableRandom;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Sizes;
+import org.dandori.manager.store.Store;
 
 /**
  * The manager's disk. New work is refused well before it is full. Others can fill it all the same, so a reserve file is
@@ -31,6 +32,11 @@ public final class ManagerDisk {
 
     public Path folder() {
         return folder;
+    }
+
+    public long storeBytes() {
+        return folder.resolve(Store.FILE).toFile().length()
+                + folder.resolve(Store.FILE + "-wal").toFile().length();
     }
 
     public long freeBytes() {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
@@ -29,9 +30,30 @@ public final class ManagerFolder {
                         Code.CONFLICT, "this account's manager is running; 'dandori domain stop' stops it"));
     }
 
+    /** Renames the folder, if there is one, and returns its new name. No manager may be running. */
+    public static Optional<Path> setAside(Home home) throws IOException {
+        Path folder = home.local().resolve(NAME);
+        return Files.exists(folder)
+                ? Optional.of(Files.move(folder, folder.resolveSibling(NAME + ".before-" + System.currentTimeMillis())))
+                : Optional.empty();
+    }
+
+    /** The name of the token of a node that runs in the manager's process. */
+    public static String nodeToken(String node) {
+        return "node-" + node;
+    }
+
+    public static boolean hasOwnToken(Path folder, String name) {
+        return Files.exists(tokenFile(folder, name));
+    }
+
+    private static Path tokenFile(Path folder, String name) {
+        return folder.resolve(DATA).resolve("tokens").resolve(name);
+    }
+
     /** A token that the manager's own account keeps, and that a backup brings along. */
     public static String ownToken(Path folder, String name) throws IOException {
-        Path file = folder.resolve(DATA).resolve("tokens").resolve(name);
+        Path file = tokenFile(folder, name);
         if (!Files.exists(file)) {
             PrivateFiles.write(file, Secrets.fresh().getBytes(StandardCharsets.UTF_8));
         }

@@ -1,7 +1,6 @@
 package org.dandori.manager.server.routes;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.admin.Audit;
@@ -9,6 +8,7 @@ import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest.Info;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Versions;
+import org.dandori.manager.server.backup.Backups;
 import org.dandori.manager.server.disk.ManagerDisk;
 import org.dandori.manager.server.loop.BackgroundThread;
 import org.dandori.manager.server.loop.SteadyClock;
@@ -26,6 +26,7 @@ public final class ManagerRoutes {
     private final DomainIdentity identity;
     private final Store store;
     private final ManagerDisk disk;
+    private final Backups backups;
     private final Listeners listeners;
     private final Connections connections;
     private final double started = SteadyClock.wallSeconds();
@@ -37,9 +38,6 @@ public final class ManagerRoutes {
 
         /** Waits long enough for the reply to leave. */
         Done stopSoon();
-
-        /** Whether a backup may leave the file out. */
-        boolean isDispensable(Path file);
     }
 
     public ManagerRoutes(
@@ -47,12 +45,14 @@ public final class ManagerRoutes {
             DomainIdentity identity,
             Store store,
             ManagerDisk disk,
+            Backups backups,
             Listeners listeners,
             Connections connections) {
         this.control = control;
         this.identity = identity;
         this.store = store;
         this.disk = disk;
+        this.backups = backups;
         this.listeners = listeners;
         this.connections = connections;
     }
@@ -70,9 +70,8 @@ public final class ManagerRoutes {
             return control.stopSoon();
         });
         routes.download(ManagerRequest.Backup.class, Access.ADMINS, (call, request) -> {
-            disk.requireRoom(storeBytes());
-            return new Routes.Streamed<>(
-                    new Done(), out -> Backups.write(store, disk.folder(), control::isDispensable, out));
+            backups.prepare();
+            return new Routes.Streamed<>(new Done(), backups::write);
         });
     }
 
@@ -95,13 +94,8 @@ public final class ManagerRoutes {
                 endpoint.addresses(),
                 endpoint.pin(),
                 disk.folder().toString(),
-                storeBytes(),
+                disk.storeBytes(),
                 disk.freeBytes(),
                 connections.count());
-    }
-
-    private long storeBytes() {
-        return disk.folder().resolve(Store.FILE).toFile().length()
-                + disk.folder().resolve(Store.FILE + "-wal").toFile().length();
     }
 }

@@ -20,6 +20,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Hello;
 import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.ManagerTerm;
 import org.dandori.internal.wire.Transport;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.access.Authenticator;
@@ -54,7 +55,14 @@ public final class Connections {
 
     private boolean watchingExpiries;
 
+    /** Empty while everyone is served. */
+    private volatile String closedBecause = "";
+
     public interface Handler {
+        /** Comes before the caller is known, and may refuse. Gives the term for the welcome. */
+        @Nullable
+        ManagerTerm greet(Hello hello) throws IOException;
+
         /** Returns when the connection is over. */
         void serve(Peer peer) throws IOException;
 
@@ -125,13 +133,19 @@ public final class Connections {
         link.maxLineBytes(HELLO_BYTES);
         if (link.peek() >= 'A' && link.peek() <= 'Z') {
             link.closeAfter(Duration.ZERO);
-            handler.serveHttp(link);
+            if (closedBecause.isEmpty()) {
+                handler.serveHttp(link);
+            }
             return null;
         }
         try {
             Hello hello = link.receive(Hello.class);
             link.adaptTo(hello);
-            return join(link, hello, authenticator.admit(hello), unix);
+            ManagerTerm term = handler.greet(hello);
+            if (!closedBecause.isEmpty()) {
+                throw new RefusedException(Code.UNAVAILABLE, closedBecause);
+            }
+            return join(link, hello, authenticator.admit(hello).by(term), unix);
         } catch (MalformedException | RefusedException | StoreException e) {
             refuse(link, e);
             return null;
@@ -190,6 +204,16 @@ public final class Connections {
         for (Share share : shares.values()) {
             share.peers.stream().filter(peer -> whom.test(peer.admitted())).forEach(Peer::revoke);
         }
+    }
+
+    /** Hangs up on all others, who hear nothing more, and refuses newcomers until {@link #serveAll}. */
+    public synchronized void serveOnly(Link spared, String reason) {
+        closedBecause = reason;
+        links.stream().filter(link -> !link.equals(spared)).toList().forEach(Link::close);
+    }
+
+    public void serveAll() {
+        closedBecause = "";
     }
 
     public synchronized int count() {

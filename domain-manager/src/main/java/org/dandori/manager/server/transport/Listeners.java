@@ -80,6 +80,14 @@ public final class Listeners implements Closeable {
 
     /** Where it listens, or is meant to; empty in a private domain. */
     public String address() {
+        return address(store);
+    }
+
+    public static void setAddress(Store store, String address) {
+        store.set(new Listening(address));
+    }
+
+    public static String address(Store store) {
         return store.setting(Listening.class).map(Listening::address).orElse("");
     }
 
@@ -160,11 +168,44 @@ public final class Listeners implements Closeable {
     }
 
     private List<String> networkAddresses() throws IOException {
-        if (network == null) {
-            return List.of();
+        return network == null ? List.of() : addressesOf(address(), host);
+    }
+
+    /** Whether the name or address is one of this machine's. */
+    public static boolean isOwn(String name) {
+        try {
+            InetAddress address = InetAddress.getByName(name);
+            return address.isAnyLocalAddress()
+                    || address.isLoopbackAddress()
+                    || NetworkInterface.getByInetAddress(address) != null;
+        } catch (IOException unknown) {
+            return false;
         }
-        if (!network.getInetAddress().isAnyLocalAddress()) {
-            return List.of(address());
+    }
+
+    /** A port without TLS, for what stands in for a manager. It has a channel. */
+    public static ServerSocket bindPlainly(String listen) throws IOException {
+        InetSocketAddress wanted = Endpoint.hostAndPort(listen);
+        return bound(
+                ServerSocketChannel.open().socket(), new InetSocketAddress(wanted.getHostString(), wanted.getPort()));
+    }
+
+    private static ServerSocket bound(ServerSocket server, InetSocketAddress address) throws IOException {
+        try {
+            server.setReuseAddress(true);
+            server.bind(address, BACKLOG);
+            return server;
+        } catch (IOException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    /** Where others find a manager that listens so on this machine. */
+    public static List<String> addressesOf(String listen, String host) throws IOException {
+        InetSocketAddress bound = Endpoint.hostAndPort(listen);
+        if (!bound.getHostString().matches("[0.:]+")) {
+            return List.of(listen);
         }
         List<String> hosts = new ArrayList<>();
         for (NetworkInterface card : Collections.list(NetworkInterface.getNetworkInterfaces())) {
@@ -178,8 +219,9 @@ public final class Listeners implements Closeable {
         }
         hosts.add(host);
         hosts.add(InetAddress.getLoopbackAddress().getHostAddress());
-        int port = network.getLocalPort();
-        return hosts.stream().map(name -> Endpoint.address(name, port)).toList();
+        return hosts.stream()
+                .map(name -> Endpoint.address(name, bound.getPort()))
+                .toList();
     }
 
     private Certificate certificate() throws IOException {
@@ -211,14 +253,7 @@ public final class Listeners implements Closeable {
             }
         }
         SSLSocketFactory factory = tls;
-        ServerSocket server = new ServerSocket();
-        try {
-            server.setReuseAddress(true);
-            server.bind(address, BACKLOG);
-        } catch (IOException e) {
-            server.close();
-            throw e;
-        }
+        ServerSocket server = bound(new ServerSocket(), address);
         acceptWhile(() -> !server.isClosed(), () -> secure(server.accept(), factory));
         return server;
     }

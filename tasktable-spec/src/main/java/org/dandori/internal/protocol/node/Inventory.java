@@ -115,6 +115,15 @@ public record Inventory(
     }
 
     public Inventory withoutSnapshots() {
+        return with(local, false);
+    }
+
+    /** The node that was in the manager's process, once the manager has gone to another machine. */
+    public Inventory leftBehind() {
+        return with(false, snapshots);
+    }
+
+    private Inventory with(boolean isLocal, boolean takesSnapshots) {
         return new Inventory(
                 host,
                 arch,
@@ -127,8 +136,8 @@ public record Inventory(
                 labels,
                 accept,
                 dedicated,
-                local,
-                false,
+                isLocal,
+                takesSnapshots,
                 enforcement,
                 addresses,
                 version,
