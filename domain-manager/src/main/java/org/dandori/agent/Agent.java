@@ -14,6 +14,9 @@ import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Launcher;
 import org.dandori.agent.run.Runs;
 import org.dandori.agent.terminal.Terminals;
+import org.dandori.agent.upgrade.Arrival;
+import org.dandori.agent.upgrade.BuildFolder;
+import org.dandori.agent.upgrade.Upgrader;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.home.ProcessLock;
@@ -21,12 +24,14 @@ import org.dandori.internal.home.RecordedDomain;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.AgentBuild;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Sizes;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
+import org.jspecify.annotations.Nullable;
 
 /** A running agent. Its threads are daemons, so it can live in any process. */
 public final class Agent implements AutoCloseable {
@@ -36,13 +41,15 @@ public final class Agent implements AutoCloseable {
     private final AgentOptions options;
     private final Path state;
     private final ProcessLock lock;
+    private final @Nullable Arrival arrival;
     private final CompletableFuture<Parts> parts = new CompletableFuture<>();
     private final CompletableFuture<Optional<String>> end = new CompletableFuture<>();
     private boolean closed;
 
     private record Parts(PreparedMachine node, Journal journal, ManagerConnection connection) {}
 
-    private Agent(AgentOptions options, Path state, ProcessLock lock) {
+    private Agent(AgentOptions options, Path state, ProcessLock lock, @Nullable Arrival arrival) {
+        this.arrival = arrival;
         this.options = options;
         this.state = state;
         this.lock = lock;
@@ -54,9 +61,22 @@ public final class Agent implements AutoCloseable {
      * @throws InputException if this node's agent runs already, or the offer cannot be honoured here
      */
     public static Agent start(AgentOptions options) throws IOException {
+        Path state = PrivateFiles.folder(
+                NodeIdentity.folder(options.home(), options.identity().name()));
+        Arrival arrival = options.local() ? null : Arrival.ofThisProcess(state, options.log());
+        try {
+            return start(options, state, arrival);
+        } catch (IOException | RuntimeException | Error failed) {
+            if (arrival != null) {
+                arrival.rollBack("failed: " + failed);
+            }
+            throw failed;
+        }
+    }
+
+    private static Agent start(AgentOptions options, Path state, @Nullable Arrival arrival) throws IOException {
         NodeIdentity identity = options.identity();
         check(identity.offer().accept(), options.home());
-        Path state = PrivateFiles.folder(NodeIdentity.folder(options.home(), identity.name()));
         Path lockFile = lockFile(options.home(), identity.name());
         Optional<ProcessLock> lock = ProcessLock.tryAcquire(lockFile);
         if (lock.isEmpty()) {
@@ -64,12 +84,18 @@ public final class Agent implements AutoCloseable {
                     + ProcessLock.holder(lockFile).orElse(0)
                     + "); a second agent here needs a --name and an invite of its own");
         }
+        if (!options.local() && arrival == null) {
+            Arrival.removeStale(state);
+            BuildFolder builds = new BuildFolder(state);
+            builds.runChosen(identity.offer().accept(), identity.credential().domain(), options.log());
+            builds.removeUnused();
+        }
         Optional<NodeIdentity> earlier =
                 options.local() ? Optional.empty() : NodeIdentity.load(options.home(), identity.name());
         if (!options.local()) {
             identity.save(options.home());
         }
-        Agent agent = new Agent(options, state, lock.get());
+        Agent agent = new Agent(options, state, lock.get(), arrival);
         Threads.start("agent", () -> agent.live(earlier));
         return agent;
     }
@@ -122,9 +148,9 @@ public final class Agent implements AutoCloseable {
     /** @param earlier who the node was before this start */
     private void live(Optional<NodeIdentity> earlier) {
         try {
-            PreparedMachine node = PreparedMachine.open(options, state);
+            PreparedMachine node = PreparedMachine.open(options, state, arrival == null ? null : arrival.agent());
             Journal journal = new Journal(state.resolve("exits"), options.log());
-            ManagerConnection connection = new ManagerConnection(options, node, journal);
+            ManagerConnection connection = new ManagerConnection(options, node, journal, arrival != null);
             node.facilities()
                     .extensions()
                     .add(new LogSender(connection, node.facilities().logs()));
@@ -132,12 +158,24 @@ public final class Agent implements AutoCloseable {
             node.facilities().extensions().add(new Examiner(connection, node.doctor()));
             options.extensions()
                     .forEach(factory -> node.facilities().extensions().add(factory.apply(connection)));
+            AgentHandover handover = new AgentHandover(node, journal, connection);
+            Upgrader upgrader =
+                    new Upgrader(connection, handover, node.inventory().accept(), state, arrival);
+            // First, as it ends a trial, which must be before any other acts on being registered.
+            node.facilities().extensions().add(0, upgrader);
+            AgentBuild build = options.local() ? null : upgrader.describe();
+            if (arrival == null) {
+                connection.runs().clearFolders();
+            } else {
+                handover.takeOver(arrival);
+            }
             connection.watcher().start();
             node.facilities().gpus().start(connection::beat);
             node.facilities().containers().start(connection::beat);
             parts.complete(new Parts(node, journal, connection));
-            Optional<String> refusal = connection.serve();
+            Optional<String> refusal = connection.serve(build);
             if (refusal.isPresent()) {
+                rollBack("was turned away: " + refusal.get());
                 connection.runs().close(false);
                 boolean inviteRefused = !connection.credential().invite().isEmpty();
                 if (inviteRefused && earlier.isPresent()) {
@@ -148,11 +186,19 @@ public final class Agent implements AutoCloseable {
             }
             end.complete(refusal);
         } catch (IOException | InterruptedException | RuntimeException | Error failed) {
+            rollBack("failed: " + failed);
             if (options.local()) {
                 options.log().accept("the agent has failed: " + failed);
             }
             parts.completeExceptionally(failed);
             end.completeExceptionally(failed);
+        }
+    }
+
+    /** Returns unless this is a new build on trial. */
+    private void rollBack(String why) {
+        if (arrival != null) {
+            arrival.rollBack(why);
         }
     }
 
@@ -172,6 +218,9 @@ public final class Agent implements AutoCloseable {
             return;
         }
         closed = true;
+        if (arrival != null) {
+            arrival.endTrial();
+        }
         try (lock) {
             Optional<Parts> running = parts.thenApply(Optional::of)
                     .exceptionally(failed -> Optional.empty())
@@ -191,6 +240,7 @@ public final class Agent implements AutoCloseable {
         Runs runs = connection.runs();
         boolean connected = connection.send(new FromAgent.Leaving("its agent was stopped"));
         runs.close(connected);
+        runs.proceed();
         if (connected && !runs.awaitIdle(SAVE_PATIENCE)) {
             runs.close(false);
         }

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Handover;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.run.Runs;
 import org.dandori.internal.gpu.GpuReport;
@@ -27,6 +28,7 @@ import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.AgentBuild;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.Sample;
@@ -45,6 +47,7 @@ final class ManagerConnection implements Host, Runs.Reports {
     private final AgentOptions options;
     private final PreparedMachine node;
     private final Journal journal;
+    private final boolean tookOver;
     private final Consumer<String> log;
     private final AgentLease lease = new AgentLease(AgentLease.Moment::now);
     private final Runs runs;
@@ -58,7 +61,8 @@ final class ManagerConnection implements Host, Runs.Reports {
     private volatile boolean leaseHeld;
     private volatile long heartbeatNanos = TimeUnit.SECONDS.toNanos(5);
     private volatile long lastBeat;
-    private String life = UUID.randomUUID().toString();
+    private volatile String life = UUID.randomUUID().toString();
+    private @Nullable AgentBuild build;
     private Duration longestPause = LONGEST_PAUSE;
 
     /** The domain, and the restoring of it, that the journal's and the logs' run numbers belong to. */
@@ -68,7 +72,8 @@ final class ManagerConnection implements Host, Runs.Reports {
     @WireName("start")
     record StartOutline(long run) {}
 
-    ManagerConnection(AgentOptions options, PreparedMachine node, Journal journal) {
+    ManagerConnection(AgentOptions options, PreparedMachine node, Journal journal, boolean tookOver) {
+        this.tookOver = tookOver;
         this.options = options;
         this.node = node;
         this.journal = journal;
@@ -94,8 +99,29 @@ final class ManagerConnection implements Host, Runs.Reports {
         return registered;
     }
 
+    String life() {
+        return life;
+    }
+
+    void continueLife(String earlier) {
+        life = earlier;
+    }
+
+    @Override
+    public boolean hasTakenOver() {
+        return tookOver;
+    }
+
+    /** As {@link Runs#handOver}. Not while the manager is away, as the tasks would stay frozen until it is back. */
+    String handOver(Handover handover, Runs.Replacement replacement) throws IOException {
+        synchronized (freezing) {
+            return registered ? runs.handOver(handover, replacement) : "the manager was away";
+        }
+    }
+
     /** Serves until closed, or until the manager turns the node away for good, and then returns its reason. */
-    Optional<String> serve() throws InterruptedException {
+    Optional<String> serve(@Nullable AgentBuild own) throws InterruptedException {
+        build = own;
         Backoff backoff = new Backoff(FIRST_PAUSE, longestPause);
         boolean complained = false;
         do {
@@ -186,7 +212,8 @@ final class ManagerConnection implements Host, Runs.Reports {
                     watcher.sample(),
                     held,
                     journal.all(),
-                    gpus));
+                    gpus,
+                    build));
             writer = out;
         });
         List<Extension> extensions = node.facilities().extensions();
@@ -207,6 +234,7 @@ final class ManagerConnection implements Host, Runs.Reports {
                 lease.renew(renewal.serial());
             } else if (message instanceof ToAgent.Registered welcome) {
                 node.facilities().acceptRule().inviter(welcome.inviter());
+                runs.proceed();
                 // What was held back for want of a lease is let go only by lifting a freeze.
                 applyFreeze();
                 lease.begin(request, welcome.lease());

@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Guard;
 import org.dandori.agent.process.Launcher;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +29,21 @@ final class OrphanedRuns implements AutoCloseable {
     private final boolean keepsTime = Guard.keepsTime();
 
     private @Nullable Process guard;
+    private Guard.@Nullable HandedGuard inherited;
     private List<String> listed = List.of();
     private AgentLease.@Nullable Term told;
     private boolean closed;
 
-    OrphanedRuns(Path file, Launcher launcher, String markPrefix) throws IOException {
+    /** @param handed null unless the processes are the last build's, and go on */
+    OrphanedRuns(Path file, Launcher launcher, String markPrefix, @Nullable Notes handed) throws IOException {
         this.file = file;
         this.launcher = launcher;
         this.markPrefix = markPrefix;
+        if (handed != null) {
+            inherited = handed.find(Guard.HandedGuard.class).orElse(null);
+            listed = Files.readAllLines(file);
+            return;
+        }
         if (Files.exists(file)) {
             launcher.endLeftovers(
                     markPrefix,
@@ -72,8 +81,26 @@ final class OrphanedRuns implements AutoCloseable {
             guard.getOutputStream().write((limit + "\n").getBytes(UTF_8));
             guard.getOutputStream().flush();
             told = term;
+            dismissInherited();
         } catch (IOException failed) {
             // It is tried again at the next look.
+        }
+    }
+
+    private void dismissInherited() {
+        if (inherited != null) {
+            inherited.dismiss();
+            inherited = null;
+        }
+    }
+
+    /** The tasks must be frozen. */
+    synchronized void handOver(Notes notes, Handover handover) {
+        watchOver(null);
+        Guard.HandedGuard handed = guard != null ? Guard.HandedGuard.of(guard) : inherited;
+        if (handed != null) {
+            notes.put(handed);
+            handed.input().forEach(handover::keepOpen);
         }
     }
 
@@ -91,6 +118,7 @@ final class OrphanedRuns implements AutoCloseable {
     @Override
     public synchronized void close() throws IOException {
         closed = true;
+        dismissInherited();
         if (guard != null) {
             guard.destroyForcibly();
         }

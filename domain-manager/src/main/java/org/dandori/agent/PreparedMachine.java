@@ -15,6 +15,7 @@ import org.dandori.agent.container.Containers;
 import org.dandori.agent.doctor.Doctor;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.gpu.GpuWatch;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.machine.Machine;
 import org.dandori.agent.owner.OwnerWatch;
@@ -31,6 +32,7 @@ import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.wire.Versions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The machine, measured and made ready for tasks.
@@ -50,7 +52,9 @@ record PreparedMachine(
     /** @param id tells this agent's processes, cgroups and folders from those of any other */
     record Label(String id) {}
 
-    static PreparedMachine open(AgentOptions options, Path state) throws IOException, InterruptedException {
+    /** @param handed null unless this build takes over from another, whose tasks go on */
+    static PreparedMachine open(AgentOptions options, Path state, @Nullable Notes handed)
+            throws IOException, InterruptedException {
         Offer offer = options.identity().offer();
         Path labelFile = state.resolve("label.json");
         Label label = PrivateFiles.read(labelFile, Label.class).orElse(null);
@@ -67,7 +71,7 @@ record PreparedMachine(
             case NONE -> 0;
         };
 
-        if (!options.local()) {
+        if (!options.local() && handed == null) {
             AgentSlice.enter(owner == OwnerWatch.Owner.PERSON);
         }
         Machine machine = new Machine();
@@ -78,8 +82,11 @@ record PreparedMachine(
             HeadStart.begin(CgroupFolder.own()).ifPresent(extensions::add);
         }
         String markPrefix = label.id() + "-";
-        OrphanedRuns leftovers = new OrphanedRuns(state.resolve("trees"), launcher, markPrefix);
+        OrphanedRuns leftovers = new OrphanedRuns(state.resolve("trees"), launcher, markPrefix, handed);
         GpuWatch gpus = new GpuWatch(options.environment(), options.log());
+        if (handed != null) {
+            gpus.takeOver(handed);
+        }
         gpus.look(0);
         Criu criu = Criu.find()
                 .filter(offer.accept() == Accept.ACCOUNTS ? Criu::worksForOtherAccounts : Criu::works)
@@ -111,7 +118,7 @@ record PreparedMachine(
         Path work = offer.accept() == Accept.ACCOUNTS
                 ? passable(Path.of("/var/tmp", "dandori-agent-" + label.id()))
                 : state;
-        if (offer.accept() == Accept.ACCOUNTS) {
+        if (offer.accept() == Accept.ACCOUNTS && handed == null) {
             // Users can rearrange these folders meanwhile, and rm is not led astray by that.
             SystemPrograms.output(
                     "rm",

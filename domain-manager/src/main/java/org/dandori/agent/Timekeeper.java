@@ -2,6 +2,7 @@ package org.dandori.agent;
 
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.Extension;
@@ -42,6 +43,10 @@ final class Timekeeper {
     private volatile OwnerRules rules = OwnerRules.INHERITED;
     private volatile Sample sample;
     private String pause = "";
+
+    /** Until then it yields as the last build did, which had seen signs of the owner that this one has not. */
+    private long yieldsUntil = System.nanoTime();
+
     private double taskSeconds;
 
     Timekeeper(PreparedMachine node, ManagerConnection connection, Consumer<String> log) {
@@ -65,6 +70,19 @@ final class Timekeeper {
 
     Sample sample() {
         return sample;
+    }
+
+    OwnerRules rules() {
+        return rules;
+    }
+
+    /** Before {@link #start}, in a build that has taken over. */
+    void continueFrom(Sample last, OwnerRules given) {
+        sample = last;
+        rules = given;
+        if (!last.yielding().isEmpty() && !last.leave()) {
+            yieldsUntil = System.nanoTime() + (long) (1e9 * Objects.requireNonNullElse(given.resumeAfter(), 0.0));
+        }
     }
 
     void rules(OwnerRules given) {
@@ -151,7 +169,7 @@ final class Timekeeper {
                 .max()
                 .orElse(0);
         Sample before = sample;
-        sample = owner.judge(
+        Sample fresh = owner.judge(
                         new OwnerWatch.Look(
                                 System.nanoTime() / 1e9,
                                 LocalDateTime.now(ZoneId.systemDefault()),
@@ -161,6 +179,7 @@ final class Timekeeper {
                         rules,
                         bandwidth)
                 .withSpareCpus(node.machine().spareCpus(node.inventory().cpus()));
+        sample = fresh.yielding().isEmpty() && System.nanoTime() - yieldsUntil < 0 ? before : fresh;
         boolean turned = before.yielding().isEmpty() != sample.yielding().isEmpty();
         if (turned) {
             log.accept(sample.yielding().isEmpty() ? "taking tasks again" : "yielding: " + sample.yielding());

@@ -3,6 +3,7 @@ package org.dandori.manager;
 import java.util.ArrayList;
 import java.util.List;
 import org.dandori.files.manager.FileService;
+import org.dandori.manager.server.routes.BuildService;
 import org.dandori.manager.server.routes.ChannelService;
 import org.dandori.manager.server.routes.DoctorService;
 import org.dandori.manager.server.routes.RankService;
@@ -22,6 +23,7 @@ public final class Services {
         services.add(new PoolService());
         services.add(new RankService());
         services.add(new DoctorService());
+        services.add(new BuildService());
         services.add(new ChannelService());
         services.add(new SlurmService());
         return services;

@@ -48,6 +48,7 @@ public final class Commands {
             new Entry(Section.HIDDEN, "node forget", "cli.remote.NodeForgetCommand"),
             new Entry(Section.NODES, "node invite", "cli.node.NodeInviteCommand"),
             new Entry(Section.NODES, "node set", "cli.node.NodeSetCommand"),
+            new Entry(Section.NODES, "node upgrade", "cli.node.NodeUpgradeCommand"),
             new Entry(Section.NODES, "node drain", "cli.node.NodeDrainCommand"),
             new Entry(Section.NODES, "node pause", "cli.node.NodePauseCommand"),
             new Entry(Section.NODES, "node resume", "cli.node.NodeResumeCommand"),

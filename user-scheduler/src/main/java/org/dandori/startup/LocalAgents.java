@@ -23,6 +23,7 @@ import org.dandori.agent.parallel.JobAccess;
 import org.dandori.agent.parallel.Ranks;
 import org.dandori.agent.ring.RingExtension;
 import org.dandori.agent.slurm.SlurmRuns;
+import org.dandori.agent.upgrade.Rehearsal;
 import org.dandori.files.node.NodeFiles;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.ProcessLock;
@@ -101,6 +102,11 @@ public final class LocalAgents {
                 return Optional.empty();
             }
         }
+    }
+
+    /** What a running agent asks of the build that is to replace it. */
+    public static Record rehearse(Home home, Choices choices) throws IOException {
+        return Rehearsal.perform(identity(home, choices).credential());
     }
 
     private static NodeIdentity identity(Home home, Choices choices) throws IOException {

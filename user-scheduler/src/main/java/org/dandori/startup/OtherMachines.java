@@ -5,12 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.dandori.internal.home.Home;
@@ -18,6 +23,7 @@ import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.protocol.doctor.Check;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Invite;
+import org.dandori.remote.install.Build;
 import org.dandori.remote.install.Release;
 import org.dandori.remote.login.Destination;
 import org.dandori.remote.login.Logins;
@@ -104,9 +110,60 @@ public final class OtherMachines {
             remember(host.host());
         }
         try (Release release = release()) {
-            NodeAdder.Setting setting = new NodeAdder.Setting(config(), logins, release, sudo, force, agentOptions);
+            NodeAdder.Setting setting =
+                    new NodeAdder.Setting(config(), logins, release, sudo, force, agentOptions, false);
             NodeAdder.add(parsed, setting, connector::connect, new Translator(reporter));
         }
+    }
+
+    /**
+     * Installs this build anew on those of the nodes that were added over SSH, and returns what went wrong, by node.
+     *
+     * @param build what this one must be
+     * @param restart otherwise the agents are left running
+     */
+    public Map<String, String> reinstall(
+            Connector connector, List<String> nodes, String build, boolean restart, BiConsumer<String, String> steps)
+            throws IOException, InterruptedException {
+        Map<SshOptions, List<HostList.Host>> hosts = new LinkedHashMap<>();
+        Map<String, String> nodeAt = new HashMap<>();
+        Map<String, String> problems = new ConcurrentSkipListMap<>();
+        try (Client client = connector.connect()) {
+            for (MachineRequest.Machine machine : machines(client)) {
+                if (nodes.contains(machine.node()) && Build.running().id().equals(build)) {
+                    nodeAt.put(machine.destination(), machine.node());
+                    hosts.computeIfAbsent(optionsFor(machine), key -> new ArrayList<>())
+                            .add(new HostList.Host(Destination.parse(machine.destination()), OptionalInt.empty()));
+                } else if (nodes.contains(machine.node())) {
+                    problems.put(
+                            machine.node(),
+                            "it gets its files from this command, which is build "
+                                    + Build.running().id() + "; use a dandori of the manager's build");
+                }
+            }
+        }
+        Reporter reporter = new Reporter() {
+            @Override
+            public void step(String host, String step) {
+                steps.accept(host, step);
+            }
+
+            @Override
+            public void done(Outcome outcome) {
+                if (outcome.result().equals("failed")) {
+                    problems.put(
+                            nodeAt.getOrDefault(outcome.host(), outcome.host()), String.join("; ", outcome.notes()));
+                }
+            }
+        };
+        try (Release release = release()) {
+            for (Map.Entry<SshOptions, List<HostList.Host>> group : hosts.entrySet()) {
+                NodeAdder.Setting setting = new NodeAdder.Setting(
+                        configOf(group.getKey()), logins, release, false, false, Map.of(), !restart);
+                NodeAdder.add(group.getValue(), setting, connector::connect, new Translator(reporter));
+            }
+        }
+        return problems;
     }
 
     private record Translator(Reporter reporter) implements NodeAdder.Listener {
@@ -155,15 +212,18 @@ public final class OtherMachines {
     }
 
     SshConfig configFor(MachineRequest.Machine machine) throws IOException {
-        return configOf(
-                options.equals(SshOptions.NONE)
-                        ? PrivateFiles.read(optionsFile(machine.destination()), SshOptions.class)
-                                .orElse(options)
-                        : options);
+        return configOf(optionsFor(machine));
     }
 
     SshOptions options() {
         return options;
+    }
+
+    private SshOptions optionsFor(MachineRequest.Machine machine) throws IOException {
+        return options.equals(SshOptions.NONE)
+                ? PrivateFiles.read(optionsFile(machine.destination()), SshOptions.class)
+                        .orElse(options)
+                : options;
     }
 
     // Kept by this account and not by the manager: an option can name a command to run here.

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.gpu.FoundGpu;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.Pty;
 import org.dandori.internal.command.ProcessSettings;
@@ -68,6 +69,29 @@ public final class Container implements AutoCloseable {
                 task.account(),
                 task.limits(),
                 ProcessSettings.NONE);
+    }
+
+    record HandedContainer(
+            ContainerRuntime runtime,
+            String image,
+            String scratch,
+            Scratch.User user,
+            String mark,
+            String searchPath) {}
+
+    public void handOver(Notes notes) {
+        Scratch own = Objects.requireNonNull(scratch);
+        String name = String.valueOf(image.folder().getFileName());
+        notes.put(
+                new HandedContainer(runtime, name, own.folder().toString(), own.user(), own.mark(), own.searchPath()));
+    }
+
+    static Container takeOver(HandedContainer handed, Assignment run, UnpackedImages images, RuntimeCalls calls) {
+        Container container = new Container(run, handed.runtime(), images.hold(handed.image()), calls);
+        container.scratch = new Scratch(
+                Path.of(handed.scratch()), run.account(), handed.user(), handed.mark(), handed.searchPath());
+        calls.spareScratches();
+        return container;
     }
 
     private static Path started(Scratch scratch) {

@@ -10,6 +10,7 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
 import org.dandori.agent.gpu.Vendor;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Launcher;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.gpu.GpuReport;
@@ -19,6 +20,7 @@ import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.threads.Threads;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** The node's means of running tasks in images. It does nothing at the agent's start. Any thread may use it. */
 public final class Containers implements AutoCloseable {
@@ -115,6 +117,13 @@ public final class Containers implements AutoCloseable {
             return source.unpack(runtime, calls, folder);
         });
         return new Container(run, runtime, image, calls);
+    }
+
+    /** The container that the last build started for the run, if it started one. */
+    public @Nullable Container takeOver(Assignment run, Notes notes) throws IOException {
+        return notes.find(Container.HandedContainer.class)
+                .map(handed -> Container.takeOver(handed, run, images, calls))
+                .orElse(null);
     }
 
     /** Removes a user's unpacked images, and says how large they are. */

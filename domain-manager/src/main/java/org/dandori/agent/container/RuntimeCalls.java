@@ -89,6 +89,11 @@ final class RuntimeCalls {
         return folder;
     }
 
+    /** Those that exist are in use, by containers that the last build started. */
+    synchronized void spareScratches() {
+        swept = true;
+    }
+
     /** Removes the scratch folders of the agent's earlier lives, before this life has any. */
     private synchronized void sweep() throws IOException {
         if (!swept) {

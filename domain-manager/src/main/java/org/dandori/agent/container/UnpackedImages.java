@@ -134,6 +134,13 @@ final class UnpackedImages {
         }
     }
 
+    /** For an image that a container is using already. */
+    Use hold(String name) {
+        Use use = new Use(name);
+        use.unlock();
+        return use;
+    }
+
     private void make(Use use, @Nullable Account account, Unpacking unpacking)
             throws IOException, RunException, InterruptedException {
         use.remove();

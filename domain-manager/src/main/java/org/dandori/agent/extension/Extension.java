@@ -2,6 +2,8 @@ package org.dandori.agent.extension;
 
 import java.io.IOException;
 import java.util.Map;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
@@ -45,6 +47,22 @@ public interface Extension extends AutoCloseable {
 
     /** Says how a run that had its turn has ended, after {@link #forget}. May block, as {@link #prepare} may. */
     default void ended(Assignment run, Ending ending) {}
+
+    /**
+     * Writes down what it keeps for a run whose processes are frozen, as another build is about to replace this one.
+     * Its threads must leave that as it is from then on.
+     */
+    default void handOver(Assignment run, Notes notes, Handover handover) throws IOException {}
+
+    /**
+     * Takes the place of {@link #prepare} and {@link #addVariables} for a run that the last build started. The new build
+     * may yet be rolled back, so it must change nothing for the run before {@link #connected}.
+     *
+     * @return the place that {@link #prepare} gave the run, if it gave one
+     */
+    default @Nullable Workspace takeOver(Assignment run, Notes notes) throws IOException, RunException {
+        return null;
+    }
 
     /** Where saved state is parked, if this extension provides that. */
     default @Nullable Parking parking() {

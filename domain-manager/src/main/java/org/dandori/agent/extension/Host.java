@@ -35,6 +35,9 @@ public interface Host {
         return 0;
     }
 
+    /** Whether this build has taken the agent over from another, so that what lies in its folders is still in use. */
+    boolean hasTakenOver();
+
     /** Writes a line to the agent's own log. */
     void note(String line);
 }

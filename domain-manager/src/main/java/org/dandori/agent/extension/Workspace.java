@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
@@ -54,6 +55,9 @@ public interface Workspace extends AutoCloseable {
     default String settle(Ending.Kind kind) throws IOException {
         return "";
     }
+
+    /** Writes down what {@link Extension#takeOver} needs to make it again. */
+    default void handOver(Notes notes) {}
 
     /** Called last, however the run ended. */
     @Override

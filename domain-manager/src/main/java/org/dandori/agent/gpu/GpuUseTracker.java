@@ -48,6 +48,10 @@ final class GpuUseTracker {
         return entries.stream().map(entry -> entry.gpu).toList();
     }
 
+    void append(FoundGpu gpu) {
+        entries.add(new Entry(gpu));
+    }
+
     void take(long run, List<Integer> places) {
         Map<Integer, Double> times = new TreeMap<>();
         places.forEach(place -> times.put(place, 0.0));

@@ -1,5 +1,6 @@
 package org.dandori.agent.gpu;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.gpu.GpuReport;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
@@ -105,9 +107,31 @@ public final class GpuWatch implements AutoCloseable {
                 }
             }
         }
-        holders.put(start.run(), holder);
+        hold(start, holder);
+    }
+
+    /** As {@link #take}, for a run that is on its devices already. */
+    public void hold(ToAgent.Start start, Holder holder) {
+        if (!start.gpus().isEmpty()) {
+            holders.put(start.run(), holder);
+            synchronized (tracker) {
+                tracker.take(start.run(), start.gpus());
+            }
+        }
+    }
+
+    /** Runs name their devices by their places here, which the next build might find in another order. */
+    record HandedGpus(List<FoundGpu> devices) {}
+
+    public void handOver(Notes notes) {
+        notes.put(new HandedGpus(devices()));
+    }
+
+    /** Before the first look. */
+    public void takeOver(Notes notes) throws IOException {
+        List<FoundGpu> devices = notes.get(HandedGpus.class).devices();
         synchronized (tracker) {
-            tracker.take(start.run(), start.gpus());
+            devices.forEach(tracker::append);
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.home.PrivateFiles;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +70,12 @@ public final class LogStore {
             }
         }
         RunLog log = new RunLog(files, paths(key.name()), limit);
+        open.put(key.name(), log);
+        return log;
+    }
+
+    public RunLog takeOver(Key key, Notes notes) throws IOException {
+        RunLog log = RunLog.takeOver(paths(key.name()), notes);
         open.put(key.name(), log);
         return log;
     }

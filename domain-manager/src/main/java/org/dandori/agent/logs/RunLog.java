@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.text.Sizes;
 
 /**
@@ -125,6 +126,24 @@ public final class RunLog {
                 cut[stream] = 0;
             }
         }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Passed on once and never compared.
+    record HandedLog(long limit, long outputCut, byte[] outputEnd, long errorsCut, byte[] errorsEnd) {}
+
+    public synchronized void handOver(Notes notes) throws IOException {
+        name();
+        notes.put(new HandedLog(limit, cut[OUTPUT], ends[OUTPUT], cut[ERRORS], ends[ERRORS]));
+    }
+
+    static RunLog takeOver(List<Path> named, Notes notes) throws IOException {
+        HandedLog handed = notes.get(HandedLog.class);
+        RunLog log = new RunLog(named, named, handed.limit());
+        log.cut[OUTPUT] = handed.outputCut();
+        log.ends[OUTPUT] = handed.outputEnd();
+        log.cut[ERRORS] = handed.errorsCut();
+        log.ends[ERRORS] = handed.errorsEnd();
+        return log;
     }
 
     private File file(int stream) {

@@ -10,6 +10,8 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.job.Ending;
@@ -58,6 +60,13 @@ public final class JobAccess implements Extension {
         return host.folder("tools").resolve("bin/dandori");
     }
 
+    /** The socket must be there again before the run is thawed. */
+    @Override
+    public @Nullable Workspace takeOver(Assignment run, Notes notes) throws RunException {
+        parts();
+        return null;
+    }
+
     public static String token(Host host, Assignment run) {
         Credential node = host.credential();
         return TaskToken.derive(
@@ -72,6 +81,9 @@ public final class JobAccess implements Extension {
             try {
                 Path folder = host.folder("tools");
                 boolean open = Files.getPosixFilePermissions(folder).contains(PosixFilePermission.OTHERS_EXECUTE);
+                if (!host.hasTakenOver()) {
+                    TaskTools.removeCopies(folder);
+                }
                 TaskTools tools = TaskTools.install(folder, System.getProperty("java.class.path"), mainClass, open);
                 TaskSocket relay = new TaskSocket(host, Home.shortEnough(folder.resolve("tasks.sock")), open);
                 parts = new Parts(

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.command.Shells;
@@ -120,7 +122,7 @@ final class MpiRuns {
         variables.put(EXCHANGE, exchange.toString());
         variables.put("DANDORI_RANK_TOOLS", tools.resolve("bin").toString());
         if (launches) {
-            commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange));
+            commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange, null));
         }
     }
 
@@ -167,6 +169,36 @@ final class MpiRuns {
         }
     }
 
+    /** @param lastOrder null for a rank that is not one of an MPI program's */
+    record HandedRank(
+            String folder, boolean mustLaunch, @Nullable String lastOrder) {}
+
+    void handOver(Assignment run, Notes notes, Handover handover) {
+        RankFolder folder = foldersByRun.get(run.start().run());
+        RankCommands commands = commandsByRun.get(run.start().run());
+        if (folder != null) {
+            notes.put(new HandedRank(
+                    folder.path().toString(),
+                    folder.mustLaunch(),
+                    commands == null ? null : commands.handOver(handover)));
+        }
+    }
+
+    void takeOver(Assignment run, Notes notes) throws IOException {
+        HandedRank handed = notes.find(HandedRank.class).orElse(null);
+        if (handed != null) {
+            Path exchange = Path.of(handed.folder());
+            foldersByRun.put(run.start().run(), new RankFolder(exchange, run, handed.mustLaunch()));
+            if (handed.lastOrder() != null) {
+                commandsByRun.put(run.start().run(), new RankCommands(host, run, exchange, handed.lastOrder()));
+            }
+        }
+    }
+
+    void proceed() {
+        commandsByRun.values().forEach(RankCommands::proceed);
+    }
+
     void forget(Assignment run) {
         RankCommands commands = commandsByRun.remove(run.start().run());
         if (commands != null) {
@@ -189,7 +221,9 @@ final class MpiRuns {
     private synchronized Path tools() throws IOException {
         if (installed == null) {
             Path folder = host.folder("mpi");
-            Disk.deleteTree(folder.resolve("runs"));
+            if (!host.hasTakenOver()) {
+                Disk.deleteTree(folder.resolve("runs"));
+            }
             TaskTools.publicFolder(folder.resolve("runs"));
             Path programs = TaskTools.publicFolder(folder.resolve("bin"));
             for (String launcher : LAUNCHERS) {

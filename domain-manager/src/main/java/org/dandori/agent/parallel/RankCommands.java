@@ -10,9 +10,11 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
+import org.dandori.agent.handover.Handover;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.RankRequest;
 import org.dandori.internal.threads.Threads;
@@ -36,9 +38,15 @@ final class RankCommands {
     private final Thread thread;
     private volatile boolean stopped;
     private volatile @Nullable Client connection;
-    private String lastOrder = "";
+    private String lastOrder;
 
-    RankCommands(Host host, Assignment run, Path folder) {
+    /** It is between two builds. An order that both passed on would be carried out twice. */
+    private boolean still;
+
+    /** @param handedOrder the last that the last build passed on; null for a new run */
+    RankCommands(Host host, Assignment run, Path folder, @Nullable String handedOrder) {
+        lastOrder = Objects.requireNonNullElse(handedOrder, "");
+        still = handedOrder != null;
         this.host = host;
         this.run = run;
         this.folder = folder;
@@ -128,11 +136,29 @@ final class RankCommands {
                 write("ended", "");
                 return;
             }
-            if (order != null) {
-                write("order", order.script());
-                lastOrder = order.id();
+            if (order != null && !pass(order)) {
+                LockSupport.parkNanos(LOOK.toNanos());
             }
         }
+    }
+
+    private synchronized boolean pass(RankRequest.Order order) throws IOException {
+        if (!still) {
+            write("order", order.script());
+            lastOrder = order.id();
+        }
+        return !still;
+    }
+
+    /** Returns the last order that it has passed on. */
+    synchronized String handOver(Handover handover) {
+        still = true;
+        handover.ifCalledOff(this::proceed);
+        return lastOrder;
+    }
+
+    synchronized void proceed() {
+        still = false;
     }
 
     private void write(String name, String text) throws IOException {

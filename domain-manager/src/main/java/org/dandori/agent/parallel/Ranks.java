@@ -8,10 +8,14 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /** Tells each process its rank and its peers, and lets {@code mpirun} use the ranks of its task. */
 public final class Ranks implements Extension {
@@ -63,6 +67,22 @@ public final class Ranks implements Extension {
         if (!run.start().peers().isEmpty()) {
             mpi.verify(run);
         }
+    }
+
+    @Override
+    public void handOver(Assignment run, Notes notes, Handover handover) {
+        mpi.handOver(run, notes, handover);
+    }
+
+    @Override
+    public @Nullable Workspace takeOver(Assignment run, Notes notes) throws IOException {
+        mpi.takeOver(run, notes);
+        return null;
+    }
+
+    @Override
+    public void connected() {
+        mpi.proceed();
     }
 
     @Override

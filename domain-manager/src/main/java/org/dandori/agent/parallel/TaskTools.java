@@ -7,12 +7,14 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.stream.Collectors;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.folder.Disk;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.text.ShellWords;
 
 /**
@@ -21,14 +23,14 @@ import org.dandori.internal.text.ShellWords;
  * @param programs a folder with a {@code dandori} command
  * @param library one jar that refers to all the others
  */
-record TaskTools(Path programs, Path library) {
+public record TaskTools(Path programs, Path library) {
     /**
      * @param entries the class path
      * @param open whether tasks run under other accounts, which get copies of what they could not read
      */
     static TaskTools install(Path folder, String entries, String mainClass, boolean open) throws IOException {
-        Path copies = folder.resolve("lib");
-        Disk.deleteTree(copies);
+        // Tasks that an earlier build started may be using its copies.
+        Path copies = folder.resolve("lib-" + UUID.randomUUID());
         List<Path> classPath = new ArrayList<>();
         for (String entry : entries.split(File.pathSeparator, -1)) {
             Path path = Path.of(entry).toAbsolutePath();
@@ -68,8 +70,18 @@ record TaskTools(Path programs, Path library) {
         return new TaskTools(programs, writeLibrary(folder.resolve("dandori.jar"), classPath));
     }
 
-    static void writeProgram(Path file, String text) throws IOException {
-        Disk.setMode(Files.writeString(file, text), 0755);
+    static void removeCopies(Path folder) throws IOException {
+        for (Path child : Disk.children(folder)) {
+            if (String.valueOf(child.getFileName()).startsWith("lib")) {
+                Disk.deleteTree(child);
+            }
+        }
+    }
+
+    /** A shell that is running the earlier text keeps that. */
+    public static void writeProgram(Path file, String text) throws IOException {
+        PrivateFiles.replace(
+                file, file.resolveSibling(""), draft -> Disk.setMode(Files.writeString(draft, text), 0755));
     }
 
     static Path publicFolder(Path folder) throws IOException {
@@ -86,10 +98,12 @@ record TaskTools(Path programs, Path library) {
                         classPath.stream()
                                 .map(path -> path.toUri().toASCIIString())
                                 .collect(Collectors.joining(" ")));
-        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
-            out.finish();
-        }
-        Disk.setMode(jar, 0644);
+        PrivateFiles.replace(jar, jar.resolveSibling(""), draft -> {
+            try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(draft), manifest)) {
+                out.finish();
+            }
+            Disk.setMode(draft, 0644);
+        });
         return jar;
     }
 

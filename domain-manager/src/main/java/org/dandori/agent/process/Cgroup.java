@@ -48,6 +48,24 @@ public final class Cgroup {
         }
     }
 
+    record HandedCgroups(
+            @Nullable CgroupFolder freezer,
+            @Nullable CgroupFolder memory,
+            @Nullable CgroupFolder cpu,
+            boolean limitsMemory,
+            boolean limitsCpu) {}
+
+    HandedCgroups handOver() {
+        return new HandedCgroups(freezer, memory, cpu, limitsMemory, limitsCpu);
+    }
+
+    static Cgroup takeOver(HandedCgroups handed) {
+        Cgroup group = new Cgroup(handed.freezer(), handed.memory(), handed.cpu());
+        group.limitsMemory = handed.limitsMemory();
+        group.limitsCpu = handed.limitsCpu();
+        return group;
+    }
+
     boolean limitsMemory() {
         return limitsMemory;
     }

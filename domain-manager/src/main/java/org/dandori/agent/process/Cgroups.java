@@ -19,7 +19,9 @@ public final class Cgroups {
     private final @Nullable CgroupFolder memory;
     private final @Nullable CgroupFolder cpu;
     private final Enforcement enforcement;
-    private final AtomicLong made = new AtomicLong();
+
+    /** Begins beyond the numbers of any build that this process ran before, which made less than one a microsecond. */
+    private final AtomicLong made = new AtomicLong(Math.max(0, System.nanoTime() / 1000));
 
     private Cgroups(Controllers controllers) {
         freezer = controllers.freezer();

@@ -73,6 +73,26 @@ public final class Guard {
 
     private Guard() {}
 
+    /**
+     * A guard that the last build started. It stands guard until the next has one of its own.
+     *
+     * @param input this process's descriptors of the guard's input
+     */
+    public record HandedGuard(int pid, String identity, List<Integer> input) {
+        public static HandedGuard of(Process guard) {
+            int pid = (int) guard.pid();
+            return new HandedGuard(
+                    pid, Proc.identity(pid), OwnProcess.descriptorsOf(Path.of("/proc/" + pid + "/fd/0")));
+        }
+
+        public void dismiss() {
+            if (!identity.isEmpty() && identity.equals(Proc.identity(pid))) {
+                Libc.kill(pid, Signal.KILL.number);
+            }
+            input.forEach(OwnProcess::close);
+        }
+    }
+
     /** Only bash can read with a time limit. */
     public static boolean keepsTime() {
         return new File(BASH).canExecute();

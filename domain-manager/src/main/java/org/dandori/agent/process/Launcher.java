@@ -1,9 +1,11 @@
 package org.dandori.agent.process;
 
 import com.sun.jna.Platform;
+import java.io.IOException;
 import java.util.List;
 import org.dandori.agent.cgroup.CgroupFolder;
 import org.dandori.agent.cgroup.Enforcement;
+import org.dandori.agent.handover.Notes;
 
 /** Starts process trees in the way that suits the system. */
 public interface Launcher extends AutoCloseable {
@@ -29,6 +31,11 @@ public interface Launcher extends AutoCloseable {
 
     /** Starts a tree. The calling thread may keep the tree's low priority, so use threads set aside for this. */
     ProcessTree start(Launch launch) throws LaunchException;
+
+    /** A tree that the last build in this process started. */
+    default ProcessTree takeOver(Launch launch, Notes notes) throws IOException {
+        throw new IOException("processes cannot be taken over on this system");
+    }
 
     /** How trees are controlled here, as a trial showed when this launcher was made. */
     Enforcement enforcement();

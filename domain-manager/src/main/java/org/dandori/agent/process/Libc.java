@@ -115,6 +115,8 @@ final class Libc {
 
     static native int wait4(int pid, long status, int options, long usage);
 
+    static native int waitid(int kind, int pid, long information, int options);
+
     static native int kill(int pid, int signal);
 
     static native int open(String path, int flags);

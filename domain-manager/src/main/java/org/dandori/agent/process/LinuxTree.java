@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.dandori.agent.handover.Notes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 final class LinuxTree implements ProcessTree {
     /** Bounds the passes that chase a tree which forks meanwhile, and the wait for one stuck in the kernel. */
     private static final int MOST_PASSES = 200;
+
+    /** Runtimes of containers and sandboxes that ask to be killed when their parent thread ends. */
+    private static final Set<String> TIED_PROGRAMS = Set.of("starter", "starter-suid", "bwrap", "firejail", "nsjail");
+
+    /** HUP, INT, QUIT, ABRT, KILL, USR1, USR2 and TERM, as /proc shows them. Timers and children cause others. */
+    private static final long ENDING_SIGNALS = 0x4b27;
 
     private final int pid;
     private final Launch launch;
@@ -42,6 +50,7 @@ final class LinuxTree implements ProcessTree {
     /** Something has been found outside its cgroups, where what it took was not counted. */
     private boolean strayed;
 
+    private boolean lostItsParent;
     private double cpuSeconds;
     private long peakMemory;
 
@@ -65,6 +74,8 @@ final class LinuxTree implements ProcessTree {
                                 !Proc.variable(member.intValue(), awaited).isEmpty())) {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
+
+        Orphans.release(pid);
         synchronized (this) {
             ended = true;
             Cgroup last = group;
@@ -78,6 +89,72 @@ final class LinuxTree implements ProcessTree {
             return new Termination(
                     exit.code(), exit.signal(), Math.max(cpuSeconds, exit.cpuSeconds()), peakMemory, outOfMemory);
         }
+    }
+
+    @Override
+    public void awaitEnd() {
+        SpawnLauncher.spawner().awaitEnd(pid);
+    }
+
+    @Override
+    public String tiedToItsParent() {
+        return TIED_PROGRAMS.stream()
+                .filter(Proc.program(pid)::equals)
+                .findAny()
+                .orElse("");
+    }
+
+    /** @param pendingSignals those that the first process had been sent and not yet acted on */
+    record HandedTree(
+            int pid,
+            List<Proc.Status> known,
+            Cgroup.HandedCgroups group,
+            boolean confined,
+            boolean container,
+            boolean strayed,
+            boolean stoppedBySignal,
+            boolean groupPriorityLowered,
+            double cpuSeconds,
+            long peakMemory,
+            long pendingSignals) {}
+
+    @Override
+    public synchronized void handOver(Notes notes) {
+        Cgroup.HandedCgroups own = confine().handOver();
+        notes.put(new HandedTree(
+                pid,
+                List.copyOf(members()),
+                own,
+                confined,
+                container,
+                strayed,
+                stoppedBySignal,
+                groupPriorityLowered,
+                cpuSeconds,
+                peakMemory,
+                Proc.pendingSignals(pid)));
+    }
+
+    static LinuxTree takeOver(Launch launch, SpawnLauncher launcher, Notes notes) throws IOException {
+        HandedTree handed = notes.get(HandedTree.class);
+        LinuxTree tree = new LinuxTree(handed.pid(), launch, launcher);
+        Orphans.reserve(handed.pid());
+        tree.known = handed.known().stream().collect(Collectors.toMap(Proc.Status::pid, member -> member));
+        tree.group = Cgroup.takeOver(handed.group());
+        tree.confined = handed.confined();
+        tree.container = handed.container();
+        tree.strayed = handed.strayed();
+        tree.stoppedBySignal = handed.stoppedBySignal();
+        tree.groupPriorityLowered = handed.groupPriorityLowered();
+        tree.cpuSeconds = handed.cpuSeconds();
+        tree.peakMemory = handed.peakMemory();
+        tree.lostItsParent = (Proc.pendingSignals(handed.pid()) & ~handed.pendingSignals() & ENDING_SIGNALS) != 0;
+        return tree;
+    }
+
+    @Override
+    public synchronized boolean lostItsParent() {
+        return lostItsParent;
     }
 
     /** Memory taken before entering a cgroup is never charged to it, so the tree stands still until it is in. */

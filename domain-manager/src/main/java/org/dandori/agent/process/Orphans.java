@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Processes whose parent has died. This process asks to inherit them in place of init, and the kernel lists them under
@@ -15,6 +16,7 @@ final class Orphans {
     private static final String FILE = "/proc/" + SELF + "/task/" + SELF + "/children";
     private static final int DESCRIPTOR = Libc.open(FILE, Libc.O_RDONLY | Libc.O_CLOEXEC);
 
+    private static final Set<Integer> RESERVED = ConcurrentHashMap.newKeySet();
     private static Set<Proc.Status> zombies = Set.of();
 
     private Orphans() {}
@@ -35,8 +37,19 @@ final class Orphans {
         return Proc.numbers(length < buffer.length ? new String(buffer, 0, length, ISO_8859_1) : Proc.read(FILE));
     }
 
+    /** The children of the last build's threads are listed here too, and their statuses are their runs'. */
+    static void reserve(int pid) {
+        RESERVED.add(pid);
+    }
+
+    static void release(int pid) {
+        RESERVED.remove(pid);
+    }
+
     static void reap(int pid) {
-        Libc.wait4(pid, 0, Libc.WNOHANG, 0);
+        if (!RESERVED.contains(pid)) {
+            Libc.wait4(pid, 0, Libc.WNOHANG, 0);
+        }
     }
 
     /** Reaps zombies seen twice. A child that some thread waits for never stays one, so its status is not stolen. */

@@ -7,6 +7,8 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringTokenizer;
@@ -71,9 +73,28 @@ public final class Proc {
     }
 
     static boolean ignores(int pid, Signal signal) {
+        return signals(pid, "SigIgn:").testBit(signal.number - 1);
+    }
+
+    /** A bit for each, from signal 1. One that has killed the process stays until the process is reaped. */
+    static long pendingSignals(int pid) {
+        return signals(pid, "ShdPnd:").longValue();
+    }
+
+    private static BigInteger signals(int pid, String field) {
         List<String> words = words(read("/proc/" + pid + "/status"));
-        int index = words.indexOf("SigIgn:");
-        return index >= 0 && new BigInteger(words.get(index + 1), 16).testBit(signal.number - 1);
+        int index = words.indexOf(field);
+        return index < 0 ? BigInteger.ZERO : new BigInteger(words.get(index + 1), 16);
+    }
+
+    /** The name of the file that it runs; empty if that cannot be seen. */
+    static String program(int pid) {
+        try {
+            return String.valueOf(
+                    Files.readSymbolicLink(Path.of("/proc/" + pid + "/exe")).getFileName());
+        } catch (IOException hidden) {
+            return "";
+        }
     }
 
     static boolean listsChildren() {

@@ -1,8 +1,10 @@
 package org.dandori.agent.process;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.dandori.agent.handover.Notes;
 
 /** A started process and all that descends from it. Any thread may call any method, also after the end. */
 public interface ProcessTree {
@@ -31,6 +33,24 @@ public interface ProcessTree {
 
     /** Its first process is a container's runtime, and the task is what runs inside. */
     default void expectContainer() {}
+
+    /** Waits for the first process to end, and leaves its status for {@link #await}, in this build or the next. */
+    default void awaitEnd() {}
+
+    /** The program that its first process runs, if that is known to end with the thread that started it; else empty. */
+    default String tiedToItsParent() {
+        return "";
+    }
+
+    /** Writes down what {@link Launcher#takeOver} needs. It must be frozen. */
+    default void handOver(Notes notes) throws IOException {
+        throw new IOException("processes cannot be handed over on this system");
+    }
+
+    /** Whether the kernel signalled it when the last build's threads ended, as a process can ask it to. */
+    default boolean lostItsParent() {
+        return false;
+    }
 
     /** Waits for the first process, then ends whatever it left behind. Call once. */
     Termination await();

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import org.dandori.agent.handover.Handover;
 
 /** A pseudo-terminal of Linux, seen from the agent's end. Any thread may use it, and only {@code await…} blocks. */
 public final class Pty implements AutoCloseable {
@@ -67,6 +68,19 @@ public final class Pty implements AutoCloseable {
         // So that Backspace takes a whole character away.
         pty.changeFlags(INPUT_FLAGS, old -> old | IUTF8);
         return pty;
+    }
+
+    /** A terminal whose descriptors stay open for the agent's next build. */
+    public record HandedPty(int master, int slave, String device) {}
+
+    public HandedPty handOver(Handover handover) {
+        handover.keepOpen(master);
+        handover.keepOpen(slave);
+        return new HandedPty(master, slave, device.toString());
+    }
+
+    public static Pty takeOver(HandedPty handed) {
+        return new Pty(handed.master(), handed.slave(), Path.of(handed.device()));
     }
 
     /** What a {@link Launch} has as its outputs to run on this terminal. */

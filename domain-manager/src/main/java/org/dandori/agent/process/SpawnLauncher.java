@@ -1,5 +1,6 @@
 package org.dandori.agent.process;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.dandori.agent.cgroup.Enforcement;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.LaunchException.Cause;
 
 /** Starts trees on Linux with {@code posix_spawn}: no shell, helper process or pipe stands between agent and task. */
@@ -52,6 +54,11 @@ final class SpawnLauncher implements Launcher {
             tree.confineAtOnce();
         }
         return tree;
+    }
+
+    @Override
+    public ProcessTree takeOver(Launch launch, Notes notes) throws IOException {
+        return LinuxTree.takeOver(launch, this, notes);
     }
 
     private static int spawnWithSettings(Launch launch) throws LaunchException {

@@ -14,6 +14,8 @@ import org.dandori.internal.text.Utf8;
 /** One thread's calls to {@code posix_spawn} and {@code wait4}, with native memory that it uses again and again. */
 final class Spawner {
     private static final short SETSIGDEF_SETSIGMASK_SETSID = 0x04 | 0x08 | 0x80;
+    private static final int P_PID = 1;
+    private static final int WEXITED_WNOWAIT = 0x4 | 0x1000000;
 
     // Offsets into the fixed block; each C structure has more room than any C library needs.
     private static final int ATTRIBUTES = 0;
@@ -97,6 +99,14 @@ final class Spawner {
         for (int descriptor = lowest; descriptor <= highest; descriptor++) {
             Libc.posix_spawn_file_actions_addclose(actions, descriptor);
         }
+    }
+
+    /** Waits without taking the status. */
+    void awaitEnd(int pid) {
+        int result;
+        do {
+            result = Libc.waitid(P_PID, pid, base + USAGE, WEXITED_WNOWAIT);
+        } while (result < 0 && Native.getLastError() == Libc.EINTR);
     }
 
     ProcessTree.Termination await(int pid) {

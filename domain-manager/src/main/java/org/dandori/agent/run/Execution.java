@@ -17,6 +17,7 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.logs.LogStore;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Launch;
@@ -56,6 +57,7 @@ final class Execution {
     private final Executor helpers;
     private final Consumer<FromAgent> manager;
 
+    private @Nullable Inherited inherited;
     private @Nullable Assignment assignment;
     private @Nullable Workspace workspace;
     private @Nullable StateSaver saves;
@@ -71,6 +73,8 @@ final class Execution {
 
     private record Outcome(Kind kind, String message) {}
 
+    private record Inherited(StartedRun started, ProcessTree tree) {}
+
     Execution(RunControls run, RunResources node, AgentDisk disk, Executor helpers, Consumer<FromAgent> manager) {
         this.run = run;
         this.task = run.start.task();
@@ -80,11 +84,27 @@ final class Execution {
         this.manager = manager;
     }
 
+    /** Makes {@link #perform} go on with a process that the last build started. */
+    void takeOver(RunControls.HandedRun handed, Notes notes) throws IOException, RunException {
+        StartedRun started = StartedRun.takeOver(notes, run, node, helpers, manager);
+        ProcessTree tree = node.launcher().takeOver(started.launch(), notes);
+        run.takeOver(handed, tree, started);
+        node.gpus().hold(run.start, run);
+        inherited = new Inherited(started, tree);
+        assignment = started.assignment();
+        workspace = started.workspace();
+        saves = started.saves();
+        arguments = started.arguments();
+        metricsFile = started.metrics();
+        terminal = started.terminal();
+        container = started.container();
+    }
+
     /** Never throws: whatever happens, the run has an exit. */
     FromAgent.Exited perform() {
         Outcome outcome;
         try {
-            outcome = attempt();
+            outcome = inherited == null ? attempt() : goOn(inherited.started(), inherited.tree());
         } catch (RunException refused) {
             outputs = refused.files();
             outcome = new Outcome(refused.kind(), String.valueOf(refused.getMessage()));
@@ -190,6 +210,7 @@ final class Execution {
         Map<String, String> variables = Invocation.variables(accepted, folder, node);
         MetricsFile reported = new MetricsFile(accepted, node);
         metricsFile = reported;
+        reported.clear();
         variables.put(TaskVariables.METRICS, reported.path());
         variables.put(TaskVariables.FOLDER, place.folder().toString());
         variables.compute(
@@ -234,11 +255,35 @@ final class Execution {
             launch = container.around(
                     launch, node.checkpoints().resolveSibling(""), node.gpus().givenTo(run.start));
         }
-        Outcome outcome = null;
-        while (outcome == null) {
-            outcome = runOnce(launch, log);
+        return conclude(
+                new StartedRun(accepted, workspace, launch, log, reported, arguments, terminal, saves, container),
+                null);
+    }
+
+    private Outcome goOn(StartedRun started, ProcessTree tree) throws RunException, InterruptedException, IOException {
+        if (tree.lostItsParent()) {
+            // Whatever it makes of that signal, even an exit with 0, is no result.
+            tree.kill();
+            run.end(Intent.ABANDON);
+            started.log()
+                    .note(
+                            "its program had asked to be signalled when its parent ends, which the upgrade of the agent set off");
         }
-        metrics = reported.read();
+        return conclude(started, await(started, tree));
+    }
+
+    /** @param first null if the process is to be started */
+    private Outcome conclude(StartedRun started, @Nullable Outcome first)
+            throws RunException, InterruptedException, IOException {
+        Assignment accepted = started.assignment();
+        Workspace place = place();
+        Launch launch = started.launch();
+        RunLog log = started.log();
+        Outcome outcome = first;
+        while (outcome == null) {
+            outcome = await(started, startOnce(launch, log));
+        }
+        metrics = started.metrics().read();
         if (!metrics.fault().isEmpty()) {
             log.note(metrics.fault());
         }
@@ -269,10 +314,14 @@ final class Execution {
         for (Extension extension : node.extensions()) {
             workspace = extension.prepare(accepted);
             if (workspace != null) {
-                return workspace;
+                break;
             }
         }
-        return () -> Path.of(run.job.spec().folder());
+        return place();
+    }
+
+    private Workspace place() {
+        return workspace != null ? workspace : () -> Path.of(run.job.spec().folder());
     }
 
     /** Finished work is worth more than a move: only an outright stop interrupts this. */
@@ -294,9 +343,7 @@ final class Execution {
         }
     }
 
-    /** Starts the process and waits for it. Null means that it is to be started again. */
-    private @Nullable Outcome runOnce(Launch launch, RunLog log)
-            throws RunException, InterruptedException, IOException {
+    private ProcessTree startOnce(Launch launch, RunLog log) throws RunException, InterruptedException, IOException {
         StateSaver state = saves;
         run.awaitThaw();
         run.endWaiting();
@@ -316,9 +363,17 @@ final class Execution {
             tree.expectContainer();
         }
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
+        return tree;
+    }
+
+    /** Waits for the process. Null means that it is to be started again. */
+    private @Nullable Outcome await(StartedRun started, ProcessTree tree)
+            throws RunException, InterruptedException, IOException {
+        StateSaver state = saves;
         if (terminal != null) {
             terminal.started(tree);
         }
+        run.awaitEnd(tree, started);
         ProcessTree.Termination ended = tree.await();
         Intent intent = run.detach(ended);
         if (terminal != null) {
@@ -329,7 +384,7 @@ final class Execution {
             intent = run.awaitIntent(SHUTDOWN_NOTICE);
         }
         if (container != null && intent == Intent.NONE && !ended.outOfMemory()) {
-            container.requireStarted(log::lastErrors);
+            container.requireStarted(started.log()::lastErrors);
         }
         exit = ended;
 
@@ -360,7 +415,7 @@ final class Execution {
             return new Outcome(Kind.DONE, "");
         }
         if (state != null && checkpointed) {
-            return afterCheckpoint(state, log);
+            return afterCheckpoint(state, started.log());
         }
         if (ended.outOfMemory()) {
             String asked = Sizes.format(task.memory());

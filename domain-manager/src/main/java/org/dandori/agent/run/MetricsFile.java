@@ -41,9 +41,6 @@ final class MetricsFile {
                     task.id(),
                     Integer.toString(run.start().rank()));
             file = Path.of("/var/tmp", "dandori-metrics-" + Digests.of(owner).substring(0, 24));
-            if (run.start().saved() == null) {
-                delete();
-            }
         } else {
             file = folderOf(run.account(), node).resolve(run.start().run() + ".json");
         }
@@ -58,6 +55,13 @@ final class MetricsFile {
             }
         }
         return folder;
+    }
+
+    /** Before the process starts. An earlier attempt may have used the same path. */
+    void clear() {
+        if (run.start().task().migrate() == Migrate.SNAPSHOT && run.start().saved() == null) {
+            delete();
+        }
     }
 
     String path() {

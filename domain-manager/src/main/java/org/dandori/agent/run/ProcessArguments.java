@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.protocol.job.Ending;
@@ -64,6 +65,20 @@ final class ProcessArguments implements AutoCloseable {
             account.give(written);
         }
         return written;
+    }
+
+    record HandedCommandFile(String path) {}
+
+    void handOver(Notes notes) {
+        if (file != null) {
+            notes.put(new HandedCommandFile(file.toString()));
+        }
+    }
+
+    void takeOver(Notes notes) throws IOException {
+        file = notes.find(HandedCommandFile.class)
+                .map(handed -> Path.of(handed.path()))
+                .orElse(null);
     }
 
     @Override

@@ -1,9 +1,13 @@
 package org.dandori.agent.run;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.dandori.agent.gpu.GpuWatch;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Launch;
 import org.dandori.agent.process.ProcessTree;
@@ -71,6 +75,9 @@ final class RunControls implements GpuWatch.Holder {
     private long sampledAt;
     private boolean cpuNoted;
     private String identity = "";
+
+    /** Set while its own thread does nothing but wait for its process. */
+    private @Nullable StartedRun standing;
 
     RunControls(ToAgent.Start start, ToAgent.JobContext job, RunResources node) {
         this.start = start;
@@ -264,6 +271,95 @@ final class RunControls implements GpuWatch.Holder {
         sampledAt = activeSince;
         terminated = false;
         signal();
+    }
+
+    /** Waits for the process to end. Only meanwhile can the run be handed over. */
+    void awaitEnd(ProcessTree processes, StartedRun started) {
+        stand(started);
+        processes.awaitEnd();
+        stand(null);
+    }
+
+    private synchronized void stand(@Nullable StartedRun started) {
+        standing = started;
+    }
+
+    /** What keeps it from being handed over just now, as the end of a sentence about it; empty if nothing does. */
+    synchronized String obstacleToHandover() {
+        if (standing == null || tree == null) {
+            return "is moving its files";
+        }
+        if (intent != Intent.NONE
+                || (standing.saves() != null && standing.saves().isBusy())) {
+            return "is stopping, or saving its state";
+        }
+        return lastingObstacle();
+    }
+
+    /** As {@link #obstacleToHandover}, but only what lasts as long as its process. */
+    synchronized String lastingObstacle() {
+        String program = tree == null ? "" : tree.tiedToItsParent();
+        return program.isEmpty() ? "" : "runs in a container that would end with the old agent (" + program + ")";
+    }
+
+    /** Its times are counted in running time, which no clock of either build has a part in. */
+    record HandedRun(
+            ToAgent.Start start,
+            ToAgent.JobContext job,
+            boolean frozenByManager,
+            boolean slurmWarned,
+            long pastNanos,
+            long attachedAt,
+            double pastCpuSeconds,
+            double cpuSeconds,
+            long peakMemory,
+            boolean passedMemory,
+            boolean cpuNoted) {}
+
+    /** The caller has frozen it, and holds this object's lock until the handover is over. */
+    synchronized Notes handOver(Handover handover) throws IOException {
+        Notes notes = Notes.empty();
+        Objects.requireNonNull(standing).handOver(notes, handover, node);
+        Objects.requireNonNull(tree).handOver(notes);
+        notes.put(new HandedRun(
+                start,
+                job,
+                frozenByManager,
+                slurm != null && slurm.hasWarned(),
+                activeNanos(),
+                attachedAt,
+                pastCpuSeconds,
+                cpuSeconds,
+                peakMemory,
+                passedMemory,
+                cpuNoted));
+        return notes;
+    }
+
+    /** It stays frozen until the node has a lease. */
+    synchronized void takeOver(HandedRun handed, ProcessTree processes, StartedRun started) throws IOException {
+        tree = processes;
+        standing = started;
+        log = started.log();
+        snapshotter = started.saves() == null
+                ? null
+                : started.saves().snapshotter(processes, started.launch().outputs());
+        if (slurm != null && handed.slurmWarned()) {
+            slurm.noteWarned();
+        }
+        frozenByManager = handed.frozenByManager();
+        frozenByNode = true;
+        frozen = true;
+        pastNanos = handed.pastNanos();
+        activeSince = System.nanoTime();
+        sampledAt = activeSince;
+        attachedAt = handed.attachedAt();
+        pastCpuSeconds = handed.pastCpuSeconds();
+        cpuSeconds = handed.cpuSeconds();
+        peakMemory = handed.peakMemory();
+        passedMemory = handed.passedMemory();
+        cpuNoted = handed.cpuNoted();
+        identity = processes.identity();
     }
 
     /** Waits a moment for it to be asked to end, and returns what it has been asked. */

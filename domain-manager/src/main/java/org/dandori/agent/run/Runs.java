@@ -14,6 +14,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.run.RunControls.Intent;
 import org.dandori.agent.saving.Archive;
 import org.dandori.internal.protocol.agent.FromAgent;
@@ -54,6 +56,7 @@ public final class Runs {
     private final ExecutorService threads = Threads.pool("agent-run");
     private final Map<String, ToAgent.JobContext> jobs = new HashMap<>();
     private final Map<Long, Entry> entries = new LinkedHashMap<>();
+    private final List<Runnable> takenOver = new ArrayList<>();
     private boolean frozen = true;
     private boolean closing;
     private double endedCpuSeconds;
@@ -81,6 +84,10 @@ public final class Runs {
         this.reports = reports;
         this.wakeWatcher = wakeWatcher;
         disk = new AgentDisk(node.state());
+    }
+
+    /** Deletes what the runs of the agent's last life have left. */
+    public void clearFolders() {
         try {
             Archive.delete(StateSaver.scratchFolder(node));
             Archive.empty(node.checkpoints());
@@ -138,7 +145,7 @@ public final class Runs {
         Entry ahead = entries.get(start.after());
         if (ahead == null || ahead == entry) {
             entry.run.freezeForNode(frozen || !reports.holdsLease());
-            threads.execute(() -> work(entry));
+            threads.execute(() -> work(entry, execution(entry)));
             if (entries.size() == 1) {
                 wakeWatcher.run();
             }
@@ -182,9 +189,15 @@ public final class Runs {
         }
     }
 
-    private void work(Entry first) {
-        for (Entry entry = first; entry != null; ) {
-            entry = finish(entry, new Execution(entry.run, node, disk, threads, reports::tell).perform());
+    private Execution execution(Entry entry) {
+        return new Execution(entry.run, node, disk, threads, reports::tell);
+    }
+
+    private void work(Entry first, Execution ofFirst) {
+        Entry entry = finish(first, ofFirst.perform());
+        reports.flush();
+        while (entry != null) {
+            entry = finish(entry, execution(entry).perform());
             reports.flush();
         }
     }
@@ -204,7 +217,7 @@ public final class Runs {
             if (next == null) {
                 next = follower;
             } else {
-                threads.execute(() -> work(follower));
+                threads.execute(() -> work(follower, execution(follower)));
             }
         }
         return next;
@@ -302,6 +315,66 @@ public final class Runs {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
         return entries.isEmpty();
+    }
+
+    /** Replaces the agent's program, and returns only by throwing. */
+    public interface Replacement {
+        void run(List<Notes> runs) throws IOException;
+    }
+
+    /** Says what keeps the runs from being handed over for as long as one of them lasts; empty if nothing does. */
+    public String lastingObstacle() {
+        return begun().stream()
+                .filter(run -> !run.lastingObstacle().isEmpty())
+                .map(run -> "a task of " + run.job.user() + " " + run.lastingObstacle())
+                .findFirst()
+                .orElse("");
+    }
+
+    /**
+     * If every run is only waiting for its process, freezes them all and has the program replaced while no thread can
+     * touch any. Otherwise it says what is in the way. One caller at a time, as for {@link #freezeAll}.
+     */
+    public synchronized String handOver(Handover handover, Replacement replacement) throws IOException {
+        return closing || begun().size() < entries.size()
+                ? "tasks are queued there"
+                : lockFrom(0, begun(), handover, replacement);
+    }
+
+    private String lockFrom(int index, List<RunControls> runs, Handover handover, Replacement replacement)
+            throws IOException {
+        if (index < runs.size()) {
+            RunControls run = runs.get(index);
+            synchronized (run) {
+                String obstacle = run.obstacleToHandover();
+                return obstacle.isEmpty()
+                        ? lockFrom(index + 1, runs, handover, replacement)
+                        : "a task of " + run.job.user() + " " + obstacle;
+            }
+        }
+        freezeAll(true);
+        List<Notes> notes = new ArrayList<>();
+        for (RunControls run : runs) {
+            notes.add(run.handOver(handover));
+        }
+        replacement.run(notes);
+        throw new IllegalStateException("the program was not replaced");
+    }
+
+    /** Enters a run of the last build. Its exit status is left with the kernel until {@link #proceed}. */
+    public synchronized void takeOver(Notes notes) throws IOException, RunException {
+        RunControls.HandedRun handed = notes.get(RunControls.HandedRun.class);
+        Entry entry = new Entry(new RunControls(handed.start(), handed.job(), node));
+        Execution execution = execution(entry);
+        execution.takeOver(handed, notes);
+        entries.put(handed.start().run(), entry);
+        takenOver.add(() -> work(entry, execution));
+    }
+
+    /** There is no going back to the last build from here on. */
+    public synchronized void proceed() {
+        takenOver.forEach(threads::execute);
+        takenOver.clear();
     }
 
     /** Stops waiting for runs that will not die, such as one stuck on a dead file server. They get no exit. */

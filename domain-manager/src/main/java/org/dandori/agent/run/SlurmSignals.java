@@ -43,6 +43,14 @@ final class SlurmSignals {
         }
     }
 
+    boolean hasWarned() {
+        return warned;
+    }
+
+    void noteWarned() {
+        warned = true;
+    }
+
     /** @param step empty for all of them */
     void send(ProcessTree tree, int signal, Recipients recipients, String step) {
         List<Long> chosen = new ArrayList<>();

@@ -16,6 +16,7 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Parking;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.process.ProcessTree;
@@ -304,6 +305,24 @@ final class StateSaver implements AutoCloseable {
                 Thread.sleep(backoff.next().toMillis());
             }
         }
+    }
+
+    record HandedSaving(boolean restoring, String dumpFailure) {}
+
+    /** Whether a snapshot is being taken, or a state sent. */
+    boolean isBusy() {
+        return !dump.isDone() || periodicUpload.availablePermits() == 0;
+    }
+
+    void handOver(Notes notes) {
+        notes.put(new HandedSaving(restoring, dumpFailure));
+    }
+
+    void takeOver(Notes notes) throws IOException {
+        HandedSaving handed = notes.get(HandedSaving.class);
+        restoring = handed.restoring();
+
+        dumpFailure = handed.dumpFailure();
     }
 
     @Override

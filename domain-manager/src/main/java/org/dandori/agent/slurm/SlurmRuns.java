@@ -21,6 +21,8 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.parallel.JobAccess;
 import org.dandori.agent.parallel.MpiSettings;
 import org.dandori.agent.process.Account;
@@ -43,6 +45,7 @@ import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Credential;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives an element its script, its variables and its files. The script runs on the first rank. Every other rank, and
@@ -225,6 +228,12 @@ public final class SlurmRuns implements Extension {
         return words == null
                 ? task
                 : task.toBuilder().run(new Command.Argv(words)).build();
+    }
+
+    /** Its command has been started, and the copy of its script is known by the run's number. */
+    @Override
+    public @Nullable Workspace takeOver(Assignment run, Notes notes) {
+        return null;
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.parallel.JobAccess;
+import org.dandori.agent.parallel.TaskTools;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.folder.Disk;
@@ -74,16 +75,18 @@ final class SlurmTools {
     private synchronized Path folder() throws IOException {
         if (installed == null) {
             Path folder = host.folder("slurm");
-            Disk.deleteTree(folder.resolve("scripts"));
+            if (!host.hasTakenOver()) {
+                Disk.deleteTree(folder.resolve("scripts"));
+            }
             Disk.setMode(Files.createDirectories(folder.resolve("scripts")), 0711);
             Disk.setMode(Files.createDirectories(folder.resolve("bin")), 0755);
             for (String name : SlurmVariables.COMMANDS) {
                 String text = "#!" + String.join(" ", Shells.keepingFunctions()) + "\n"
                         + (name.equals("srun") ? SlurmVariables.BEFORE_SRUN : "")
                         + "exec " + ShellWords.quote(dandori().toString()) + " " + name + " \"$@\"\n";
-                Disk.setMode(Files.writeString(folder.resolve("bin").resolve(name), text), 0755);
+                TaskTools.writeProgram(folder.resolve("bin").resolve(name), text);
             }
-            Disk.setMode(Files.writeString(folder.resolve("after-login"), AFTER_LOGIN), 0644);
+            TaskTools.writeProgram(folder.resolve("after-login"), AFTER_LOGIN);
             installed = folder;
         }
         return installed;

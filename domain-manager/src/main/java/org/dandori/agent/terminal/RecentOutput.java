@@ -24,6 +24,21 @@ final class RecentOutput {
         }
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Passed on once and never compared.
+    record HandedOutput(byte[] bytes, long end, String modes, long lastScreenSwitch) {}
+
+    HandedOutput handOver() {
+        return new HandedOutput(read(start(), CAPACITY), end, modes.enter(), modes.lastScreenSwitch());
+    }
+
+    void takeOver(HandedOutput handed) {
+        end = handed.end() - handed.bytes().length;
+        for (byte each : handed.bytes()) {
+            ring[(int) (end++ % CAPACITY)] = each;
+        }
+        modes.continueFrom(handed.modes(), handed.lastScreenSwitch(), end);
+    }
+
     long start() {
         return Math.max(0, end - CAPACITY);
     }

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.ProcessTree;
 import org.dandori.agent.process.Pty;
@@ -44,6 +46,10 @@ public final class TaskTerminal {
     private long keysTaken;
     private int endsOfFileLeft;
     private boolean closed;
+
+    /** It is between two builds, and so neither reads nor types. */
+    private boolean still;
+
     private byte[] unread = new byte[0];
 
     /** One channel's share of the state, guarded by the terminal. */
@@ -58,11 +64,33 @@ public final class TaskTerminal {
         }
     }
 
-    TaskTerminal(Pty pty, RunLog log) throws IOException {
+    /** @param handed null for a new terminal. One that is taken over stands still until it is told of its processes */
+    TaskTerminal(Pty pty, RunLog log, @Nullable HandedTerminal handed) throws IOException {
         this.pty = pty;
         this.log = log;
+        if (handed != null) {
+            output.takeOver(handed.output());
+            viewerName = handed.viewer();
+            keysTaken = handed.keysTaken();
+            endsOfFileLeft = handed.endsOfFileLeft();
+            still = true;
+        }
         transcript = new FileOutputStream(log.files().get(RunLog.OUTPUT).toFile(), true);
         Threads.start("terminal", this::readUntilClosed);
+    }
+
+    record HandedTerminal(
+            Pty.HandedPty pty, RecentOutput.HandedOutput output, String viewer, long keysTaken, int endsOfFileLeft) {}
+
+    synchronized void handOver(Notes notes, Handover handover) {
+        standStill(true);
+        handover.ifCalledOff(() -> standStill(false));
+        notes.put(new HandedTerminal(pty.handOver(handover), output.handOver(), viewerName, keysTaken, endsOfFileLeft));
+    }
+
+    private synchronized void standStill(boolean value) {
+        still = value;
+        notifyAll();
     }
 
     /** What the process is to have in place of its log files. */
@@ -72,7 +100,7 @@ public final class TaskTerminal {
 
     public synchronized void started(ProcessTree processes) {
         tree = processes;
-        notifyAll();
+        standStill(false);
     }
 
     synchronized List<Long> pids() {
@@ -91,7 +119,7 @@ public final class TaskTerminal {
 
     private synchronized boolean step() throws InterruptedException {
         // As on any terminal, a program that prints faster than its viewer shows is held back.
-        while (!closed && viewer != null && output.end() - viewer.position > RecentOutput.CAPACITY / 4) {
+        while (!closed && (still || (viewer != null && output.end() - viewer.position > RecentOutput.CAPACITY / 4))) {
             wait();
         }
         if (!closed && !readOutput() && endsOfFileLeft > 0 && !pty.hasUnreadInput()) {
@@ -180,7 +208,7 @@ public final class TaskTerminal {
         for (int done = 0; done < keys.bytes().length; ) {
             synchronized (this) {
                 // Before the process has the terminal, Ctrl-C would reach nobody.
-                while (tree == null && !closed) {
+                while ((tree == null || still) && !closed) {
                     wait();
                 }
                 if (closed || !from.equals(viewer)) {

@@ -12,6 +12,8 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Handover;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.logs.RunLog;
 import org.dandori.agent.process.Pty;
 import org.dandori.internal.protocol.RefusedException;
@@ -60,6 +62,27 @@ public final class Terminals implements Extension {
         return null;
     }
 
+    /** The terminal that the last build opened for the run, if it opened one. */
+    public static @Nullable TaskTerminal takeOverFor(
+            List<Extension> extensions, Assignment run, RunLog log, Notes notes) throws IOException {
+        TaskTerminal.HandedTerminal handed =
+                notes.find(TaskTerminal.HandedTerminal.class).orElse(null);
+        for (Extension extension : extensions) {
+            if (handed != null && extension instanceof Terminals terminals) {
+                return terminals.add(run.start().run(), new TaskTerminal(Pty.takeOver(handed.pty()), log, handed));
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public synchronized void handOver(Assignment run, Notes notes, Handover handover) {
+        TaskTerminal terminal = byRun.get(run.start().run());
+        if (terminal != null) {
+            terminal.handOver(notes, handover);
+        }
+    }
+
     private TaskTerminal open(Assignment run, RunLog log, TerminalSettings settings, Map<String, String> variables)
             throws RunException, IOException {
         if (!Pty.isAvailable()) {
@@ -80,7 +103,7 @@ public final class Terminals implements Extension {
             if (!settings.colours().isEmpty()) {
                 variables.putIfAbsent("COLORTERM", settings.colours());
             }
-            return add(run.start().run(), new TaskTerminal(pty, log));
+            return add(run.start().run(), new TaskTerminal(pty, log, null));
         } catch (IOException | RuntimeException failed) {
             pty.close();
             throw failed;

@@ -34,7 +34,7 @@ final class InPlaceOutputs {
     private final OpenOutputs open;
 
     /** The same for all ranks of one attempt, and for no other attempt in any domain. */
-    private final String attempt;
+    private String attempt;
 
     private final List<SetAside> aside = new ArrayList<>();
 
@@ -73,6 +73,20 @@ final class InPlaceOutputs {
                 standing.put(output, job.home.stamp(output));
             }
         }
+    }
+
+    record HandedOutputs(
+            String attempt, List<String> aside, Map<String, String> standing, Map<String, Set<String>> updated) {}
+
+    HandedOutputs handOver() {
+        return new HandedOutputs(attempt, aside.stream().map(SetAside::output).toList(), standing, updated);
+    }
+
+    void takeOver(HandedOutputs handed) {
+        attempt = handed.attempt();
+        handed.aside().forEach(output -> aside.add(new SetAside(job.home.root(), output)));
+        standing.putAll(handed.standing());
+        updated.putAll(handed.updated());
     }
 
     private boolean isFile(String output) throws IOException {

@@ -58,7 +58,7 @@ final class NodeCache {
     synchronized Path workFolder() throws IOException {
         if (workFolder == null) {
             Path folder = host.folder("work");
-            for (Path old : Disk.children(folder)) {
+            for (Path old : host.hasTakenOver() ? List.<Path>of() : Disk.children(folder)) {
                 int uid = (Integer) Files.getAttribute(old, "unix:uid", LinkOption.NOFOLLOW_LINKS);
                 int gid = (Integer) Files.getAttribute(old, "unix:gid", LinkOption.NOFOLLOW_LINKS);
                 boolean own = Files.getAttribute(folder, "unix:uid").equals(uid);

@@ -11,6 +11,7 @@ import org.dandori.agent.extension.Host;
 import org.dandori.agent.extension.Parking;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.image.ImageName;
@@ -96,10 +97,7 @@ public final class NodeFiles implements Extension {
             place.requireFinishedInputs();
             place.prepare();
             ready = true;
-            if (task.migrate() == Migrate.CHECKPOINT || task.migrate() == Migrate.SNAPSHOT) {
-                saving.put(run.start().run(), place);
-            }
-            return place;
+            return entered(place);
         } catch (IOException e) {
             throw blame(place, e);
         } catch (RefusedException e) {
@@ -109,6 +107,23 @@ public final class NodeFiles implements Extension {
                 place.close();
             }
         }
+    }
+
+    private RunFolder entered(RunFolder place) {
+        if (place.task.migrate() == Migrate.CHECKPOINT || place.task.migrate() == Migrate.SNAPSHOT) {
+            saving.put(place.run.start().run(), place);
+        }
+        return place;
+    }
+
+    @Override
+    public @Nullable Workspace takeOver(Assignment run, Notes notes) throws IOException {
+        var shared = notes.find(SharedRunFolder.HandedSharedFolder.class);
+        if (shared.isPresent()) {
+            return entered(new SharedRunFolder(cache, job(run), run, null, openOutputs).takeOver(shared.get()));
+        }
+        var own = notes.find(PrivateRunFolder.HandedPrivateFolder.class);
+        return own.isEmpty() ? null : entered(new PrivateRunFolder(cache, job(run), run, null).takeOver(own.get()));
     }
 
     /** A node that was not there to be asked is about to change the folder, so other nodes must no longer trust their lists. */

@@ -28,7 +28,7 @@ final class OpenOutputs {
     OpenOutputs(Host host) {
         this.host = host;
         folder = host.folder("outputs");
-        File[] notes = folder.toFile().listFiles();
+        File[] notes = host.hasTakenOver() ? null : folder.toFile().listFiles();
         leftOpen =
                 notes == null ? List.of() : Stream.of(notes).map(File::toPath).toList();
     }

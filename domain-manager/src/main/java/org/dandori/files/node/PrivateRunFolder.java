@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Notes;
 import org.dandori.agent.process.Account;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
@@ -122,6 +123,22 @@ final class PrivateRunFolder extends RunFolder {
         return file == null
                 ? super.imageFile()
                 : new ImageFile(FileRequest.Content.of(file), () -> cache.store.open(job.owner.user(), file.digest()));
+    }
+
+    record HandedPrivateFolder(RunRecord.HandedRecord record, String folder, Map<String, String> staged) {}
+
+    @Override
+    public void handOver(Notes notes) {
+        notes.put(new HandedPrivateFolder(record.handOver(), folder().toString(), staged));
+    }
+
+    PrivateRunFolder takeOver(HandedPrivateFolder handed) throws IOException {
+        if (!folder().toString().equals(handed.folder())) {
+            throw new IOException("a run is in " + handed.folder() + ", and this build looks for it in " + folder());
+        }
+        record.takeOver(handed.record(), folder());
+        staged.putAll(handed.staged());
+        return this;
     }
 
     private void create() throws IOException {

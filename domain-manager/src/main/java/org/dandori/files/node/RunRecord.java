@@ -168,17 +168,40 @@ final class RunRecord {
             }
         }
         made = now;
-        SpawnNotes added = new SpawnNotes(
-                folder,
-                run.start().job(),
-                task.id(),
-                Integer.toString(run.start().attempt()));
+        SpawnNotes added = spawnNotes(folder);
         try {
             job.rights.run(added::expect);
             notes = added;
         } catch (IOException readOnly) {
             doubt = "its record cannot be written: " + Printable.line(Disk.explain(readOnly));
         }
+    }
+
+    private SpawnNotes spawnNotes(Path folder) {
+        return new SpawnNotes(
+                folder,
+                run.start().job(),
+                task.id(),
+                Integer.toString(run.start().attempt()));
+    }
+
+    record HandedRecord(
+            Map<String, String> stamps,
+            List<FileEntry> inputs,
+            @Nullable OutputRecord made,
+            boolean expectsChildren,
+            String doubt) {}
+
+    HandedRecord handOver() {
+        return new HandedRecord(stamps, List.copyOf(inputs.values()), made, notes != null, doubt);
+    }
+
+    void takeOver(HandedRecord handed, Path folder) {
+        stamps.putAll(handed.stamps());
+        handed.inputs().forEach(this::add);
+        made = handed.made();
+        notes = handed.expectsChildren() ? spawnNotes(folder) : null;
+        doubt = handed.doubt();
     }
 
     /** The process has exited with 0. */

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
@@ -97,6 +98,20 @@ final class SharedRunFolder extends RunFolder {
             outputs.begin(resumed != null);
             makeOutputFolders(job.home);
         }
+    }
+
+    record HandedSharedFolder(RunRecord.HandedRecord record, InPlaceOutputs.HandedOutputs outputs, String aboutStale) {}
+
+    @Override
+    public void handOver(Notes notes) {
+        notes.put(new HandedSharedFolder(record.handOver(), outputs.handOver(), aboutStale));
+    }
+
+    SharedRunFolder takeOver(HandedSharedFolder handed) {
+        record.takeOver(handed.record(), folder());
+        outputs.takeOver(handed.outputs());
+        aboutStale = handed.aboutStale();
+        return this;
     }
 
     private void requireInputs() throws IOException, RunException {

@@ -62,6 +62,8 @@ public final class Domain {
             parts.files.handle(news);
         } else if (event instanceof Event.AboutSuccession news) {
             parts.succession.handle(news);
+        } else if (event instanceof Event.BuildKnown known) {
+            parts.upgrades.buildKnown(known.build());
         } else if (event instanceof Event.Slept) {
             parts.succession.slept();
             parts.agents.renewAll();

@@ -17,6 +17,7 @@ import org.dandori.manager.core.members.FormerUsers;
 import org.dandori.manager.core.members.NodeAdmin;
 import org.dandori.manager.core.members.Succession;
 import org.dandori.manager.core.members.TeamAdmin;
+import org.dandori.manager.core.members.Upgrades;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.placement.Capacity;
 import org.dandori.manager.core.placement.ClaimQueues;
@@ -69,6 +70,7 @@ final class Parts {
     final AgentSessions agents;
     final Succession succession;
     final NodeAdmin nodes;
+    final Upgrades upgrades;
     final RingSupervisor rings;
     final SlurmRequests slurm;
     final DomainQueries queries;
@@ -109,6 +111,7 @@ final class Parts {
         agents.memoryMeasured.listen(measures -> memoryQuota.measured(measures.node(), measures.runs()));
         succession = new Succession(world, agents, capacity);
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
+        upgrades = new Upgrades(world, hooks, evictions, agents);
         PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
         ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, continuations, schedulers, children);
         rings = new RingSupervisor(world, tasks, attempts, standings, capacity, queues, evictions, granter, agents);
@@ -134,6 +137,7 @@ final class Parts {
                         files,
                         children),
                 nodes,
+                upgrades,
                 new UserAdmin(
                         world,
                         attempts,

@@ -39,6 +39,7 @@ record Recovery(World world, Parts parts) {
         stored.nodes().forEach(row -> parts.nodes.endPauseInTime(world.add(new NodeEntry(row), false)));
         parts.owners.recount();
         parts.agents.renewAll();
+        parts.upgrades.recover();
         for (Stored.JobRow row : stored.ended()) {
             parts.jobs.remember(row);
             parts.files.conflicts.forget(row.summary());

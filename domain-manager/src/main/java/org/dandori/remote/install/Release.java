@@ -1,8 +1,10 @@
 package org.dandori.remote.install;
 
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -28,7 +30,7 @@ public final class Release implements AutoCloseable {
     }
 
     private static final Pattern MANAGER_ONLY = Pattern.compile(
-            "(sqlite-jdbc|jetty-|javalin|htm-|kotlin-|annotations-|jakarta\\.|asm-|micrometer-|prometheus-|HdrHistogram|jsch-).*");
+            "(\\p{XDigit}{16}-)?(sqlite-jdbc|jetty-|javalin|htm-|kotlin-|annotations-|jakarta\\.|asm-|micrometer-|prometheus-|HdrHistogram|jsch-).*");
     private static final String MODULES = "java.base,java.logging,java.management,java.naming,java.net.http,java.sql,"
             + "jdk.crypto.ec,jdk.management,jdk.net,jdk.unsupported,jdk.zipfs";
 
@@ -42,13 +44,21 @@ public final class Release implements AutoCloseable {
 
     /** @param cache a folder for the trimmed Java runtime */
     public Release(String classPath, String mainClass, Path cache) {
-        this.classPath = Stream.of(classPath.split(File.pathSeparator, -1))
+        this.classPath = entries(classPath);
+        this.mainClass = mainClass;
+        this.cache = cache;
+    }
+
+    static List<Path> entries(String classPath) {
+        return Stream.of(classPath.split(File.pathSeparator, -1))
                 .filter(entry -> !entry.isEmpty())
                 .map(Path::of)
                 .filter(Files::exists)
                 .toList();
-        this.mainClass = mainClass;
-        this.cache = cache;
+    }
+
+    static boolean isForAgents(Path jar) {
+        return !MANAGER_ONLY.matcher(String.valueOf(jar.getFileName())).matches();
     }
 
     String mainClass() {
@@ -64,20 +74,25 @@ public final class Release implements AutoCloseable {
             jars = all;
         }
         return jars.stream()
-                .filter(jar -> part == Part.EVERYTHING
-                        || !MANAGER_ONLY
-                                .matcher(String.valueOf(jar.source().getFileName()))
-                                .matches())
+                .filter(jar -> part == Part.EVERYTHING || isForAgents(jar.source()))
                 .toList();
     }
 
-    // Without times, so that equal folders make equal jars.
     private Path pack(Path folder, int position) throws IOException {
         if (scratch == null) {
             scratch = Files.createTempDirectory(cache, "jars");
         }
         Path jar = scratch.resolve("classes" + position + ".jar");
-        try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(jar))) {
+            pack(folder, out);
+        }
+        return jar;
+    }
+
+    // Without times, so that equal folders make equal jars.
+    static void pack(Path folder, OutputStream out) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
             zip.setLevel(1);
             for (Path file : Artifact.filesIn(folder)) {
                 ZipEntry entry = new ZipEntry(folder.relativize(file).toString());
@@ -86,7 +101,7 @@ public final class Release implements AutoCloseable {
                 Files.copy(file, zip);
             }
         }
-        return jar;
+        bytes.writeTo(out);
     }
 
     /** Whether this machine's Java was built for the system and processor that {@code uname -s -m} names. */

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Extension;
 import org.dandori.agent.extension.Workspace;
+import org.dandori.agent.handover.Notes;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.threads.Threads;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,11 @@ public final class AgentUpgrade implements Extension {
     public @Nullable Workspace prepare(Assignment run) {
         runs.add(run.start().run());
         return null;
+    }
+
+    @Override
+    public @Nullable Workspace takeOver(Assignment run, Notes notes) {
+        return prepare(run);
     }
 
     @Override

@@ -32,6 +32,7 @@ public final class NodeAdder {
      *
      * @param force restart a busy node at once, and take one from another domain
      * @param agentOptions by flag; a switch has an empty value
+     * @param filesOnly leave a running agent as it is, for an upgrade to hand its tasks to what has been installed
      */
     public record Setting(
             SshConfig config,
@@ -39,7 +40,8 @@ public final class NodeAdder {
             Release release,
             boolean sudo,
             boolean force,
-            Map<String, String> agentOptions) {}
+            Map<String, String> agentOptions,
+            boolean filesOnly) {}
 
     /** What became of a machine. */
     public enum Change {

@@ -96,12 +96,13 @@ final class NodeInstaller {
             Optional<NodeStatus> before = listing.node(name);
             boolean up = state != ServiceFolder.State.STOPPED
                     && before.map(NodeStatus::up).orElse(false);
-            if (up && state == ServiceFolder.State.CURRENT) {
+            if ((up && state == ServiceFolder.State.CURRENT) || (setting.filesOnly() && running.isPresent())) {
                 return added(machine, Change.UNCHANGED);
             }
             if (up && !setting.force() && !before.get().running().isEmpty()) {
                 slot.write("upgrade", "");
-                remarks.add("it is busy, and restarts when it next has no task; --force restarts it now");
+                remarks.add(
+                        "it is busy, and restarts when it next has no task; 'dandori node upgrade' need not wait for that, and --force restarts it now");
                 return added(machine, Change.DEFERRED);
             }
             Invite invite = invite(name);

@@ -8,8 +8,12 @@ import { LocalTable } from '../parts/table.js';
 import { html } from '../preact.js';
 import { NodeGpus } from './node-gpus.js';
 
+const CLOSED_FOR_UPGRADE = ['switching', 'draining', 'drained'];
+
 /** [style, word] pairs. A node that is down has a second if it will take no tasks on its return either. */
 export function conditions(node) {
+  if (CLOSED_FOR_UPGRADE.includes(node.build?.stage) && node.note === node.build.progress)
+    return [['closed', 'upgrading']];
   const admission = node.admission === 'open' ? [] : [['closed', node.admission]];
   if (!node.up) return [['down', 'down'], ...admission];
   if (admission.length > 0) return admission;
@@ -20,6 +24,12 @@ export function conditions(node) {
 
 /** Why it takes no tasks, less the word on its badge. */
 export const noteOf = (node) => node.note.replace(new RegExp(`^${conditions(node)[0][1]}\\b;? ?`), '');
+/** Where its agent stands with the manager's build, unless its note has said that. */
+export function upgradeOf({ build, note }) {
+  if (build?.progress) return build.progress === note ? '' : build.progress;
+  return build?.outdated ? "its agent is not of the manager's build" : '';
+}
+
 export const speedOf = (node) => `speed ${number(node.speed)}`;
 export const accepted = (node) =>
   node.inventory.accept === 'inviter' ? `only ${node.inviter}'s tasks` : "everyone's tasks";
@@ -58,6 +68,7 @@ function keyed(runs) {
 
 function Controls({ node }) {
   const open = node.admission === 'open';
+  const upgrading = Boolean(node.build?.stage) && node.build.stage !== 'failed';
   const drain = (letFinish) => ['drainNode', { node: node.name, letFinish }];
   const tasks = count(node.running.length, 'task');
   return html`
@@ -69,6 +80,14 @@ function Controls({ node }) {
       <${Action} offered=${open} label="Drain when they end" question="Drain ${node.name}?" answer="Drain it"
         request=${drain(true)}>
         <p>It has ${tasks} to finish, and takes no more.</p>
+      <//>
+      <${Action} offered=${node.build?.outdated && !upgrading} label="Upgrade" question="Upgrade ${node.name}?" answer="Upgrade it"
+        request=${['upgradeNodes', { nodes: [node.name], atOnce: 3, timeout: 60 }]}>
+        <p>Its agent is brought to the manager's build. No task is ended.</p>
+      <//>
+      <${Action} offered=${upgrading} label="Call off the upgrade" question="Call off the upgrade of ${node.name}?"
+        answer="Call it off" request=${['cancelUpgrades', { nodes: [node.name] }]}>
+        <p>It goes on with the agent that it has.</p>
       <//>
       <${Action} offered=${!open} label="Resume" question="Resume ${node.name}?" answer="Resume it"
         request=${['resumeNode', { node: node.name }]}>
@@ -89,6 +108,7 @@ export function NodeDialog({ name, node, admin, onClose }) {
       ${node.ownedBy && html`<p>Owned by ${node.ownedBy}, whose tasks go first. Others borrow it meanwhile.</p>`}
       ${has.containers?.working?.length > 0 && html`<p>Runs images with ${has.containers.working.join(' and ')}.</p>`}
       <p>${noteOf(node)}</p>
+      ${upgradeOf(node) && html`<p>${upgradeOf(node)}</p>`}
       ${node.rules.hours ? html`<p>Open ${node.rules.hours}${closing(node)}.</p>` : null}
       <div class="figures">
         <${Figure} label="CPUs in use" unit="of ${has.cpus}">${node.usedCpus}<//>

@@ -7,7 +7,7 @@ import { Failure, isPending, Pending } from '../connection/trouble.js';
 import { Card, Empty, Figure, Key, Meter, Notice, Search, useKeptFocus, useTitle } from '../parts/basics.js';
 import { byName, count, duration, number, phrases, size, sum } from '../parts/format.js';
 import { html, useState } from '../preact.js';
-import { accepted, conditions, NodeBadges, NodeDialog, noteOf, speedOf } from './node.js';
+import { accepted, conditions, NodeBadges, NodeDialog, noteOf, speedOf, upgradeOf } from './node.js';
 
 const MOST_TILES = 60;
 const MOST_DOTS_IN_A_COLUMN = 100;
@@ -36,6 +36,7 @@ function Tile({ node }) {
       <span>${phrases(cpusOf(node), speedOf(node), size(inventory.memory))}</span>
       ${gpusOf(node) && html`<span>${gpusOf(node)}</span>`}
       <span class="soft">${phrases(suspended > 0 && `${number(suspended)} suspended`, doing)}</span>
+      ${upgradeOf(node) && html`<span class="soft">${upgradeOf(node)}</span>`}
       <span class="soft">${phrases(`accepts ${accepted(node)}`, node.ownedBy && `owned by ${node.ownedBy}`)}</span>
     </button>`;
 }
@@ -100,7 +101,7 @@ export function NodesPage({ me, opened }) {
 
   const [overview, { nodes }] = poll.data;
   const words = (node) =>
-    [node.name, node.group, node.ownedBy, ...node.labels, ...conditions(node).map(([, word]) => word)].join(' ');
+    [node.name, node.group, node.ownedBy, upgradeOf(node), ...node.labels, ...conditions(node).map(([, word]) => word)].join(' ');
   const found = nodes.filter((node) => words(node).toLowerCase().includes(search.trim().toLowerCase()));
   return html`
     <div>

@@ -82,6 +82,7 @@ final class AuditInvariants {
         require(
                 due.equals(entriesIn(outcome.changes()).stream()
                         .map(Audit.Entry::who)
+                        .filter(who -> !who.equals(Audit.MANAGER))
                         .toList()),
                 "what was done and what was audited differ");
     }

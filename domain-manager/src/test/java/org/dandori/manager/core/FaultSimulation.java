@@ -62,6 +62,9 @@ final class FaultSimulation {
     /** Null unless there are teams, owned nodes and short turns. */
     private ModelDepartment department;
 
+    /** Null unless nodes are upgraded meanwhile. */
+    ModelUpgrades upgrades;
+
     private final Bug bug;
     private boolean withFiles;
     private final Timers timers = new Timers();
@@ -96,6 +99,9 @@ final class FaultSimulation {
         FROZEN_WORK_MOVED,
         /** Nothing is taken back for a node's owners. */
         OWNERS_IGNORED,
+
+        /** A node that changes its build gets no more than its lease. */
+        SWITCH_NOT_AWAITED,
         /** Pins are left out of the commit. */
         PINS_NOT_STORED,
         /** A job starts although another uses its files. */
@@ -171,6 +177,11 @@ final class FaultSimulation {
         return this;
     }
 
+    FaultSimulation withUpgrades() {
+        upgrades = new ModelUpgrades(this);
+        return this;
+    }
+
     void run() {
         domain = new Domain(StoredDomain.EMPTY, "ada", now);
         ask(new DomainRequest.SetDomain(LEASE, null));
@@ -200,6 +211,9 @@ final class FaultSimulation {
         files = withFiles ? new ModelFiles(this) : null;
         agents.forEach(ModelAgent::live);
         schedulers.forEach(ModelScheduler::live);
+        if (upgrades != null) {
+            upgrades.live();
+        }
         Mischief mischief = new Mischief(this);
         if (succession) {
             tell(new Event.BackingUp());
@@ -221,6 +235,11 @@ final class FaultSimulation {
         runUntil(() -> now > asleepUntil);
         mischief.relent();
         Optional.ofNullable(department).ifPresent(ModelDepartment::relent);
+
+        if (upgrades != null) {
+            runUntil(() -> now > start + LONGEST || upgrades.isOver());
+            Invariants.require(upgrades.isOver(), "an upgrade never ended");
+        }
         rest(start + LONGEST);
         if (files != null) {
             String last = runWholeWorkflow();
@@ -351,6 +370,8 @@ final class FaultSimulation {
             List.copyOf(world().active).forEach(job -> parts().waits.check(job, false));
         } else if (bug == Bug.NO_LEASE) {
             world().nodes.values().forEach(node -> node.leaseEnd = 0);
+        } else if (bug == Bug.SWITCH_NOT_AWAITED) {
+            world().nodes.values().forEach(node -> node.leaseEnd = Math.min(node.leaseEnd, now + LEASE));
         } else if (bug == Bug.NO_START_DEADLINE) {
             world().runs.values().forEach(run -> run.startDeadline = Double.POSITIVE_INFINITY);
         } else if (bug == Bug.FORGET_DEPENDENCY && event instanceof Event.Submitted submitted) {
@@ -404,6 +425,9 @@ final class FaultSimulation {
         if (limits != null) {
             limits.afterAdvance(world());
         }
+        if (upgrades != null) {
+            upgrades.check(outcome);
+        }
         if (bug == Bug.AUDIT_NOT_STORED && booted) {
             outcome.changes().removeIf(Change.AddAudit.class::isInstance);
         }
@@ -446,6 +470,9 @@ final class FaultSimulation {
     }
 
     private void carryOut(Effect effect) {
+        if (upgrades != null) {
+            upgrades.carryOut(effect);
+        }
         if (effect instanceof Effect.TellAgent tell && wires.containsKey(tell.session())) {
             wires.get(tell.session()).fromManager(tell.message());
         } else if (effect instanceof Effect.TellScheduler tell && wires.containsKey(tell.session())) {

@@ -26,6 +26,21 @@ class FaultSimulationTest {
         });
     }
 
+    @Test
+    void everyRuleHoldsWhileNodesAreUpgraded() {
+        List<ModelUpgrades> all = new ArrayList<>();
+        runSeeds("1-100", seed -> {
+            FaultSimulation simulation = new FaultSimulation(seed, FaultSimulation.Bug.NONE).withUpgrades();
+            all.add(simulation.upgrades);
+            return simulation;
+        });
+        assertThat(all).anyMatch(each -> each.finished > 0).anyMatch(each -> each.rolledBack > 0);
+        assertThat(IntStream.rangeClosed(1, 100))
+                .anyMatch(seed -> breaks(
+                        new FaultSimulation(seed, FaultSimulation.Bug.SWITCH_NOT_AWAITED).withUpgrades(),
+                        "a node's tasks would be given up"));
+    }
+
     static void runSeeds(String usual, LongFunction<FaultSimulation> maker) {
         String[] range = System.getProperty("dandori.seeds", usual).split("-", -1);
         Map<String, List<Long>> failures = new TreeMap<>();

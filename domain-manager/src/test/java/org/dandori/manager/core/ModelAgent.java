@@ -32,6 +32,7 @@ final class ModelAgent {
     private final Map<Long, Double> beats = new HashMap<>();
     private FaultSimulation.Wire wire;
     private int life;
+    private int ringLife;
     private long serial;
     private double registeredAt;
     private double leaseEnd;
@@ -92,18 +93,29 @@ final class ModelAgent {
     void crash() {
         hangUp();
         life++;
+        if (simulation.upgrades != null) {
+            simulation.upgrades.crashed(this);
+        }
         processes.clear();
         leaseEnd = 0;
         if (simulation.files != null) {
             simulation.files.nodes.get(name).restart();
         }
-        ring = new RingNode(new Neighbourhood(life));
+        ring = new RingNode(new Neighbourhood(++ringLife));
     }
 
     /** Starts again as the first release's agent, or as today's. */
     void reinstall(boolean old) {
         crash();
         inventory = Inventories.listing(old ? List.of() : Ability.OF_THIS_BUILD, inventory);
+    }
+
+    /** Its tasks stay, frozen until it has registered again. What it knew of its ring is lost. */
+    void changeBuild(double seconds) {
+        hangUp();
+        leaseEnd = 0;
+        cutOffUntil = simulation.now + seconds;
+        ring = new RingNode(new Neighbourhood(++ringLife));
     }
 
     boolean isConnected() {
@@ -175,7 +187,7 @@ final class ModelAgent {
         @Override
         public void after(double seconds, Runnable action) {
             simulation.after(seconds, () -> {
-                if (life == ofLife) {
+                if (ringLife == ofLife) {
                     action.run();
                 }
             });
@@ -201,7 +213,9 @@ final class ModelAgent {
                 inventory,
                 sample(),
                 List.copyOf(processes.keySet()),
-                List.copyOf(unacknowledged.values())));
+                List.copyOf(unacknowledged.values()),
+                null,
+                simulation.upgrades == null ? null : simulation.upgrades.registering(this)));
     }
 
     private void beat() {
@@ -222,7 +236,7 @@ final class ModelAgent {
         return new Sample(0, 0, yielding, yielding ? "someone is typing" : "", false, false, false, 0);
     }
 
-    private void send(FromAgent message) {
+    void send(FromAgent message) {
         if (wire != null) {
             wire.toManager(new Event.AgentSaid(wire.session, message));
         }
@@ -256,6 +270,8 @@ final class ModelAgent {
             with(freeze.run(), process -> process.frozen = true);
         } else if (message instanceof ToAgent.Thaw thaw) {
             with(thaw.run(), process -> process.frozen = false);
+        } else if (message instanceof ToAgent.RunBuild order) {
+            simulation.upgrades.receive(this, order);
         } else if (message instanceof ToAgent.Acknowledge acknowledge) {
             acknowledge.runs().forEach(unacknowledged::remove);
         }

@@ -55,14 +55,14 @@ class RoutesTest {
             Who.USER, words("""
                     getChart getReport openDashboard openChannel listTasks getTask getReasons
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
-                    listJobs listNodes examineNode listUsers listTeams getUsage getOverview getInfo inviteUser revokeUser listPools
+                    listJobs listNodes examineNode listUsers listTeams getUsage getOverview getInfo inviteUser revokeUser listPools getBuild
                     survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
                     clearCaches listResults makeToken listTokens revokeToken listTeams reportUsage"""),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     getReasons listChildOutputs delivered postOrders awaitOrder"""),
             Who.NODE, words("""
-                    pauseNode resumeNode removeNode keepLog joinChannel
+                    pauseNode resumeNode removeNode keepLog joinChannel getBuild getJar
                     lacking putContents getContents resolve locate fetched placed answer sound"""));
 
     /** All that a read-only token may ask. Any other request of an admin's is audited. */

@@ -28,6 +28,8 @@ public enum Ability {
     FOLDER("folder"),
     /** Notes what kind of node has made a snapshot, and so can take snapshots of other accounts. */
     ACCOUNT_SNAPSHOTS("account-snapshots"),
+    /** Takes part in upgrading agents. */
+    UPGRADE("upgrade"),
     /** Takes part in examining a node. */
     DOCTOR("doctor"),
     /** Knows the rule for yielding on a battery. */

@@ -1,5 +1,6 @@
 package org.dandori.internal.terminal;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -72,6 +73,13 @@ public final class ScreenModes {
         } else {
             changed.add(mode);
         }
+    }
+
+    /** Goes on where another left off, given its {@link #enter}, its {@link #lastScreenSwitch} and all that it had seen. */
+    public void continueFrom(String entering, long screenSwitch, long bytesSeen) {
+        follow(entering.getBytes(StandardCharsets.ISO_8859_1), entering.length());
+        lastScreenSwitch = screenSwitch;
+        seen = bytesSeen;
     }
 
     public boolean onAlternateScreen() {

@@ -1,6 +1,7 @@
 package org.dandori.cli.node;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -15,6 +16,7 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.Signals;
 import org.dandori.cli.Subcommand;
 import org.dandori.cli.Values;
+import org.dandori.internal.json.Json;
 import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
@@ -87,6 +89,9 @@ public final class AgentCommand extends Subcommand {
     @Nullable
     String logLimit;
 
+    @Option(names = "--rehearse", hidden = true, description = "Only show that this build could be the node's agent.")
+    boolean rehearse;
+
     @Override
     protected int run(Context context) throws IOException {
         LocalAgents.Choices choices = new LocalAgents.Choices(
@@ -100,6 +105,12 @@ public final class AgentCommand extends Subcommand {
                 Values.optional("--accept", accept, AgentCommand::accept),
                 dedicated,
                 Values.optional("--log-limit", logLimit, typed -> positive(Sizes.parse(typed))));
+        if (rehearse) {
+            context.out()
+                    .println(new String(
+                            Json.bytes(LocalAgents.rehearse(context.home(), choices)), StandardCharsets.UTF_8));
+            return Exit.DONE;
+        }
         context.signals().listen();
         Optional<String> refusal = LocalAgents.serve(
                 context.home(),

@@ -10,9 +10,11 @@ import org.dandori.cli.output.Style;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.node.Admission;
+import org.dandori.internal.protocol.node.BuildStatus;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.protocol.node.OwnerRules;
+import org.dandori.internal.protocol.node.Upgrade;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.Hours;
 import org.dandori.internal.text.Printable;
@@ -66,6 +68,12 @@ final class NodeReport {
                 context,
                 "Agent",
                 lacking.isEmpty() ? "" : "of an older release; upgrade it for " + String.join(", ", lacking));
+        BuildStatus build = node.knownBuild();
+        Fields.print(
+                context,
+                "Build",
+                build.id().isEmpty() ? "" : build.id() + (build.outdated() ? ", not the manager's" : ""));
+        Fields.print(context, "Upgrade", build.progress().equals(node.note()) ? "" : build.progress());
         Fields.print(context, "Running", running(node, 20));
     }
 
@@ -96,6 +104,15 @@ final class NodeReport {
     static String note(NodeStatus node) {
         String said = node.up() ? state(node) : "down";
         return node.note().replaceFirst("^" + said + "\\b;? ?", "");
+    }
+
+    /** In a word; empty for an agent that has the manager's build. */
+    static String build(NodeStatus node) {
+        Upgrade.Stage stage = node.knownBuild().stage();
+        if (stage == null) {
+            return node.knownBuild().outdated() ? "outdated" : "";
+        }
+        return stage == Upgrade.Stage.FAILED ? "upgrade failed" : stage.name().toLowerCase(Locale.ROOT);
     }
 
     static String owner(NodeStatus node) {

@@ -18,6 +18,7 @@ import org.dandori.cli.remote.PoolReport;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.node.Accept;
+import org.dandori.internal.protocol.node.BuildStatus;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.Sizes;
@@ -72,6 +73,13 @@ public final class NodesCommand extends ReportingCommand {
             byNode(nodes).print(context);
         }
         pools.forEach(context::say);
+        long outdated = nodes.stream()
+                .filter(node -> NodeReport.build(node).equals("outdated"))
+                .count();
+        if (outdated > 0 && !json && names.isEmpty()) {
+            context.say("'dandori node upgrade' brings " + Words.count(outdated, "outdated agent")
+                    + " to the manager's build.");
+        }
         return Exit.DONE;
     }
 
@@ -91,6 +99,7 @@ public final class NodesCommand extends ReportingCommand {
                 "OWNER",
                 "OWNED BY?",
                 "ACCEPTS",
+                "AGENT?",
                 "RUNNING?");
         for (NodeStatus node : nodes) {
             Inventory inventory = node.inventory();
@@ -111,6 +120,7 @@ public final class NodesCommand extends ReportingCommand {
                     NodeReport.owner(node),
                     node.ownedBy(),
                     inventory.accept() == Accept.INVITER ? node.inviter() : "everyone",
+                    NodeReport.build(node),
                     node.running().isEmpty() && !note.isEmpty() ? "(" + note + ")" : NodeReport.running(node, 2));
         }
         return table;
@@ -138,6 +148,14 @@ public final class NodesCommand extends ReportingCommand {
                     gpus == 0 ? "" : up.stream().mapToInt(NodeStatus::usedGpus).sum() + "/" + gpus);
         });
         return table;
+    }
+
+    /** @param stage of its upgrade; null without one */
+    record BuildJson(String id, boolean outdated, @Nullable String stage, String progress) {
+        static BuildJson of(BuildStatus build) {
+            String stage = build.stage() == null ? null : build.stage().name().toLowerCase(Locale.ROOT);
+            return new BuildJson(build.id(), build.outdated(), stage, build.progress());
+        }
     }
 
     /** Scripts rely on these names. */
@@ -170,7 +188,8 @@ public final class NodesCommand extends ReportingCommand {
             List<GpuLines.GpuJson> gpuDevices,
             @Nullable String gpuProblem,
             List<NodeStatus.Running> running,
-            String ownedBy) {
+            String ownedBy,
+            @Nullable BuildJson build) {
         static NodeJson of(NodeStatus node) {
             Inventory inventory = node.inventory();
             return new NodeJson(
@@ -202,7 +221,8 @@ public final class NodesCommand extends ReportingCommand {
                     GpuLines.json(node),
                     inventory.gpuProblem().isEmpty() ? null : inventory.gpuProblem(),
                     node.running(),
-                    node.ownedBy());
+                    node.ownedBy(),
+                    BuildJson.of(node.knownBuild()));
         }
     }
 }

@@ -95,6 +95,13 @@ final class Formats {
         all.put("file of an agent's journal", FromAgent.Exited.class);
         all.put("file of an agent's epoch", named("ManagerConnection.Epoch"));
         all.put("file of an agent's label", named("PreparedMachine.Label"));
+        all.put("file of an agent's chosen build", named("BuildFolder.ChosenBuild"));
+        all.put("file of an agent's handover", named("Arrival.HandoverFile"));
+        for (Class<?> type : ProductClasses.ALL) {
+            if (type.isRecord() && type.getSimpleName().startsWith("Handed")) {
+                all.put("note for an agent's next build " + Json.nameOf(type), type);
+            }
+        }
         all.put("file of a machine's speed", named("Machine.KeptSpeed"));
         all.put("file of a parked task", named("SavedFiles"));
         all.put("file of held contents", named("FirstReleasePins.Line"));
@@ -135,6 +142,8 @@ final class Formats {
 
     private void addPrinted() {
         all.put("printed by nodes", named("NodesCommand.NodeJson"));
+        all.put("printed by node upgrade", named("NodeUpgradeCommand.Result"));
+        all.put("printed by a rehearsal", named("Rehearsal"));
         all.put("printed by doctor", named("DoctorCommand.Report"));
         all.put("printed by users", named("UsersCommand.UserJson"));
         all.put("printed by teams", named("TeamsCommand.TeamJson"));

@@ -115,6 +115,9 @@ public sealed interface Event {
     /** The store is being copied to another machine, or that has been given up. */
     record Moving(boolean underWay) implements AboutSuccession {}
 
+    /** The id of the manager's own build. */
+    record BuildKnown(String build) implements Event {}
+
     /** The manager stood still for a while, so that silence from the nodes proves nothing. */
     record Slept() implements Event {}
 }

@@ -15,6 +15,7 @@ import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.RingMessage;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.protocol.node.AgentBuild;
 import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.files.FileTracker;
@@ -49,6 +50,11 @@ public final class AgentSessions {
     public final Hook<FromRing> ringMessage = new Hook<>();
     public final Hook<Measures> memoryMeasured = new Hook<>();
 
+    /** An agent has registered, and been answered. */
+    final Hook<Returned> returned = new Hook<>();
+
+    final Hook<AboutUpgrade> upgradeProgress = new Hook<>();
+
     private final World world;
     private final StartDeadlines startDeadlines;
     private final Attempts attempts;
@@ -68,6 +74,11 @@ public final class AgentSessions {
 
     /** What an agent has said as a member of a ring. */
     public record FromRing(NodeEntry node, RingMessage message) {}
+
+    record Returned(
+            NodeEntry node, boolean sameLife, @Nullable AgentBuild build) {}
+
+    record AboutUpgrade(NodeEntry node, FromAgent.UpgradeProgress progress) {}
 
     public AgentSessions(
             World world,
@@ -141,6 +152,8 @@ public final class AgentSessions {
             }
         } else if (message instanceof FromAgent.Ring ring) {
             ringMessage.send(new FromRing(node, ring.message()));
+        } else if (message instanceof FromAgent.UpgradeProgress progress) {
+            upgradeProgress.send(new AboutUpgrade(node, progress));
         } else if (message instanceof FromAgent.Leaving leaving) {
             node.leaving = leaving.reason().isEmpty() ? "its agent is stopping" : leaving.reason();
             standingChanged.send(node);
@@ -259,6 +272,7 @@ public final class AgentSessions {
         node.runs.stream().filter(run -> !present.contains(run.number)).toList().forEach(this::neverArrived);
         sampled(node, register.sample());
         registered.send(node);
+        returned.send(new Returned(node, sameLife, register.build()));
         evictions.review(node);
     }
 

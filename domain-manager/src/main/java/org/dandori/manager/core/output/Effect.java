@@ -49,6 +49,8 @@ public sealed interface Effect {
 
     /** A removed user's name goes to someone else, who must find none of their files. */
     record NameFreed(String user) implements Effect {}
+    /** The core needs to be told which build the manager is. */
+    record BuildWanted() implements Effect {}
 
     /** A line for the manager's log. */
     record Notice(String text) implements Effect {}

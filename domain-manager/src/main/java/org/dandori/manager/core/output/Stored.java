@@ -20,6 +20,7 @@ import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.internal.protocol.node.Upgrade;
 import org.dandori.internal.protocol.slurm.SlurmListing;
 import org.dandori.internal.slurm.Conditions;
 import org.dandori.internal.wire.ManagerTerm;
@@ -109,7 +110,9 @@ public final class Stored {
             OwnerRules rules,
             double lastHeard,
             String ownedBy,
-            List<String> uncleared) {}
+            List<String> uncleared,
+            String build,
+            @Nullable Upgrade upgrade) {}
 
     /**
      * @param hour whole hours since 1970

@@ -9,8 +9,10 @@ import java.util.TreeMap;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.State;
 import org.dandori.internal.protocol.node.Admission;
+import org.dandori.internal.protocol.node.BuildStatus;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.protocol.node.OwnerTime;
+import org.dandori.internal.protocol.node.Upgrade;
 import org.dandori.manager.core.output.Stored;
 import org.dandori.manager.core.placement.ClaimQueue;
 import org.dandori.manager.core.placement.ClaimQueues;
@@ -69,7 +71,12 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
                 node.lastHeard,
                 running,
                 node.gpus.statuses(),
-                node.ownedBy.get());
+                node.ownedBy.get(),
+                new BuildStatus(
+                        node.inventory().local() ? world.build : node.build.get(),
+                        !world.build.isEmpty() && !node.runs(world.build),
+                        node.upgrade.get().map(Upgrade::stage).orElse(null),
+                        node.upgrade.get().map(Upgrade::inWords).orElse("")));
     }
 
     public DomainRequest.Users users() {

@@ -24,6 +24,7 @@ import org.dandori.manager.core.lifecycle.Jobs;
 import org.dandori.manager.core.limits.TimeLimit;
 import org.dandori.manager.core.members.NodeAdmin;
 import org.dandori.manager.core.members.TeamAdmin;
+import org.dandori.manager.core.members.Upgrades;
 import org.dandori.manager.core.members.UserAdmin;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Effect;
@@ -51,6 +52,7 @@ public record RequestRouter(
         JobIntake intake,
         JobControl control,
         NodeAdmin nodes,
+        Upgrades upgrades,
         UserAdmin users,
         TeamAdmin teams,
         TeamQueries teamQueries,
@@ -233,6 +235,10 @@ public record RequestRouter(
             return nodes.setGroup(set);
         } else if (request instanceof DomainRequest.DrainNode drain) {
             return nodes.drain(drain);
+        } else if (request instanceof DomainRequest.UpgradeNodes upgrade) {
+            return upgrades.request(upgrade);
+        } else if (request instanceof DomainRequest.CancelUpgrades cancel) {
+            return upgrades.cancel(cancel);
         } else if (request instanceof DomainRequest.SetDomain set) {
             return nodes.setDomain(set);
         } else if (request instanceof DomainRequest.SetMaxTime set) {

@@ -13,6 +13,7 @@ import org.dandori.internal.protocol.node.Admission;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.internal.protocol.node.Sample;
+import org.dandori.internal.protocol.node.Upgrade;
 import org.dandori.internal.text.Durations;
 import org.dandori.manager.core.output.Change;
 import org.dandori.manager.core.output.Stored;
@@ -44,6 +45,13 @@ public final class NodeEntry extends Row {
 
     /** The user or team that goes before all others here; empty for nobody. */
     public final Column<String> ownedBy = new Column<>("");
+    /** Empty if its agent does not say. */
+    public final Column<String> build = new Column<>("");
+
+    public final Column<Optional<Upgrade>> upgrade = new Column<>(Optional.empty());
+
+    /** Whether its agent can keep its tasks through an upgrade. */
+    public boolean handsOver;
 
     /** Negative while its agent is not connected. */
     public long session = -1;
@@ -112,6 +120,8 @@ public final class NodeEntry extends Row {
         lastHeard = row.lastHeard();
         ownedBy.set(row.ownedBy());
         uncleared.set(row.uncleared());
+        build.set(row.build());
+        upgrade.set(Optional.ofNullable(row.upgrade()));
     }
 
     @Override
@@ -130,7 +140,9 @@ public final class NodeEntry extends Row {
                 rules.get(),
                 lastHeard,
                 ownedBy.get(),
-                uncleared.get()));
+                uncleared.get(),
+                build.get(),
+                upgrade.get().orElse(null)));
     }
 
     /** That is stored once a minute, and when the connection ends. */
@@ -166,7 +178,25 @@ public final class NodeEntry extends Row {
                 && !yielding()
                 && leaving.isEmpty()
                 && resting.isEmpty()
-                && held.isEmpty();
+                && held.isEmpty()
+                && !closedForUpgrade();
+    }
+
+    /** @param managers the manager's build; empty while that is not known */
+    public boolean runs(String managers) {
+        return inventory.get().local() || (!managers.isEmpty() && build.get().equals(managers));
+    }
+
+    /** A drain would never end while a task there waits to be thawed, or for its children to get room. */
+    public boolean closedForUpgrade() {
+        Upgrade.Stage stage =
+                upgrade.get().isEmpty() ? null : upgrade.get().get().stage();
+        return stage == Upgrade.Stage.SWITCHING
+                || stage == Upgrade.Stage.DRAINED
+                || (stage == Upgrade.Stage.DRAINING
+                        && runs.stream()
+                                .map(run -> run.attempt)
+                                .noneMatch(each -> (each.frozen() || each.awaiting.get()) && !each.suspendedByUser()));
     }
 
     /** When its opening hours next end and begin again. */
@@ -275,6 +305,11 @@ public final class NodeEntry extends Row {
         if (!held.isEmpty()) {
             return "held back: " + held;
         }
+        if (upgrade.get()
+                .filter(each -> each.stage() == Upgrade.Stage.SWITCHING)
+                .isPresent()) {
+            return upgrade.get().get().inWords();
+        }
         if (!up()) {
             return lastHeard == 0
                     ? "down; not heard from since the manager started"
@@ -294,6 +329,9 @@ public final class NodeEntry extends Row {
         if (!resting.isEmpty()) {
             return "rested for another " + Durations.format(Math.max(0, restEnd - now)) + ": " + resting;
         }
-        return leaving.isEmpty() ? "" : "leaving: " + leaving;
+        if (!leaving.isEmpty()) {
+            return "leaving: " + leaving;
+        }
+        return closedForUpgrade() ? upgrade.get().orElseThrow().inWords() : "";
     }
 }

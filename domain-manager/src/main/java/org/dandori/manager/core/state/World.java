@@ -69,6 +69,9 @@ public final class World extends Row {
     /** Every break of a connection is reported at once, as in a simulation. */
     public boolean trustsConnections;
 
+    /** The manager's own; empty until the driver has said. */
+    public String build = "";
+
     /** @param row null for a new domain */
     public World(Stored.@Nullable DomainRow row, double now) {
         this.now = now;

@@ -64,6 +64,16 @@ public sealed interface DomainRequest<R> extends Request<R> {
     record DrainNode(String node, boolean letFinish) implements DomainRequest<Done> {}
 
     /**
+     * Admins. Brings agents to the manager's build. It passes over those that have it, or are on their way.
+     *
+     * @param timeout seconds that the new build has to join on a node, before the old one takes over again
+     */
+    record UpgradeNodes(List<String> nodes, int atOnce, double timeout) implements DomainRequest<Done> {}
+
+    /** Admins. Calls off the nodes' upgrades, and forgets those that failed. */
+    record CancelUpgrades(List<String> nodes) implements DomainRequest<Done> {}
+
+    /**
      * Admins, or the node itself. Its tasks freeze at once, and move if they can.
      *
      * @param seconds 0 until resumed

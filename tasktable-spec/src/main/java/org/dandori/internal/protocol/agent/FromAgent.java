@@ -7,6 +7,7 @@ import org.dandori.internal.protocol.doctor.Examination;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
+import org.dandori.internal.protocol.node.AgentBuild;
 import org.dandori.internal.protocol.node.Inventory;
 import org.dandori.internal.protocol.node.Sample;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public sealed interface FromAgent {
      * @param life differs each time the agent starts, or drops its runs because the domain's epoch changed
      * @param runs all that it holds, queued ones too
      * @param exits all that are not acknowledged, oldest first
+     * @param build null from an agent of the first release, and from the one in the manager's process
      */
     record Register(
             String life,
@@ -27,10 +29,11 @@ public sealed interface FromAgent {
             Sample sample,
             List<Long> runs,
             List<Exited> exits,
-            @Nullable GpuReport gpus)
+            @Nullable GpuReport gpus,
+            @Nullable AgentBuild build)
             implements FromAgent {
         public Register(String life, Inventory inventory, Sample sample, List<Long> runs, List<Exited> exits) {
-            this(life, inventory, sample, runs, exits, null);
+            this(life, inventory, sample, runs, exits, null, null);
         }
     }
 
@@ -84,6 +87,21 @@ public sealed interface FromAgent {
 
     /** The answer to {@link ToAgent.Examine}. */
     record Examined(long ticket, Examination examination) implements FromAgent {}
+
+    /** Answers {@link ToAgent.RunBuild}, and is sent again whenever there is news. */
+    record UpgradeProgress(long upgrade, Step step, String detail) implements FromAgent {
+        /** Where the agent stands. */
+        public enum Step {
+            WORKING,
+            /** The build works, but a run cannot be handed over for now. */
+            WAITING,
+            /** The build works, but a run cannot be handed over for as long as it lasts. */
+            BLOCKED,
+            READY,
+            /** The agent goes on as it was. */
+            FAILED
+        }
+    }
 
     /** Something about its ring. */
     record Ring(RingMessage message) implements FromAgent {}

@@ -144,6 +144,16 @@ public sealed interface ToAgent {
      */
     record Examine(long ticket, double time) implements ToAgent {}
 
+    /**
+     * Has the agent get the manager's build. It stands until the next one, or the next registration.
+     *
+     * @param upgrade its number
+     * @param build empty to call it off
+     * @param now the node is given no more tasks, so hand them to that build; otherwise only say when it is ready
+     * @param timeout seconds that the build has to register, before the agent goes back to its own
+     */
+    record RunBuild(long upgrade, String build, boolean now, double timeout) implements ToAgent {}
+
     /** These exits are committed. */
     record Acknowledge(List<Long> runs) implements ToAgent {}
 

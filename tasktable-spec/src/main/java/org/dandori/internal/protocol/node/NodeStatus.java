@@ -2,6 +2,7 @@ package org.dandori.internal.protocol.node;
 
 import java.util.List;
 import org.dandori.internal.gpu.GpuStatus;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node as users see it.
@@ -33,7 +34,12 @@ public record NodeStatus(
         double lastHeard,
         List<Running> running,
         List<GpuStatus> gpus,
-        String ownedBy) {
+        String ownedBy,
+        @Nullable BuildStatus build) {
+    /** A manager of the first release does not say. */
+    public BuildStatus knownBuild() {
+        return build == null ? BuildStatus.UNKNOWN : build;
+    }
     /**
      * One run on the node.
      *

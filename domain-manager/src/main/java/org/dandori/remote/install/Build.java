@@ -1,0 +1,110 @@
+package org.dandori.remote.install;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.zip.CRC32;
+import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a program that an agent needs. It is known by the classes in its jars, and not by their names, order or
+ * times, so the same sources give the same build however they were packed or installed.
+ */
+public final class Build {
+    private static final int CHUNK_BYTES = 128 * 1024;
+    private static @Nullable Build running;
+
+    /** By id, in the order of the class path. */
+    private final Map<String, Jar> jars = new LinkedHashMap<>();
+
+    /** @param held null for a folder of classes */
+    private record Jar(Path path, @Nullable RandomAccessFile held) {}
+
+    private Build() {}
+
+    /** Of this process. Its jars are held open from the first call, as a package manager may then replace them. */
+    public static synchronized Build running() throws IOException {
+        if (running == null) {
+            Build build = new Build();
+            for (Path entry : Release.entries(System.getProperty("java.class.path"))) {
+                if (Release.isForAgents(entry)) {
+                    RandomAccessFile held = Files.isDirectory(entry) ? null : new RandomAccessFile(entry.toFile(), "r");
+                    build.jars.put(idOfJar(entry), new Jar(entry.toAbsolutePath(), held));
+                }
+            }
+            running = build;
+        }
+        return running;
+    }
+
+    public String id() {
+        return idOf(jars.keySet());
+    }
+
+    public static String idOf(Collection<String> jars) {
+        return Artifact.hash(String.join(" ", new TreeSet<>(jars)));
+    }
+
+    public List<String> jars() {
+        return List.copyOf(jars.keySet());
+    }
+
+    public List<Path> paths() {
+        return jars.values().stream().map(Jar::path).toList();
+    }
+
+    /** The same for a folder of classes as for a jar of them. */
+    public static String idOfJar(Path entry) throws IOException {
+        Map<String, Long> checksums = new TreeMap<>();
+        if (Files.isDirectory(entry)) {
+            for (Path file : Artifact.filesIn(entry)) {
+                CRC32 sum = new CRC32();
+                sum.update(Files.readAllBytes(file));
+                checksums.put(entry.relativize(file).toString(), sum.getValue());
+            }
+        } else {
+            try (ZipFile zip = new ZipFile(entry.toFile())) {
+                zip.stream()
+                        .filter(each -> !each.isDirectory())
+                        .forEach(each -> checksums.put(each.getName(), each.getCrc()));
+            }
+        }
+        // Maven notes there which version of itself made the jar.
+        checksums.keySet().removeIf(name -> name.startsWith("META-INF/maven/"));
+        return Artifact.hash(checksums.toString());
+    }
+
+    /** @param id one of {@link #jars} */
+    public void write(String id, OutputStream out) throws IOException {
+        Jar jar = Objects.requireNonNull(jars.get(id));
+        RandomAccessFile held = jar.held();
+        if (held == null) {
+            Release.pack(jar.path(), out);
+            return;
+        }
+        byte[] chunk = new byte[CHUNK_BYTES];
+        for (long done = 0; ; ) {
+            int count;
+            // Not through a channel, which an interrupted reader would close for everyone.
+            synchronized (held) {
+                held.seek(done);
+                count = held.read(chunk);
+            }
+            if (count < 0) {
+                return;
+            }
+            out.write(chunk, 0, count);
+            done += count;
+        }
+    }
+}
