@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Client;
 import org.dandori.remote.install.Release;
 import org.dandori.remote.login.Destination;
@@ -13,6 +14,7 @@ import org.dandori.remote.login.SavedLogin;
 import org.dandori.remote.login.Shell;
 import org.dandori.remote.login.SshConnection;
 import org.dandori.remote.slurm.Pool;
+import org.dandori.remote.slurm.PoolKey;
 import org.dandori.remote.slurm.PoolRequest;
 import org.dandori.remote.slurm.PoolSetup;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +38,9 @@ public final class SlurmPools {
             Pool.check(name, sbatchOptions);
         }
 
-        private Pool pool(String folder, Map<String, String> environment, @Nullable SavedLogin login) {
-            return new Pool(name, sbatchOptions, most, idle, margin, accept, folder, environment, login);
+        private Pool pool(
+                String folder, Map<String, String> environment, @Nullable SavedLogin login, @Nullable PoolKey key) {
+            return new Pool(name, sbatchOptions, most, idle, margin, accept, folder, environment, login, "", key);
         }
     }
 
@@ -46,33 +49,60 @@ public final class SlurmPools {
 
     private SlurmPools() {}
 
+    /**
+     * @param thisHost this machine, as the manager is to dial it; empty if the manager runs here under this account, and
+     *     so needs no key to act as it
+     */
     public static void add(
             Client client,
             OtherMachines machines,
             Wish wish,
+            String thisHost,
             Map<String, String> environment,
             Consumer<String> progress)
             throws IOException {
-        Pool pool;
         try (Release release = machines.release()) {
+            Setter setter = new Setter(client, release, wish, !thisHost.isEmpty(), progress);
             if (wish.loginHost().isEmpty()) {
                 Shell shell = LocalPrograms.localShell(environment);
                 Map<String, String> variables = PoolSetup.slurmVariables(environment);
                 PoolSetup.requireSlurm(shell, variables);
-                pool = wish.pool(PoolSetup.install(shell, client, wish.name(), release, progress), variables, null);
-            } else {
-                progress.accept("connecting");
-                List<Hop> route = machines.config().route(Destination.parse(wish.loginHost()));
-                try (SshConnection connection = machines.logins().open(route)) {
-                    Map<String, String> variables = PoolSetup.slurmVariables(connection);
-                    PoolSetup.requireSlurm(connection, variables);
-                    String folder = PoolSetup.install(connection, client, wish.name(), release, progress);
-                    pool = wish.pool(folder, variables, new SavedLogin(route, connection.hostKeys()));
-                }
+                Destination self =
+                        thisHost.isEmpty() ? null : new Destination(System.getProperty("user.name"), thisHost, 0);
+                setter.set(
+                        shell,
+                        variables,
+                        self == null
+                                ? null
+                                : SavedLogin.toThisMachine(machines.config().route(self)));
+                return;
+            }
+            progress.accept("connecting");
+            List<Hop> route = machines.config().route(Destination.parse(wish.loginHost()));
+            try (SshConnection connection = machines.logins().open(route)) {
+                Map<String, String> variables = PoolSetup.slurmVariables(connection);
+                PoolSetup.requireSlurm(connection, variables);
+                setter.set(connection, variables, new SavedLogin(route, connection.hostKeys()));
             }
         }
-        progress.accept("asking Slurm");
-        client.call(new PoolRequest.SetPool(pool));
+    }
+
+    private record Setter(Client client, Release release, Wish wish, boolean needsKey, Consumer<String> progress) {
+        void set(Shell shell, Map<String, String> variables, @Nullable SavedLogin login) throws IOException {
+            String folder = PoolSetup.install(shell, client, wish.name(), release, progress);
+            progress.accept("asking Slurm");
+            if (!needsKey || login == null) {
+                client.call(new PoolRequest.SetPool(wish.pool(folder, variables, login, null)));
+                return;
+            }
+            PoolKey key = PoolKey.authorizeOn(shell);
+            try {
+                client.call(new PoolRequest.SetPool(wish.pool(folder, variables, login.direct(), key)));
+            } catch (RefusedException refused) {
+                key.revokeOn(shell);
+                throw refused;
+            }
+        }
     }
 
     public static List<Status> list(Client client) throws IOException {

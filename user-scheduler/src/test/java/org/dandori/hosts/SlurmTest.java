@@ -3,6 +3,7 @@ package org.dandori.hosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -91,6 +92,72 @@ class SlurmTest {
         }
     }
 
+    /** As under the Debian package: the manager's account has no key, no shared home and nothing to do with Slurm. */
+    @Test
+    void anAdminWhoIsNotTheManagersAccountGetsAPoolOfTheirOwn() throws Exception {
+        try (Network network = new Network();
+                Lab lab = new Lab(folder)) {
+            Host login = loginHost(network, lab);
+            lab.admin()
+                    .run(
+                            "domain",
+                            "start",
+                            "--on",
+                            "bob@login",
+                            "--no-local-node",
+                            "-F",
+                            network.sshConfig().toString())
+                    .succeeded();
+            Account ann = lab.addUser("ann", "--admin");
+            String add = "node add --slurm login -F " + network.sshConfig();
+            String keys = "grep -c dandori-slurm /home/alice/.ssh/authorized_keys || true";
+
+            assertThat(lab.addUser("bo").run(add.split(" ", -1)).exited(3).err())
+                    .contains("only admins");
+            ann.run((add + " --max 1").split(" ", -1)).succeeded();
+            assertThat(ann.run((add + " -- -p long").split(" ", -1)).exited(2).err())
+                    .containsIgnoringCase("invalid partition");
+            ann.run((add + " --max 1 --idle 10m").split(" ", -1)).succeeded();
+            assertThat(login.run(keys)).as("keys after a refusal and a change").isEqualTo("1");
+            assertThat(lab.addUser("cy", "--admin")
+                            .run(add.split(" ", -1))
+                            .exited(3)
+                            .err())
+                    .contains("is ann's");
+
+            assertThat(ann.run("run", "--", "id -un").succeeded().line()).isEqualTo("alice");
+            assertThat(ann.run("nodes", "--json").json().findValuesAsText("inviter"))
+                    .containsExactly("ann");
+            assertThat(ann.run("audit", "--json").out()).contains("set pool").doesNotContain("PRIVATE KEY");
+            lab.admin().run("user", "remove", "ann").succeeded();
+            Lab.until(() -> assertThat(login.run(keys)).isEqualTo("0"));
+            assertThat(login.run("bash -lc 'squeue --noheader --states=running,pending'"))
+                    .isEmpty();
+
+            // On the manager's own machine, with no host named.
+            login.run("chmod -R a+rX /home/bob/.local; chmod a+x /home/bob");
+            String invite = lab.admin()
+                    .run("user", "add", "alice", "--admin")
+                    .succeeded()
+                    .line();
+            String there = "bash -lc 'set -e; for command in \"login %s\" \"node add --slurm --max 1\"; do"
+                    + " /home/bob/.local/share/dandori/slots/*/dandori $command; done'";
+            login.runAs("alice", there.formatted(invite));
+            assertThat(login.run(keys)).isEqualTo("1");
+        }
+    }
+
+    private static Host loginHost(Network network, Lab lab) throws IOException {
+        Host login = network.add("login", "--share", lab.work().toString());
+        Files.copy(
+                Path.of(System.getProperty("dandori.root"), ".ci/slurm.sh"),
+                lab.work().resolve("slurm.sh"));
+        login.run("echo export SLURM_CONF=/opt/slurm/slurm.conf >/etc/profile.d/slurm.sh\n" + "(sleep infinity | bash "
+                + lab.work() + "/slurm.sh /opt/slurm) >/opt/ready 2>&1 </dev/null &");
+        Lab.until(() -> assertThat(login.run("cat /opt/ready")).matches("\\d+"));
+        return login;
+    }
+
     private static String queue(String configuration, String states) {
         return Tools.run("env", "SLURM_CONF=" + configuration, "squeue", "--noheader", states);
     }
@@ -99,13 +166,7 @@ class SlurmTest {
     void throughALoginHostACancelledAllocationIsReportedAndReplaced() throws Exception {
         try (Network network = new Network();
                 Lab lab = new Lab(folder)) {
-            Host login = network.add("login", "--share", lab.work().toString());
-            Files.copy(
-                    Path.of(System.getProperty("dandori.root"), ".ci/slurm.sh"),
-                    lab.work().resolve("slurm.sh"));
-            login.run("echo export SLURM_CONF=/opt/slurm/slurm.conf >/etc/profile.d/slurm.sh\n"
-                    + "(sleep infinity | bash " + lab.work() + "/slurm.sh /opt/slurm) >/opt/ready 2>&1 </dev/null &");
-            Lab.until(() -> assertThat(login.run("cat /opt/ready")).matches("\\d+"));
+            Host login = loginHost(network, lab);
             Account admin = lab.admin();
             admin.spawn("domain", "start", "--foreground", "--no-local-node", "--listen", network.address() + ":0")
                     .awaitErr("is running");

@@ -3,9 +3,12 @@ package org.dandori.remote.login;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.home.PrivateFiles;
 
 /**
@@ -14,6 +17,28 @@ import org.dandori.internal.home.PrivateFiles;
  * @param hostKeys as lines of a known_hosts file
  */
 public record SavedLogin(List<Hop> route, List<String> hostKeys) {
+    private static final Path SERVER_FOLDER = Path.of("/etc/ssh");
+    /** To this machine's own SSH server, whose keys are read from its files. */
+    public static SavedLogin toThisMachine(List<Hop> route) throws IOException {
+        String name = route.get(route.size() - 1).keyName();
+        List<String> keys = new ArrayList<>();
+        for (Path file : Files.isDirectory(SERVER_FOLDER) ? Disk.children(SERVER_FOLDER) : List.<Path>of()) {
+            if (String.valueOf(file.getFileName()).matches("ssh_host_\\w+_key\\.pub")) {
+                keys.add(name + " " + Files.readString(file).strip());
+            }
+        }
+        if (keys.isEmpty()) {
+            throw new SshException("the manager has to log in here as you, and this machine has no SSH server;"
+                    + " install one, or name a login host");
+        }
+        return new SavedLogin(route, keys);
+    }
+
+    /** Without its jump hosts. */
+    public SavedLogin direct() {
+        return new SavedLogin(route.subList(route.size() - 1, route.size()), hostKeys);
+    }
+
     /** Without ssh-agent, which ends with the login that started it. */
     public SavedLogin withoutAgent() {
         return new SavedLogin(

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param folder on the cluster's shared disk: holds the dandori command and the jobs' logs
  * @param environment for Slurm's commands
  * @param login the host on which to run them; null for the manager's own
+ * @param owner the admin whose tasks it serves; empty for the founder. The manager fills it in
+ * @param key null if the manager's account has its own way to log in
  */
 public record Pool(
         String name,
@@ -28,7 +30,9 @@ public record Pool(
         String accept,
         String folder,
         @Confidential Map<String, String> environment,
-        @Confidential @Nullable SavedLogin login) {
+        @Confidential @Nullable SavedLogin login,
+        String owner,
+        @Confidential @Nullable PoolKey key) {
     private static final double USUAL_MARGIN = 120;
 
     /** Refuses what would not give one agent on one node in a job that the pool can find again. */
@@ -48,6 +52,17 @@ public record Pool(
                 throw new InputException("a pool cannot use the sbatch option " + Printable.quote(option));
             }
         }
+    }
+
+    /**
+     * As the manager keeps it for an admin who is not its own account. That admin may name no program, file or
+     * ssh-agent on the manager's machine, so Slurm's commands run over SSH, with the key that they have sent.
+     */
+    Pool ownedBy(String admin) {
+        if (login == null || key == null) {
+            throw new InputException("only the manager's own account can set up a pool without a login and a key");
+        }
+        return new Pool(name, sbatchOptions, most, idle, margin, accept, folder, environment, login.bare(), admin, key);
     }
 
     double marginFor(Allocation allocation) {

@@ -13,7 +13,9 @@ import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Invite;
+import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.remote.login.SshException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +43,25 @@ final class PoolKeeper implements PoolScaler.Domain {
                 pool,
                 call(new ManagerRequest.GetInfo()).domain(),
                 manager.folder("slurm").resolve(pool.name() + ".hosts"));
+    }
+
+    Caller.OfUser owner() {
+        return pool.owner().isEmpty() ? manager.founder() : new Caller.OfUser(pool.owner());
+    }
+
+    /** Takes its key out of its owner's authorized_keys, unless the next pool has the same. */
+    void makeWayFor(Pool next) {
+        if (pool.key() != null && !pool.key().equals(next.key())) {
+            try (Slurm slurm = slurm()) {
+                slurm.revokeKey();
+            } catch (IOException e) {
+                LOG.warn(
+                        "Slurm pool {}: the key {} stays in authorized_keys: {}",
+                        pool.name(),
+                        pool.key(),
+                        e.getMessage());
+            }
+        }
     }
 
     void test() throws IOException {
@@ -108,6 +129,7 @@ final class PoolKeeper implements PoolScaler.Domain {
         try (Slurm slurm = slurm()) {
             new PoolScaler(pool, slurm, this, line -> {}).releaseAll();
             slurm.uninstall();
+            slurm.revokeKey();
         }
     }
 
@@ -126,15 +148,20 @@ final class PoolKeeper implements PoolScaler.Domain {
                 ? call(new DomainRequest.ListUsers()).users().stream()
                         .map(user -> user.profile().name())
                         .toList()
-                : List.of(manager.founder().name());
+                : List.of(owner().name());
         return manager.query(
                 domain -> users.stream().mapToLong(domain::wantedCpus).sum());
     }
 
     @Override
     public Invite invite() throws IOException {
-        return Invite.parse(call(new ManagerRequest.InviteNode("", INVITE_LIFE.toSeconds(), 1))
-                .invite());
+        try {
+            // A node runs the tasks of whoever invited it.
+            return Invite.parse(manager.call(owner(), new ManagerRequest.InviteNode("", INVITE_LIFE.toSeconds(), 1))
+                    .invite());
+        } catch (RefusedException e) {
+            throw new SshException("its owner, " + owner().name() + ", cannot invite nodes: " + e.getMessage(), e);
+        }
     }
 
     @Override

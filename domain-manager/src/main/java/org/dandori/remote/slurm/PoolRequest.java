@@ -6,7 +6,7 @@ import org.dandori.internal.protocol.Request;
 
 /** Requests about Slurm pools. */
 public sealed interface PoolRequest<R> extends Request<R> {
-    /** The manager's own account only, whose Slurm jobs they will be. Replaces the pool of that name. */
+    /** Admins. Replaces the pool of that name, if it is the same admin's. */
     record SetPool(Pool pool) implements PoolRequest<Done> {}
 
     /** Admins. Cancels its allocations. */

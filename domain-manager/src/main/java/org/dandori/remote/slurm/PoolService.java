@@ -8,12 +8,14 @@ import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.text.Printable;
+import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.server.service.Routes;
 import org.dandori.manager.server.service.Service;
 import org.dandori.manager.store.ServerChange;
 import org.dandori.remote.login.SshException;
+import org.jspecify.annotations.Nullable;
 
 /** Serves {@link PoolRequest}s, and keeps each pool at work for as long as the manager runs. */
 public final class PoolService implements Service {
@@ -21,9 +23,16 @@ public final class PoolService implements Service {
 
     private final Map<String, PoolKeeper> keepers = new ConcurrentSkipListMap<>();
 
+    private @Nullable ManagerContext context;
+
     @Override
     public void install(ManagerContext manager, Routes routes) throws IOException {
-        routes.add(PoolRequest.SetPool.class, Access.FOUNDER, (call, request) -> set(manager, request.pool()));
+        context = manager;
+        routes.add(
+                PoolRequest.SetPool.class,
+                Access.ADMINS,
+                (call, request) -> set(
+                        manager, call.local() ? request.pool() : request.pool().ownedBy(call.name())));
         routes.add(PoolRequest.RemovePool.class, Access.ADMINS, (call, request) -> remove(manager, request.name()));
         routes.add(
                 PoolRequest.ListPools.class,
@@ -37,6 +46,14 @@ public final class PoolService implements Service {
     private synchronized Done set(ManagerContext manager, Pool pool) throws IOException {
         Pool.check(pool.name(), pool.sbatchOptions());
         PoolKeeper keeper = new PoolKeeper(manager, pool);
+        PoolKeeper earlier = keepers.get(pool.name());
+        if (earlier != null && !earlier.owner().equals(keeper.owner())) {
+            // Its allocations are another account's, and could be neither found nor cancelled.
+            throw new RefusedException(
+                    Refusal.Code.CONFLICT,
+                    "the pool " + pool.name() + " is " + earlier.owner().name()
+                            + "'s; choose another --name, or remove it first");
+        }
         try {
             keeper.test();
         } catch (SshException e) {
@@ -46,6 +63,7 @@ public final class PoolService implements Service {
         PoolKeeper before = keepers.put(pool.name(), keeper);
         if (before != null) {
             before.finish();
+            before.makeWayFor(pool);
         }
         keeper.start();
         return new Done();
@@ -67,6 +85,20 @@ public final class PoolService implements Service {
         }
         Files.deleteIfExists(manager.folder(SERVICE).resolve(name + ".hosts"));
         return new PoolRequest.Removed(problem);
+    }
+
+    /** A removed admin's name may go to someone else, who must not get their cluster account with it. */
+    @Override
+    public void on(Effect effect) throws IOException {
+        if (effect instanceof Effect.UserRemoved || effect instanceof Effect.NameFreed) {
+            String user =
+                    effect instanceof Effect.UserRemoved removed ? removed.user() : ((Effect.NameFreed) effect).user();
+            for (Map.Entry<String, PoolKeeper> pool : keepers.entrySet()) {
+                if (context != null && pool.getValue().owner().name().equals(user)) {
+                    remove(context, pool.getKey());
+                }
+            }
+        }
     }
 
     @Override

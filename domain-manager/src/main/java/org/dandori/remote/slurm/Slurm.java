@@ -3,11 +3,13 @@ package org.dandori.remote.slurm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.slurm.SlurmVariables;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.ShellWords;
@@ -123,6 +125,12 @@ final class Slurm implements Cluster, AutoCloseable {
         }
     }
 
+    void revokeKey() throws IOException {
+        if (pool.key() != null) {
+            pool.key().revokeOn(shell());
+        }
+    }
+
     private Shell.Result run(String command, String input) throws IOException {
         // Dandori's own sbatch and squeue may stand before the cluster's on the PATH.
         String real = exports(Map.of(SlurmVariables.REAL, "1"));
@@ -143,12 +151,26 @@ final class Slurm implements Cluster, AutoCloseable {
         if (connection == null || !connection.isOpen()) {
             close();
             try {
-                connection = login.open(knownHosts, List.of());
+                connection = open(login);
             } catch (SshException e) {
                 throw new SshException("the manager cannot log in to the cluster unattended: " + e.getMessage(), e);
             }
         }
         return connection;
+    }
+
+    private SshConnection open(SavedLogin login) throws IOException {
+        PoolKey key = pool.key();
+        if (key == null) {
+            return login.open(knownHosts, List.of());
+        }
+        Path file = knownHosts.resolveSibling(key.name());
+        PrivateFiles.write(file, key.text().getBytes(UTF_8));
+        try {
+            return login.open(knownHosts, List.of(file.toString()));
+        } finally {
+            Files.deleteIfExists(file);
+        }
     }
 
     @Override

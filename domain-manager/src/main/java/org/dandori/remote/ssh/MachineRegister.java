@@ -2,15 +2,10 @@ package org.dandori.remote.ssh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.jcraft.jsch.JSch;
-import com.jcraft.jsch.JSchException;
-import com.jcraft.jsch.KeyPair;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +14,7 @@ import java.util.function.Consumer;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.manager.server.service.ManagerContext;
 import org.dandori.manager.store.ServerChange;
+import org.dandori.remote.login.FreshKey;
 import org.dandori.remote.login.SavedLogin;
 import org.dandori.remote.login.SshConnection;
 import org.dandori.remote.login.SshException;
@@ -111,17 +107,10 @@ final class MachineRegister implements AutoCloseable {
 
     synchronized String publicKey(String node) throws IOException {
         Path file = file(node, ".key");
-        try {
-            if (!Files.exists(file)) {
-                ByteArrayOutputStream text = new ByteArrayOutputStream();
-                KeyPair.genKeyPair(new JSch(), KeyPair.ECDSA, 256).writePrivateKey(text);
-                PrivateFiles.write(file, text.toByteArray());
-            }
-            KeyPair key = KeyPair.load(new JSch(), Files.readAllBytes(file), null);
-            return key.getKeyTypeString() + " " + Base64.getEncoder().encodeToString(key.getPublicKeyBlob());
-        } catch (JSchException e) {
-            throw new IOException("cannot make a key in " + file + ": " + e.getMessage(), e);
+        if (!Files.exists(file)) {
+            PrivateFiles.write(file, FreshKey.make().getBytes(UTF_8));
         }
+        return FreshKey.publicHalf(Files.readString(file));
     }
 
     synchronized void forget(String node) throws IOException {

@@ -126,7 +126,8 @@ class AuditTest extends WithBench {
     @Test
     void secretsAreWithheld() throws IOException {
         String invite = bench.nodeInvite(1).text();
-        Pool pool = new Pool("gpu", List.of("--export=A=hunter2"), 2, 0, 0, "", "/x", Map.of("B", "hunter2"), null);
+        Pool pool = new Pool(
+                "gpu", List.of("--export=A=hunter2"), 2, 0, 0, "", "/x", Map.of("B", "hunter2"), null, "", null);
         MachineRequest.Machine machine = new MachineRequest.Machine(
                 "ws1", "ssh://me:hunter2@ws1", false, Map.of("--join", invite, "--api-token", "hunter2"), 0);
         bench.admin.call(new MachineRequest.SetMachine(machine));

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A pool of at most three allocations of four CPUs and an hour each, second by second. */
 class PoolScalerTest implements Cluster, PoolScaler.Domain {
-    private static final Pool POOL = new Pool("p", List.of(), 3, 60, 0, "", "/", Map.of(), null);
+    private static final Pool POOL = new Pool("p", List.of(), 3, 60, 0, "", "/", Map.of(), null, "", null);
 
     private final Map<String, String> jobs = new TreeMap<>();
     private final Map<String, Integer> startedAt = new TreeMap<>();
@@ -71,7 +71,8 @@ class PoolScalerTest implements Cluster, PoolScaler.Domain {
                         0,
                         running,
                         List.of(),
-                        ""));
+                        "",
+                        null));
     }
 
     @Test

@@ -9,6 +9,7 @@ import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.cli.output.Words;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.text.Durations;
 import org.dandori.internal.text.InputException;
@@ -70,22 +71,26 @@ final class SlurmFlags {
         }
         try (Session session = context.connect()) {
             ManagerRequest.Info info = session.call(new ManagerRequest.GetInfo());
-            if (!context.home().domain().orElseThrow().runsAt(context.home())) {
-                throw new CommandFailure(
-                        Exit.DOMAIN,
-                        "the manager submits a pool's jobs as its own account, so run this as " + info.founder()
-                                + " on " + info.host());
+            boolean own = context.home().domain().orElseThrow().runsAt(context.home());
+            if (!session.welcome().admin()) {
+                throw new CommandFailure(Exit.DOMAIN, "only admins may set up a pool");
             }
+            String thisHost = own ? "" : info.host().equals(context.home().host()) ? "localhost" : Home.hostName();
             String where = wish.loginHost().isEmpty() ? context.home().host() : wish.loginHost();
             try (StatusLine status = new StatusLine(context, 1)) {
                 SlurmPools.add(
                         session.client(),
                         ssh.machines(context, status),
                         wish,
+                        thisHost,
                         context.environment(),
                         step -> status.step(where, step));
             } catch (IOException e) {
                 throw new CommandFailure(Exit.DOMAIN, where + ": " + e.getMessage());
+            }
+            if (!own) {
+                context.say("The manager submits the pool's jobs as you, so your ~/.ssh/authorized_keys on " + where
+                        + " got a key for it. Removing the pool takes that out again.");
             }
             if (info.listen().isEmpty()) {
                 context.say("Compute nodes dial the manager, so it now listens on "
