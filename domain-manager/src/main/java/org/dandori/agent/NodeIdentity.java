@@ -1,5 +1,8 @@
 package org.dandori.agent;
 
+import org.dandori.internal.wire.Endpoint;
+import org.dandori.internal.wire.Secrets;
+import org.dandori.internal.wire.Dialer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,10 +57,17 @@ public record NodeIdentity(Credential credential, @Nullable Credential fresh, Of
     /** The same node, given a new invite. To its own domain that brings just the manager's present address. */
     public NodeIdentity reinvited(Invite invite) {
         Credential invited = Credential.forNode(invite, name());
-        boolean sameDomain =
-                invite.endpoint().pin().equals(credential.endpoint().pin());
-        return sameDomain
-                ? new NodeIdentity(credential.at(invite.endpoint()), invited, offer)
+        Endpoint known = credential.endpoint();
+        Endpoint there = known.withAddresses(invite.endpoint().addresses());
+        if (invite.endpoint().pin().equals(known.pin())) {
+            return new NodeIdentity(credential.given(invite), invited, offer);
+        } else if (Secrets.hash(invite.secret()).equals(credential.spentInvite())) {
+            // The manager's key has been replaced since, and the old one is not to be trusted again.
+            return new NodeIdentity(credential.at(there), null, offer);
+        }
+        // A manager with a new key still answers to the one before.
+        return !known.pin().isEmpty() && Dialer.answers(there.remote())
+                ? new NodeIdentity(credential.given(invite), invited, offer)
                 : new NodeIdentity(invited, null, offer);
     }
 

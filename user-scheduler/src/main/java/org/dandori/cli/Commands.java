@@ -82,6 +82,7 @@ public final class Commands {
             new Entry(Section.DOMAIN, "domain status", "cli.domain.DomainStatusCommand"),
             new Entry(Section.DOMAIN, "domain set", "cli.domain.DomainSetCommand"),
             new Entry(Section.DOMAIN, "domain stop", "cli.domain.DomainStopCommand"),
+            new Entry(Section.DOMAIN, "domain rotate", "cli.domain.DomainRotateCommand"),
             new Entry(Section.DOMAIN, "domain backup", "cli.domain.DomainBackupCommand"),
             new Entry(Section.DOMAIN, "domain restore", "cli.succession.DomainRestoreCommand"),
             new Entry(Section.DOMAIN, "domain move", "cli.succession.DomainMoveCommand"),

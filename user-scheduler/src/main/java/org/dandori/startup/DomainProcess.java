@@ -236,7 +236,7 @@ public final class DomainProcess implements Closeable {
         }
         // Where others depend on the manager, one user's planning stays out of its process.
         if (!settings.deliberate()) {
-            startScheduler(running.credential());
+            startScheduler(running);
         }
         try (Client client = Client.connect(running.credential())) {
             removeLocalNodes(client, node == null ? "" : node.node());
@@ -253,12 +253,12 @@ public final class DomainProcess implements Closeable {
         managerParts.push(part);
     }
 
-    private void startScheduler(Credential credential) throws IOException {
+    private void startScheduler(Manager running) throws IOException {
         Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile(LocalScheduler.SCHEDULER));
         if (lock.isPresent()) {
             parts.push(lock.get());
             parts.push(UserScheduler.start(
-                    home, () -> Link.connect(credential, Role.SCHEDULER), Double.POSITIVE_INFINITY));
+                    home, () -> Link.connect(running.credential(), Role.SCHEDULER), Double.POSITIVE_INFINITY));
         }
     }
 

@@ -1,5 +1,7 @@
 package org.dandori.manager.server;
 
+import org.dandori.manager.server.routes.RotationRoutes;
+import org.dandori.manager.server.access.FounderCredential;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -90,7 +92,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     private final Backups backups;
     private final BackupSchedule schedule;
     final OtherManagers others;
-    private final String founderToken;
+    private final FounderCredential founderCredential;
     final Routes routes;
     private final BrowserLogins browsers;
     /** Gives the fault, or empty text. */
@@ -107,8 +109,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         this.options = options;
         this.store = store;
         this.identity = identity;
-        this.founderToken = founderToken;
         folder = options.home().local(ManagerFolder.NAME);
+        founderCredential = new FounderCredential(folder, store, identity.founder(), founderToken);
         disk = new ManagerDisk(folder);
         diskQuotas = new DiskQuotas(this, services, folder);
         routes = new Routes(store.audit());
@@ -135,7 +137,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         core.start();
         core.ended().thenAccept(stopWanted::complete);
         BackgroundThread.attempt(store::discardDrafts);
-        authenticator.enrol(founderToken, Keys.Kind.USER, identity.founder());
+        authenticator.enrol(founderCredential.token(), Keys.Kind.USER, identity.founder());
+        founderCredential.voidEarlier();
         if (options.lease() != 0) {
             ask(founder(), new DomainRequest.SetDomain(options.lease(), null));
         }
@@ -143,10 +146,12 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         new SubmissionRoutes(this, store).install(routes);
         new ManagerRoutes(this, identity, store, disk, backups, listeners, connections).install(routes);
         new MoveRoutes(this, store, backups, connections, others).install(routes);
-        new CredentialRoutes(authenticator, store.keys(), browsers.book, listeners, connections, () -> founderToken)
+        new CredentialRoutes(authenticator, store.keys(), browsers.book, listeners, connections, founderCredential::token)
                 .install(routes);
         new UsageRoutes(this, store.usage()).install(routes);
-        new TokenRoutes(this, store, connections, () -> founderToken).install(routes);
+        new TokenRoutes(this, store, connections, founderCredential::token).install(routes);
+        new RotationRoutes(this, store, listeners, connections, founderCredential, this::secretsChanged)
+                .install(routes);
         List<Service> all = new ArrayList<>(options.services());
         all.add(new LogService(this));
         all.add(new ChartService());
@@ -214,11 +219,21 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
 
     RecordedDomain recorded() throws IOException {
         return new RecordedDomain(
-                home().host(), new Credential(listeners.forOwner(), identity.domain(), founderToken, "", ""));
+                home().host(), new Credential(listeners.forOwner(), identity.domain(), founderCredential.token(), "", ""));
+    }
+
+    private void secretsChanged() throws IOException {
+        others.forgetOwnTerm();
+        record();
+    }
+
+    @Override
+    public String laterPin() {
+        return listeners.laterPin();
     }
 
     /** Keeps the home's record true to where the manager listens. */
-    private void record() throws IOException {
+    private synchronized void record() throws IOException {
         Optional<RecordedDomain> before = home().domain();
         RecordedDomain now = recorded();
         if (before.isEmpty() || (before.get().runsAt(home()) && !before.get().equals(now))) {

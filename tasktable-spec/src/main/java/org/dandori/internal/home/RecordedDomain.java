@@ -17,13 +17,12 @@ public record RecordedDomain(String host, Credential credential) {
         return host.equals(home.host());
     }
 
-    /** Records where a login's manager is, if its welcome shows that it has moved or was restored. */
+    /** Records where a login's manager is, if its welcome shows that it has moved, was restored or has a new key. */
     public void follow(Home home, Welcome welcome) {
         ManagerTerm term = welcome.term();
         try {
             if (host.isEmpty()
-                    && term != null
-                    && term.follows(credential.term())
+                    && ((term != null && term.follows(credential.term())) || credential.isOutdatedBy(welcome))
                     && home.domain().equals(Optional.of(this))) {
                 home.record(new RecordedDomain(host, credential.welcomed(welcome)));
             }

@@ -24,6 +24,8 @@ public enum Ability {
     DISABLE_USERS("disableUsers"),
     /** Reports use up to a time, and by team, node and job. */
     USAGE_REPORTS("usageReports"),
+    /** Can replace the manager's key, or follow when that is done. */
+    ROTATION("rotation"),
     /** Understands a task's {@code folder}. */
     FOLDER("folder"),
     /** Notes what kind of node has made a snapshot, and so can take snapshots of other accounts. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param invite the secret of the invite that is still to be redeemed; empty afterwards
  * @param node a node's name; empty for a user
  * @param term the latest manager that it has met; null if that is the one that founded the domain
+ * @param spentInvite the hash of the last invite that it was given, to know that one again
  */
 public record Credential(
         Endpoint endpoint,
@@ -16,7 +17,12 @@ public record Credential(
         String token,
         String invite,
         String node,
-        @Nullable ManagerTerm term) {
+        @Nullable ManagerTerm term,
+        String spentInvite) {
+    public Credential(
+            Endpoint endpoint, String domain, String token, String invite, String node, @Nullable ManagerTerm term) {
+        this(endpoint, domain, token, invite, node, term, "");
+    }
     public Credential(Endpoint endpoint, String domain, String token, String invite, String node) {
         this(endpoint, domain, token, invite, node, null);
     }
@@ -40,7 +46,20 @@ public record Credential(
 
     /** What to keep once the manager has accepted it. */
     public Credential welcomed(Welcome welcome) {
-        Credential joined = new Credential(endpoint, welcome.domain(), token, "", welcome.node(), term);
+        Credential placed = placedBy(welcome);
+        return placed.isOutdatedBy(welcome)
+                ? placed.at(new Endpoint(placed.endpoint.addresses(), welcome.pin()))
+                : placed;
+    }
+
+    /** Whether the manager has a later key than the one that is pinned here. */
+    public boolean isOutdatedBy(Welcome welcome) {
+        return !welcome.pin().isEmpty() && !endpoint.pin().isEmpty() && !welcome.pin().equals(endpoint.pin());
+    }
+
+    private Credential placedBy(Welcome welcome) {
+        String spent = invite.isEmpty() ? spentInvite : Secrets.hash(invite);
+        Credential joined = new Credential(endpoint, welcome.domain(), token, "", welcome.node(), term, spent);
         ManagerTerm later = welcome.term();
         if (later == null || !later.follows(term)) {
             return joined;
@@ -53,11 +72,20 @@ public record Credential(
     }
 
     public Credential knowing(@Nullable ManagerTerm manager) {
-        return new Credential(endpoint, domain, token, invite, node, manager);
+        return new Credential(endpoint, domain, token, invite, node, manager, spentInvite);
+    }
+
+    public Credential withToken(String other) {
+        return new Credential(endpoint, domain, other, invite, node, term, spentInvite);
+    }
+
+    /** As it is, but knowing the invite for one of its own domain's. */
+    public Credential given(Invite later) {
+        return new Credential(later.endpoint(), domain, token, invite, node, term, Secrets.hash(later.secret()));
     }
 
     public Credential at(Endpoint other) {
-        return new Credential(other, domain, token, invite, node, term);
+        return new Credential(other, domain, token, invite, node, term, spentInvite);
     }
 
     @Override

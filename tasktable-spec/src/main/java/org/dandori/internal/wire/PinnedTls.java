@@ -13,7 +13,7 @@ import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
 
-/** Trusts one key and nothing else: no authority, host name or date, so no clock is compared. */
+/** Trusts one key, and those that it has handed over to. There is no authority, host name or date, so no clock is compared. */
 public final class PinnedTls implements X509TrustManager {
     private static final int HANDSHAKE_MILLIS = 30_000;
     private static final Map<String, SSLContext> CONTEXTS = new ConcurrentHashMap<>();
@@ -49,8 +49,19 @@ public final class PinnedTls implements X509TrustManager {
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType) throws CertificateException {
-        if (!Secrets.pin(chain[0].getPublicKey()).equals(pin)) {
-            throw new CertificateException("its key is not the one in the invite");
+        for (int place = 0; !Secrets.pin(chain[place].getPublicKey()).equals(pin); place++) {
+            if (place + 1 == chain.length || !isSignedBy(chain[place], chain[place + 1])) {
+                throw new CertificateException("its key is not the one in the invite");
+            }
+        }
+    }
+
+    private static boolean isSignedBy(X509Certificate later, X509Certificate earlier) {
+        try {
+            later.verify(earlier.getPublicKey());
+            return true;
+        } catch (GeneralSecurityException e) {
+            return false;
         }
     }
 

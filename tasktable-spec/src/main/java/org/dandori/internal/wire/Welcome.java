@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param node the caller's node, if it is a node or a task
  * @param abilities the manager's, as the words of {@link Ability}
  * @param term null from the first release, and in a domain that has never moved or been restored
+ * @param pin that of the manager's key, to be trusted alone from now on; empty if it has only ever had one
  */
 public record Welcome(
         String domain,
@@ -22,13 +23,14 @@ public record Welcome(
         String node,
         String product,
         List<String> abilities,
-        @Nullable ManagerTerm term) {
+        @Nullable ManagerTerm term,
+        String pin) {
     /** From a manager of this build. */
     public Welcome(String domain, long epoch, String user, boolean admin, String node, String product) {
-        this(domain, epoch, user, admin, node, product, Ability.OF_THIS_BUILD, null);
+        this(domain, epoch, user, admin, node, product, Ability.OF_THIS_BUILD, null, "");
     }
 
-    public Welcome from(@Nullable ManagerTerm manager) {
-        return new Welcome(domain, epoch, user, admin, node, product, abilities, manager);
+    public Welcome from(@Nullable ManagerTerm manager, String itsPin) {
+        return new Welcome(domain, epoch, user, admin, node, product, abilities, manager, itsPin);
     }
 }

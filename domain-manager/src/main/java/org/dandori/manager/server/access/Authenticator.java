@@ -54,8 +54,8 @@ public final class Authenticator {
     }
 
     public record Admitted(Caller caller, Permit permit, Welcome welcome) {
-        public Admitted by(@Nullable ManagerTerm manager) {
-            return new Admitted(caller, permit, welcome.from(manager));
+        public Admitted by(@Nullable ManagerTerm manager, String pin) {
+            return new Admitted(caller, permit, welcome.from(manager, pin));
         }
     }
 

@@ -47,7 +47,7 @@ public final class ManagerFolder {
         return Files.exists(tokenFile(folder, name));
     }
 
-    private static Path tokenFile(Path folder, String name) {
+    public static Path tokenFile(Path folder, String name) {
         return folder.resolve(DATA).resolve("tokens").resolve(name);
     }
 

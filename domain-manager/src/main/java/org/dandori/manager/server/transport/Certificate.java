@@ -1,5 +1,9 @@
 package org.dandori.manager.server.transport;
+import java.security.PrivateKey;
 
+import java.util.stream.Stream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,15 +27,35 @@ import org.dandori.internal.wire.Secrets;
 /**
  * The manager's key, and a certificate that merely carries it, as clients pin the key. The JDK can read certificates
  * but has no API to make one. Stored, so add fields and rename none.
+ *
+ * @param earlier the certificates of the keys before it, newest first. Each of those keys has signed the next
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
-public record Certificate(byte[] privateKey, byte[] certificate, String pin) {
+public record Certificate(byte[] privateKey, byte[] certificate, String pin, List<byte[]> earlier) {
+    /** Java refuses a chain of more than ten. */
+    private static final int MOST_EARLIER = 8;
     private static final int SEQUENCE = 0x30;
     private static final String VERSION_3_SERIAL_1 = "a003020102020101";
     private static final String ECDSA_WITH_SHA256 = "300a06082a8648ce3d040302";
     private static final String COMMON_NAME = "0603550403";
 
     public static Certificate create(String domain) throws GeneralSecurityException {
+        return create(domain, null, List.of());
+    }
+
+    /** A new key, which whoever trusts this one or one of the last before it will take. */
+    Certificate successor(String domain) throws GeneralSecurityException {
+        return create(
+                domain,
+                key(),
+                Stream.concat(Stream.of(certificate), earlier.stream())
+                        .limit(MOST_EARLIER)
+                        .toList());
+    }
+
+    /** @param signer null for the new key itself */
+    private static Certificate create(String domain, @Nullable PrivateKey signer, List<byte[]> earlier)
+            throws GeneralSecurityException {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
         generator.initialize(new ECGenParameterSpec("secp256r1"));
         KeyPair pair = generator.generateKeyPair();
@@ -46,23 +70,27 @@ public record Certificate(byte[] privateKey, byte[] certificate, String pin) {
                 name,
                 pair.getPublic().getEncoded());
         Signature signature = Signature.getInstance("SHA256withECDSA");
-        signature.initSign(pair.getPrivate());
+        signature.initSign(signer == null ? pair.getPrivate() : signer);
         signature.update(body);
         byte[] whole = der(SEQUENCE, body, hex(ECDSA_WITH_SHA256), der(0x03, new byte[1], signature.sign()));
-        return new Certificate(pair.getPrivate().getEncoded(), whole, Secrets.pin(pair.getPublic()));
+        return new Certificate(pair.getPrivate().getEncoded(), whole, Secrets.pin(pair.getPublic()), earlier);
+    }
+
+    private PrivateKey key() throws GeneralSecurityException {
+        return KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(privateKey));
     }
 
     public SSLContext context() throws GeneralSecurityException, IOException {
-        X509Certificate parsed = (X509Certificate)
-                CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(certificate));
+        CertificateFactory parser = CertificateFactory.getInstance("X.509");
+        X509Certificate[] chain = new X509Certificate[1 + earlier.size()];
+        for (int place = 0; place < chain.length; place++) {
+            chain[place] = (X509Certificate) parser.generateCertificate(
+                    new ByteArrayInputStream(place == 0 ? certificate : earlier.get(place - 1)));
+        }
         // Only a way to hand the key over, in memory. PKCS12 would spend its time stretching the empty password.
         KeyStore keys = KeyStore.getInstance("JKS");
         keys.load(null, null);
-        keys.setKeyEntry(
-                "manager",
-                KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(privateKey)),
-                new char[0],
-                new X509Certificate[] {parsed});
+        keys.setKeyEntry("manager", key(), new char[0], chain);
         KeyManagerFactory managers = KeyManagerFactory.getInstance("SunX509");
         managers.init(keys, new char[0]);
         SSLContext context = SSLContext.getInstance("TLSv1.3");

@@ -63,6 +63,9 @@ public final class Connections {
         @Nullable
         ManagerTerm greet(Hello hello) throws IOException;
 
+        /** For the welcome. */
+        String laterPin();
+
         /** Returns when the connection is over. */
         void serve(Peer peer) throws IOException;
 
@@ -145,7 +148,7 @@ public final class Connections {
             if (!closedBecause.isEmpty()) {
                 throw new RefusedException(Code.UNAVAILABLE, closedBecause);
             }
-            return join(link, hello, authenticator.admit(hello).by(term), unix);
+            return join(link, hello, authenticator.admit(hello).by(term, handler.laterPin()), unix);
         } catch (MalformedException | RefusedException | StoreException e) {
             refuse(link, e);
             return null;
@@ -214,6 +217,11 @@ public final class Connections {
 
     public void serveAll() {
         closedBecause = "";
+    }
+
+    /** As {@link #cut}, but without a refusal, so that they take it for a break and connect again. */
+    public synchronized void hangUp(Predicate<Peer> whom) {
+        shares.values().forEach(share -> share.peers.stream().filter(whom).forEach(Peer::hangUp));
     }
 
     public synchronized int count() {

@@ -1,5 +1,6 @@
 package org.dandori.manager.server.transport;
 
+import java.util.Objects;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -49,7 +50,8 @@ public final class Listeners implements Closeable {
     private @Nullable ServerSocketChannel unix;
     private @Nullable ServerSocket network;
     private @Nullable ServerSocket tunnel;
-    private @Nullable SSLSocketFactory tls;
+    private volatile @Nullable SSLSocketFactory tls;
+    private volatile String laterPin;
     private boolean closed;
 
     /** Stored. The host as typed, and the port as bound; empty for none. */
@@ -66,6 +68,10 @@ public final class Listeners implements Closeable {
         this.domain = domain;
         this.host = host;
         this.acceptor = acceptor;
+        laterPin = store.setting(Certificate.class)
+                .filter(certificate -> !certificate.earlier().isEmpty())
+                .map(Certificate::pin)
+                .orElse("");
     }
 
     /** The manager's lock is held, so a socket file that is there is a dead one's. */
@@ -224,6 +230,25 @@ public final class Listeners implements Closeable {
                 .toList();
     }
 
+    /** The pin of the manager's key; empty if it has never been replaced. */
+    public String laterPin() {
+        return laterPin;
+    }
+
+    /** New connections get a new key, and the old one is overwritten in the store. Returns the new pin. */
+    public synchronized String rotateKey() throws IOException {
+        try {
+            Certificate next = certificate().successor(domain);
+            SSLSocketFactory factory = next.context().getSocketFactory();
+            store.set(next);
+            tls = factory;
+            laterPin = next.pin();
+            return laterPin;
+        } catch (GeneralSecurityException e) {
+            throw new IOException("cannot make the manager's key", e);
+        }
+    }
+
     private Certificate certificate() throws IOException {
         Certificate certificate = store.setting(Certificate.class).orElse(null);
         if (certificate == null) {
@@ -252,18 +277,18 @@ public final class Listeners implements Closeable {
                 throw new IOException("cannot use the manager's key", e);
             }
         }
-        SSLSocketFactory factory = tls;
+        
         ServerSocket server = bound(new ServerSocket(), address);
-        acceptWhile(() -> !server.isClosed(), () -> secure(server.accept(), factory));
+        acceptWhile(() -> !server.isClosed(), () -> secure(server.accept()));
         return server;
     }
 
     /** The handshake happens at the first read, on the connection's own thread. */
-    private void secure(Socket socket, SSLSocketFactory factory) throws IOException {
+    private void secure(Socket socket) throws IOException {
         try {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            SSLSocket secure = (SSLSocket) factory.createSocket(socket, null, true);
+            SSLSocket secure = (SSLSocket) Objects.requireNonNull(tls).createSocket(socket, null, true);
             secure.setEnabledProtocols(new String[] {"TLSv1.3"});
             acceptor.accept(Transport.of(secure, socket), socket.getInetAddress());
         } catch (IOException e) {

@@ -26,6 +26,7 @@ public final class Peer {
     private final boolean unix;
     private final Semaphore largeMessages;
     private volatile boolean revoked;
+    private volatile boolean hungUp;
 
     Peer(Link link, Role role, Authenticator.Admitted admitted, boolean unix, Semaphore largeMessages) {
         this.link = link;
@@ -67,6 +68,9 @@ public final class Peer {
     /** A caller has only a few large messages in memory at once, however many connections they open. */
     private <T> T guarded(Receiving<T> receiving) throws IOException {
         boolean large = !link.awaitLine(USUAL_MESSAGE_BYTES);
+        if (hungUp) {
+            throw new IOException("the manager has hung up");
+        }
         admitted.permit().requireUnexpired();
         if (revoked) {
             throw new RefusedException(Code.UNAUTHENTICATED, "this credential was revoked, or its user disabled");
@@ -82,6 +86,11 @@ public final class Peer {
             link.readTimeout(Duration.ZERO);
             largeMessages.release();
         }
+    }
+
+    void hangUp() {
+        hungUp = true;
+        revoke();
     }
 
     void revoke() {
