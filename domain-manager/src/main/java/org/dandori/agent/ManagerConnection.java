@@ -163,7 +163,8 @@ final class ManagerConnection implements Host, Runs.Reports {
         Link link = introduce();
         Credential before = identity.credential();
         Credential after = before.welcomed(link.welcome());
-        if (before.domain().isEmpty() || after.endpoint().addresses().equals(before.endpoint().addresses())) {
+        if (before.domain().isEmpty()
+                || after.endpoint().addresses().equals(before.endpoint().addresses())) {
             return link;
         }
         link.close();

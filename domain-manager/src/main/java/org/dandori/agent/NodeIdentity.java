@@ -1,8 +1,5 @@
 package org.dandori.agent;
 
-import org.dandori.internal.wire.Endpoint;
-import org.dandori.internal.wire.Secrets;
-import org.dandori.internal.wire.Dialer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +9,10 @@ import java.util.stream.Stream;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
 import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Dialer;
+import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Invite;
+import org.dandori.internal.wire.Secrets;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package org.dandori.releases;
 
-import org.dandori.agent.NodeIdentity;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.dandori.agent.NodeIdentity;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Spawned;

@@ -1,7 +1,5 @@
 package org.dandori.manager.server;
 
-import org.dandori.manager.server.routes.RotationRoutes;
-import org.dandori.manager.server.access.FounderCredential;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -36,6 +34,7 @@ import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.core.output.Effect;
 import org.dandori.manager.server.access.Authenticator;
+import org.dandori.manager.server.access.FounderCredential;
 import org.dandori.manager.server.backup.BackupSchedule;
 import org.dandori.manager.server.backup.Backups;
 import org.dandori.manager.server.disk.ManagerDisk;
@@ -50,6 +49,7 @@ import org.dandori.manager.server.routes.CoreRoutes;
 import org.dandori.manager.server.routes.CredentialRoutes;
 import org.dandori.manager.server.routes.LogService;
 import org.dandori.manager.server.routes.ManagerRoutes;
+import org.dandori.manager.server.routes.RotationRoutes;
 import org.dandori.manager.server.routes.SubmissionRoutes;
 import org.dandori.manager.server.routes.TokenRoutes;
 import org.dandori.manager.server.routes.UsageRoutes;
@@ -146,7 +146,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         new SubmissionRoutes(this, store).install(routes);
         new ManagerRoutes(this, identity, store, disk, backups, listeners, connections).install(routes);
         new MoveRoutes(this, store, backups, connections, others).install(routes);
-        new CredentialRoutes(authenticator, store.keys(), browsers.book, listeners, connections, founderCredential::token)
+        new CredentialRoutes(
+                        authenticator, store.keys(), browsers.book, listeners, connections, founderCredential::token)
                 .install(routes);
         new UsageRoutes(this, store.usage()).install(routes);
         new TokenRoutes(this, store, connections, founderCredential::token).install(routes);
@@ -219,7 +220,8 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
 
     RecordedDomain recorded() throws IOException {
         return new RecordedDomain(
-                home().host(), new Credential(listeners.forOwner(), identity.domain(), founderCredential.token(), "", ""));
+                home().host(),
+                new Credential(listeners.forOwner(), identity.domain(), founderCredential.token(), "", ""));
     }
 
     private void secretsChanged() throws IOException {

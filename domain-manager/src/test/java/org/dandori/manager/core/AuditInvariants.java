@@ -81,6 +81,7 @@ final class AuditInvariants {
                 .toList();
         require(
                 due.equals(entriesIn(outcome.changes()).stream()
+                        .filter(entry -> !entry.action().equals("change offer"))
                         .map(Audit.Entry::who)
                         .filter(who -> !who.equals(Audit.MANAGER))
                         .toList()),

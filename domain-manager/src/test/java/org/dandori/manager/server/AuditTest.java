@@ -14,10 +14,16 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.admin.Audit;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.agent.FromAgent;
+import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.internal.protocol.node.Sample;
 import org.dandori.internal.protocol.slurm.SlurmRequest;
 import org.dandori.internal.slurm.JobId;
 import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Link;
+import org.dandori.internal.wire.Role;
+import org.dandori.manager.core.Inventories;
 import org.dandori.manager.core.input.AuditEntries;
 import org.dandori.manager.core.input.Caller;
 import org.dandori.manager.core.output.Change;
@@ -81,6 +87,19 @@ class AuditTest extends WithBench {
                 .filteredOn(line -> line.contains("slurm"))
                 .singleElement(InstanceOfAssertFactories.STRING)
                 .contains("cancel slurm jobs " + hers, "owner=ana");
+    }
+
+    @Test
+    void anAgentThatReturnsWithAnotherOfferIsRecordedOnce() throws IOException {
+        PretendNode node = bench.addNode("ws1");
+        for (int life = 0; life < 2; life++) {
+            Link link = bench.keep(Link.connect(node.credential, Role.AGENT));
+            link.send(new FromAgent.Register(
+                    "life", Inventories.plain(3, 1L << 30, 0, 1, ""), Sample.IDLE, List.of(), List.of()));
+            link.flush();
+            link.receive(ToAgent.class);
+        }
+        assertThat(lines("", "change offer", "")).containsExactly("node ws1: change offer ws1 {cpus=3}");
     }
 
     @Test

@@ -1,30 +1,26 @@
 package org.dandori.manager.server;
 
-import org.dandori.manager.store.Store;
-import org.dandori.internal.wire.Credential;
-import org.dandori.internal.protocol.admin.ManagerRequest;
-import org.dandori.internal.protocol.admin.DomainRequest;
-import org.dandori.internal.wire.Client;
-import org.dandori.manager.server.access.FounderCredential;
-import org.dandori.internal.wire.Invite;
-import org.dandori.agent.NodeIdentity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.dandori.manager.server.Bench.refused;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.cert.CertificateFactory;
 import java.util.List;
+import org.dandori.agent.NodeIdentity;
 import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.admin.RotationRequest.RotateFounder;
 import org.dandori.internal.protocol.admin.RotationRequest.RotateKey;
+import org.dandori.internal.wire.Client;
+import org.dandori.internal.wire.Credential;
+import org.dandori.internal.wire.Invite;
+import org.dandori.manager.server.access.FounderCredential;
 import org.dandori.manager.server.transport.Certificate;
+import org.dandori.manager.store.Store;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -65,8 +61,7 @@ class RotationTest extends WithBench {
         assertThat(bench.home.domain().orElseThrow().credential().endpoint().pin())
                 .isEqualTo(pin);
         Credential node = Credential.forNode(invite, "late");
-        NodeIdentity joined =
-                new NodeIdentity(node.welcomed(bench.connect(node).welcome()), null, null);
+        NodeIdentity joined = new NodeIdentity(node.welcomed(bench.connect(node).welcome()), null, null);
         assertThat(joined.reinvited(invite).credential())
                 .as("started again with its first invite")
                 .isEqualTo(joined.credential());

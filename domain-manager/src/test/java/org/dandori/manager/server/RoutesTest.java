@@ -69,7 +69,7 @@ class RoutesTest {
     private static final Set<String> READING = words("""
             getStatus watch getTable why getReasons readLog listFiles getContents getChart getReport listTasks getTask
             listResults listJobs listNodes listUsers listTeams getUsage getOverview getInfo listMachines listPools
-            describeCluster listSlurmJobs examineNode listAudit reportUsage listTokens""");
+            getBuild getBackups listValues describeCluster listSlurmJobs examineNode listAudit reportUsage listTokens""");
 
     private static Bench bench;
     private static String victimsJob;

@@ -23,6 +23,7 @@ public record Credential(
             Endpoint endpoint, String domain, String token, String invite, String node, @Nullable ManagerTerm term) {
         this(endpoint, domain, token, invite, node, term, "");
     }
+
     public Credential(Endpoint endpoint, String domain, String token, String invite, String node) {
         this(endpoint, domain, token, invite, node, null);
     }
@@ -54,7 +55,9 @@ public record Credential(
 
     /** Whether the manager has a later key than the one that is pinned here. */
     public boolean isOutdatedBy(Welcome welcome) {
-        return !welcome.pin().isEmpty() && !endpoint.pin().isEmpty() && !welcome.pin().equals(endpoint.pin());
+        return !welcome.pin().isEmpty()
+                && !endpoint.pin().isEmpty()
+                && !welcome.pin().equals(endpoint.pin());
     }
 
     private Credential placedBy(Welcome welcome) {

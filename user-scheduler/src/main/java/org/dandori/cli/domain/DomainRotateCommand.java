@@ -1,16 +1,16 @@
 package org.dandori.cli.domain;
 
-import org.dandori.internal.protocol.admin.RotationRequest;
-import org.dandori.cli.Exit;
-import org.dandori.internal.protocol.admin.ManagerRequest;
-import org.dandori.cli.output.Words;
-import org.dandori.internal.home.Home;
-import org.dandori.internal.home.RecordedDomain;
-import org.dandori.cli.Subcommand;
 import java.io.IOException;
 import java.util.Base64;
 import org.dandori.cli.Context;
+import org.dandori.cli.Exit;
 import org.dandori.cli.Session;
+import org.dandori.cli.Subcommand;
+import org.dandori.cli.output.Words;
+import org.dandori.internal.home.Home;
+import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.protocol.admin.RotationRequest;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -64,11 +64,13 @@ public final class DomainRotateCommand extends Subcommand {
         try (Session session = context.connect()) {
             session.welcome();
             RecordedDomain recorded = home.domain().orElseThrow();
-            RotationRequest.NewFounder made = session.call(new RotationRequest.RotateFounder(recorded.host().isEmpty()));
+            RotationRequest.NewFounder made = session.call(
+                    new RotationRequest.RotateFounder(recorded.host().isEmpty()));
             if (!made.login().isEmpty()) {
                 home.record(new RecordedDomain("", recorded.credential().withToken(made.login())));
             }
-            context.say("The founder, " + made.founder() + ", has a new credential, and copies of the old one are void.");
+            context.say(
+                    "The founder, " + made.founder() + ", has a new credential, and copies of the old one are void.");
             if (made.others() > 0) {
                 context.say("They also have " + Words.count(made.others(), "other credential")
                         + ". If the old one leaked, look through 'dandori tokens " + made.founder()

@@ -235,6 +235,7 @@ public final class AgentSessions {
         close(node, "the agent has connected again");
         boolean sameLife = node.life.get().equals(register.life());
         node.life.set(register.life());
+        OfferChanges.audit(world, node, register.inventory());
         node.inventory.set(register.inventory());
         gpusSeen(node, register.gpus());
         node.session = connection.session();

@@ -1,21 +1,21 @@
 package org.dandori.manager.server.access;
 
-import org.dandori.manager.core.output.Change;
-import org.dandori.internal.wire.Secrets;
-import org.dandori.internal.protocol.admin.Audit;
-import org.dandori.manager.store.ServerChange;
-import org.dandori.manager.server.disk.ManagerFolder;
-import org.dandori.manager.store.AuditLog;
-import java.util.Map;
-import org.dandori.internal.home.PrivateFiles;
-import org.dandori.manager.store.Keys;
-import org.dandori.manager.store.Store;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.protocol.admin.Audit;
+import org.dandori.internal.wire.Secrets;
+import org.dandori.manager.core.output.Change;
+import org.dandori.manager.server.disk.ManagerFolder;
+import org.dandori.manager.store.AuditLog;
+import org.dandori.manager.store.Keys;
+import org.dandori.manager.store.ServerChange;
+import org.dandori.manager.store.Store;
 
 /**
  * The token in the founder's home. It is a file, so it cannot change in one transaction with the store. The hash of
@@ -51,9 +51,10 @@ public final class FounderCredential {
     }
 
     public void voidEarlier() throws IOException {
-        Optional<String> earlier = Files.exists(earlierFile) ? Optional.of(Files.readString(earlierFile)) : Optional.empty();
-        Optional<String> left = earlier.filter(
-                hash -> !hash.equals(Secrets.hash(token)) && store.keys().credential(hash).isPresent());
+        Optional<String> earlier =
+                Files.exists(earlierFile) ? Optional.of(Files.readString(earlierFile)) : Optional.empty();
+        Optional<String> left = earlier.filter(hash -> !hash.equals(Secrets.hash(token))
+                && store.keys().credential(hash).isPresent());
         left.ifPresent(hash -> store.commit(List.of(
                 new ServerChange.DeleteCredential(hash),
                 new Change.AddAudit(AuditLog.entry(Audit.MANAGER, "revoke earlier login", founder, Map.of())))));

@@ -1,25 +1,25 @@
 package org.dandori.manager.server.routes;
 
-import org.dandori.manager.server.transport.Connections;
-import org.dandori.manager.server.service.ManagerContext;
-import org.dandori.internal.wire.Secrets;
-import org.dandori.internal.json.Ability;
-import org.dandori.manager.server.loop.BackgroundThread;
-import org.dandori.internal.protocol.RefusedException;
-import org.dandori.internal.protocol.admin.RotationRequest;
-import org.dandori.internal.protocol.admin.DomainRequest;
-import org.dandori.manager.server.service.Routes;
-import org.dandori.manager.server.access.FounderCredential;
-import org.dandori.manager.store.Keys;
-import org.dandori.manager.store.Store;
-import org.dandori.internal.protocol.node.NodeStatus;
-import org.dandori.manager.server.transport.Listeners;
 import java.io.IOException;
 import java.util.List;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.protocol.Refusal.Code;
+import org.dandori.internal.protocol.RefusedException;
+import org.dandori.internal.protocol.admin.DomainRequest;
+import org.dandori.internal.protocol.admin.RotationRequest;
+import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.wire.Role;
+import org.dandori.internal.wire.Secrets;
+import org.dandori.manager.server.access.FounderCredential;
+import org.dandori.manager.server.loop.BackgroundThread;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Call;
+import org.dandori.manager.server.service.ManagerContext;
+import org.dandori.manager.server.service.Routes;
+import org.dandori.manager.server.transport.Connections;
+import org.dandori.manager.server.transport.Listeners;
+import org.dandori.manager.store.Keys;
+import org.dandori.manager.store.Store;
 
 /** Replaces the manager's key and the founder's credential. */
 public final class RotationRoutes {

@@ -1,9 +1,5 @@
 package org.dandori.manager.server.transport;
-import java.security.PrivateKey;
 
-import java.util.stream.Stream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,16 +9,20 @@ import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
+import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import org.dandori.internal.wire.Secrets;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The manager's key, and a certificate that merely carries it, as clients pin the key. The JDK can read certificates
@@ -34,6 +34,7 @@ import org.dandori.internal.wire.Secrets;
 public record Certificate(byte[] privateKey, byte[] certificate, String pin, List<byte[]> earlier) {
     /** Java refuses a chain of more than ten. */
     private static final int MOST_EARLIER = 8;
+
     private static final int SEQUENCE = 0x30;
     private static final String VERSION_3_SERIAL_1 = "a003020102020101";
     private static final String ECDSA_WITH_SHA256 = "300a06082a8648ce3d040302";

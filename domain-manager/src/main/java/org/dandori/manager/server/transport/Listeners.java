@@ -1,6 +1,5 @@
 package org.dandori.manager.server.transport;
 
-import java.util.Objects;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLSocket;
@@ -277,7 +277,7 @@ public final class Listeners implements Closeable {
                 throw new IOException("cannot use the manager's key", e);
             }
         }
-        
+
         ServerSocket server = bound(new ServerSocket(), address);
         acceptWhile(() -> !server.isClosed(), () -> secure(server.accept()));
         return server;

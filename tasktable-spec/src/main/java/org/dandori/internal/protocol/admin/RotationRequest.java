@@ -1,9 +1,9 @@
 package org.dandori.internal.protocol.admin;
 
-import org.dandori.internal.json.Ability;
-import org.dandori.internal.protocol.Request;
-import org.dandori.internal.json.NewerPart;
 import java.util.List;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.json.NewerPart;
+import org.dandori.internal.protocol.Request;
 
 /** What admins ask to replace the secrets that a domain was founded with. */
 public sealed interface RotationRequest<R> extends Request<R>, NewerPart {

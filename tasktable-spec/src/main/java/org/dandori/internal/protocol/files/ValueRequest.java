@@ -16,7 +16,7 @@ public sealed interface ValueRequest<R> extends Request<R> {
     record ReturnValue(String job, FileRequest.Content content) implements ValueRequest<Done> {}
 
     /** From the job's user, who then gets them with {@link FileRequest.GetContents}. */
-    record ListValues(String job, List<String> tasks) implements ValueRequest<Values> {}
+    record ListValues(String job, List<String> tasks) implements ValueRequest<Values>, Request.Reading {}
 
     /** Those of runs that did not count are among them, and such a run may never have sent its content. */
     record Values(List<Returned> values) {}
