@@ -108,6 +108,14 @@ final class RunRecord {
         }
     }
 
+    /** As {@link #watch}, for a file that goes by the manager's checksum. Someone may have written over it already. */
+    void watchArrived(FileEntry file) {
+        watch(file.path());
+        if (!sources.has(file)) {
+            doubt = Printable.quote(file.path()) + " changed as it started";
+        }
+    }
+
     /** Whether these earlier outputs were made from the inputs as they are now, and by the same programs. */
     boolean matches(String expected, List<FileEntry> outputs, Named named) {
         return doubt.isEmpty()

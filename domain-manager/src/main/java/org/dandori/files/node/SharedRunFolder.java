@@ -92,7 +92,7 @@ final class SharedRunFolder extends RunFolder {
                 // A script that has only now arrived may name more.
                 named = record.names(folder());
                 readInputs(named, isAway);
-                away.stream().filter(file -> Reads.counts(task, file)).forEach(file -> record.watch(file.path()));
+                away.stream().filter(file -> Reads.counts(task, file)).forEach(record::watchArrived);
             }
             record.begin(folder(), named, resumed);
             outputs.begin(resumed != null);

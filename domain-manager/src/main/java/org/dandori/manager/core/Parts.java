@@ -112,7 +112,8 @@ final class Parts {
         succession = new Succession(world, agents, capacity);
         nodes = new NodeAdmin(world, jobs, capacity, evictions, agents);
         upgrades = new Upgrades(world, hooks, evictions, agents);
-        PerJob<AddedTasks> children = new PerJob<>(job -> new AddedTasks(world, tasks, schedulers, files, job));
+        PerJob<AddedTasks> children =
+                new PerJob<>(job -> new AddedTasks(world, tasks, attempts, schedulers, files, job));
         ChildWaits childWaits = new ChildWaits(world, hooks, tasks, attempts, continuations, schedulers, children);
         rings = new RingSupervisor(world, tasks, attempts, standings, capacity, queues, evictions, granter, agents);
 

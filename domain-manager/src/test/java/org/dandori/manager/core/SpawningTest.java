@@ -9,10 +9,14 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
+import org.dandori.manager.core.input.Caller;
+import org.dandori.manager.core.input.Event;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Target;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks that add tasks. */
 class SpawningTest {
@@ -62,6 +66,28 @@ class SpawningTest {
         assertThat(spawn("main", "d", task("1", 1).build())).containsExactly("main.2");
         assertThat(rig.run(20).job(job).counts().total()).isEqualTo(3);
         assertThat(rig.runsOf("main.1")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void ofTwoCopiesOfAParentTheFirstToAddTasksGoesOnAlone(int first) {
+        rig.node("m", 1).node("n", 1).attachScheduler("ada");
+        String job =
+                rig.submitToScheduler("ada", task("main", 50).repeatable(true).build());
+        rig.run(1).claim(job, Claim.start("main", Target.node("m"), 0));
+        rig.run(1).claim(job, Claim.copy("main", Target.node("n"), 0));
+        List<Rig.Begun> copies = rig.run(1).runsOf("main");
+        for (Rig.Begun copy : List.of(copies.get(first), copies.get(1 - first))) {
+            rig.tell(new Event.Asked(
+                    0,
+                    new Caller.OfTask(copy.node(), job, copy.start().run()),
+                    new JobRequest.Spawn(
+                            job, "same", copy.node(), List.of(task("1", 1).build()), List.of(), List.of())));
+        }
+        assertThat(rig.run(1).job(job).counts().total()).isEqualTo(2);
+        assertThat(rig.why(job, "main"))
+                .startsWith("running on " + copies.get(first).node())
+                .doesNotContain("second copy");
     }
 
     @Test

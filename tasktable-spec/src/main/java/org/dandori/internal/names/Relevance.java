@@ -40,6 +40,22 @@ public final class Relevance {
         }
     }
 
+    /** Whether it is a folder that may be read, of which the table has picked some files. The rest is often other tasks'. */
+    public boolean isPartlyRead(Reference reference) {
+        return reference.use() == Use.READ
+                && !reference.inScript()
+                && isPartlyDeclared(reference)
+                && !outputs.leadsTo(reference.path());
+    }
+
+    /** A pattern such as {@code data/*.fq} picks nothing for this task in particular. */
+    private boolean isPartlyDeclared(Reference reference) {
+        String path = reference.path();
+        return inputs.leadsTo(path)
+                && reference.use() != Use.SEARCHED
+                && inputList.stream().noneMatch(input -> input.startsWith(path + "/*"));
+    }
+
     public boolean counts(Reference reference) {
         String path = reference.path();
         if (!reference.use().reads() || path.equals(".") || SCRATCH.contains(path) || isOutput(path) || isNever(path)) {
@@ -58,7 +74,7 @@ public final class Relevance {
                                             : Stream.empty())
                             .noneMatch(own -> FilePaths.covers(path, own));
         }
-        if (inputs.leadsTo(path) && reference.use() != Use.SEARCHED) {
+        if (isPartlyDeclared(reference)) {
             return false;
         }
         // A folder of outputs is named so that they go there, unless they get there by redirection.

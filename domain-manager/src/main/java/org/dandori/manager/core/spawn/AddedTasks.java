@@ -20,9 +20,11 @@ import org.dandori.manager.core.claims.Schedulers;
 import org.dandori.manager.core.files.FileCatalog;
 import org.dandori.manager.core.files.FileConflicts;
 import org.dandori.manager.core.files.FileTracker;
+import org.dandori.manager.core.lifecycle.Attempts;
 import org.dandori.manager.core.lifecycle.Followers;
 import org.dandori.manager.core.lifecycle.Tasks;
 import org.dandori.manager.core.output.Change;
+import org.dandori.manager.core.output.StopReason;
 import org.dandori.manager.core.output.Stored;
 import org.dandori.manager.core.state.Fit;
 import org.dandori.manager.core.state.JobEntry;
@@ -41,6 +43,7 @@ public final class AddedTasks {
     private final World world;
     private final Tasks lifecycle;
 
+    private final Attempts attempts;
     private final Schedulers schedulers;
     private final JobEntry job;
     private final FileCatalog catalog;
@@ -50,9 +53,11 @@ public final class AddedTasks {
     /** The first task of each batch, by its parent and fingerprint. */
     private final Map<List<String>, List<TaskEntry>> batches = new HashMap<>();
 
-    public AddedTasks(World world, Tasks lifecycle, Schedulers schedulers, FileTracker tracker, JobEntry job) {
+    public AddedTasks(
+            World world, Tasks lifecycle, Attempts attempts, Schedulers schedulers, FileTracker tracker, JobEntry job) {
         this.world = world;
         this.lifecycle = lifecycle;
+        this.attempts = attempts;
         this.schedulers = schedulers;
         this.job = job;
         catalog = tracker.of(job);
@@ -98,6 +103,7 @@ public final class AddedTasks {
         if (request.files().stream().anyMatch(file -> !FilePaths.isSafe(file.path()) || FilePaths.isOwn(file.path()))) {
             throw Refusals.badInput("the inputs of added tasks must lie in the job's folder");
         }
+        endRace(attempt);
         String fingerprint = run.rank + " " + request.fingerprint();
         Stored.Batch batch = new Stored.Batch(fingerprint, request.tasks().size(), attempt.number, request.nonce());
         TaskEntry first = earlier(attempt.task, batch);
@@ -113,6 +119,22 @@ public final class AddedTasks {
             conflicts.needsMore(job);
         }
         return new JobRequest.Spawned(tasks.stream().map(task -> task.spec.id()).toList());
+    }
+
+    /** Two copies of a parent would each add its children, so the first to add any goes on alone. */
+    private void endRace(LiveAttempt attempt) {
+        for (LiveAttempt other : attempt.task.live()) {
+            if (other.equals(attempt) || other.stop() != null) {
+                continue;
+            }
+            if (childrenOf(attempt.task).stream()
+                    .anyMatch(child -> child.batch() != null && child.batch().attempt() == other.number)) {
+                attempts.stop(attempt, StopReason.OUTRUN);
+                throw Refusals.conflict(
+                        "another copy of task " + attempt.task.quoted() + " has added its tasks already");
+            }
+            attempts.stop(other, StopReason.OUTRUN);
+        }
     }
 
     /** The parent's copy replaces what the job knows, unless it is the same or the children wait for a newer one. */

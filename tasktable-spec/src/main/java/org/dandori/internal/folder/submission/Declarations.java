@@ -57,6 +57,7 @@ public final class Declarations {
 
     private final @Nullable Project project;
     private boolean maySpawn;
+    private String doubt = "";
 
     /** @param environment the job's variables */
     public Declarations(Path folder, Map<String, String> environment, List<Task> table) throws IOException {
@@ -110,6 +111,10 @@ public final class Declarations {
             TaskFiles files =
                     new TaskFiles(task, findings, reader, earlier, writers, Project.isReadBy(task) ? project : null);
             passedOn.addAll(files.passedOn);
+            if (doubt.isEmpty() && !files.partlyRead.isEmpty()) {
+                doubt = "Task " + Printable.quote(task.id()) + " names the folder " + Printable.quote(files.partlyRead)
+                        + ", but only the inputs that it declares there are copied and compared. If it reads more, declare the folder.";
+            }
             tasks.set(place, completed(task, files));
         }
         earlier.add(place, findings.references());
@@ -171,6 +176,11 @@ public final class Declarations {
     /** What the task at that place in the table names; nothing for one without outputs. */
     public Named named(int task) {
         return named.getOrDefault(task, Named.NOTHING);
+    }
+
+    /** What the table may have left out, in words for its user; empty if nothing seems so. */
+    public String doubt() {
+        return doubt;
     }
 
     /** Whether a task may add others, which may have inputs. */

@@ -246,6 +246,9 @@ public final class JobFiles {
                     + first.getValue()
                     + ". List what tasks read and write under inputs and outputs, and they can run anywhere.");
         }
+        if (!declared.doubt().isEmpty()) {
+            say.accept(declared.doubt());
+        }
         List<FileEntry> uploaded = sharing.upload() ? upload(client, say) : List.of();
         List<String> reused = new ArrayList<>();
         for (int i = 0; i < tasks().size(); i++) {

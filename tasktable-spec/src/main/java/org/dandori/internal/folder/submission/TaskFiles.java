@@ -38,6 +38,9 @@ final class TaskFiles {
 
     /** Why it stays where the folder is shared; empty if it need not. */
     String cause = "";
+    /** A folder that it names, and of which only its declared inputs count; empty if there is none. */
+    String partlyRead = "";
+
     /** Whether that holds even if the task says that any folder will do. */
     boolean usesEnvironment;
 
@@ -161,6 +164,8 @@ final class TaskFiles {
                     path.equals("..") || (path.equals(".") && task.inputs().isEmpty());
             if (whole && (reference.use() == Use.SEARCHED || (!reference.inScript() && !guessed))) {
                 stay(undeclared(path));
+            } else if (!task.outputs().isEmpty() && project == null && relevance.isPartlyRead(reference)) {
+                partlyRead = path;
             }
             return;
         }

@@ -43,6 +43,17 @@ class DeclarationsTest {
                 Stream.of(tasks).map(Task.Builder::build).toList());
     }
 
+    @Test
+    void aNamedFolderCountsWholeUnlessTheTablePicksFilesOfItWhichIsThenSaid() throws IOException {
+        Task.Builder reader = task("t", "./tool sub > out").outputs(List.of("out"));
+        Declarations all = declare(reader.inputs(List.of("sub/*.txt")));
+        assertThat(all.tasks().get(0).inputs()).contains("sub");
+        assertThat(all.doubt()).isEmpty();
+        Declarations picked = declare(reader.inputs(List.of("sub/inner.txt")));
+        assertThat(picked.tasks().get(0).inputs()).doesNotContain("sub");
+        assertThat(picked.doubt()).contains("names the folder 'sub', but only the inputs");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
