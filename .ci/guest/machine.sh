@@ -49,7 +49,7 @@ boot() {
         sleep 2
     done
     economise
-    as_root 'install /dev/stdin /usr/local/bin/spin' <"$scripts/spin"
+    tar -C "$scripts" -cf - bin | as_root 'tar -C /usr/local --no-same-owner -xf -'
 }
 
 # Emulated, it takes seconds to start an account's systemd or to run generators, and minutes to compile or verify Java.

@@ -2,7 +2,8 @@
 # A failing command ends it, and an unmet expectation fails it at its end. It must leave the guest as it found it.
 # shellcheck shell=bash disable=SC2016
 set -Eeuo pipefail
-trap 'echo "FAILED at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+# A command that fails within $(...) may end only its subshell.
+trap 'unmet "status $? at ${BASH_SOURCE[0]##*/}:$LINENO"' ERR
 scratch=$(mktemp -d)
 undoing=()
 export DANDORI_HOME=$scratch/home DANDORI_LINGER=no XDG_CACHE_HOME=$GUEST/host-cache

@@ -38,6 +38,7 @@ desktop SetIdleHint true
 expect_yielding "a desktop that is no longer idle is seen" desktop SetIdleHint false
 desktop SetLockedHint true
 eventually "a locked desktop frees the node" spinner_is_frozen 0
+as root 'systemctl stop desktop'
 end_spinner
 expect_memory_limit
 

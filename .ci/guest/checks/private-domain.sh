@@ -21,14 +21,14 @@ expect_survival() {
 }
 
 prepare_spinner
-expect "the user is told of lingering" 'Turned on lingering' "$(as alice "$DETACH; dandori submit --memory 40M -- spin 2>&1")"
+expect "the user is told of lingering" 'Turned on lingering' "$(as alice "$DETACH; patiently dandori submit --memory 40M -- spin 2>&1")"
 expect_survival 1 "a task outlasts an SSH login under KillUserProcesses=yes"
 
 # A desktop's terminal is a unit of the account's systemd, which stops with the graphical session.
 prepare_spinner
 as root 'loginctl disable-linger alice'
 as alice 'systemd-run --user --quiet --unit terminal --scope bash; systemctl --user stop terminal.scope' \
-    <<<"$DETACH; dandori submit --memory 40M -- spin"
+    <<<"$DETACH; patiently dandori submit --memory 40M -- spin"
 expect_survival 2 "a task outlasts a desktop's terminal and its logout"
 
 expect "doctor finds cgroups for a machine without an agent" 'freezing by cgroup v2, memory limits by cgroup v2' \
