@@ -84,14 +84,14 @@ remove_node() {
     dandori node remove -F "$GUEST/ssh_config" "$@" guest
 }
 
-# Has carol's home automounted from a server that squashes root.
+# Has carol's home automounted from a server that squashes root. Without a port, autofs would bind the folder.
 put_home_on_nfs() {
     afterwards as root 'loginctl disable-linger carol; systemctl stop user-$(id -u carol).slice autofs; umount -l /home/carol
         systemctl stop nfs-server; rm -rf /etc/auto.master.d/home.autofs /etc/exports.d /var/tmp/dandori-$(id -u carol) /srv/carol'
     as root 'cp -a /home/carol /srv/carol; mkdir -p /etc/exports.d
         echo "/srv/carol 127.0.0.1(rw,root_squash,no_subtree_check)" >/etc/exports.d/home.exports
         echo "/- /etc/auto.home" >/etc/auto.master.d/home.autofs
-        echo "/home/carol -fstype=nfs4 127.0.0.1:/srv/carol" >/etc/auto.home
+        echo "/home/carol -fstype=nfs4,port=2049 127.0.0.1:/srv/carol" >/etc/auto.home
         nfsconf --set nfsd grace-time 10; systemctl start nfs-server autofs'
     expect "the home is automounted" '^autofs.nfs4$' "$(as carol 'findmnt --noheadings --output FSTYPE /home/carol')"
     expect "root is squashed" 'Permission denied' "$(as root 'ls /home/carol 2>&1 || true')"
