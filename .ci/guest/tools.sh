@@ -84,6 +84,29 @@ remove_node() {
     dandori node remove -F "$GUEST/ssh_config" "$@" guest
 }
 
+# start_services ACCOUNT: starts the package's manager and agent as the manual says, and logs that account in.
+start_services() {
+    afterwards as root "systemctl disable --now dandori-agent dandori-manager; systemctl reset-failed
+        loginctl disable-linger $1; systemctl stop user-\$(id -u $1).slice
+        rm -rf /etc/dandori-invite /var/lib/dandori-agent /var/lib/dandori/.dandori /home/$1/.dandori"
+    began=$(as root 'date +%s; systemctl --quiet enable --now dandori-manager')
+    logged dandori-manager 'The domain is running'
+    admin 'node set --everywhere --max-load 0'
+    admin 'node invite' | as root 'install -m 600 /dev/stdin /etc/dandori-invite; systemctl --quiet enable --now dandori-agent'
+    admin "user add $1" | as "$1" 'dandori login "$(cat)"'
+    logged dandori-agent 'joined as'
+}
+
+# admin ARGUMENTS: a command as the admin of that domain.
+admin() {
+    as root "cd /; runuser -u dandori -- dandori $1"
+}
+
+# logged UNIT TEXT: waits until the unit has logged the text, since the guest's time $began.
+logged() {
+    as root "grep -q -m 1 '$2' <(timeout 600 journalctl --follow --lines all -u $1 --since @$began 2>&1)"
+}
+
 # Has carol's home automounted from a server that squashes root. Without a port, autofs would bind the folder.
 put_home_on_nfs() {
     afterwards as root 'loginctl disable-linger carol; systemctl stop user-$(id -u carol).slice autofs; umount -l /home/carol

@@ -1,21 +1,12 @@
 # A new package under a running task: "node upgrade" must keep the service's process, and the task in its cgroup.
 # shellcheck shell=bash disable=SC2016
 afterwards as root 'dpkg --no-triggers --install /root/dandori.deb; rm -rf /root/next /root/next.deb'
-afterwards as root 'systemctl disable --now dandori-agent dandori-manager; systemctl reset-failed
-    rm -rf /etc/dandori-invite /var/lib/dandori-agent /var/lib/dandori/.dandori /home/alice/.dandori'
-afterwards as alice 'dandori stop --force; loginctl disable-linger'
-admin() { as root "cd /; runuser -u dandori -- dandori $1"; }
-logged() { as root "timeout 300 sh -c 'until journalctl -u $1 --since @$began | grep -q \"$2\"; do sleep 5; done'"; }
+start_services alice
 agent() { as root 'systemctl show dandori-agent --value --property MainPID --property NRestarts'; }
 
-began=$(as root 'date +%s; systemctl --quiet enable --now dandori-manager')
-logged dandori-manager 'The domain is running'
 admin 'domain set --lease 20m'
-admin 'node set --everywhere --activity no --max-load 0'
-admin 'node invite' | as root 'install -m 600 /dev/stdin /etc/dandori-invite; systemctl --quiet enable --now dandori-agent'
-admin 'user add alice' | as alice 'dandori login "$(cat)"'
-logged dandori-agent joined
-job=$(as alice "dandori submit --memory 40M -- 'echo before; '${SPINNER@Q}'; echo after; exit 7'")
+prepare_spinner
+job=$(as alice "dandori submit --memory 40M -- 'echo before; spin; echo after; exit 7'")
 await_spinner
 service=$(agent)
 
@@ -25,7 +16,7 @@ as root 'dpkg-deb --raw-extract /root/dandori.deb /root/next; cat >/root/next/us
     chmod 644 /root/next/usr/share/dandori/lib/zz-next.jar; dpkg-deb -Znone --build /root/next /root/next.deb' <zz-next.jar
 began=$(as root 'date +%s; dpkg --no-triggers --install /root/next.deb >/dev/null')
 logged dandori-manager 'The domain is running'
-logged dandori-agent joined
+logged dandori-agent 'joined as'
 expect "the package leaves the agent as it was" 'outdated' "$(admin nodes)"
 
 expect "the node is upgraded" 'guest: upgraded' "$(admin 'node upgrade --timeout 10m' 2>&1 || true)"
@@ -35,6 +26,7 @@ expect "it runs the package's jars" '/usr/share/dandori/lib/zz-next.jar' \
 eventually "the task is thawed" spinner_is_frozen 0
 expect "it has its limits" '^41943040.105000 100000$' "$(spinners_group memory.max && spinners_group cpu.max)"
 expect_owner_first bob
+end_spinner
 expect "its status and output are whole" '^7.1.before.after$' \
     "$(as alice "dandori wait $job --json 2>/dev/null | jq '.tasks[0] | .exit, .attemptCount'; dandori logs $job")"
 expect "a new task gets a cgroup" '^41943040$' \
