@@ -13,10 +13,18 @@ public record Forecast(double finish, List<Entry> tasks) {
         tasks = List.copyOf(tasks);
     }
 
-    /** @param nodes one for each rank */
-    public record Entry(String task, List<String> nodes, double start, double finish) {
-        public Entry {
-            nodes = List.copyOf(nodes);
-        }
+    /**
+ * @param nodes one for each rank
+ * @param gpuModels one for each device that a rank gets; empty text for a device that is only counted
+ */
+public record Entry(String task, List<String> nodes, double start, double finish, List<String> gpuModels) {
+public Entry {
+nodes = List.copyOf(nodes);
+gpuModels = List.copyOf(gpuModels);
+}
+
+public Entry(String task, List<String> nodes, double start, double finish) {
+this(task, nodes, start, finish, List.of());
+}
     }
 }

@@ -299,8 +299,7 @@ final class SimulatedAgent {
                     run.order.cpus(),
                     run.granted,
                     run.stage == Stage.COMPUTING ? run.computing : clock.elapsed(),
-                    clock.elapsed(),
-                    outcome));
+                    clock.elapsed(), outcome, run.order.gpus().stream().map(place -> machine.node().gpus().get(place).model()).toList()));
         }
     }
 

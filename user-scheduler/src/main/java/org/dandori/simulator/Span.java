@@ -1,10 +1,12 @@
 package org.dandori.simulator;
+import java.util.List;
 
 /**
  * One run of a task on one node, for a chart or a table.
  *
  * @param start when it got its room
  * @param computing when its inputs were there
+ * @param gpuModels one for each of its devices
  */
 public record Span(
         String job,
@@ -15,7 +17,7 @@ public record Span(
         double start,
         double computing,
         double finish,
-        Outcome outcome) {
+        Outcome outcome, List<String> gpuModels) {
     public enum Outcome {
         DONE,
         FAILED,

@@ -18,7 +18,19 @@ final class GpuStandIn {
             esac
             """;
 
-    private GpuStandIn() {}
+    private static final String AMD_PROGRAM = """
+        #!/bin/sh
+        [ "$1" != --showproductname ] || echo '{"card0": {"Unique ID": "0xcccc", "GPU use (%)": "0", "Node ID": "1",
+          "VRAM Total Memory (B)": "17163091968", "VRAM Total Used Memory (B)": "0", "Card Series": "Radeon RX 6800"}}'
+        """;
+
+private GpuStandIn() {}
+
+/** Adds a {@code rocm-smi} with one card, after {@link #install}. */
+static void addAmd(Host host) throws IOException {
+Files.writeString(host.file("/usr/local/bin/rocm-smi"), AMD_PROGRAM);
+host.run("chmod 755 /usr/local/bin/rocm-smi");
+}
 
     /** Gives the host a /usr/local/bin of its own, with the program in it. */
     static void install(Host host) throws IOException {

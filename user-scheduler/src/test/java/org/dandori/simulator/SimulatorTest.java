@@ -187,7 +187,7 @@ class SimulatorTest {
     @Test
     void theChartKeepsNamesAsTextAndStaysSmall() {
         List<Span> spans = IntStream.range(0, 60_000)
-                .mapToObj(i -> new Span("j", "<b>" + i, "<i>", "n&", 1, i, i, i + 1, Span.Outcome.DONE))
+                .mapToObj(i -> new Span("j", "<b>" + i, "<i>", "n&", 1, i, i, i + 1, Span.Outcome.DONE, List.of()))
                 .toList();
 
         String page = new Gantt(spans, List.of("n&")).html("<h2>", List.of());

@@ -126,15 +126,16 @@ final class GpuTimelines {
         return next;
     }
 
-    /** Takes the devices for one process, the fullest first, as the manager will. */
-    void take(int task, int on, List<Integer> places, double start, double end) {
-        Task spec = problem.spec(task);
-        places.stream()
+    /** Takes the devices for one process, the fullest first, as the manager will. Returns their models. */
+List<String> take(int task, int on, List<Integer> places, double start, double end) {
+Task spec = problem.spec(task);
+List<Integer> taken = places.stream()
                 .filter(place -> roomOn(spec, on, place, start, end) > 0)
                 .sorted(Comparator.comparingInt(place -> roomOn(spec, on, place, start, end)))
                 .limit(spec.gpus())
-                .toList()
-                .forEach(place -> timelines[on][place].take(start, end, need(spec, on, place)));
+                .toList();
+taken.forEach(place -> timelines[on][place].take(start, end, need(spec, on, place)));
+return taken.stream().map(place -> problem.nodes().get(on).gpus().get(place).model()).toList();
     }
 
     private int roomOn(Task task, int on, int place, double start, double end) {

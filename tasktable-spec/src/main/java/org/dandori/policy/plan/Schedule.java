@@ -1,5 +1,6 @@
 package org.dandori.policy.plan;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -38,6 +39,7 @@ public final class Schedule {
     private final double[] finish;
     private final Map<Integer, int[]> gangs = new HashMap<>();
     private final Map<Integer, String> gpuModels = new HashMap<>();
+private final Map<Integer, List<String>> modelsTaken = new HashMap<>();
     private final double running;
     private int placed;
     private double makespan;
@@ -100,6 +102,7 @@ public final class Schedule {
         gangs.clear();
         gpus.clear();
         gpuModels.clear();
+modelsTaken.clear();
         for (int task = 0; task < node.length; task++) {
             node[task] = -1;
             missing[task] = problem.before[task].length;
@@ -273,7 +276,7 @@ public final class Schedule {
                 IntStream.range(0, node.length)
                         .filter(task -> node[task] >= 0)
                         .mapToObj(task -> new Forecast.Entry(
-                                problem.task(task).id(), nodeNames(task), now + start[task], now + finish[task]))
+                                problem.task(task).id(), nodeNames(task), now + start[task], now + finish[task], modelsTaken.getOrDefault(task, List.of())))
                         .toList());
     }
 
@@ -281,7 +284,8 @@ public final class Schedule {
         timelines[on].take(start[task], finish[task], problem.need(task, on));
         if (problem.spec(task).gpus() > 0) {
             boolean gang = problem.spec(task).ranks() > 1;
-            gpus.take(task, on, gang ? gpus.suitable(task, on) : foundGpus.places(), start[task], finish[task]);
+            List<Integer> places = gang ? gpus.suitable(task, on) : foundGpus.places();
+modelsTaken.computeIfAbsent(task, unused -> new ArrayList<>()).addAll(gpus.take(task, on, places, start[task], finish[task]));
             gpuModels.put(task, gang ? "" : foundGpus.model());
         }
         if (problem.data.inputs[task].length > 0) {

@@ -1,5 +1,6 @@
 package org.dandori.cli.policy;
 
+import java.util.LinkedHashMap;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,7 +80,10 @@ final class PlanReport {
                 if (entry.nodes().size() > 1) {
                     write(out, "nodes", entry.nodes());
                 }
-                out.writeNumberField("start", entry.start());
+                if (!cards(entry).isEmpty()) {
+write(out, "gpuModels", entry.gpuModels());
+}
+out.writeNumberField("start", entry.start());
                 out.writeNumberField("finish", entry.finish());
                 out.writeEndObject();
             }
@@ -140,18 +144,27 @@ final class PlanReport {
     }
 
     private TextTable byTask() {
-        TextTable rows = new TextTable("TASK", "NODE", "START", "FINISH");
+        TextTable rows = new TextTable("TASK", "NODE", "GPU?", "START", "FINISH");
         plan.tasks().stream()
                 .sorted(Comparator.comparingDouble(Forecast.Entry::start))
                 .forEach(entry -> rows.row(
                         entry.task(),
-                        String.join(",", new LinkedHashSet<>(entry.nodes())),
+                        String.join(",", new LinkedHashSet<>(entry.nodes())), cards(entry),
                         Durations.format(entry.start()),
                         Durations.format(entry.finish())));
         return rows;
     }
 
-    private TextTable byNode() {
+    /** Such as "2 x T4"; empty where the devices are only counted. */
+private static String cards(Forecast.Entry entry) {
+Map<String, Integer> counts = new LinkedHashMap<>();
+entry.gpuModels().stream().filter(model -> !model.isEmpty()).forEach(model -> counts.merge(model, 1, Integer::sum));
+return counts.entrySet().stream()
+.map(model -> (model.getValue() > 1 ? model.getValue() + " x " : "") + model.getKey())
+.collect(Collectors.joining(", "));
+}
+
+private TextTable byNode() {
         Map<String, List<Span>> spans = spans().stream().collect(Collectors.groupingBy(Span::node));
         TextTable rows = new TextTable("NODE", "SPEED", "CPUS", "TASKS", "BUSY", "ENDS");
         for (Node node : nodes.subList(0, Math.min(MOST_ROWS, nodes.size()))) {
@@ -191,7 +204,7 @@ final class PlanReport {
                         entry.start(),
                         entry.start(),
                         entry.finish(),
-                        Span.Outcome.DONE));
+                        Span.Outcome.DONE, List.of()));
             }
         }
         return spans;
