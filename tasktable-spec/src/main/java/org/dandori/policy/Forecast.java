@@ -14,17 +14,17 @@ public record Forecast(double finish, List<Entry> tasks) {
     }
 
     /**
- * @param nodes one for each rank
- * @param gpuModels one for each device that a rank gets; empty text for a device that is only counted
- */
-public record Entry(String task, List<String> nodes, double start, double finish, List<String> gpuModels) {
-public Entry {
-nodes = List.copyOf(nodes);
-gpuModels = List.copyOf(gpuModels);
-}
+     * @param nodes one for each rank
+     * @param gpuModels one for each device that a rank gets; empty text for a device that is only counted
+     */
+    public record Entry(String task, List<String> nodes, double start, double finish, List<String> gpuModels) {
+        public Entry {
+            nodes = List.copyOf(nodes);
+            gpuModels = List.copyOf(gpuModels);
+        }
 
-public Entry(String task, List<String> nodes, double start, double finish) {
-this(task, nodes, start, finish, List.of());
-}
+        public Entry(String task, List<String> nodes, double start, double finish) {
+            this(task, nodes, start, finish, List.of());
+        }
     }
 }

@@ -299,7 +299,11 @@ final class SimulatedAgent {
                     run.order.cpus(),
                     run.granted,
                     run.stage == Stage.COMPUTING ? run.computing : clock.elapsed(),
-                    clock.elapsed(), outcome, run.order.gpus().stream().map(place -> machine.node().gpus().get(place).model()).toList()));
+                    clock.elapsed(),
+                    outcome,
+                    run.order.gpus().stream()
+                            .map(place -> machine.node().gpus().get(place).model())
+                            .toList()));
         }
     }
 

@@ -67,7 +67,10 @@ public final class Simulator {
                     ranks.stream().limit(task.ranks()).map(Span::node).toList(),
                     ranks.get(0).computing(),
                     ranks.get(task.ranks() - 1).finish(),
-ranks.stream().limit(task.ranks()).flatMap(rank -> rank.gpuModels().stream()).toList()));
+                    ranks.stream()
+                            .limit(task.ranks())
+                            .flatMap(rank -> rank.gpuModels().stream())
+                            .toList()));
         }
         return new Forecast(result.makespan(), entries);
     }

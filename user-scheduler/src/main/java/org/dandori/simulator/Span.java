@@ -1,4 +1,5 @@
 package org.dandori.simulator;
+
 import java.util.List;
 
 /**
@@ -17,7 +18,8 @@ public record Span(
         double start,
         double computing,
         double finish,
-        Outcome outcome, List<String> gpuModels) {
+        Outcome outcome,
+        List<String> gpuModels) {
     public enum Outcome {
         DONE,
         FAILED,

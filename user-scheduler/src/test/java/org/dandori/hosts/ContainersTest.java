@@ -195,6 +195,28 @@ class ContainersTest {
         assertThat(host.run("cat /tmp/heard")).isEqualTo("TERM");
     }
 
+    @Test
+    void aTaskSavesAndGoesOnInANewContainer() {
+        String text = """
+        trap 'echo saved >$DANDORI_CHECKPOINT_DIR/state; exit 85' TERM
+        cat $DANDORI_CHECKPOINT_DIR/state 2>/dev/null || while :; do sleep 0.05; done""";
+        assertThat(user.run(
+                                "run",
+                                "--image",
+                                "one.tar",
+                                "--requires",
+                                "node=podman",
+                                "--migrate",
+                                "checkpoint",
+                                "--checkpoint-every",
+                                "2s",
+                                "--",
+                                text)
+                        .succeeded()
+                        .out())
+                .isEqualTo("saved\n");
+    }
+
     private static void assertNothingIsLeft(String node) {
         Host host = hosts.get(node);
         Lab.until(() -> assertThat(host.run("ps -u " + accountOn(node) + " -o args= | cut -c -200; true"))

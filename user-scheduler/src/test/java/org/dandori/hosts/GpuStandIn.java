@@ -24,13 +24,13 @@ final class GpuStandIn {
           "VRAM Total Memory (B)": "17163091968", "VRAM Total Used Memory (B)": "0", "Card Series": "Radeon RX 6800"}}'
         """;
 
-private GpuStandIn() {}
+    private GpuStandIn() {}
 
-/** Adds a {@code rocm-smi} with one card, after {@link #install}. */
-static void addAmd(Host host) throws IOException {
-Files.writeString(host.file("/usr/local/bin/rocm-smi"), AMD_PROGRAM);
-host.run("chmod 755 /usr/local/bin/rocm-smi");
-}
+    /** Adds a {@code rocm-smi} with one card, after {@link #install}. */
+    static void addAmd(Host host) throws IOException {
+        Files.writeString(host.file("/usr/local/bin/rocm-smi"), AMD_PROGRAM);
+        host.run("chmod 755 /usr/local/bin/rocm-smi");
+    }
 
     /** Gives the host a /usr/local/bin of its own, with the program in it. */
     static void install(Host host) throws IOException {

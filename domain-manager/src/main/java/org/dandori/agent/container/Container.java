@@ -54,7 +54,7 @@ public final class Container implements AutoCloseable {
         Path folder = Path.of(Objects.requireNonNull(variables.get(TaskVariables.FOLDER)));
         List<Path> mounts = run.asUser(() -> Mounts.of(root, run.start().task(), folder, given));
         Map<String, String> ofImage = run.asUser(() -> runtime.variablesOf(image.folder()));
-        Path script = own.write("task", EntryScript.of(run, task, ofImage, started(own)));
+        Path script = own.write("task", EntryScript.of(run, task, ofImage, started()));
         ContainerRuntime.Request request = new ContainerRuntime.Request(
                 root,
                 mounts,
@@ -94,8 +94,14 @@ public final class Container implements AutoCloseable {
         return container;
     }
 
-    private static Path started(Scratch scratch) {
-        return scratch.folder().resolve("started");
+    /** A file that appears as the task begins. Known after {@link #around}. */
+    public Path started() {
+        return Objects.requireNonNull(scratch).folder().resolve("started");
+    }
+
+    /** Comes before each start, as a task that has saved starts again. */
+    public void reset() throws IOException {
+        run.asUser(() -> Files.deleteIfExists(started()));
     }
 
     /**
@@ -104,7 +110,7 @@ public final class Container implements AutoCloseable {
      * @param errors the end of what was printed
      */
     public void requireStarted(Supplier<String> errors) throws RunException {
-        if (scratch != null && !Files.exists(started(scratch))) {
+        if (!Files.exists(started())) {
             throw new RunException(
                     Ending.Kind.UNFIT,
                     runtime.name() + " could not start its container: " + RuntimeCalls.complaint(errors.get()));

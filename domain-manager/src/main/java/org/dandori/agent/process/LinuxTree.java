@@ -46,6 +46,7 @@ final class LinuxTree implements ProcessTree {
     private volatile String awaited = "";
 
     private boolean container;
+    private @Nullable Path containerStarted;
 
     /** Something has been found outside its cgroups, where what it took was not counted. */
     private boolean strayed;
@@ -196,8 +197,14 @@ final class LinuxTree implements ProcessTree {
     }
 
     @Override
-    public synchronized void expectContainer() {
+    public synchronized void expectContainer(Path started) {
         container = true;
+        containerStarted = started;
+    }
+
+    @Override
+    public synchronized boolean isStarting() {
+        return containerStarted != null && !Files.exists(containerStarted);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package org.dandori.agent.process;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +32,17 @@ public interface ProcessTree {
 
     long pid();
 
-    /** Its first process is a container's runtime, and the task is what runs inside. */
-    default void expectContainer() {}
+    /**
+     * Its first process is a container's runtime, and the task is what runs inside.
+     *
+     * @param started a file that appears as the task begins
+     */
+    default void expectContainer(Path started) {}
+
+    /** Whether its container has yet to come up. */
+    default boolean isStarting() {
+        return false;
+    }
 
     /** Waits for the first process to end, and leaves its status for {@link #await}, in this build or the next. */
     default void awaitEnd() {}

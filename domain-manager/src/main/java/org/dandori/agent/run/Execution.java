@@ -347,6 +347,9 @@ final class Execution {
         StateSaver state = saves;
         run.awaitThaw();
         run.endWaiting();
+        if (container != null) {
+            container.reset();
+        }
         List<String> restore = state == null ? List.of() : state.restoreCommand(launch.outputs());
         ProcessTree tree = start(
                 restore.isEmpty()
@@ -360,7 +363,7 @@ final class Execution {
                                 launch.limits(),
                                 ProcessSettings.NONE));
         if (container != null) {
-            tree.expectContainer();
+            tree.expectContainer(container.started());
         }
         run.attach(tree, log, state == null ? null : state.snapshotter(tree, launch.outputs()));
         return tree;

@@ -67,6 +67,7 @@ final class RunControls implements GpuWatch.Holder {
     private long pastNanos;
     private long activeSince;
     private long attachedAt;
+    private long periodBegan;
     private double pastCpuSeconds;
     private double cpuSeconds;
     private long peakMemory;
@@ -404,7 +405,10 @@ final class RunControls implements GpuWatch.Holder {
             }
         } else if (timeout > 0 && totalSeconds() > timeout) {
             passLimit("it ran past its timeout of " + Durations.format(timeout));
-        } else if (period > 0 && canSave() && !isHeld() && active - attachedAt > period * 1e9) {
+        } else if (period > 0 && tree.isStarting()) {
+            // A signal would find only the runtime.
+            periodBegan = active;
+        } else if (period > 0 && canSave() && !isHeld() && active - Math.max(attachedAt, periodBegan) > period * 1e9) {
             end(Intent.PERIODIC);
         }
         if (identity.isEmpty() && (frozen || active - attachedAt > SETTLE_AFTER_NANOS)) {

@@ -127,15 +127,17 @@ final class GpuTimelines {
     }
 
     /** Takes the devices for one process, the fullest first, as the manager will. Returns their models. */
-List<String> take(int task, int on, List<Integer> places, double start, double end) {
-Task spec = problem.spec(task);
-List<Integer> taken = places.stream()
+    List<String> take(int task, int on, List<Integer> places, double start, double end) {
+        Task spec = problem.spec(task);
+        List<Integer> taken = places.stream()
                 .filter(place -> roomOn(spec, on, place, start, end) > 0)
                 .sorted(Comparator.comparingInt(place -> roomOn(spec, on, place, start, end)))
                 .limit(spec.gpus())
                 .toList();
-taken.forEach(place -> timelines[on][place].take(start, end, need(spec, on, place)));
-return taken.stream().map(place -> problem.nodes().get(on).gpus().get(place).model()).toList();
+        taken.forEach(place -> timelines[on][place].take(start, end, need(spec, on, place)));
+        return taken.stream()
+                .map(place -> problem.nodes().get(on).gpus().get(place).model())
+                .toList();
     }
 
     private int roomOn(Task task, int on, int place, double start, double end) {

@@ -39,7 +39,7 @@ public final class Schedule {
     private final double[] finish;
     private final Map<Integer, int[]> gangs = new HashMap<>();
     private final Map<Integer, String> gpuModels = new HashMap<>();
-private final Map<Integer, List<String>> modelsTaken = new HashMap<>();
+    private final Map<Integer, List<String>> modelsTaken = new HashMap<>();
     private final double running;
     private int placed;
     private double makespan;
@@ -102,7 +102,7 @@ private final Map<Integer, List<String>> modelsTaken = new HashMap<>();
         gangs.clear();
         gpus.clear();
         gpuModels.clear();
-modelsTaken.clear();
+        modelsTaken.clear();
         for (int task = 0; task < node.length; task++) {
             node[task] = -1;
             missing[task] = problem.before[task].length;
@@ -276,7 +276,11 @@ modelsTaken.clear();
                 IntStream.range(0, node.length)
                         .filter(task -> node[task] >= 0)
                         .mapToObj(task -> new Forecast.Entry(
-                                problem.task(task).id(), nodeNames(task), now + start[task], now + finish[task], modelsTaken.getOrDefault(task, List.of())))
+                                problem.task(task).id(),
+                                nodeNames(task),
+                                now + start[task],
+                                now + finish[task],
+                                modelsTaken.getOrDefault(task, List.of())))
                         .toList());
     }
 
@@ -285,7 +289,9 @@ modelsTaken.clear();
         if (problem.spec(task).gpus() > 0) {
             boolean gang = problem.spec(task).ranks() > 1;
             List<Integer> places = gang ? gpus.suitable(task, on) : foundGpus.places();
-modelsTaken.computeIfAbsent(task, unused -> new ArrayList<>()).addAll(gpus.take(task, on, places, start[task], finish[task]));
+            modelsTaken
+                    .computeIfAbsent(task, unused -> new ArrayList<>())
+                    .addAll(gpus.take(task, on, places, start[task], finish[task]));
             gpuModels.put(task, gang ? "" : foundGpus.model());
         }
         if (problem.data.inputs[task].length > 0) {

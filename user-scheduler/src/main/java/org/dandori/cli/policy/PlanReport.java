@@ -1,12 +1,12 @@
 package org.dandori.cli.policy;
 
-import java.util.LinkedHashMap;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -81,9 +81,9 @@ final class PlanReport {
                     write(out, "nodes", entry.nodes());
                 }
                 if (!cards(entry).isEmpty()) {
-write(out, "gpuModels", entry.gpuModels());
-}
-out.writeNumberField("start", entry.start());
+                    write(out, "gpuModels", entry.gpuModels());
+                }
+                out.writeNumberField("start", entry.start());
                 out.writeNumberField("finish", entry.finish());
                 out.writeEndObject();
             }
@@ -149,22 +149,25 @@ out.writeNumberField("start", entry.start());
                 .sorted(Comparator.comparingDouble(Forecast.Entry::start))
                 .forEach(entry -> rows.row(
                         entry.task(),
-                        String.join(",", new LinkedHashSet<>(entry.nodes())), cards(entry),
+                        String.join(",", new LinkedHashSet<>(entry.nodes())),
+                        cards(entry),
                         Durations.format(entry.start()),
                         Durations.format(entry.finish())));
         return rows;
     }
 
     /** Such as "2 x T4"; empty where the devices are only counted. */
-private static String cards(Forecast.Entry entry) {
-Map<String, Integer> counts = new LinkedHashMap<>();
-entry.gpuModels().stream().filter(model -> !model.isEmpty()).forEach(model -> counts.merge(model, 1, Integer::sum));
-return counts.entrySet().stream()
-.map(model -> (model.getValue() > 1 ? model.getValue() + " x " : "") + model.getKey())
-.collect(Collectors.joining(", "));
-}
+    private static String cards(Forecast.Entry entry) {
+        Map<String, Integer> counts = new LinkedHashMap<>();
+        entry.gpuModels().stream()
+                .filter(model -> !model.isEmpty())
+                .forEach(model -> counts.merge(model, 1, Integer::sum));
+        return counts.entrySet().stream()
+                .map(model -> (model.getValue() > 1 ? model.getValue() + " x " : "") + model.getKey())
+                .collect(Collectors.joining(", "));
+    }
 
-private TextTable byNode() {
+    private TextTable byNode() {
         Map<String, List<Span>> spans = spans().stream().collect(Collectors.groupingBy(Span::node));
         TextTable rows = new TextTable("NODE", "SPEED", "CPUS", "TASKS", "BUSY", "ENDS");
         for (Node node : nodes.subList(0, Math.min(MOST_ROWS, nodes.size()))) {
@@ -204,7 +207,8 @@ private TextTable byNode() {
                         entry.start(),
                         entry.start(),
                         entry.finish(),
-                        Span.Outcome.DONE, List.of()));
+                        Span.Outcome.DONE,
+                        List.of()));
             }
         }
         return spans;

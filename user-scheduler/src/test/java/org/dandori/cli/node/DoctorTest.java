@@ -13,7 +13,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("system")
 class DoctorTest {
-    private static final String[] SUBJECTS = {"cgroups", "owner", "lingering", "gpus", "snapshots", "clock", "disk"};
+    private static final String[] SUBJECTS = {
+        "cgroups", "owner", "lingering", "gpus", "snapshots", "containers", "clock", "disk"
+    };
 
     @Test
     void examinesThisMachineWithoutADomainAndANodeThroughItsAgent(@TempDir Path root) throws Exception {

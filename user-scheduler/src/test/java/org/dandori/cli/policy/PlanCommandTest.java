@@ -1,7 +1,5 @@
 package org.dandori.cli.policy;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -15,6 +13,8 @@ import org.dandori.cli.Result;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlanCommandTest {
     @TempDir
@@ -69,17 +69,24 @@ class PlanCommandTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"heft", "fifo"})
-void namesTheCardsThatATaskGets(String policy) throws IOException {
-assertThat(plan().succeeded().out()).doesNotContain("GPU");
-Files.writeString(folder.resolve("lab.yaml"), "nodes: [{name: n, cpus: 4, gpus: [{model: T4, memory: 16G, count: 2}, {model: A100, memory: 40G}]}]");
-Files.writeString(folder.resolve("t.yaml"), "[{id: large, run: x, gpuMemory: 20G}, {id: pair, run: x, gpus: 2}, {id: plain, run: x}]");
+    @ValueSource(strings = {"heft", "fifo"})
+    void namesTheCardsThatATaskGets(String policy) throws IOException {
+        assertThat(plan().succeeded().out()).doesNotContain("GPU");
+        Files.writeString(
+                folder.resolve("lab.yaml"),
+                "nodes: [{name: n, cpus: 4, gpus: [{model: T4, memory: 16G, count: 2}, {model: A100, memory: 40G}]}]");
+        Files.writeString(
+                folder.resolve("t.yaml"),
+                "[{id: large, run: x, gpuMemory: 20G}, {id: pair, run: x, gpus: 2}, {id: plain, run: x}]");
 
-assertThat(plan("--policy", policy).succeeded().out()).containsPattern("large +n +A100 ").containsPattern("pair +n +2 x T4 ");
-assertThat(plan("--policy", policy, "--json").succeeded().json().findValues("gpuModels")).hasToString("[[\"A100\"], [\"T4\",\"T4\"]]");
-}
+        assertThat(plan("--policy", policy).succeeded().out())
+                .containsPattern("large +n +A100 ")
+                .containsPattern("pair +n +2 x T4 ");
+        assertThat(plan("--policy", policy, "--json").succeeded().json().findValues("gpuModels"))
+                .hasToString("[[\"A100\"], [\"T4\",\"T4\"]]");
+    }
 
-@Test
+    @Test
     void listsThePolicies() {
         assertThat(InProcess.run(folder, "policies", "--json")
                         .succeeded()
