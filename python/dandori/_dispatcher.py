@@ -13,6 +13,7 @@ import dataclasses
 import itertools
 import json
 import queue
+import re
 import threading
 import time
 import traceback
@@ -329,7 +330,10 @@ class Dispatcher:
                 call.shape = dataclasses.replace(call.shape, packable=False)
                 self._put_back(call)
             else:
-                reason = news["reason"] or "its process ended before the call returned"
+                # Nobody would take the result of a job that is retried by hand.
+                reason = (
+                    re.sub("; 'dandori retry [^;]*", "", news["reason"]) or "its process ended before the call returned"
+                )
                 said = "".join(f"\n  | {line}" for line in news["errors"].splitlines()[-8:])
                 error = TaskFailed(_with_missed(call, f"{place} failed: {reason}{said}"))
                 self._finish(call, partial(fail, error=error))
