@@ -17,8 +17,8 @@ SHORTEST_PACK = 0.5
 STARTS_PER_PACK = 5
 MOST_CALLS_PER_PACK = 2000
 MOST_BYTES_PER_PACK = 64 << 20
-# Calls that have run this long without an end are known not to be short.
-LONGEST_TRIAL = 30
+# While no call of a kind has ended, twice as many go out after each such time, so that the domain sees what waits.
+TRIAL_DOUBLING = 20
 
 
 @dataclass
@@ -80,14 +80,15 @@ class Backlog:
             room = most - len(packs)
             size = 1
             if shape.packable and pace.seconds is not None:
-                # Two packs for each CPU at least, so that none idles beside a long one.
+                # Two packs for each CPU at least, so that none idles beside a long one. Those under way count too.
                 size = min(
                     int(pace.pack_seconds / max(pace.seconds, 1e-6)),
-                    math.ceil(len(calls) / (2 * cpus)),
+                    math.ceil(pace.unfinished / (2 * cpus)),
                     MOST_CALLS_PER_PACK,
                 )
-            elif shape.packable and now - pace.first_start < LONGEST_TRIAL:
-                room = min(room, max(0, cpus + 2 - pace.tasks))
+            elif shape.packable:
+                doublings = int(max(0, now - pace.first_start) / TRIAL_DOUBLING)
+                room = min(room, max(0, ((cpus + 2) << min(doublings, 30)) - pace.tasks))
             size = max(size, 1)
             new = _cut(list(islice(calls, room * size)), size)[:room]
             pace.tasks += len(new)

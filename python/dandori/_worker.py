@@ -8,6 +8,9 @@ from __future__ import annotations
 
 import os
 import sys
+import time
+
+BEGAN = time.monotonic()
 
 if __name__ == "__main__":
     # A file of the job's folder must not stand in for a module below, and the caller may have added to its own path.
@@ -23,7 +26,6 @@ import json
 import pickle
 import signal
 import socket
-import time
 import types
 
 import cloudpickle
@@ -43,6 +45,8 @@ FAILURES_FOLLOW = "--- The calls that failed ---\n"
 LARGEST_FRAME = 1 << 20
 LARGEST_PACK_RESULT = 64 << 20
 MOST_PATHS_NOTED = 1000
+STARTS_PER_SLICE = 20
+LONGEST_SLICE = 120
 TRIES_OF_THE_MANAGER = 300
 
 
@@ -370,7 +374,9 @@ def main() -> None:
     # A child's clock starts afresh.
     startup = time.process_time() if packed else 0
     performed = (perform(call, large, code, folder) for call in order["calls"])
-    outcomes = in_a_child(performed, order["seconds"]) if packed else [pickle.loads(next(performed))]
+    # On a node that is slow or crowded the start takes longer too, and giving calls back would only repeat it.
+    seconds = max(order["seconds"], min(STARTS_PER_SLICE * (time.monotonic() - BEGAN), LONGEST_SLICE))
+    outcomes = in_a_child(performed, seconds) if packed else [pickle.loads(next(performed))]
     os.environ.update(environment)
     value = pickle.dumps((startup + outcomes[0].get("startup", 0), outcomes[: len(order["calls"])]), 5)
     Manager.patiently(lambda manager: manager.give(value))
