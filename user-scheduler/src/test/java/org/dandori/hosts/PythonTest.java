@@ -117,7 +117,7 @@ class PythonTest {
         builder.environment().put("PYTHONPATH", installed + "/packages:" + ROOT + "/python/tests");
         Process process = builder.start();
         try {
-            assertThat(process.waitFor(15, TimeUnit.MINUTES) ? process.exitValue() : -1)
+            assertThat(process.waitFor(8, TimeUnit.MINUTES) ? process.exitValue() : -1)
                     .as(Files.readString(said))
                     .isZero();
             return Files.readString(said);
