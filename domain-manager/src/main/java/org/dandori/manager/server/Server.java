@@ -293,7 +293,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
     }
 
     @Override
-    public void serve(Peer peer) throws IOException {
+    public CompletableFuture<?> serve(Peer peer) throws IOException {
         Caller caller = peer.admitted().caller();
         switch (peer.role()) {
             case CLIENT ->
@@ -306,9 +306,12 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
                                         peer.unix() && caller.equals(founder()),
                                         peer.admitted().permit()))
                         .serve();
-            case AGENT -> sessions.serveAgent(peer);
+            case AGENT -> {
+                return sessions.serveAgent(peer);
+            }
             case SCHEDULER -> sessions.serveScheduler(peer);
         }
+        return CompletableFuture.completedFuture(true);
     }
 
     @Override
@@ -431,6 +434,6 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
         core.stop();
         BackgroundThread.attempt(store.tokens()::saveUses);
         http.close();
-        sessions.close();
+        BackgroundThread.attempt(sessions::close);
     }
 }

@@ -7,6 +7,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -55,6 +57,22 @@ public final class Threads {
                         CompletableFuture.supplyAsync(() -> Optional.of(item).filter(test), job -> start("trial", job)))
                 .toList();
         return tries.stream().flatMap(each -> each.join().stream()).toList();
+    }
+
+    /**
+     * Has a thread for each processor, for brief pieces of work in any number. While one of them waits for a
+     * {@link java.util.concurrent.CompletableFuture}, another takes its place.
+     */
+    public static ExecutorService processorPool(String name) {
+        return new ForkJoinPool(
+                Math.max(2, Runtime.getRuntime().availableProcessors()),
+                pool -> {
+                    ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+                    thread.setName(name);
+                    return thread;
+                },
+                null,
+                true);
     }
 
     /** Lets the work that was handed over finish, and interrupts what is left after the time given. */

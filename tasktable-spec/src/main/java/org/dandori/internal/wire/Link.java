@@ -192,6 +192,11 @@ public final class Link implements Closeable {
         return inlet.awaitLine(Math.min(bytes, inlet.maxLineBytes)) >= 0;
     }
 
+    /** Whether bytes have been taken from the connection that have not been received yet. */
+    public boolean hasUnread() {
+        return inlet.available() > 0;
+    }
+
     /** Waits for the next byte and leaves it unread. */
     public int peek() throws IOException {
         return inlet.peek();

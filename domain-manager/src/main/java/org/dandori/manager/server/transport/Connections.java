@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
@@ -66,8 +67,8 @@ public final class Connections {
         /** For the welcome. */
         String laterPin();
 
-        /** Returns when the connection is over. */
-        void serve(Peer peer) throws IOException;
+        /** What it returns is complete when the connection is over, which may be after this thread has left it. */
+        CompletableFuture<?> serve(Peer peer) throws IOException;
 
         /** The first byte was not JSON's. */
         void serveHttp(Link link) throws IOException;
@@ -95,7 +96,7 @@ public final class Connections {
             return;
         }
         try {
-            readers.execute(() -> run(link, from));
+            readers.execute(() -> run(link, transport, from));
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {
             link.close();
             return;
@@ -109,29 +110,47 @@ public final class Connections {
         strangers.merge(from, change, (a, b) -> a + b == 0 ? null : a + b);
     }
 
-    private void run(Link link, Optional<InetAddress> from) {
-        try (link) {
-            Peer peer;
+    @SuppressWarnings("FutureReturnValueIgnored") // Ending a connection throws nothing.
+    private void run(Link link, Transport transport, Optional<InetAddress> from) {
+        Peer peer = null;
+        CompletableFuture<?> over;
+        try {
             try {
-                peer = greet(link, from.isEmpty());
+                peer = greet(link, transport, from.isEmpty());
             } finally {
                 countStranger(from, -1);
             }
-            if (peer != null) {
-                serve(peer);
+            over = peer == null ? CompletableFuture.completedFuture(true) : serve(peer);
+        } catch (IOException | RuntimeException | Error e) {
+            over = CompletableFuture.failedFuture(e);
+        }
+        Peer served = peer;
+        over.whenComplete((unused, fault) -> end(link, served, fault));
+    }
+
+    private void end(Link link, @Nullable Peer peer, @Nullable Throwable fault) {
+        try (link) {
+            if (peer != null
+                    && (fault instanceof MalformedException
+                            || fault instanceof RefusedException
+                            || fault instanceof StoreException)) {
+                refuse(link, (Exception) fault);
+            } else if (fault instanceof IOException) {
+                LOG.debug("A connection ended: {}", fault.getMessage());
+            } else if (fault != null) {
+                LOG.error("A connection failed", fault);
             }
         } catch (IOException e) {
-            LOG.debug("A connection ended: {}", e.getMessage());
-        } catch (RuntimeException e) {
-            LOG.error("A connection failed", e);
+            LOG.debug("A refusal was not delivered: {}", e.getMessage());
         } finally {
             synchronized (this) {
+                Optional.ofNullable(peer).ifPresent(this::leave);
                 links.remove(link);
             }
         }
     }
 
-    private @Nullable Peer greet(Link link, boolean unix) throws IOException {
+    private @Nullable Peer greet(Link link, Transport transport, boolean unix) throws IOException {
         link.closeAfter(HANDSHAKE_TIME);
         link.maxLineBytes(HELLO_BYTES);
         if (link.peek() >= 'A' && link.peek() <= 'Z') {
@@ -148,21 +167,22 @@ public final class Connections {
             if (!closedBecause.isEmpty()) {
                 throw new RefusedException(Code.UNAVAILABLE, closedBecause);
             }
-            return join(link, hello, authenticator.admit(hello).by(term, handler.laterPin()), unix);
+            return join(link, transport, hello, authenticator.admit(hello).by(term, handler.laterPin()), unix);
         } catch (MalformedException | RefusedException | StoreException e) {
             refuse(link, e);
             return null;
         }
     }
 
-    private synchronized Peer join(Link link, Hello hello, Authenticator.Admitted admitted, boolean unix) {
+    private synchronized Peer join(
+            Link link, Transport transport, Hello hello, Authenticator.Admitted admitted, boolean unix) {
         Share share = shares.computeIfAbsent(admitted.caller(), key -> new Share());
         if (share.peers.size() >= MOST_PER_CALLER) {
             throw new RefusedException(
                     Code.UNAVAILABLE,
                     "you have " + MOST_PER_CALLER + " connections to the manager open, which is the limit");
         }
-        Peer peer = new Peer(link, hello.role(), admitted, unix, share.largeMessages);
+        Peer peer = new Peer(link, transport, hello.role(), admitted, unix, share.largeMessages);
         share.peers.add(peer);
         if (admitted.permit().expires() > 0 && !watchingExpiries) {
             watchingExpiries = true;
@@ -171,19 +191,13 @@ public final class Connections {
         return peer;
     }
 
-    private void serve(Peer peer) throws IOException {
-        try {
-            peer.link().closeAfter(Duration.ZERO);
-            // A revocation between the first check and joining would have found no connection to cut.
-            authenticator.requireValid(peer.admitted().permit().hash());
-            peer.link().send(peer.admitted().welcome());
-            peer.link().flush();
-            handler.serve(peer);
-        } catch (MalformedException | RefusedException | StoreException e) {
-            refuse(peer.link(), e);
-        } finally {
-            leave(peer);
-        }
+    private CompletableFuture<?> serve(Peer peer) throws IOException {
+        peer.link().closeAfter(Duration.ZERO);
+        // A revocation between the first check and joining would have found no connection to cut.
+        authenticator.requireValid(peer.admitted().permit().hash());
+        peer.link().send(peer.admitted().welcome());
+        peer.link().flush();
+        return handler.serve(peer);
     }
 
     private synchronized void leave(Peer peer) {

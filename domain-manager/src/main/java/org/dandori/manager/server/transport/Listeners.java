@@ -7,10 +7,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
@@ -278,21 +277,19 @@ public final class Listeners implements Closeable {
             }
         }
 
-        ServerSocket server = bound(new ServerSocket(), address);
-        acceptWhile(() -> !server.isClosed(), () -> secure(server.accept()));
+        ServerSocketChannel channel = ServerSocketChannel.open();
+        ServerSocket server = bound(channel.socket(), address);
+        acceptWhile(channel::isOpen, () -> secure(channel.accept()));
         return server;
     }
 
-    /** The handshake happens at the first read, on the connection's own thread. */
-    private void secure(Socket socket) throws IOException {
+    private void secure(SocketChannel channel) throws IOException {
         try {
-            socket.setTcpNoDelay(true);
-            socket.setKeepAlive(true);
-            SSLSocket secure = (SSLSocket) Objects.requireNonNull(tls).createSocket(socket, null, true);
-            secure.setEnabledProtocols(new String[] {"TLSv1.3"});
-            acceptor.accept(Transport.of(secure, socket), socket.getInetAddress());
+            acceptor.accept(
+                    new SecureTransport(channel, Objects.requireNonNull(tls)),
+                    channel.socket().getInetAddress());
         } catch (IOException e) {
-            socket.close();
+            channel.close();
         }
     }
 

@@ -9,6 +9,7 @@ import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;
+import org.dandori.internal.wire.Transport;
 import org.dandori.manager.server.access.Authenticator;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public final class Peer {
     private static final Duration LARGE_MESSAGE_STALL = Duration.ofSeconds(60);
 
     private final Link link;
+    private final Transport transport;
     private final Role role;
     private final Authenticator.Admitted admitted;
     private final boolean unix;
@@ -28,8 +30,15 @@ public final class Peer {
     private volatile boolean revoked;
     private volatile boolean hungUp;
 
-    Peer(Link link, Role role, Authenticator.Admitted admitted, boolean unix, Semaphore largeMessages) {
+    Peer(
+            Link link,
+            Transport transport,
+            Role role,
+            Authenticator.Admitted admitted,
+            boolean unix,
+            Semaphore largeMessages) {
         this.link = link;
+        this.transport = transport;
         this.role = role;
         this.admitted = admitted;
         this.unix = unix;
@@ -39,6 +48,12 @@ public final class Peer {
 
     Link link() {
         return link;
+    }
+
+    /** Null on the Unix socket. */
+    @Nullable
+    SecureTransport secure() {
+        return transport instanceof SecureTransport secure ? secure : null;
     }
 
     public Role role() {

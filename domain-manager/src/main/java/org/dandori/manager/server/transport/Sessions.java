@@ -2,7 +2,9 @@ package org.dandori.manager.server.transport;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +18,7 @@ import org.dandori.internal.wire.Welcome;
 import org.dandori.manager.core.input.Event;
 import org.dandori.manager.server.loop.CoreLoop;
 import org.dandori.manager.server.loop.SendQueue;
+import org.jspecify.annotations.Nullable;
 
 /** Carries agents' and schedulers' messages to the core, no faster than it takes them. */
 public final class Sessions {
@@ -26,8 +29,12 @@ public final class Sessions {
 
     private final CoreLoop core;
     private final ExecutorService writers = Threads.largePool("writer");
+    private @Nullable SharedThreads shared;
     private final Map<String, SendQueue> agents = new ConcurrentHashMap<>();
     private final Map<Class<?>, BiConsumer<String, FromAgent>> diverted = new ConcurrentHashMap<>();
+
+    /** What serves all agents on the network, of which there may be too many to give each a thread. */
+    private record SharedThreads(Readiness readiness, ExecutorService pool) {}
 
     public Sessions(CoreLoop core) {
         this.core = core;
@@ -46,26 +53,69 @@ public final class Sessions {
         return sendQueue != null;
     }
 
-    public void serveAgent(Peer peer) throws IOException {
-        Welcome who = peer.admitted().welcome();
-        SendQueue sendQueue = new SendQueue(peer.link(), writers);
-        CoreLoop.Session session =
-                core.open(sendQueue, number -> new Event.AgentConnected(number, who.node(), who.user()));
-        agents.put(who.node(), sendQueue);
-        Semaphore allowance = new Semaphore(ALLOWANCE);
-        try {
-            while (true) {
-                FromAgent message = peer.receive(FromAgent.class);
-                BiConsumer<String, FromAgent> receiver = diverted.get(message.getClass());
-                if (receiver == null) {
-                    post(session, new Event.AgentSaid(session.number, message), peer.link(), allowance);
-                } else {
-                    receiver.accept(who.node(), message);
-                }
+    /** What it returns fails with the cause when the connection is over. */
+    public CompletableFuture<?> serveAgent(Peer peer) throws IOException {
+        SecureTransport secure = peer.secure();
+        Executor threads = writers;
+        if (secure != null) {
+            secure.waitThrough(shared().readiness());
+            threads = shared().pool();
+        }
+        AgentReader reader = new AgentReader(peer, threads);
+        reader.run();
+        return reader.over;
+    }
+
+    private synchronized SharedThreads shared() throws IOException {
+        if (shared == null) {
+            shared = new SharedThreads(new Readiness(), Threads.processorPool("agents"));
+        }
+        return shared;
+    }
+
+    /** Passes on one agent's messages, and leaves its thread whenever it has passed on all that have arrived. */
+    private final class AgentReader implements Runnable {
+        final CompletableFuture<?> over = new CompletableFuture<>();
+        private final Peer peer;
+        private final Executor threads;
+        private final String node;
+        private final SendQueue sendQueue;
+        private final CoreLoop.Session session;
+        private final Semaphore allowance = new Semaphore(ALLOWANCE);
+
+        AgentReader(Peer peer, Executor threads) {
+            this.peer = peer;
+            this.threads = threads;
+            Welcome who = peer.admitted().welcome();
+            node = who.node();
+            sendQueue = new SendQueue(peer.link(), threads);
+            session = core.open(sendQueue, number -> new Event.AgentConnected(number, who.node(), who.user()));
+            agents.put(node, sendQueue);
+        }
+
+        @Override
+        public void run() {
+            SecureTransport secure = peer.secure();
+            try {
+                do {
+                    passOn(peer.receive(FromAgent.class));
+                } while (secure == null
+                        || peer.link().hasUnread()
+                        || !secure.whenReadable(() -> threads.execute(this)));
+            } catch (IOException | RuntimeException | Error e) {
+                agents.remove(node, sendQueue);
+                session.close();
+                over.completeExceptionally(e);
             }
-        } finally {
-            agents.remove(who.node(), sendQueue);
-            session.close();
+        }
+
+        private void passOn(FromAgent message) throws IOException {
+            BiConsumer<String, FromAgent> receiver = diverted.get(message.getClass());
+            if (receiver == null) {
+                post(session, new Event.AgentSaid(session.number, message), peer.link(), allowance);
+            } else {
+                receiver.accept(node, message);
+            }
         }
     }
 
@@ -102,7 +152,11 @@ public final class Sessions {
         session.post(event, () -> allowance.release(units));
     }
 
-    public void close() {
+    /** The pool's threads end by themselves, once they have seen the last connections out. */
+    public synchronized void close() throws IOException {
         writers.shutdown();
+        if (shared != null) {
+            shared.readiness().close();
+        }
     }
 }
