@@ -34,6 +34,7 @@ import org.dandori.internal.wire.Secrets;
 import org.dandori.internal.wire.Welcome;
 import org.dandori.manager.server.service.Access;
 import org.dandori.manager.server.service.Routes;
+import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -50,6 +51,9 @@ class RoutesTest {
         TASK
     }
 
+    private static final String SLURM = " submitSlurmJob describeCluster listSlurmJobs cancelSlurmJobs signalSlurmJob"
+            + " requeueSlurmJob updateSlurmJob awaitAllocation beginStep endStep postParcel collectParcels";
+
     /** Written out apart from the table under test. A route that is not named here must be for admins alone. */
     private static final Map<Who, Set<String>> OPEN = Map.of(
             Who.USER, words("""
@@ -57,10 +61,10 @@ class RoutesTest {
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes examineNode listUsers listTeams getUsage getOverview getInfo inviteUser revokeUser listPools getBuild
                     survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
-                    clearCaches listResults makeToken listTokens revokeToken listTeams reportUsage"""),
+                    clearCaches listResults makeToken listTokens revokeToken reportUsage listValues dropValues returnValue""" + SLURM),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
-                    getReasons listChildOutputs delivered postOrders awaitOrder"""),
+                    getReasons listChildOutputs delivered postOrders awaitOrder returnValue""" + SLURM),
             Who.NODE, words("""
                     pauseNode resumeNode removeNode keepLog joinChannel getBuild getJar
                     lacking putContents getContents resolve locate fetched placed answer sound"""));
@@ -118,6 +122,8 @@ class RoutesTest {
     private static Object example(Class<?> type, String field) throws ReflectiveOperationException {
         if (field.equals("contents")) {
             return List.of(new FileRequest.Content("0".repeat(64), 1));
+        } else if (type == Task.class) {
+            return Bench.tasks(0, 1).get(0);
         } else if (type == String.class) {
             return Map.of("job", victimsJob, "node", "theirs", "user", "victim", "name", "victim", "task", "t0")
                     .getOrDefault(field, "x");
