@@ -14,7 +14,7 @@ import org.dandori.cli.Lab;
  * Small images, made with the real tools, and a real registry for them. Each has BusyBox and bash, and the program
  * {@code edition} on its own PATH, which prints the image's edition.
  */
-final class ImageStock implements AutoCloseable {
+public final class ImageStock implements AutoCloseable {
     static final String APPTAINER = "/opt/dandori-apptainer";
 
     private static final String MAKE = """
@@ -31,7 +31,7 @@ final class ImageStock implements AutoCloseable {
     private final int port;
     private final List<Process> servers = new ArrayList<>();
 
-    ImageStock(Path folder, String... editions) throws IOException {
+    public ImageStock(Path folder, String... editions) throws IOException {
         this.folder = Files.createDirectories(folder);
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
@@ -57,7 +57,7 @@ final class ImageStock implements AutoCloseable {
     }
 
     /** @param format {@code oci-archive}, {@code docker-archive} or {@code sif} */
-    void save(String edition, String format, Path file) throws IOException {
+    public void save(String edition, String format, Path file) throws IOException {
         Files.deleteIfExists(file);
         if (format.equals("sif")) {
             Path archive = folder.resolve("for-sif.tar");

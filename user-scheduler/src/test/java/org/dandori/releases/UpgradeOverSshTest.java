@@ -1,5 +1,6 @@
 package org.dandori.releases;
 
+import org.dandori.hosts.ImageStock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,12 +23,14 @@ import org.junit.jupiter.api.io.TempDir;
 class UpgradeOverSshTest {
     @Test
     void oneCommandUpgradesThemAllAndRootRunsOnlyWhatSudoInstalled(@TempDir Path root) throws Exception {
-        Tools.requireRootAnd("sudo");
+        Tools.requireRootAnd("sudo", "podman", "newuidmap", "busybox");
         try (Network network = new Network();
-                UpgradeLab site = new UpgradeLab(root)) {
+                UpgradeLab site = new UpgradeLab(root); ImageStock images = new ImageStock(root.resolve("i"), "one")) {
             Account admin = site.admin;
             site.lab.startManager();
             List<Host> hosts = List.of(network.add("plain"), network.add("ws"), network.add("first"));
+            hosts.get(1).run("echo bob:300000:65536 | tee /etc/subuid >/etc/subgid");
+            images.save("one", "oci-archive", site.lab.work().resolve("one.tar"));
             String old = site.buildWith("old", "");
             String add = "node add --dedicated -F " + network.sshConfig();
             admin.spawnFrom(old, (add + " plain").split(" ", -1)).finish().succeeded();
@@ -48,6 +51,12 @@ class UpgradeOverSshTest {
             hosts.forEach(
                     host -> Lab.until(() -> assertThat(host.file("/tmp/there")).exists()));
 
+            String contained = admin.submitTable("""
+                    tasks:
+                      - {id: t, image: one.tar, requires: {node: ws}, run: 'edition; until test -e ~/finish; do sleep 1; done; edition; exit 4'}
+                    """);
+            Lab.until(() -> assertThat(admin.run("logs", contained).out()).as(admin.run("why", contained).out()).isEqualTo("one\n"));
+
             // As the dashboard asks, with no login to the node.
             try (Client manager =
                     Client.connect(admin.home().domain().orElseThrow().from(admin.home()))) {
@@ -60,9 +69,12 @@ class UpgradeOverSshTest {
             command.awaitErr("plain: upgraded");
             command.awaitErr("ws: upgraded");
             command.awaitErr("first: being upgraded: its agent cannot keep tasks");
-            hosts.forEach(host -> host.run("touch /tmp/finish"));
+            hosts.forEach(host -> host.run("touch /tmp/finish /home/bob/finish"));
             assertThat(command.finish().succeeded().err()).contains("first: upgraded");
 
+            admin.awaitJob(contained, "failed");
+            assertThat(admin.task(contained, "t").get("exit").asInt()).isEqualTo(4);
+            assertThat(admin.run("logs", contained).out()).isEqualTo("one\none\n");
             JsonNode done = admin.run("wait", job, "--json").succeeded().json();
             assertThat(done.findValuesAsText("attemptCount")).containsExactly("1", "1", "1");
             assertThat(site.lab.read("plain.txt") + site.lab.read("ws.txt") + site.lab.read("first.txt"))

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.stream.Stream;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Result;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 class UpgradeTest {
     /** Each task says that it is there, and then waits for the upgrade to be over. */
     private static final String TABLE = """
-            defaults: {setup: 'meet() { echo $DANDORI_TASK >>@/there; until test -e @/finish; do sleep 0.2; done; }'}
+            defaults: {setup: 'meet() { touch @/there-$DANDORI_TASK; until test -e @/finish; do sleep 0.2; done; }'}
             tasks:
               - {id: status, run: 'echo out; echo err >&2; meet; echo put; echo or >&2; exit 7'}
               - {id: signal, run: 'meet; kill -USR1 $$'}
@@ -37,6 +38,7 @@ class UpgradeTest {
               - {id: long, env: {DANDORI_LOG_LIMIT: 1K}, run: 'seq 100000; meet; echo last'}
               - {id: held, run: 'meet'}
               - {id: saves, migrate: checkpoint, run: 'cd $DANDORI_CHECKPOINT_DIR; cat n || { echo saved >n; meet; exit 85; }'}
+              - {id: image, migrate: snapshot, run: 'meet; exit 6'}
               - {id: parent, run: 'dandori spawn --wait -- "touch @/child; until test -e @/finish; do sleep 0.2; done"'}
               - {id: mpi, ranks: 2, run: 'mpirun sh @/rank.sh'}
               - {id: tied, run: 'exec setpriv --pdeathsig TERM sh @/tied.sh'}
@@ -71,15 +73,15 @@ class UpgradeTest {
         lab.write("in", "begin\n");
         lab.write("earlier", "whole\n");
         lab.write("changing", "1\n");
-        lab.write("rank.sh", "echo mpi >>there; until test -e finish; do sleep 0.2; done; echo rank $DANDORI_RANK\n");
+        lab.write("rank.sh", "touch there-$DANDORI_RANK; until test -e finish; do sleep 0.2; done; echo rank $DANDORI_RANK\n");
         lab.write(
                 "tied.sh",
-                "trap 'exit 0' TERM; echo tied >>there; until test -e finish; do sleep 0.2; done; echo whole\n");
+                "trap 'exit 0' TERM; touch there-tied-$DANDORI_ATTEMPT; until test -e finish; do sleep 0.2; done; echo whole\n");
         lab.write("table.yaml", TABLE.replace("@", lab.work().toString()));
         String job = admin.submit("table.yaml");
         String timed = admin.submit(
-                "--timeout", "1h", "--", "sleep 3; echo timed >>there; until test -e finish; do sleep 0.2; done");
-        lab.write("step.sh", "echo step >>there; until test -e finish; do sleep 0.2; done; echo step $SLURM_PROCID\n");
+                "--timeout", "1h", "--", "sleep 3; touch there-timed; until test -e finish; do sleep 0.2; done");
+        lab.write("step.sh", "touch there-step; until test -e finish; do sleep 0.2; done; echo step $SLURM_PROCID\n");
         lab.write("batch.sh", "#!/bin/sh\nsrun sh step.sh && srun echo next\n");
         String batch = admin.run("sbatch", "--parsable", "-o", "batch.out", "batch.sh")
                 .succeeded()
@@ -91,9 +93,9 @@ class UpgradeTest {
             Lab.until(() -> assertThat(window.screen()).contains("has a terminal on ws"));
             window.type("kept=41; echo $((kept + 1))", "Enter");
             Lab.until(() -> assertThat(window.screen()).contains("\n42\n"));
-            Lab.until(() -> assertThat(lab.read("there").lines())
+            Lab.until(() -> assertThat(arrivals())
                     .as(admin.run("why", job).out())
-                    .hasSize(15));
+                    .hasSize(16));
             Lab.until(() -> assertThat(lab.work().resolve("child")).exists());
             admin.run("suspend", job + "/held").succeeded();
             lab.write("changing", "2\n");
@@ -101,7 +103,7 @@ class UpgradeTest {
             Result upgrade = admin.run("node", "upgrade", "--json").succeeded();
             assertThat(upgrade.json().findValuesAsText("result")).containsExactly("upgraded");
             assertThat(agent.handle().isAlive()).isTrue();
-            assertThat(agent.err()).contains("handing 18 tasks over");
+            assertThat(agent.err()).contains("handing 19 tasks over");
 
             window.type("echo $((kept + 2))", "Enter");
             Lab.until(
@@ -112,7 +114,7 @@ class UpgradeTest {
         } finally {
             window.tmux("kill-server");
         }
-        Lab.until(() -> assertThat(lab.read("there").lines()).hasSize(16));
+        Lab.until(() -> assertThat(arrivals()).hasSize(17));
         lab.write("finish", "");
         admin.awaitJob(batch, "done");
         assertThat(lab.read("batch.out")).isEqualTo("step 0\nnext\n");
@@ -137,10 +139,16 @@ class UpgradeTest {
         node.spawnFrom(installed, "agent").awaitErr("joined as ws");
         assertThat(admin.run("node", "upgrade").succeeded().err()).contains("ws runs the manager's build");
         JsonNode again = admin.run(
-                        "run", "table.yaml", "--only", "in-place", "--only", "private", "--only", "edited", "--json")
+                        "run", "table.yaml", "--only", "in-place", "--only", "edited", "--json")
                 .succeeded()
                 .json();
-        assertThat(again.get("tasks").findValuesAsText("reused")).containsExactly("true", "true", "false");
+        assertThat(again.get("tasks").findValuesAsText("reused")).containsExactly("true", "false");
+    }
+
+    private List<Path> arrivals() throws IOException {
+        try (Stream<Path> files = Files.list(lab.work())) {
+            return files.filter(file -> file.getFileName().toString().startsWith("there-")).toList();
+        }
     }
 
     private void assertResults(String job) throws IOException {
@@ -149,10 +157,13 @@ class UpgradeTest {
             assertThat(task.get("attemptCount").asInt()).as(id).isEqualTo(id.equals("tied") ? 2 : 1);
             assertThat(task.get("state").asText())
                     .as("%s", task)
-                    .isEqualTo(List.of("status", "signal", "undone", "memory").contains(id) ? "failed" : "done");
+                    .isEqualTo(List.of("status", "signal", "undone", "memory", "image").contains(id) ? "failed" : "done");
         }
         assertThat(admin.task(job, "status").get("exit").asInt()).isEqualTo(7);
         assertThat(admin.task(job, "signal").get("signal").asText()).matches("10|(SIG)?USR1");
+        assertThat(admin.task(job, "image").get("exit").asInt()).isEqualTo(6);
+        assertThat(admin.run("status", job + "/private").out()).doesNotContain("reused", "undeclared");
+        assertThat(admin.run("origin", "apart", "--json").succeeded().out()).contains("\"in\"");
         Result logs = admin.run("logs", job + "/status");
         assertThat(logs.out()).isEqualTo("out\nput\n");
         assertThat(logs.err()).contains("err\nor\n");

@@ -1,5 +1,11 @@
 package org.dandori.remote.install;
 
+import java.util.Collections;
+import java.io.InputStream;
+import java.io.FileInputStream;
+import java.util.zip.ZipEntry;
+import java.io.File;
+import java.util.HexFormat;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
@@ -22,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Build {
     private static final int CHUNK_BYTES = 128 * 1024;
+    private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
     private static @Nullable Build running;
 
     /** By id, in the order of the class path. */
@@ -65,23 +72,49 @@ public final class Build {
 
     /** The same for a folder of classes as for a jar of them. */
     public static String idOfJar(Path entry) throws IOException {
-        Map<String, Long> checksums = new TreeMap<>();
+        long sum = 0;
         if (Files.isDirectory(entry)) {
-            for (Path file : Artifact.filesIn(entry)) {
-                CRC32 sum = new CRC32();
-                sum.update(Files.readAllBytes(file));
-                checksums.put(entry.relativize(file).toString(), sum.getValue());
-            }
+            sum = sumOfFolder(entry.toFile(), "");
         } else {
             try (ZipFile zip = new ZipFile(entry.toFile())) {
-                zip.stream()
-                        .filter(each -> !each.isDirectory())
-                        .forEach(each -> checksums.put(each.getName(), each.getCrc()));
+                for (ZipEntry each : Collections.list(zip.entries())) {
+                    sum += each.isDirectory() ? 0 : term(each.getName(), each.getCrc());
+                }
             }
         }
+        return HexFormat.of().toHexDigits(sum);
+    }
+
+    private static long sumOfFolder(File folder, String prefix) throws IOException {
+        long sum = 0;
+        for (File file : Objects.requireNonNullElse(folder.listFiles(), new File[0])) {
+            if (file.isDirectory()) {
+                sum += sumOfFolder(file, prefix + file.getName() + "/");
+            } else {
+                try (InputStream in = new FileInputStream(file)) {
+                    CRC32 checksum = new CRC32();
+                    checksum.update(in.readAllBytes());
+                    sum += term(prefix + file.getName(), checksum.getValue());
+                }
+            }
+        }
+        return sum;
+    }
+
+    /**
+     * Every agent sums these as it starts, so they are cheap. They guard against mishaps only: whom to trust is settled
+     * by the connection, or by who may write the files.
+     */
+    private static long term(String name, long checksum) {
         // Maven notes there which version of itself made the jar.
-        checksums.keySet().removeIf(name -> name.startsWith("META-INF/maven/"));
-        return Artifact.hash(checksums.toString());
+        if (name.startsWith("META-INF/maven/")) {
+            return 0;
+        }
+        long mixed = ((long) name.hashCode() << Integer.SIZE) | checksum;
+        for (int round = 0; round < 3; round++) {
+            mixed = (mixed ^ (mixed >>> Integer.SIZE)) * GOLDEN_RATIO;
+        }
+        return mixed;
     }
 
     /** @param id one of {@link #jars} */
