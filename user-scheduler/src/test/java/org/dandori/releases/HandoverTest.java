@@ -20,8 +20,8 @@ class HandoverTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             # class          | made again by the new build, or handed over under another name  | unset or spent while the process runs
-            RunControls      | node tree log snapshotter frozenByNode frozen activeSince sampledAt identity standing slurm | intent complaint terminated terminatedAt interruptible bearable cpuDebt
-            LinuxTree        | launch launcher lostItsParent                                   | ended awaited
+            RunControls      | node tree log snapshotter frozenByNode frozen activeSince sampledAt identity standing slurm memory periodBegan | intent complaint terminated terminatedAt interruptible bearable cpuDebt
+            LinuxTree        | launch launcher lostItsParent                                   | ended awaited containerStarted
             Cgroup           | folders                                                         |
             RunLog           | named files cut ends                                            |
             StateSaver       | run assignment node log helpers manager criu scratch checkpoint | dump periodicUpload unusable

@@ -1,6 +1,5 @@
 package org.dandori.releases;
 
-import org.dandori.hosts.ImageStock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +9,7 @@ import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.cli.Spawned;
 import org.dandori.hosts.Host;
+import org.dandori.hosts.ImageStock;
 import org.dandori.hosts.Network;
 import org.dandori.hosts.Tools;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -25,7 +25,8 @@ class UpgradeOverSshTest {
     void oneCommandUpgradesThemAllAndRootRunsOnlyWhatSudoInstalled(@TempDir Path root) throws Exception {
         Tools.requireRootAnd("sudo", "podman", "newuidmap", "busybox");
         try (Network network = new Network();
-                UpgradeLab site = new UpgradeLab(root); ImageStock images = new ImageStock(root.resolve("i"), "one")) {
+                UpgradeLab site = new UpgradeLab(root);
+                ImageStock images = new ImageStock(root.resolve("i"), "one")) {
             Account admin = site.admin;
             site.lab.startManager();
             List<Host> hosts = List.of(network.add("plain"), network.add("ws"), network.add("first"));
@@ -55,7 +56,9 @@ class UpgradeOverSshTest {
                     tasks:
                       - {id: t, image: one.tar, requires: {node: ws}, run: 'edition; until test -e ~/finish; do sleep 1; done; edition; exit 4'}
                     """);
-            Lab.until(() -> assertThat(admin.run("logs", contained).out()).as(admin.run("why", contained).out()).isEqualTo("one\n"));
+            Lab.until(() -> assertThat(admin.run("logs", contained).out())
+                    .as(admin.run("why", contained).out())
+                    .isEqualTo("one\n"));
 
             // As the dashboard asks, with no login to the node.
             try (Client manager =

@@ -73,7 +73,9 @@ class UpgradeTest {
         lab.write("in", "begin\n");
         lab.write("earlier", "whole\n");
         lab.write("changing", "1\n");
-        lab.write("rank.sh", "touch there-$DANDORI_RANK; until test -e finish; do sleep 0.2; done; echo rank $DANDORI_RANK\n");
+        lab.write(
+                "rank.sh",
+                "touch there-$DANDORI_RANK; until test -e finish; do sleep 0.2; done; echo rank $DANDORI_RANK\n");
         lab.write(
                 "tied.sh",
                 "trap 'exit 0' TERM; touch there-tied-$DANDORI_ATTEMPT; until test -e finish; do sleep 0.2; done; echo whole\n");
@@ -93,9 +95,8 @@ class UpgradeTest {
             Lab.until(() -> assertThat(window.screen()).contains("has a terminal on ws"));
             window.type("kept=41; echo $((kept + 1))", "Enter");
             Lab.until(() -> assertThat(window.screen()).contains("\n42\n"));
-            Lab.until(() -> assertThat(arrivals())
-                    .as(admin.run("why", job).out())
-                    .hasSize(16));
+            Lab.until(
+                    () -> assertThat(arrivals()).as(admin.run("why", job).out()).hasSize(16));
             Lab.until(() -> assertThat(lab.work().resolve("child")).exists());
             admin.run("suspend", job + "/held").succeeded();
             lab.write("changing", "2\n");
@@ -138,8 +139,7 @@ class UpgradeTest {
         agent.finish();
         node.spawnFrom(installed, "agent").awaitErr("joined as ws");
         assertThat(admin.run("node", "upgrade").succeeded().err()).contains("ws runs the manager's build");
-        JsonNode again = admin.run(
-                        "run", "table.yaml", "--only", "in-place", "--only", "edited", "--json")
+        JsonNode again = admin.run("run", "table.yaml", "--only", "in-place", "--only", "edited", "--json")
                 .succeeded()
                 .json();
         assertThat(again.get("tasks").findValuesAsText("reused")).containsExactly("true", "false");
@@ -147,7 +147,8 @@ class UpgradeTest {
 
     private List<Path> arrivals() throws IOException {
         try (Stream<Path> files = Files.list(lab.work())) {
-            return files.filter(file -> file.getFileName().toString().startsWith("there-")).toList();
+            return files.filter(file -> file.getFileName().toString().startsWith("there-"))
+                    .toList();
         }
     }
 
@@ -157,7 +158,11 @@ class UpgradeTest {
             assertThat(task.get("attemptCount").asInt()).as(id).isEqualTo(id.equals("tied") ? 2 : 1);
             assertThat(task.get("state").asText())
                     .as("%s", task)
-                    .isEqualTo(List.of("status", "signal", "undone", "memory", "image").contains(id) ? "failed" : "done");
+                    .isEqualTo(
+                            List.of("status", "signal", "undone", "memory", "image")
+                                            .contains(id)
+                                    ? "failed"
+                                    : "done");
         }
         assertThat(admin.task(job, "status").get("exit").asInt()).isEqualTo(7);
         assertThat(admin.task(job, "signal").get("signal").asText()).matches("10|(SIG)?USR1");

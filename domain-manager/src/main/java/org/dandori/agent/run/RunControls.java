@@ -290,6 +290,9 @@ final class RunControls implements GpuWatch.Holder {
         if (standing == null || tree == null) {
             return "is moving its files";
         }
+        if (tree.isStarting()) {
+            return "is starting its container";
+        }
         if (intent != Intent.NONE
                 || (standing.saves() != null && standing.saves().isBusy())) {
             return "is stopping, or saving its state";
@@ -328,7 +331,7 @@ final class RunControls implements GpuWatch.Holder {
                 frozenByManager,
                 slurm != null && slurm.hasWarned(),
                 activeNanos(),
-                attachedAt,
+                Math.max(attachedAt, periodBegan),
                 pastCpuSeconds,
                 cpuSeconds,
                 peakMemory,
