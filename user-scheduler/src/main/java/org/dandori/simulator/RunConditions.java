@@ -26,7 +26,8 @@ public record RunConditions(
         List<Job> jobs,
         OwnerRules rules,
         double lease,
-        Map<String, Integer> resources) {
+        Map<String, Integer> resources,
+        Sharing sharing) {
     static final String USER = "me";
     static final double USUAL_LEASE = 120;
 
@@ -45,11 +46,16 @@ public record RunConditions(
                 jobs,
                 rules,
                 lease,
-                stated instanceof DescribedDomain domain ? domain.resources() : Map.of());
+                stated instanceof DescribedDomain domain ? domain.resources() : Map.of(),
+                Sharing.USUAL);
     }
 
     public RunConditions withResources(Map<String, Integer> counts) {
-        return new RunConditions(machines, stated, users, jobs, rules, lease, counts);
+        return new RunConditions(machines, stated, users, jobs, rules, lease, counts, sharing);
+    }
+
+    public RunConditions withSharing(Sharing other) {
+        return new RunConditions(machines, stated, users, jobs, rules, lease, resources, other);
     }
 
     /** One job on nodes that nothing disturbs, with exact estimates. */

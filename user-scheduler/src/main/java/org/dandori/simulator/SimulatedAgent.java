@@ -1,5 +1,6 @@
 package org.dandori.simulator;
 
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,6 +55,8 @@ final class SimulatedAgent {
         final SimulatedJob job;
         Stage stage = Stage.QUEUED;
         boolean frozen;
+        double frozenSince;
+        final List<Span.Freeze> freezes = new ArrayList<>(0);
         double granted;
         double computing;
         /** Seconds that the whole task takes here at full pace, and the part of it that is still to do. */
@@ -245,8 +248,17 @@ final class SimulatedAgent {
     }
 
     private void freeze(Run run, boolean frozen) {
-        run.frozen = frozen;
+        setFrozen(run, frozen);
         retime(run);
+    }
+
+    private void setFrozen(Run run, boolean frozen) {
+        if (frozen && !run.frozen) {
+            run.frozenSince = clock.elapsed();
+        } else if (run.frozen && !frozen) {
+            run.freezes.add(new Span.Freeze(run.frozenSince, clock.elapsed()));
+        }
+        run.frozen = frozen;
     }
 
     private void stop(Run run, boolean save) {
@@ -290,6 +302,7 @@ final class SimulatedAgent {
         runs.remove(run.order.run());
         run.alarm++;
         if (run.stage != Stage.QUEUED) {
+            setFrozen(run, false);
             simulation.progress(-1);
             simulation.record(new Span(
                     run.job.name,
@@ -303,7 +316,8 @@ final class SimulatedAgent {
                     outcome,
                     run.order.gpus().stream()
                             .map(place -> machine.node().gpus().get(place).model())
-                            .toList()));
+                            .toList(),
+                    List.copyOf(run.freezes)));
         }
     }
 

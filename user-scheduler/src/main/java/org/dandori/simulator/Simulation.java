@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.dandori.engine.PolicyFailure;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.UserProfile;
@@ -84,6 +85,10 @@ final class Simulation implements AutoCloseable {
 
     private void populate() {
         manager.ask(new DomainRequest.SetDomain(world.lease(), null));
+        manager.ask(new DomainRequest.SetFairAfter(world.sharing().fairAfter()));
+        world.sharing()
+                .teams()
+                .forEach(team -> manager.ask(new DomainRequest.SetTeam(team.name(), true, team.share(), team.quota())));
         Map<String, UserProfile> users = new LinkedHashMap<>();
         world.users().forEach(user -> users.put(user.name(), user));
         world.jobs().forEach(job -> users.putIfAbsent(job.user(), UserProfile.plain(job.user(), false)));
@@ -96,7 +101,8 @@ final class Simulation implements AutoCloseable {
                     user.priority(),
                     user.maxCpus(),
                     user.maxMemory(),
-                    user.maxGpus()));
+                    user.maxGpus(),
+                    user.team()));
         }
         manager.ask(new DomainRequest.SetResources(world.resources()));
         manager.ask(new DomainRequest.SetGroup("", world.rules()));
@@ -104,7 +110,7 @@ final class Simulation implements AutoCloseable {
             places.put(machine.node().name(), agents.size());
             SimulatedAgent agent = new SimulatedAgent(machine, this);
             agents.add(agent);
-            clock.after(machine.joins(), agent::join);
+            clock.after(machine.joins(), () -> join(agent, machine.node().name()));
         }
         boolean nodesComeAndGo = world.machines().stream()
                 .anyMatch(machine -> machine.joins() > 0 || !machine.incidents().isEmpty());
@@ -116,6 +122,12 @@ final class Simulation implements AutoCloseable {
         }
         unfinished = world.jobs().size();
         toArrive = unfinished;
+    }
+
+    private void join(SimulatedAgent agent, String node) {
+        agent.join();
+        Optional.ofNullable(world.sharing().owners().get(node))
+                .ifPresent(owner -> manager.ask(new DomainRequest.SetOwner(node, owner)));
     }
 
     private void arrive(RunConditions.Job job, String name, boolean waitForNodes) {

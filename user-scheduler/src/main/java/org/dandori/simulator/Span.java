@@ -19,7 +19,30 @@ public record Span(
         double computing,
         double finish,
         Outcome outcome,
-        List<String> gpuModels) {
+        List<String> gpuModels,
+        List<Freeze> freezes) {
+    /** One that was never frozen. */
+    public Span(
+            String job,
+            String task,
+            String kind,
+            String node,
+            int cpus,
+            double start,
+            double computing,
+            double finish,
+            Outcome outcome,
+            List<String> gpuModels) {
+        this(job, task, kind, node, cpus, start, computing, finish, outcome, gpuModels, List.of());
+    }
+
+    /** A time for which the manager had it stand still. */
+    public record Freeze(double start, double finish) {}
+
+    public boolean isFrozenAt(double time) {
+        return freezes.stream().anyMatch(freeze -> freeze.start() <= time && time < freeze.finish());
+    }
+
     public enum Outcome {
         DONE,
         FAILED,

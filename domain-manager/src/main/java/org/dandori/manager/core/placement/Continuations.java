@@ -1,7 +1,10 @@
 package org.dandori.manager.core.placement;
 
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.node.Admission;
 import org.dandori.manager.core.lifecycle.Attempts;
@@ -15,7 +18,7 @@ import org.dandori.manager.core.state.World;
 
 /** Gives CPUs back to attempts that are on their nodes already: frozen ones, and parents that have lent theirs. */
 public final class Continuations {
-    private static final double CHECK_EVERY = 10;
+    private static final double CHECK_EVERY = 30;
 
     /** The CPUs that the attempt had lent are free again. */
     public final Hook<LiveAttempt> cpusReturned = new Hook<>();
@@ -24,12 +27,15 @@ public final class Continuations {
     private final Attempts attempts;
     private final Capacity capacity;
     private final ClaimQueues queues;
+    private final Set<LiveAttempt> firstCalls = new LinkedHashSet<>();
+    private final Runnable checkSoon;
 
     public Continuations(World world, Hooks hooks, Attempts attempts, Capacity capacity, ClaimQueues queues) {
         this.world = world;
         this.attempts = attempts;
         this.capacity = capacity;
         this.queues = queues;
+        checkSoon = world.delayed(CHECK_EVERY, this::checkFirstCalls);
         hooks.attemptStarting.listen(attempt -> noteOvertaking(attempt.job.user));
     }
 
@@ -49,7 +55,7 @@ public final class Continuations {
     }
 
     boolean tryToContinue(LiveAttempt attempt) {
-        if (!isWilling(attempt)) {
+        if (isOnFullNode(attempt) || !isWilling(attempt)) {
             return false;
         }
         int total = 0;
@@ -76,17 +82,36 @@ public final class Continuations {
 
     /** Whether CPUs are all that it lacks. */
     static boolean wantsCpus(LiveAttempt attempt) {
-        return isWilling(attempt) && cpusWanted(attempt).values().stream().anyMatch(cpus -> cpus > 0);
+        return isWilling(attempt) && allCpusWanted(attempt) > 0;
+    }
+
+    static int allCpusWanted(LiveAttempt attempt) {
+        int cpus = 0;
+        for (LiveRun run : attempt.runs) {
+            cpus += cpusWanted(run);
+        }
+        return cpus;
+    }
+
+    static Map<NodeEntry, Integer> cpusWanted(LiveAttempt attempt) {
+        Map<NodeEntry, Integer> cpus = new LinkedHashMap<>();
+        attempt.runs.forEach(run -> cpus.merge(run.node, cpusWanted(run), Integer::sum));
+        return cpus;
     }
 
     /** A frozen parent is thawed without them, as it goes on waiting. */
-    static Map<NodeEntry, Integer> cpusWanted(LiveAttempt attempt) {
-        boolean withCpus = !(attempt.frozen() && attempt.awaiting.get());
-        Map<NodeEntry, Integer> cpus = new LinkedHashMap<>();
-        for (LiveRun run : attempt.runs) {
-            cpus.merge(run.node, withCpus ? run.amount.cpus() - run.charged.cpus() : 0, Integer::sum);
+    private static int cpusWanted(LiveRun run) {
+        return run.attempt.frozen() && run.attempt.awaiting.get() ? 0 : run.amount.cpus() - run.charged.cpus();
+    }
+
+    /** The usual answer, which every pass of grants asks for. */
+    private static boolean isOnFullNode(LiveAttempt attempt) {
+        if (attempt.runs.isEmpty() || attempt.awaiting.get()) {
+            return false;
         }
-        return cpus;
+        LiveRun run = attempt.runs.get(0);
+        return run.charged.cpus() == 0
+                && run.node.usedCpus >= run.node.inventory().cpus();
     }
 
     private static boolean isWilling(LiveAttempt attempt) {
@@ -115,35 +140,33 @@ public final class Continuations {
             if (turn == 0 || world.now < attempt.frozenSince() + turn) {
                 return;
             }
-            if (!attempt.hasFirstCall && wantsCpus(attempt)) {
-                attempt.hasFirstCall = true;
+            if (!firstCalls.contains(attempt) && wantsCpus(attempt)) {
+                firstCalls.add(attempt);
                 attempt.runs.forEach(run -> run.node.firstCalls.add(attempt));
-                checkLater(attempt);
+                checkSoon.run();
                 return;
             }
         }
     }
 
-    /** Claims that were turned away for its sake are tried again once it has ended, or no longer wants the CPUs. */
-    private void checkLater(LiveAttempt attempt) {
-        double since = attempt.frozenSince();
-        world.after(CHECK_EVERY, () -> {
-            if (attempt.frozenSince() != since) {
-                return;
-            }
-            if (attempt.frozen()
-                    && wantsCpus(attempt)
-                    && attempt.job.user.quotaLeft().covers(new Waiter.Interrupted(attempt).amount())) {
-                checkLater(attempt);
-            } else {
+    /** Claims that were turned away for an attempt are tried again once it has ended, or cannot use the CPUs. */
+    private void checkFirstCalls() {
+        for (LiveAttempt attempt : List.copyOf(firstCalls)) {
+            UserEntry user = attempt.job.user;
+            if (!attempt.frozen()
+                    || !isWilling(attempt)
+                    || (user.hasQuota()
+                            && user.quotaLeft().cpus() < attempt.amount().cpus())) {
                 endFirstCall(attempt);
             }
-        });
+        }
+        if (!firstCalls.isEmpty()) {
+            checkSoon.run();
+        }
     }
 
     private void endFirstCall(LiveAttempt attempt) {
-        if (attempt.hasFirstCall) {
-            attempt.hasFirstCall = false;
+        if (firstCalls.remove(attempt)) {
             for (NodeEntry node : world.nodesNamed(
                     attempt.placements.stream().map(Attempt.Placement::node).toList())) {
                 node.firstCalls.remove(attempt);

@@ -16,6 +16,9 @@ import org.dandori.manager.core.state.World;
 
 /** How much each user and team has at one moment, for their shares. Room that is changing hands counts as changed. */
 final class FairLevels {
+    /** Of the nodes that run anything. */
+    final double slowestSpeed;
+
     private final Map<RecentUse, Double> changing = new HashMap<>();
 
     /** Those who use anything, the one furthest above their share first. */
@@ -25,6 +28,11 @@ final class FairLevels {
     record Party(RecentUse use, double share) {}
 
     FairLevels(World world) {
+        slowestSpeed = world.nodes.values().stream()
+                .filter(node -> !node.runs.isEmpty())
+                .mapToDouble(NodeEntry::speed)
+                .min()
+                .orElse(1);
         for (JobEntry job : world.active) {
             for (Reservation reservation : job.reservations) {
                 if (reservation.kind != Reservation.Kind.TURN) {
@@ -36,7 +44,10 @@ final class FairLevels {
                 }
             }
             for (LiveAttempt attempt : job.live) {
-                attempt.runs.forEach(run -> change(job.user, run.node, -Standings.weight(run.departing(), run.speed)));
+                if (attempt.stop() != null || attempt.mustVacate || attempt.asked) {
+                    attempt.runs.forEach(
+                            run -> change(job.user, run.node, -Standings.weight(run.departing(), run.speed)));
+                }
             }
         }
         world.users.values().stream()

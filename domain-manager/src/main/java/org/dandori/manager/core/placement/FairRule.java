@@ -1,9 +1,11 @@
 package org.dandori.manager.core.placement;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.dandori.manager.core.placement.FairLevels.Party;
 import org.dandori.manager.core.placement.Preemption.Victim;
+import org.dandori.manager.core.state.Amount;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
 import org.dandori.manager.core.state.UserEntry;
@@ -22,6 +24,25 @@ import org.dandori.manager.core.state.UserEntry;
 record FairRule(FairLevels levels, Set<UserEntry> givers, Waiter waiter, double turn, double time)
         implements VictimRule {
     static final double ROUNDING = 1e-6;
+
+    /** Those above the user from whom at least the smallest task could be taken now. That spares most searches. */
+    static Set<UserEntry> giversTo(
+            UserEntry user, Amount wanted, List<UserEntry> above, FairLevels levels, double lastTurn) {
+        double slowestSpeed = levels.slowestSpeed;
+        Set<UserEntry> able = new HashSet<>();
+        for (UserEntry other : above) {
+            Party giver = FairLevels.party(other, user);
+            Party taker = FairLevels.party(user, other);
+            double low = levels.level(taker);
+            double high = levels.level(giver);
+            double least = slowestSpeed / giver.share() + Standings.weight(wanted, slowestSpeed) / taker.share();
+            if (high >= low + least - ROUNDING
+                    || (high >= 2 * low - ROUNDING && taker.use().gaveAt <= lastTurn + ROUNDING)) {
+                able.add(other);
+            }
+        }
+        return able;
+    }
 
     @Override
     public boolean mayTake(LiveRun run, List<Victim> chosen) {
@@ -56,22 +77,25 @@ record FairRule(FairLevels levels, Set<UserEntry> givers, Waiter waiter, double 
     private double takenFrom(LiveRun run, List<Victim> chosen) {
         LiveAttempt attempt = run.attempt;
         UserEntry user = waiter.user();
-        if (!givers.contains(run.user())
-                || run.successor != null
-                || attempt.awaiting.get()
-                || attempt.runs.stream()
-                        .anyMatch(rank -> rank.node.belongsTo(run.user()) && !rank.node.belongsTo(user))) {
+        if (!givers.contains(run.user()) || run.successor != null || attempt.awaiting.get()) {
             return Double.POSITIVE_INFINITY;
+        }
+        for (LiveRun rank : attempt.runs) {
+            if (rank.node.belongsTo(run.user()) && !rank.node.belongsTo(user)) {
+                return Double.POSITIVE_INFINITY;
+            }
         }
         Party giver = FairLevels.party(run.user(), user);
         Party taker = FairLevels.party(user, run.user());
-        double given = chosen.stream()
-                .map(victim -> victim.run().attempt)
-                .distinct()
-                .filter(other -> !other.equals(attempt)
-                        && FairLevels.party(other.job.user, user).equals(giver))
-                .mapToDouble(FairRule::weight)
-                .sum();
+        double given = chosen.isEmpty()
+                ? 0
+                : chosen.stream()
+                        .map(victim -> victim.run().attempt)
+                        .distinct()
+                        .filter(other -> !other.equals(attempt)
+                                && FairLevels.party(other.job.user, user).equals(giver))
+                        .mapToDouble(FairRule::weight)
+                        .sum();
         double low = levels.level(taker);
         double high = levels.level(giver);
         double before = high - given / giver.share();
@@ -87,8 +111,10 @@ record FairRule(FairLevels levels, Set<UserEntry> givers, Waiter waiter, double 
     }
 
     private static double weight(LiveAttempt attempt) {
-        return attempt.runs.stream()
-                .mapToDouble(run -> Standings.weight(run.charged, run.speed))
-                .sum();
+        double weight = 0;
+        for (LiveRun run : attempt.runs) {
+            weight += Standings.weight(run.charged, run.speed);
+        }
+        return weight;
     }
 }

@@ -1,12 +1,13 @@
 package org.dandori.manager.core.placement;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.dandori.manager.core.placement.Preemption.Plan;
 import org.dandori.manager.core.placement.Preemption.Victim;
@@ -76,11 +77,13 @@ public final class FairTurns {
             return;
         }
         FairLevels levels = new FairLevels(world);
+        users.sort(levels.lowestFirst());
         for (int taken = 0; !users.isEmpty() && taken < MOST_TAKEN; ) {
-            UserEntry user = Collections.min(users, levels.lowestFirst());
+            UserEntry user = users.get(0);
             if (takeFor(user, levels)) {
                 taken++;
                 levels = new FairLevels(world);
+                users.sort(levels.lowestFirst());
                 // Its policy may claim more once these have started.
                 reviewAt(world.now + followUp() / 2);
             } else {
@@ -90,8 +93,12 @@ public final class FairTurns {
     }
 
     private boolean takeFor(UserEntry user, FairLevels levels) {
-        Set<UserEntry> givers = new HashSet<>(levels.above(user));
-        if (givers.isEmpty()) {
+        double turn = world.fairAfter.get();
+        List<UserEntry> above = levels.above(user);
+        Map<Amount, Set<UserEntry>> giversOf = new HashMap<>();
+        Function<Amount, Set<UserEntry>> find =
+                wanted -> FairRule.giversTo(user, wanted, above, levels, world.now - turn);
+        if (giversOf.computeIfAbsent(Amount.ofCpus(1), find).isEmpty()) {
             return false;
         }
         for (Waiter waiter : takeovers.waitersOf(user)) {
@@ -100,9 +107,12 @@ public final class FairTurns {
                 reviewAt(Math.min(due, world.now + Math.min(LONGEST_PAUSE, world.fairAfter.get() / REVIEWS_A_TURN)));
                 continue;
             }
-            Plan plan = plan(new FairRule(levels, givers, waiter, world.fairAfter.get(), world.now));
+            Set<UserEntry> givers = giversOf.computeIfAbsent(waiter.amount(), find);
+            Plan plan = givers.isEmpty() ? null : plan(new FairRule(levels, givers, waiter, turn, world.now));
             if (plan != null) {
-                carryOut(waiter, plan);
+                if (!takeovers.keepOffClosing(waiter, plan.nodes())) {
+                    carryOut(waiter, plan);
+                }
                 return true;
             }
         }
@@ -167,14 +177,18 @@ public final class FairTurns {
     /** Frozen tasks keep their memory, and those that declare none would be the first to suffer if it ran out. */
     private static List<NodeEntry> withSpareMemory(TaskEntry task, List<NodeEntry> nodes) {
         return nodes.stream()
-                .filter(node -> task.expectedMemory()
-                                + node.runs.stream()
-                                        .filter(run -> !run.attempt.saves())
-                                        .mapToLong(run ->
-                                                Math.max(run.charged.memory(), run.attempt.task.expectedMemory()))
-                                        .sum()
+                .filter(node -> task.expectedMemory() + memoryThatStays(node)
                         <= node.capacity().memory())
                 .toList();
+    }
+
+    private static long memoryThatStays(NodeEntry node) {
+        long memory = 0;
+        for (LiveRun run : node.runs) {
+            long taken = Math.max(run.charged.memory(), run.attempt.task.expectedMemory());
+            memory += taken == 0 || run.attempt.saves() ? 0 : taken;
+        }
+        return memory;
     }
 
     private List<NodeEntry> freeRoom(Waiter waiter) {

@@ -174,7 +174,9 @@ public final class NodeOwners {
             if (!isWithinQuota(task, nodes)) {
                 return false;
             }
-            attempts.start(task, nodes, null);
+            if (!takeovers.keepOffClosing(waiter, nodes)) {
+                attempts.start(task, nodes, null);
+            }
             return true;
         }
         // The other ranks may need free room on other nodes.
@@ -187,7 +189,7 @@ public final class NodeOwners {
         return plan != null
                 && plan.nodes().stream().anyMatch(own::contains)
                 && isWithinQuota(task, plan.nodes())
-                && takeBack(waiter, plan);
+                && (takeovers.keepOffClosing(waiter, plan.nodes()) || takeBack(waiter, plan));
     }
 
     private static boolean isWithinQuota(TaskEntry task, List<NodeEntry> nodes) {

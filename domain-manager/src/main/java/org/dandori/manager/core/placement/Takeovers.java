@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.dandori.manager.core.state.LiveAttempt;
 import org.dandori.manager.core.state.LiveRun;
+import org.dandori.manager.core.state.NodeEntry;
 import org.dandori.manager.core.state.Reservation;
 import org.dandori.manager.core.state.UserEntry;
 import org.dandori.manager.core.state.World;
@@ -22,6 +23,11 @@ public record Takeovers(
 
     List<Waiter> waitersOf(UserEntry user) {
         return Waiter.allOf(user, world, queues).toList();
+    }
+
+    /** Whether those nodes would close before the task ends, so that its claim has been narrowed to others. */
+    boolean keepOffClosing(Waiter waiter, List<NodeEntry> nodes) {
+        return waiter instanceof Waiter.Unstarted && ClosingNodes.keepOff(world, queues, waiter.task(), nodes);
     }
 
     /** Freezes each victim whose CPUs are enough, as that is instant and loses nothing, and stops the others. */

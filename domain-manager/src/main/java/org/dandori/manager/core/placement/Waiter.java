@@ -49,9 +49,7 @@ sealed interface Waiter {
 
         @Override
         public Amount amount() {
-            return Amount.ofCpus(Continuations.cpusWanted(attempt).values().stream()
-                    .mapToInt(Integer::intValue)
-                    .sum());
+            return Amount.ofCpus(Continuations.allCpusWanted(attempt));
         }
     }
 
@@ -65,8 +63,8 @@ sealed interface Waiter {
                 .flatMap(job -> queues.of(job).firstWaiting(MOST_OF_A_JOB).stream())
                 .map(task -> unstarted(task, world, queues))
                 .filter(Objects::nonNull);
-        return Stream.concat(interrupted, unstarted)
-                .filter(waiter -> user.left().minus(user.reserved).covers(waiter.amount()));
+        Amount left = user.left().minus(user.reserved);
+        return Stream.concat(interrupted, unstarted).filter(waiter -> left.covers(waiter.amount()));
     }
 
     /** Null if the task waits for something other than room. */
@@ -79,6 +77,7 @@ sealed interface Waiter {
                         || !job.mayStart()
                         || (limit > 0 && job.occupied + job.reservations.size() >= limit)
                         || world.resources.lackedBy(task) != null
+                        || job.user.quotaHolders().stream().anyMatch(holder -> holder.isLikelyPassedBy(task))
                 ? null
                 : new Unstarted(task, queue.shape(claim), queue.waitingSince);
     }

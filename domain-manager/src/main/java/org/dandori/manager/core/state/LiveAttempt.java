@@ -67,9 +67,6 @@ public final class LiveAttempt {
     /** It is frozen so that another user gets their share, which must not cost it any work. */
     public final Row.Column<Boolean> frozenForFairness;
 
-    /** It is among its nodes' {@link NodeEntry#firstCalls}. */
-    public boolean hasFirstCall;
-
     /** That of its slowest node when it started. */
     public double speed = Double.POSITIVE_INFINITY;
 
@@ -179,7 +176,9 @@ public final class LiveAttempt {
     }
 
     public Amount amount() {
-        return runs.stream().map(run -> run.amount).reduce(Amount.NONE, Amount::plus);
+        return runs.size() == 1
+                ? runs.get(0).amount
+                : runs.stream().map(run -> run.amount).reduce(Amount.NONE, Amount::plus);
     }
 
     public double frozenSince() {

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The state that the core's parts share, and nothing that acts on it. Its own row has the domain's settings. */
 public final class World extends Row {
+    public static final double USUAL_FAIR_AFTER = 600;
+
     /** Run numbers are reserved in blocks, so that a start does not rewrite the domain's row. */
     private static final long RUN_BLOCK = 10_000;
 
@@ -41,7 +43,7 @@ public final class World extends Row {
     public final Teams teams = new Teams(this);
 
     /** How long a task waits before room is taken for it, and the shortest turn; 0 for never. */
-    public final Column<Double> fairAfter = new Column<>(600.0);
+    public final Column<Double> fairAfter = new Column<>(USUAL_FAIR_AFTER);
 
     private final Column<Long> reservedRuns = new Column<>(1L);
     private long nextRun = 1;
