@@ -5,7 +5,7 @@ set -Eeuo pipefail
 # A command that fails within $(...) may end only its subshell.
 trap 'unmet "status $? at ${BASH_SOURCE[0]##*/}:$LINENO"' ERR
 scratch=$(mktemp -d)
-undoing=()
+undoing=() errexit=-e
 export DANDORI_HOME=$scratch/home DANDORI_LINGER=no XDG_CACHE_HOME=$GUEST/host-cache
 mkdir "$scratch/job"
 cd "$scratch/job"
@@ -18,6 +18,8 @@ afterwards() {
 undo() {
     local step status=$?
     trap - ERR
+    # Whatever was not done cannot be undone, and the rest still must be.
+    errexit=+e
     for step in "${undoing[@]}"; do eval "$step" >/dev/null 2>&1 || true; done
     [[ ! -e $DANDORI_HOME ]] || dandori stop --force 2>/dev/null || true
     [[ ! -e $scratch/unmet ]] || status=1
@@ -33,7 +35,7 @@ dandori() {
 
 # as ACCOUNT SCRIPT: runs it in a login of its own in the guest.
 as() {
-    ssh -F "$GUEST/ssh_config" "$1@guest" "set -e; $2"
+    ssh -F "$GUEST/ssh_config" "$1@guest" "set $errexit; $2"
 }
 
 # monitor COMMAND: for QEMU, such as "sendkey a".
@@ -107,14 +109,14 @@ logged() {
     as root "grep -q -m 1 '$2' <(timeout 600 journalctl --follow --lines all -u $1 --since @$began 2>&1)"
 }
 
-# Has carol's home automounted from a server that squashes root. Without a port, autofs would bind the folder.
+# Has carol's home automounted from a server that squashes root. Without nobind, autofs would not use NFS.
 put_home_on_nfs() {
     afterwards as root 'loginctl disable-linger carol; systemctl stop user-$(id -u carol).slice autofs; umount -l /home/carol
         systemctl stop nfs-server; rm -rf /etc/auto.master.d/home.autofs /etc/exports.d /var/tmp/dandori-$(id -u carol) /srv/carol'
     as root 'cp -a /home/carol /srv/carol; mkdir -p /etc/exports.d
         echo "/srv/carol 127.0.0.1(rw,root_squash,no_subtree_check)" >/etc/exports.d/home.exports
-        echo "/- /etc/auto.home" >/etc/auto.master.d/home.autofs
-        echo "/home/carol -fstype=nfs4,port=2049 127.0.0.1:/srv/carol" >/etc/auto.home
+        echo "/- /etc/auto.home nobind" >/etc/auto.master.d/home.autofs
+        echo "/home/carol -fstype=nfs4 127.0.0.1:/srv/carol" >/etc/auto.home
         nfsconf --set nfsd grace-time 10; systemctl start nfs-server autofs'
     expect "the home is automounted" '^autofs.nfs4$' "$(as carol 'findmnt --noheadings --output FSTYPE /home/carol')"
     expect "root is squashed" 'Permission denied' "$(as root 'ls /home/carol 2>&1 || true')"

@@ -1,5 +1,5 @@
 # The package's two services, set up as the manual says, for a user whose home root cannot read.
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 put_home_on_nfs
 start_services carol
 agent() { as root "systemctl show dandori-agent --value --property $1"; }

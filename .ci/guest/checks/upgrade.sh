@@ -1,5 +1,5 @@
 # A new package under a running task: "node upgrade" must keep the service's process, and the task in its cgroup.
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 afterwards as root 'dpkg --no-triggers --install /root/dandori.deb; rm -rf /root/next /root/next.deb'
 start_services alice
 agent() { as root 'systemctl show dandori-agent --value --property MainPID --property NRestarts'; }
