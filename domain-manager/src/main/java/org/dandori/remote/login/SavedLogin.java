@@ -23,7 +23,7 @@ public record SavedLogin(List<Hop> route, List<String> hostKeys) {
         String name = route.get(route.size() - 1).keyName();
         List<String> keys = new ArrayList<>();
         for (Path file : Files.isDirectory(SERVER_FOLDER) ? Disk.children(SERVER_FOLDER) : List.<Path>of()) {
-            if (String.valueOf(file.getFileName()).matches("ssh_host_\\w+_key\\.pub")) {
+            if (String.valueOf(file.getFileName()).endsWith("key.pub")) {
                 keys.add(name + " " + Files.readString(file).strip());
             }
         }
