@@ -71,6 +71,14 @@ public record NodeIdentity(Credential credential, @Nullable Credential fresh, Of
                 : new NodeIdentity(invited, null, offer);
     }
 
+    /** A service shows its first invite at every start, whose addresses the manager may long have left. */
+    public NodeIdentity remembering(NodeIdentity before) {
+        Endpoint both = credential.endpoint().orElse(before.credential.endpoint());
+        return credential.token().equals(before.credential.token())
+                ? new NodeIdentity(credential.at(both), fresh, offer)
+                : this;
+    }
+
     public NodeIdentity offering(Offer other) {
         return new NodeIdentity(credential, fresh, other);
     }

@@ -55,7 +55,7 @@ public final class Arrivals {
                 .isPresent();
         boolean running = connector.process().isPresent();
         Optional<Forwarding> forwarding = Forwarding.read(home);
-        if (same && own.orElseThrow().runsAt(home) && DomainLock.isReady(home) && forwarding.isEmpty()) {
+        if (same && own.orElseThrow().runsAt(home) && running && forwarding.isEmpty() && !Arrival.isPending(home)) {
             return DomainMover.ALREADY_THERE;
         } else if (own.isPresent()
                 && !same

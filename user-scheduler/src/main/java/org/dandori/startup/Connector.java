@@ -105,7 +105,7 @@ public final class Connector {
                 .map(ManagerTerm::place)
                 .orElse("another machine");
         return "this machine's manager has been replaced by the one on " + place
-                + ". It now only forwards whoever has not followed yet; 'dandori stop --force' ends that";
+                + ". It now only forwards whoever has not followed yet; 'dandori domain stop' ends that";
     }
 
     /** Replaces a domain of an older build now if that disturbs no task, and otherwise leaves it word to do so later. */

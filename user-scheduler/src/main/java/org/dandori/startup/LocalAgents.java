@@ -121,7 +121,8 @@ public final class LocalAgents {
         Optional<NodeIdentity> stored = NodeIdentity.load(home, name);
         if (invite != null) {
             Offer offer = choices.over(Offer.MEASURED);
-            return stored.map(known -> known.reinvited(invite).offering(offer))
+            return stored.map(
+                            known -> known.reinvited(invite).remembering(known).offering(offer))
                     .orElseGet(() -> NodeIdentity.invited(invite, name, offer));
         }
         return stored.map(known -> known.offering(choices.over(known.offer())))

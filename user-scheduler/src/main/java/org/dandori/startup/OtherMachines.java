@@ -215,6 +215,10 @@ public final class OtherMachines {
         return configOf(optionsFor(machine));
     }
 
+    Home home() {
+        return home;
+    }
+
     SshOptions options() {
         return options;
     }

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.PrivateFiles;
+import org.dandori.internal.home.ProcessLock;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.node.NodeStatus;
@@ -37,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StrayNodes {
     private static final int AT_ONCE = 32;
+    private static final long POLL_MILLIS = 200;
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(20);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
     private static final String NOTICE = "stray nodes";
@@ -74,7 +76,8 @@ public final class StrayNodes {
     public static Map<String, String> recall(
             OtherMachines machines, Connector connector, Predicate<String> wanted, boolean mayRestart)
             throws IOException, InterruptedException {
-        try (Client client = connector.connect()) {
+        try (ProcessLock turn = awaitTurn(machines.home());
+                Client client = connector.connect()) {
             Set<String> down = namesOf(client, node -> !node.up());
             List<Machine> chosen = OtherMachines.machines(client).stream()
                     .filter(machine -> down.contains(machine.node()) && wanted.test(machine.node()))
@@ -106,6 +109,17 @@ public final class StrayNodes {
             return problems;
         } finally {
             threads.shutdownNow();
+        }
+    }
+
+    /** Two at once would take each other's tunnels away. */
+    private static ProcessLock awaitTurn(Home home) throws IOException, InterruptedException {
+        while (true) {
+            Optional<ProcessLock> lock = ProcessLock.tryAcquire(home.lockFile("stray-nodes"));
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+            Thread.sleep(POLL_MILLIS);
         }
     }
 
@@ -148,7 +162,8 @@ public final class StrayNodes {
         try {
             while (!left.isEmpty()) {
                 Thread.sleep(backoff.next().toMillis());
-                try (Client client = Client.connect(manager.credential())) {
+                try (ProcessLock turn = awaitTurn(home);
+                        Client client = Client.connect(manager.credential())) {
                     Set<String> down = namesOf(client, node -> !node.up());
                     left.removeIf(machine -> !down.contains(machine.node()));
                     keep(home, sought, left);

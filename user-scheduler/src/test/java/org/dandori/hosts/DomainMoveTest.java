@@ -75,7 +75,8 @@ class DomainMoveTest {
                         .findValuesAsText("tunnel"))
                 .containsExactly("true");
         Spawned released = lab.account("released").spawnFrom(release, department.joining("released"));
-        Spawned off = lab.account("off").spawn(department.joining("off"));
+        String[] joining = department.joining("off");
+        Spawned off = lab.account("off").spawn(joining);
         department.awaitNodes("released", "off");
         off.kill();
         Account bo = lab.account("bo");
@@ -99,10 +100,37 @@ class DomainMoveTest {
         assertThat(Department.managersHost(bo)).isEqualTo("new");
         department.manager.kill();
         target.reboot();
+        // As a service does, it shows the old invite again.
+        back.kill();
+        lab.account("off").spawn(joining);
         assertThat(department.founder.run("domain", "start").exited(3).err()).contains("has been replaced");
-        department.founder.run("stop", "--force").succeeded();
+        assertThat(department.founder.run("domain", "stop").succeeded().err()).contains("Stopped forwarding");
         Lab.until(() -> assertThat(Department.nodesUp(bo)).containsExactlyInAnyOrder("new", "off", "behind"));
         assertThat(released.err()).contains("lost the manager");
+    }
+
+    @Test
+    void aPrivateDomainLeavesItsLaptop(@TempDir Path folder) throws Exception {
+        try (Network network = new Network();
+                Lab laptop = new Lab(folder)) {
+            network.add("server");
+            Account me = laptop.admin();
+            String job = me.submitTable(
+                    "tasks: [{id: t, run: 'echo before; until [ -e go ]; do sleep 0.5; done; echo after'}]");
+            me.awaitJob(job, "running");
+            Spawned follower = me.spawn("wait", job);
+            String config = network.sshConfig().toString();
+
+            assertThat(me.run("domain", "move", "server", "-F", config, "--listen", "192.0.2.1:7470")
+                            .exited(3)
+                            .err())
+                    .contains("cannot listen on 192.0.2.1:7470");
+            me.run("domain", "move", "server", "-F", config).succeeded();
+            assertThat(Department.managersHost(me)).isEqualTo("server");
+            laptop.write("go", "");
+            follower.finish().succeeded();
+            assertRanOnce(me, job);
+        }
     }
 
     @Test

@@ -1,10 +1,12 @@
 package org.dandori.remote.ssh;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.internal.threads.Threads;
 import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Invite;
@@ -24,6 +26,7 @@ import org.dandori.remote.ssh.MachineRequest.Machine;
 /** Leads a node that was added over SSH to the domain's new manager. Every step can be repeated. */
 public record NodeRecall(Client client, SshConfig config, Logins logins) {
     private static final int UNKNOWN_COMMAND = 2;
+    private static final Duration JOIN_PATIENCE = Duration.ofSeconds(90);
 
     /** @param mayRestart an agent of the first release can be given a new address only by a restart, which ends its tasks */
     public void recall(Machine machine, boolean mayRestart) throws IOException {
@@ -35,9 +38,11 @@ public record NodeRecall(Client client, SshConfig config, Logins logins) {
             boolean sameWay = machine.tunnelPort() > 0 && reopensTunnel(connection, manager, machine, passage, login);
             InstallTarget site = machine.system() ? InstallTarget.survey(connection.asRoot(logins), true) : login;
             ServiceFolder slot = agentOf(machine, site);
-            if (!sameWay) {
-                point(slot, manager.withAddresses(findWay(connection, manager, machine, passage, login)), mayRestart);
-            }
+            // Even on the same port, as an earlier try may have opened that and gone no further.
+            List<String> way = sameWay
+                    ? List.of(Tunnels.nearEnd(machine.tunnelPort()))
+                    : findWay(connection, manager, machine, passage, login);
+            point(slot, manager.withAddresses(way), mayRestart, sameWay);
             if (slot.status().state() == ServiceFolder.State.STOPPED) {
                 slot.restart();
             }
@@ -53,14 +58,13 @@ public record NodeRecall(Client client, SshConfig config, Logins logins) {
                 .orElseThrow(() -> new SshException("its agent is no longer installed"));
     }
 
-    /** On the port that the agent dials already, so that it need not be told anything. */
+    /** On the port that the agent dials already, so that one of the first release finds it too. */
     private boolean reopensTunnel(
             SshConnection connection, Endpoint manager, Machine machine, SavedLogin passage, InstallTarget login)
             throws IOException {
         Endpoint nearEnd = manager.withAddresses(List.of(Tunnels.nearEnd(machine.tunnelPort())));
         // The manager tries it too, with the keys that it has brought along.
-        return !ReachProbe.addresses(connection, nearEnd).isEmpty()
-                || Tunnels.reopen(client, machine, passage, login)
+        return Tunnels.reopen(client, machine, passage, login)
                 || !ReachProbe.addresses(connection, nearEnd).isEmpty();
     }
 
@@ -84,17 +88,25 @@ public record NodeRecall(Client client, SshConfig config, Logins logins) {
         }
     }
 
-    private void point(ServiceFolder slot, Endpoint manager, boolean mayRestart) throws IOException {
+    private void point(ServiceFolder slot, Endpoint manager, boolean mayRestart, boolean sameWay) throws IOException {
         String name = slot.purpose().name();
         Shell.Result told =
                 slot.dandori(Stream.concat(Stream.of("domain", "follow", "--node", name), manager.addresses().stream())
                         .toArray(String[]::new));
-        if (told.exit() != UNKNOWN_COMMAND || !mayRestart) {
+        if (told.exit() == UNKNOWN_COMMAND && sameWay && !mayRestart) {
+            return;
+        } else if (told.exit() != UNKNOWN_COMMAND || !mayRestart) {
             told.orFail("its agent could not be told the new address");
             return;
         }
         // A node that has a credential takes only the addresses from an invite.
         slot.write("invite", new Invite(manager, Secrets.fresh()).text());
         slot.restart();
+        long deadline = System.nanoTime() + JOIN_PATIENCE.toNanos();
+        while (!slot.read("log").contains("joined as") && System.nanoTime() - deadline < 0) {
+            Threads.sleep(NodeListing.REFRESH, "it was interrupted");
+        }
+        // The agent has stored them, and the file would put them back after the next move.
+        slot.delete("invite");
     }
 }

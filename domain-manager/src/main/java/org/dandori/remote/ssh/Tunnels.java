@@ -44,6 +44,10 @@ final class Tunnels {
     private static Open open(Client client, Machine machine, SavedLogin passage, InstallTarget login, boolean anyPort)
             throws IOException {
         String tag = tag(client, machine.node());
+        if (anyPort && machine.tunnelPort() > 0) {
+            // The manager would log in with the key that is there, which may listen only on the earlier port.
+            login.authorize(tag, "");
+        }
         boolean needsKey = false;
         Opened opened;
         int tries = 0;

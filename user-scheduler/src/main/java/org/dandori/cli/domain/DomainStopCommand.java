@@ -7,6 +7,7 @@ import org.dandori.cli.Session;
 import org.dandori.cli.Subcommand;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.admin.ManagerRequest;
+import org.dandori.startup.DomainLock;
 import org.dandori.startup.Stopper;
 import picocli.CommandLine.Command;
 
@@ -21,7 +22,12 @@ public final class DomainStopCommand extends Subcommand {
     @Override
     protected int run(Context context) throws IOException, InterruptedException {
         Home home = context.home();
-        if (home.domain().filter(domain -> !domain.runsAt(home)).isPresent()) {
+        if (DomainLock.forwards(home)) {
+            // Typed on the machine that the domain has left, it can hardly mean the manager that has just taken over.
+            Stopper.stopDomain(home);
+            context.say("Stopped forwarding, and any tasks on this machine. The domain's manager is elsewhere, and runs"
+                    + " on; a second 'dandori domain stop' stops that.");
+        } else if (home.domain().filter(domain -> !domain.runsAt(home)).isPresent()) {
             try (Session session = context.connect()) {
                 String host = session.call(new ManagerRequest.GetInfo()).host();
                 session.call(new ManagerRequest.StopManager());

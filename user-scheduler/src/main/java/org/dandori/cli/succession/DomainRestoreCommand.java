@@ -50,11 +50,7 @@ public final class DomainRestoreCommand extends Subcommand {
     protected int run(Context context) throws IOException, InterruptedException {
         Home home = context.home();
         if (context.connector().process().isPresent()) {
-            throw new CommandFailure(
-                    Exit.DOMAIN,
-                    DomainLock.forwards(home)
-                            ? "this machine forwards to another manager; 'dandori stop --force' first"
-                            : "the domain is running; 'dandori domain stop' first");
+            throw new CommandFailure(Exit.DOMAIN, "the domain is running; 'dandori domain stop' first");
         }
         try (StatusLine status = new StatusLine(context, 1)) {
             OtherMachines machines = ssh.machines(context, status);

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -211,8 +212,11 @@ public final class OtherManagers implements Service {
     /** Shows this manager's term to whoever has its key there. Returns true once that address leads here. */
     private boolean call(String address) throws IOException {
         ManagerTerm term = own();
+        // This manager's key may have been replaced since.
+        ManagerTerm origin =
+                Objects.requireNonNullElse(EarlierManagers.of(store).origin(), term);
         Credential credential = new Credential(
-                term.endpoint().withAddresses(List.of(address)),
+                origin.endpoint().withAddresses(List.of(address)),
                 terms.identity().domain(),
                 ManagerFolder.ownToken(manager.home().local(ManagerFolder.NAME), ManagerFolder.FOUNDER_TOKEN),
                 "",
