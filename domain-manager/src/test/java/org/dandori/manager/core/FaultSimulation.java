@@ -252,15 +252,18 @@ final class FaultSimulation {
     private void move() {
         if (isAwake() && domain.whyHeld().isEmpty()) {
             tell(new Event.Moving(true));
-            after(random.nextDouble(2 * LEASE), () -> {
-                if (random.nextBoolean() || !isAwake()) {
-                    domain.handle(now, new Event.Moving(false));
-                    wake();
-                } else {
-                    store.succession = store.succession.afterMove();
-                    restart();
-                }
-            });
+            after(random.nextDouble(2 * LEASE), this::endMove);
+        }
+    }
+
+    private void endMove() {
+        if (!isAwake()) {
+            after(asleepUntil - now + 1, this::endMove);
+        } else if (random.nextBoolean()) {
+            tell(new Event.Moving(false));
+        } else {
+            store.succession = store.succession.afterMove();
+            restart();
         }
     }
 
