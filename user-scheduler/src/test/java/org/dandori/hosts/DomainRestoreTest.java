@@ -30,6 +30,8 @@ class DomainRestoreTest {
     @AfterEach
     void close() throws IOException {
         if (department != null) {
+            // The lab looks for background processes only under this machine's name.
+            lab.account("spare").with("DANDORI_HOST", "spare").background().forEach(ProcessHandle::destroyForcibly);
             department.close();
         }
     }

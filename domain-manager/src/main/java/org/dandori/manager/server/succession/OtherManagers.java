@@ -63,6 +63,7 @@ public final class OtherManagers implements Service {
     private final Store store;
     private final Listeners listeners;
     private final Terms terms;
+    private final Path folder;
     private final Supplier<String> backupFolder;
     private final Runnable stop;
     private final Set<String> called = new HashSet<>();
@@ -85,6 +86,7 @@ public final class OtherManagers implements Service {
         this.backupFolder = backupFolder;
         this.stop = stop;
         terms = new Terms(store, identity);
+        folder = manager.home().local(ManagerFolder.NAME);
     }
 
     @Override
@@ -218,7 +220,7 @@ public final class OtherManagers implements Service {
         Credential credential = new Credential(
                 origin.endpoint().withAddresses(List.of(address)),
                 terms.identity().domain(),
-                ManagerFolder.ownToken(manager.home().local(ManagerFolder.NAME), ManagerFolder.FOUNDER_TOKEN),
+                founderToken(),
                 "",
                 "",
                 term);
@@ -245,6 +247,13 @@ public final class OtherManagers implements Service {
         }
         change(earlier -> earlier.without(address));
         return true;
+    }
+
+    /** Makes nothing, or a home that has been deleted would come back, and its process never end. */
+    private String founderToken() throws IOException {
+        return ManagerFolder.hasOwnToken(folder, ManagerFolder.FOUNDER_TOKEN)
+                ? ManagerFolder.ownToken(folder, ManagerFolder.FOUNDER_TOKEN)
+                : "";
     }
 
     private void rivalRuns(ManagerTerm term, String address) {
