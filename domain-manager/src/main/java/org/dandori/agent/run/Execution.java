@@ -413,8 +413,8 @@ final class Execution {
         if (intent.overrides(Intent.LIMIT)) {
             return stopped("");
         }
-        // A Slurm script goes on after one of its programs was killed for memory, and Slurm fails it all the same.
-        if (succeeded && !(ended.outOfMemory() && run.job.spec().slurmOf(task) != null)) {
+        // A script goes on after one of its programs was killed for memory, and what it then makes is partial.
+        if (succeeded && !ended.outOfMemory()) {
             return new Outcome(Kind.DONE, "");
         }
         if (state != null && checkpointed) {

@@ -49,6 +49,7 @@ public final class Follower {
     private double lastActivity;
     private int lastEnded = -1;
     private boolean stallExplained;
+    private boolean reuseSaid;
     private double lastWake;
 
     public Follower(Context context, Session session, String job) {
@@ -226,6 +227,11 @@ public final class Follower {
                 failures.report(task, !shown);
             } else if (streams && shown && task.reused() && !quiet) {
                 say("Not run: its outputs are up to date.");
+            } else if (shown && task.reused() && !streams && !reuseSaid) {
+                // Said even to a quiet caller, whose output would otherwise be partial without a word.
+                reuseSaid = true;
+                say("Tasks whose outputs are up to date are not run, and print nothing. 'dandori logs " + job
+                        + "' shows what they printed before.");
             }
         }
     }

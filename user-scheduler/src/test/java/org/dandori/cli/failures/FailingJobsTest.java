@@ -69,6 +69,7 @@ class FailingJobsTest {
         user.run("retry", job).succeeded();
         user.run("wait", job).succeeded();
         assertThat(lab.read("fits/summary.txt")).isEqualTo("good a\ngood b\nwithout \n");
+        assertThat(lab.work().resolve("fits/.dandori/replaced")).doesNotExist();
         assertThat(user.run("run", "--json", "fits/table.yaml")
                         .succeeded()
                         .json()
@@ -90,6 +91,39 @@ class FailingJobsTest {
         user.run("retry", job, "--memory", "400M").succeeded();
         user.run("wait", job).succeeded();
         assertThat(user.task(job, "1").get("attemptCount").asInt()).isEqualTo(3);
+    }
+
+    @Test
+    void aScriptThatGoesOnAfterAProgramWasKilledForMemoryFails() {
+        assertThat(user.run(
+                                "run",
+                                "--memory",
+                                "40M",
+                                "--",
+                                "(head -c 120000000 /dev/zero; sleep 3) | tail >/dev/null; true")
+                        .status())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void aRetryAndASweepSayWhatTheyDoNotRunAgain() throws IOException {
+        lab.write("mixed/table.yaml", """
+                params: {q: 1}
+                tasks:
+                  - {id: a, run: "echo {q} > a.txt", outputs: [a.txt]}
+                  - {id: b, run: "false", inputs: [a.txt], outputs: [b.txt]}
+                """);
+        String job = user.submit("mixed/table.yaml");
+        user.awaitJob(job, "failed");
+        user.run("run", "mixed/table.yaml", "--set", "q=2", "--only", "a").succeeded();
+        assertThat(user.run("retry", job).err()).contains("task 'a' stays done although");
+
+        user.run("run", "--outputs", "{}.o", "--", "echo {} | tee {}.o", ":::", "u")
+                .succeeded();
+        assertThat(user.run("run", "--outputs", "{}.o", "--", "echo {} | tee {}.o", ":::", "u", "v")
+                        .succeeded()
+                        .err())
+                .contains("are not run, and print nothing");
     }
 
     @Test

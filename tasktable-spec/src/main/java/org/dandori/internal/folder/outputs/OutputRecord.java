@@ -192,7 +192,18 @@ public record OutputRecord(
     }
 
     static Optional<OutputRecord> read(Folder folder, List<String> outputs) {
-        try (InputStream in = Channels.newInputStream(folder.open(FilePaths.MADE + keyOf(outputs)))) {
+        return readAt(folder, FilePaths.MADE + keyOf(outputs));
+    }
+
+    /** What the last run left that may not be reused. */
+    static List<FileEntry> unreusable(Folder folder, List<String> outputs) {
+        return readAt(folder, FilePaths.ORIGINS + keyOf(outputs))
+                .map(OutputRecord::outputs)
+                .orElse(List.of());
+    }
+
+    private static Optional<OutputRecord> readAt(Folder folder, String path) {
+        try (InputStream in = Channels.newInputStream(folder.open(path))) {
             return Optional.of(Json.read(in.readAllBytes(), OutputRecord.class));
         } catch (IOException none) {
             return Optional.empty();

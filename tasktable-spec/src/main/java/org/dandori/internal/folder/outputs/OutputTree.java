@@ -10,6 +10,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -90,8 +91,14 @@ final class OutputTree {
     }
 
     List<FileEntry> recordedFiles(List<String> outputsOfTask) {
-        return OutputRecord.read(new Folder(root, Rights.OWN), outputsOfTask).stream()
-                .flatMap(made -> made.outputs().stream())
+        Folder folder = new Folder(root, Rights.OWN);
+        Map<String, FileEntry> files = new LinkedHashMap<>();
+        OutputRecord.read(folder, outputsOfTask)
+                .ifPresent(made -> made.outputs().forEach(file -> files.put(file.path(), file)));
+        OutputRecord.unreusable(folder, outputsOfTask).stream()
+                .filter(folder::has)
+                .forEach(file -> files.put(file.path(), file));
+        return files.values().stream()
                 .filter(file -> !file.isFolder() && FilePaths.covers(output, file.path()))
                 .toList();
     }

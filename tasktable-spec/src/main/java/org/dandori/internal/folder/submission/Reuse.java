@@ -50,7 +50,7 @@ public final class Reuse {
 
     /**
      * @param made null for a task that runs
-     * @param outdated it was made from something that has changed since
+     * @param outdated what it was made from, or what it made, has changed since
      */
     public record Verdict(
             Fate fate, String reason, @Nullable OutputRecord made, boolean outdated) {
@@ -170,7 +170,7 @@ public final class Reuse {
         named.programs().forEach((name, path) -> programs.put(name, Reads.programSum(folder, path)));
         String change = made.taskChange(task, OutputRecord.from(task, List.of()).using(named, environment, programs));
         if (!change.isEmpty()) {
-            return Verdict.run(change);
+            return Verdict.changed(change);
         }
         for (String output : task.outputs()) {
             if (new SetAside(folder.root(), output).isUnproven()) {
@@ -183,6 +183,9 @@ public final class Reuse {
                 continue;
             }
             boolean exists = folder.exists(output.path());
+            if (exists && writers.of(output.path()).size() == 1) {
+                return Verdict.changed("the output " + Printable.quote(output.path()) + " changed");
+            }
             if (exists || !temporaries.covers(output.path())) {
                 return Verdict.run(
                         "the output " + Printable.quote(output.path()) + (exists ? " changed" : " is missing"));
