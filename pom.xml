@@ -144,14 +144,9 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given, which is how the launcher builds. -->
+    <!-- The formatter's check, Error Prone and NullAway. They take longer than the tests, so they need -Pchecks. -->
     <profile>
       <id>checks</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <build>
         <plugins>
           <plugin>

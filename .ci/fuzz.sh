@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 version=0.30.0
 fuzz=$PWD/user-scheduler/target/fuzz
-mvn -B -q -Dquick -pl user-scheduler -am test-compile dependency:build-classpath -Dmdep.outputFile=target/fuzz/classpath
+mvn -B -q -pl user-scheduler -am test-compile dependency:build-classpath -Dmdep.outputFile=target/fuzz/classpath
 classpath=$PWD/tasktable-spec/target/test-classes:$fuzz/../classes:$fuzz/../test-classes:$(cat "$fuzz/classpath")
 for jar in jazzer jazzer-api; do
     mvn -B -q -N dependency:copy -Dartifact=com.code-intelligence:$jar:$version -DoutputDirectory="$fuzz"

@@ -5,7 +5,7 @@
 #   old-faults.sh [COMMAND...]     the command runs the test in the copy; by default Maven does, with seeds 1 to 24
 set -euo pipefail
 cd "$(dirname "$0")/.."
-(($#)) || set -- mvn -B -ntp -Dquick -Psystem -pl user-scheduler -am test -Dtest=DifferentialTest \
+(($#)) || set -- mvn -B -ntp -Psystem -pl user-scheduler -am test -Dtest=DifferentialTest \
   -Dsurefire.failIfNoSpecifiedTests=false -Ddandori.seeds=1-24
 test_command=("$@")
 logs=$PWD/target/old-faults

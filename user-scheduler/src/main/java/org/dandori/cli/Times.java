@@ -19,6 +19,10 @@ public final class Times {
 
     /** The start of {@code 2026-01}, {@code 2026-01-31} or {@code 2026-01-31T18:00}, or so long ago as {@code 7d}. */
     public static double parse(String typed) {
+        if (typed.matches("20[2-9]\\d")) {
+            throw new InputException(
+                    typed + " could be a year or seconds ago; write " + typed + "-01 or " + typed + "s");
+        }
         Matcher date = DATE.matcher(typed);
         if (!date.matches()) {
             try {

@@ -90,7 +90,10 @@ class BackupScheduleTest extends WithBench {
         assertThat(restored.archive()).hasToString(sound);
         assertThat(restored.passedOver()).hasSize(1);
         assertThat(restored.users()).isEqualTo(2);
-        new Bench(elsewhere, "").close();
+        try (Bench successor = new Bench(elsewhere, "")) {
+            assertThat(successor.admin.call(new SuccessionRequest.GetBackups()).every())
+                    .isEqualTo(3600);
+        }
 
         try (Manager old = Manager.start(ManagerOptions.of(bench.home, Services.all()))) {
             assertThat(old.forwarding().orElseThrow().successor().host()).isEqualTo("there");

@@ -121,6 +121,11 @@ public final class BackupSchedule implements Service {
         }
         try {
             keep(folder.isEmpty() ? BackupStatus.NONE : first(folder, every));
+            if (!folder.isEmpty()) {
+                // That one only proved the folder. A restore from it would bring back the schedule from before.
+                Files.delete(Path.of(status.newest()));
+                keep(first(folder, every));
+            }
             return status;
         } finally {
             working.unlock();
