@@ -83,7 +83,8 @@ final class LightAgent {
                 "",
                 Ability.OF_THIS_BUILD,
                 List.of(),
-                "");
+                "",
+                null);
         Thread thread = new Thread(null, this::serve, "agent", 256 * 1024);
         thread.setDaemon(true);
         thread.start();

@@ -21,13 +21,19 @@ class ToolboxTest {
         Path command = TaskTools.install(tools, jar.toString(), "Main", true)
                 .programs()
                 .resolve("dandori");
-        Path copy = tools.resolve("lib/0-own.jar");
+        Path copy = Disk.children(tools).stream()
+                .map(child -> child.resolve("0-own.jar"))
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow();
         assertThat(command).content().contains(copy.toString()).doesNotContain(jar.toString());
         assertThat(copy).hasContent("classes");
         assertThat(Files.getPosixFilePermissions(copy)).contains(PosixFilePermission.OTHERS_READ);
 
         TaskTools.install(tools, jar.toString(), "Main", false);
         assertThat(command).content().contains(jar.toString());
+        assertThat(copy).as("what a task of the earlier build may be using").exists();
+        TaskTools.removeCopies(tools);
         assertThat(copy).doesNotExist();
     }
 }
