@@ -14,9 +14,11 @@ import importlib.util
 import linecache
 import os
 import pickle
+import struct
 import sys
 import threading
 import types
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
@@ -196,7 +198,23 @@ def _source(spec: ModuleSpec) -> bytes | None:
         return None
     if spec is _spec_of_loaded(spec.name):
         _loaded_sources[spec.name] = (spec, source)
+        if _was_edited_since_import(spec):
+            message = f"{spec.origin} was edited after it was imported, and calls run the edited text"
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
     return source
+
+
+def _was_edited_since_import(spec: ModuleSpec) -> bool:
+    """The cached bytecode begins with the time and size of the text that the import found."""
+    if sys.dont_write_bytecode:
+        return False
+    try:
+        with open(spec.cached or "", "rb") as cached:
+            flags, *found = struct.unpack("<4xIII", cached.read(16))
+        now = os.stat(spec.origin or "")
+    except (OSError, struct.error):
+        return False
+    return flags == 0 and found != [int(now.st_mtime) & 0xFFFFFFFF, now.st_size]
 
 
 def _time_of(folder: str) -> int:

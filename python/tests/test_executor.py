@@ -149,6 +149,17 @@ class CallsTest(WithOneExecutor):
         importlib.reload(study)
         self.assertEqual(private.submit(study.answer).result(), "edited")
 
+    def test_an_edit_between_the_import_and_the_first_call_is_said(self) -> None:
+        Path("drifting.py").write_text("N = 1\n")
+        sys.path.insert(0, os.getcwd())
+        self.addCleanup(sys.path.remove, os.getcwd())
+        self.addCleanup(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
+        sys.dont_write_bytecode = False
+        importlib.import_module("drifting")
+        Path("drifting.py").write_text("N = 22\n")
+        with self.assertWarnsRegex(RuntimeWarning, "drifting.py was edited"):
+            self.executor.submit(int).result()
+
     def test_declared_files_are_carried_and_are_home_with_the_result(self) -> None:
         Path("in.txt").write_text("abc")
         carried = self.executor.options(folder="private", inputs=[Path("in.txt")], outputs=["out/upper.txt"])

@@ -113,7 +113,7 @@ final class Department {
     }
 
     private void addNode(String name, int cpus, String owner, List<Incident> visits) {
-        Resources all = new Resources(cpus, 4 * cpus * GIGABYTE, 0);
+        Resources all = new Resources(cpus, 4L * cpus * GIGABYTE, 0);
         Node node = new Node(name, 0.8 + 0.1 * random.nextInt(6), all, all, 0, true, "", "", "", List.of());
         List<Incident> failures = new ArrayList<>();
         for (double at = 60 * DAY * random.nextExponential();

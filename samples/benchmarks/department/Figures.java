@@ -170,7 +170,7 @@ final class Figures {
 
     private boolean hasRoomForOwner(String node, List<Span> spans, Task task, double time) {
         Node has = requireNonNull(machines.get(node)).node();
-        long cpus = has.capacity().cpus() - task.cpus();
+        long cpus = (long) has.capacity().cpus() - task.cpus();
         long memory = has.capacity().memory() - task.memory();
         for (Span span : spans) {
             if (span.start() < time && time < span.finish() && owns(job(span).user(), node)) {
