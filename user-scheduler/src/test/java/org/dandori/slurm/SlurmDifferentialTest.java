@@ -68,6 +68,10 @@ class SlurmDifferentialTest {
     }
 
     private static String comparable(Result result, Path folder) {
-        return result.out().replace(folder.toString(), "FOLDER").replaceAll("(?<!\\d)7\\d{3}(?!\\d)", "JOB#");
+        // Slurm may still be clearing up one step when the next is asked for.
+        return result.out()
+                .replaceAll("srun: (Job \\d+ step creation (temporarily|still) disabled|Step created for job).*\n", "")
+                .replace(folder.toString(), "FOLDER")
+                .replaceAll("(?<!\\d)7\\d{3}(?!\\d)", "JOB#");
     }
 }

@@ -113,16 +113,19 @@ class SlurmJobsTest {
         String job = domain.sbatch("-o owner --open-mode=append", script);
         awaitText("owner", "\n");
         String first = domain.account(job, "NodeList");
-        user.run("node", "set", first, "--move-after", "1h").succeeded();
+        // With somewhere to go, it would be frozen for only a moment.
+        String other = first.equals("n1") ? "n2" : "n1";
+        user.run("node", "pause", other).succeeded();
         try {
             lab.account("node-" + first).run("node", "pause", "2h").succeeded();
             Lab.until(() -> assertThat(
                             user.run("squeue", "-h", "-j", job, "-o", "%t %r").line())
                     .isEqualTo("R Frozen"));
-            user.run("node", "set", first, "--move-after", "1s").succeeded();
+            user.run("node", "resume", other).succeeded();
             domain.await(job, "COMPLETED");
         } finally {
             lab.account("node-" + first).run("node", "resume").succeeded();
+            user.run("node", "resume", other).succeeded();
         }
         assertThat(lab.read("owner").lines().filter(line -> line.startsWith(job)))
                 .containsExactlyInAnyOrder(job + " n1", job + " n2");

@@ -26,7 +26,10 @@ await() {
 
 # Slurm's accounting lags, and calls a short job "allocation" at first.
 has_ended() {
-  local states
+  local states element
+  for element in ${1//,/ }; do
+    [[ $element != *_* || $(sacct -n -P -X -o JobID -j "$element") == "$element" ]] || return 1
+  done
   states=$(sacct -n -P -o JobName,State -j "$1") && [[ $states && ! $states =~ allocation|PENDING|RUNNING|REQUEUED ]] &&
     [[ -z $(squeue -h -j "$1" 2>/dev/null) ]]
 }
