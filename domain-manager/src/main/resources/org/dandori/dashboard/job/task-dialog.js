@@ -37,7 +37,7 @@ function AttemptOutput({ job, task, attempt }) {
       }
       ${Object.entries(STREAMS).map(
         ([stream, title]) => html`
-        <${LogViewer} key="${place.run} ${stream}" title=${title} source=${{ job, ...place, stream }} live=${live}
+        <${LogViewer} key="${place.run} ${stream}" title=${title} source=${{ job, node: place.node, run: place.run, stream }} live=${live}
           file="${file}.${stream}.txt" />`,
       )}
     </div>`;
