@@ -101,7 +101,14 @@ export function NodesPage({ me, opened }) {
 
   const [overview, { nodes }] = poll.data;
   const words = (node) =>
-    [node.name, node.group, node.ownedBy, upgradeOf(node), ...node.labels, ...conditions(node).map(([, word]) => word)].join(' ');
+    [
+      node.name,
+      node.group,
+      node.ownedBy,
+      upgradeOf(node),
+      ...node.labels,
+      ...conditions(node).map(([, word]) => word),
+    ].join(' ');
   const found = nodes.filter((node) => words(node).toLowerCase().includes(search.trim().toLowerCase()));
   return html`
     <div>
