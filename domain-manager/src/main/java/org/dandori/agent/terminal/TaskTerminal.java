@@ -257,6 +257,10 @@ public final class TaskTerminal {
             Thread.sleep(TICK.toMillis() / 2);
         }
         pty.resize(size.rows(), size.columns());
+        if (redraws) {
+            // Keys wait behind this, as some programs drop one that comes together with the signal.
+            Thread.sleep(TICK.toMillis());
+        }
     }
 
     /** The processes are gone. Their last output is in the log when this returns. */
