@@ -40,7 +40,9 @@ class GettingStartedTest {
                     .allSatisfy(typed -> assertThat(typed.status())
                             .as(typed.toString())
                             .isEqualTo(typed.line().endsWith("# fails, with exit status 1") ? 1 : 0))
-                    .noneMatch(typed -> typed.printed().contains("warning"));
+                    // The hosts have no cgroups, and 'node add' says so.
+                    .noneMatch(typed ->
+                            typed.printed().replaceAll("warning: ws\\d.*", "").contains("warning"));
             assertThat(printed(session, "dandori run -- hostname")).containsExactly(Tools.run("hostname"));
             assertThat(printed(session, "dandori check").get(0)).contains("count-20000", "4 tasks");
             assertThat(printed(session, "cat total.txt")).containsExactly("130002");
