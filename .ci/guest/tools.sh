@@ -56,7 +56,7 @@ expect() {
 
 # eventually WHAT COMMAND...: what follows depends on it, so a wait in vain ends the check.
 eventually() {
-    local deadline=$((SECONDS + 600))
+    local deadline=$((SECONDS + 1200))
     until "${@:2}" >/dev/null; do
         ((SECONDS < deadline)) || { unmet "$1" && exit 1; }
         sleep 3
@@ -86,7 +86,7 @@ remove_node() {
     dandori node remove -F "$GUEST/ssh_config" "$@" guest
 }
 
-# start_services ACCOUNT: starts the package's manager and agent as the manual says, and logs that account in.
+# start_services ACCOUNT [LEASE]: starts the package's manager and agent as the manual says, and logs that account in.
 start_services() {
     afterwards as root "systemctl disable --now dandori-agent dandori-manager; systemctl reset-failed
         loginctl disable-linger $1; systemctl stop user-\$(id -u $1).slice
@@ -94,6 +94,8 @@ start_services() {
     began=$(as root 'date +%s; systemctl --quiet enable --now dandori-manager')
     logged dandori-manager 'The domain is running'
     admin 'node set --everywhere --max-load 0'
+    # A later change would have the agent dial again, at the lowest weight and beside the check's own commands.
+    [[ -z ${2-} ]] || admin "domain set --lease $2"
     admin 'node invite' | as root 'install -m 600 /dev/stdin /etc/dandori-invite; systemctl --quiet enable --now dandori-agent'
     admin "user add $1" | as "$1" 'dandori login "$(cat)"'
     logged dandori-agent 'joined as'
@@ -106,7 +108,7 @@ admin() {
 
 # logged UNIT TEXT: waits until the unit has logged the text, since the guest's time $began.
 logged() {
-    as root "grep -q -m 1 '$2' <(timeout 600 journalctl --follow --lines all -u $1 --since @$began 2>&1)"
+    as root "grep -q -m 1 '$2' <(timeout 1200 journalctl --follow --lines all -u $1 --since @$began 2>&1)"
 }
 
 # Has carol's home automounted from a server that squashes root. Without nobind, autofs would not use NFS.

@@ -21,8 +21,9 @@ type_line
 
 # Another account's desktop, as logind knows it. The hints are those that a screen saver would give.
 afterwards as root 'systemctl stop desktop'
+# With PAM, systemd 252 never sees a service of the type "exec" start.
 open_desktop() {
-    as root 'systemd-run --quiet --collect --unit desktop --service-type exec --uid alice --property PAMName=login \
+    as root 'systemd-run --quiet --collect --unit desktop --uid alice --property PAMName=login \
         --setenv XDG_SESSION_TYPE=wayland --setenv XDG_SEAT=seat0 --setenv XDG_VTNR=1 sleep infinity'
 }
 desktop() {

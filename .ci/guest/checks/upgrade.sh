@@ -1,10 +1,9 @@
 # A new package under a running task: "node upgrade" must keep the service's process, and the task in its cgroup.
 # shellcheck shell=bash disable=SC2016,SC2034
 afterwards as root 'dpkg --no-triggers --install /root/dandori.deb; rm -rf /root/next /root/next.deb'
-start_services alice
+start_services alice 20m
 agent() { as root 'systemctl show dandori-agent --value --property MainPID --property NRestarts'; }
 
-admin 'domain set --lease 20m'
 prepare_spinner
 job=$(as alice "dandori submit --memory 40M -- 'echo before; spin; echo after; exit 7'")
 await_spinner
