@@ -44,6 +44,7 @@ FAILURES_FOLLOW = "--- The calls that failed ---\n"
 
 LARGEST_FRAME = 1 << 20
 LARGEST_PACK_RESULT = 64 << 20
+SHELL_SIGNS = str.maketrans(dict.fromkeys("<>|;&()='\"", " "))
 MOST_PATHS_NOTED = 1000
 STARTS_PER_SLICE = 20
 LONGEST_SLICE = 120
@@ -149,6 +150,10 @@ class Folder:
                 self.note(arguments[0])
             elif event in ("os.listdir", "os.scandir"):
                 self.note(arguments[0] or ".", listed=True)
+            elif event == "subprocess.Popen":
+                self.note_command(arguments[1], arguments[2] or ".")
+            elif event == "os.system":
+                self.note_command(arguments[0], ".")
 
         def noting(stat: Callable[..., os.stat_result]) -> Callable[..., os.stat_result]:
             def noted(path: Any, **options: Any) -> os.stat_result:
@@ -163,6 +168,20 @@ class Folder:
 
         sys.addaudithook(audit)
         os.stat, os.lstat = noting(os.stat), noting(os.lstat)
+
+    def note_command(self, command: Any, folder: Any) -> None:
+        """Another program cannot be watched, so it is taken to look for whatever its command line could name."""
+        parts = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
+        start = os.fsdecode(folder)
+        for text in map(os.fsdecode, parts):
+            for word in {text, *text.translate(SHELL_SIGNS).split()}:
+                wild = min((word.index(sign) for sign in "*?[" if sign in word), default=-1)
+                if wild >= 0 and " " not in word:
+                    self.note(os.path.join(start, os.path.dirname(word[:wild])), listed=True)
+                elif word in (".", "./", "ls", "find"):
+                    self.note(start, listed=True)
+                else:
+                    self.note(os.path.join(start, word))
 
     def note(self, path: object, *, listed: bool = False) -> None:
         sought = self.sought

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -71,6 +72,9 @@ class ApartTest(InAFolder):
         absent = eager.submit(os.path.exists, "b.csv")
         self.assertEqual([each.result() for each in (listed, tested, loaded)], [["a.csv"], True, "plugged"])
         self.assertFalse(absent.result())
+        counted = eager.submit(subprocess.getoutput, "cat *.csv 2>/dev/null")
+        found = eager.submit(subprocess.call, ["test", "-e", "a.csv"])
+        self.assertEqual([counted.result(), found.result()], ["text", 0])
         apart = self.executor.options(requires={"node": "apart"})
         Path("own").mkdir()
         Path("own/__init__.py").write_text("import os\nHERE = os.path.realpath(__file__)\ndef one(): return 1\n")

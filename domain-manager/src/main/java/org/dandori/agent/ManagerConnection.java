@@ -122,7 +122,7 @@ final class ManagerConnection implements Host, Runs.Reports {
     /** Serves until closed, or until the manager turns the node away for good, and then returns its reason. */
     Optional<String> serve(@Nullable AgentBuild own) throws InterruptedException {
         build = own;
-        Backoff backoff = new Backoff(FIRST_PAUSE, longestPause);
+        Backoff backoff = Backoff.ofAgent(FIRST_PAUSE, longestPause);
         boolean complained = false;
         do {
             try (Link link = dial()) {
@@ -132,7 +132,7 @@ final class ManagerConnection implements Host, Runs.Reports {
                     return Optional.of(String.valueOf(refused.getMessage()));
                 }
                 if (registered) {
-                    backoff = new Backoff(FIRST_PAUSE, longestPause);
+                    backoff = Backoff.ofAgent(FIRST_PAUSE, longestPause);
                     complained = false;
                 }
                 if (!complained && closed.getCount() > 0 && (registered || !options.local())) {

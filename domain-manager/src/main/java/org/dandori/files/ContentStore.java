@@ -4,15 +4,16 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,6 +51,7 @@ public final class ContentStore {
 
     private final Path folder;
     private final long wantedLimit;
+    private final Map<String, Path> shelves = new ConcurrentHashMap<>();
     /** Least recently used first. */
     private final Map<Path, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -85,7 +87,7 @@ public final class ContentStore {
 
     /** Keeps contents from eviction, whether they are here yet or not, until it is closed. */
     public final class Pin implements AutoCloseable {
-        private final String user;
+        final String user;
         private final Set<Path> places = new HashSet<>();
 
         private boolean closed;
@@ -197,57 +199,41 @@ public final class ContentStore {
         return FileChannel.open(place(user, digest));
     }
 
-    /**
-     * Reads one content from a stream. Nothing is kept unless it is whole and right.
-     *
-     * @param durable return only once it is on the disk
-     */
-    public void put(String user, FileRequest.Content content, InputStream in, boolean durable) throws IOException {
-        Path draft = draft(content.size());
-        countArriving(user, content.size());
-        try (FileChannel out = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            Digests.copy(in, Channels.newOutputStream(out), content);
-            if (durable) {
-                out.force(false);
-            }
-            enter(draft, place(user, content.digest()), content.size());
-        } finally {
-            countArriving(user, -content.size());
-            Files.deleteIfExists(draft);
+    public Intake intake() {
+        return new Intake(this);
+    }
+
+    /** Gives a content away by renaming it, unless it has more than the caller's one pin. Says whether it did. */
+    public synchronized boolean moveOut(String user, String digest, Path to) throws IOException {
+        Path place = place(user, digest);
+        if (pinCounts.getOrDefault(place, 0) != 1
+                || !evicting
+                || !Files.getAttribute(place, "unix:nlink").equals(1)) {
+            return false;
+        }
+        try {
+            Files.move(place, to, StandardCopyOption.ATOMIC_MOVE);
+        } catch (AtomicMoveNotSupportedException otherDisk) {
+            return false;
+        }
+        remove(place);
+        return true;
+    }
+
+    /** Takes a file by renaming it, unless the content is here already. It is read before it is trusted. */
+    public synchronized void moveIn(String user, String digest, Path file) throws IOException {
+        if (!holds(user, digest) && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+            Disk.setMode(file, 0600);
+            enter(user, Map.of(file, new FileRequest.Content(digest, Files.size(file))), false);
         }
     }
 
-    /** Makes the names of what was put durable too. */
-    public void flush(String user) throws IOException {
-        try (FileChannel names = FileChannel.open(Files.createDirectories(shelf(user)))) {
-            names.force(true);
-        }
-    }
-
-    /** Takes in a file of unknown content, pinned, and returns its digest. */
-    public String add(Pin pin, InputStream in, long size) throws IOException {
-        Path draft = draft(size);
-        try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW)) {
-            String digest = Digests.copy(in, out, size);
-            pin.add(digest);
-            enter(draft, place(pin.user, digest), size);
-            return digest;
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-    }
-
-    /** As {@link #add} without a copy, for a file of this account's on this disk that nothing will write again. */
-    public String link(Pin pin, Path file, long size) throws IOException {
-        Path draft = Files.createLink(draft(0), file);
-        try (InputStream in = Files.newInputStream(draft)) {
-            String digest = Digests.copy(in, OutputStream.nullOutputStream(), size);
-            pin.add(digest);
-            enter(draft, place(pin.user, digest), size);
-            return digest;
-        } finally {
-            Files.deleteIfExists(draft);
-        }
+    /** Whether any of the user's contents has that size. */
+    public synchronized boolean holdsSize(String user, long size) throws IOException {
+        load();
+        Path shelf = shelf(user);
+        return sizes.entrySet().stream()
+                .anyMatch(each -> each.getValue() == size && each.getKey().startsWith(shelf));
     }
 
     /** Deletes a content now, unless it is pinned. */
@@ -316,7 +302,7 @@ public final class ContentStore {
         return usedByShelf.getOrDefault(shelf(user), 0L);
     }
 
-    private synchronized void countArriving(String user, long bytes) {
+    synchronized void countArriving(String user, long bytes) {
         usedByShelf.merge(shelf(user), bytes, Long::sum);
     }
 
@@ -325,7 +311,8 @@ public final class ContentStore {
         usedByShelf.merge(place.resolveSibling(""), bytes, Long::sum);
     }
 
-    private synchronized Path draft(long size) throws IOException {
+    /** Makes room for so many bytes, and gives a name to write them under. */
+    synchronized Path draft(long size) throws IOException {
         load();
         evict(Math.max(0, limit - size));
         if (size > 0 && !makeRoom(size)) {
@@ -337,14 +324,40 @@ public final class ContentStore {
         return folder.resolve("incoming").resolve(UUID.randomUUID().toString());
     }
 
-    private synchronized void enter(Path draft, Path place, long size) throws IOException {
-        if (!Files.isDirectory(place.resolveSibling(""))) {
-            Files.createDirectories(place.resolveSibling(""));
+    /** @param read their checksums have just been taken */
+    synchronized void enter(String user, Map<Path, FileRequest.Content> drafts, boolean read) throws IOException {
+        madeShelf(user);
+        for (Map.Entry<Path, FileRequest.Content> draft : drafts.entrySet()) {
+            Path place = place(user, draft.getValue().digest());
+            Files.move(draft.getKey(), place, StandardCopyOption.ATOMIC_MOVE);
+            register(place, draft.getValue().size(), read);
         }
-        Files.move(draft, place, StandardCopyOption.ATOMIC_MOVE);
-        count(place, size - Objects.requireNonNullElse(sizes.put(place, size), 0L));
-        checked.put(place, writtenAt(place));
         evict(limit);
+    }
+
+    /** Gives a file that has just been read a second name, in the store. */
+    synchronized void link(String user, Path file, FileRequest.Content content) throws IOException {
+        load();
+        madeShelf(user);
+        Path place = place(user, content.digest());
+        try {
+            Files.createLink(place, file);
+            register(place, content.size(), true);
+        } catch (FileAlreadyExistsException perhapsDamaged) {
+            enter(user, Map.of(Files.createLink(draft(0), file), content), true);
+        }
+    }
+
+    private void register(Path place, long size, boolean read) throws IOException {
+        count(place, size - Objects.requireNonNullElse(sizes.put(place, size), 0L));
+        if (read) {
+            checked.put(place, writtenAt(place));
+        }
+    }
+
+    Path madeShelf(String user) throws IOException {
+        Path shelf = shelf(user);
+        return Files.isDirectory(shelf) ? shelf : Files.createDirectories(shelf);
     }
 
     private synchronized void remove(Path place) throws IOException {
@@ -391,7 +404,8 @@ public final class ContentStore {
         return wanted >= 0 ? wanted : Math.min(USUAL_LIMIT, folder.toFile().getTotalSpace() / USUAL_SHARE_OF_DISK);
     }
 
-    private Path place(String user, String digest) {
+    /** Where a content lies, if it is here. Only the store may write there. */
+    public Path place(String user, String digest) {
         if (!Digests.isDigest(digest)) {
             throw new RefusedException(Refusal.Code.BAD_INPUT, Printable.quote(digest) + " is not a checksum");
         }
@@ -399,10 +413,15 @@ public final class ContentStore {
     }
 
     private static long writtenAt(Path place) throws IOException {
-        return Files.exists(place) ? Files.getLastModifiedTime(place).to(TimeUnit.NANOSECONDS) : -1;
+        try {
+            return Files.getLastModifiedTime(place).to(TimeUnit.NANOSECONDS);
+        } catch (NoSuchFileException gone) {
+            return -1;
+        }
     }
 
     private Path shelf(String user) {
-        return folder.resolve("of-" + HexFormat.of().formatHex(user.getBytes(StandardCharsets.UTF_8)));
+        return shelves.computeIfAbsent(
+                user, name -> folder.resolve("of-" + HexFormat.of().formatHex(name.getBytes(StandardCharsets.UTF_8))));
     }
 }

@@ -8,6 +8,8 @@ import static org.dandori.agent.ScriptedManager.eventually;
 import static org.dandori.agent.ScriptedManager.shell;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,7 @@ import org.dandori.agent.owner.Pauses;
 import org.dandori.agent.process.Account;
 import org.dandori.agent.process.Needed;
 import org.dandori.agent.process.SystemPrograms;
+import org.dandori.agent.saving.Archive;
 import org.dandori.agent.saving.Criu;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.protocol.agent.FromAgent;
@@ -34,6 +37,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What needs root: other accounts, cgroup limits, CRIU and a disk that fills. */
@@ -264,6 +268,44 @@ class AgentAsRootTest {
         FromAgent.Exited refused = manager.exit(startAs(PERSON, task, underAccounts(second)));
         assertThat(refused.stateUnusable()).isTrue();
         assertThat(refused.ending().message()).contains("work lost", "held", "Permission denied");
+    }
+
+    @Test
+    @EnabledOnOs(architectures = "amd64")
+    void aSnapshotIsNotRestoredOnAProcessorThatLacksItsInstructions() throws IOException {
+        Needed.tool(Criu.find().filter(Criu::works).isPresent(), "CRIU");
+        manager.startAgent(DEDICATED);
+        Task.Builder task = shell(COUNT).migrate(Migrate.SNAPSHOT);
+        SavedState saved = snapshotOf(manager.start(task)).saved();
+        Path archive = manager.parked.resolve(saved.digest());
+        Path image = Files.createDirectory(root.resolve("image"));
+        try (InputStream in = Files.newInputStream(archive)) {
+            Archive.unpack(in, image);
+        }
+        Files.write(image.resolve("cpuinfo.img"), with3dNow(Files.readAllBytes(image.resolve("cpuinfo.img"))));
+        try (OutputStream out = Files.newOutputStream(archive)) {
+            Archive.pack(image, out);
+        }
+        Files.createFile(manager.folder.resolve("end"));
+        long run = manager.start("1", task, 0, saved, List.of());
+        assertThat(manager.exit(run).ending().exit()).isEqualTo(7);
+        assertThat(manager.log("1", run, Stream.ERR)).contains("starting afresh", "CPU instruction capabilities");
+    }
+
+    /**
+     * No processor has had these instructions since 2011. After its header, CRIU's file is a protocol buffer of pairs of
+     * numbers. Their bit is the highest in the second of the words that are tagged 0x30, which takes five bytes.
+     */
+    private static byte[] with3dNow(byte[] cpuinfo) {
+        int at = 12;
+        for (int words = 0; words < 2; at++) {
+            words += cpuinfo[at++] == 0x30 ? 1 : 0;
+            while (cpuinfo[at] < 0) {
+                at++;
+            }
+        }
+        cpuinfo[at - 1] |= 0x08;
+        return cpuinfo;
     }
 
     @Test

@@ -61,7 +61,7 @@ final class ScriptedManager implements AutoCloseable {
     Map<String, String> agentEnvironment = Map.of();
 
     private final Path socket;
-    private final Path parked;
+    final Path parked;
     private final ServerSocketChannel listener;
     private final AtomicLong numbers = new AtomicLong();
     private final AtomicLong registrations = new AtomicLong();

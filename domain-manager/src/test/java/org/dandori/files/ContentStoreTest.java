@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.protocol.RefusedException;
@@ -26,7 +27,12 @@ class ContentStoreTest {
     }
 
     private static void put(ContentStore store, String text, String arriving) throws IOException {
-        store.put("ana", content(text), new ByteArrayInputStream(arriving.getBytes(StandardCharsets.UTF_8)), false);
+        store.intake()
+                .put(
+                        "ana",
+                        List.of(content(text)),
+                        new ByteArrayInputStream(arriving.getBytes(StandardCharsets.UTF_8)),
+                        false);
     }
 
     @Test
@@ -47,6 +53,23 @@ class ContentStoreTest {
             assertThat(store.has("ana", content("larger than the limit"))).isTrue();
         }
         assertThat(store.used()).isLessThanOrEqualTo(12);
+    }
+
+    @Test
+    void ofManyThatComeTogetherThoseBeforeAWrongOneAreKept() throws IOException {
+        ContentStore store = new ContentStore(folder, 1000);
+        List<String> texts =
+                IntStream.range(100, 200).mapToObj(Integer::toString).toList();
+        byte[] stream = String.join("", texts).replace("197198", "197xxx").getBytes(StandardCharsets.UTF_8);
+        List<FileRequest.Content> contents =
+                texts.stream().map(ContentStoreTest::content).toList();
+
+        assertThatThrownBy(() -> store.intake().put("ana", contents, new ByteArrayInputStream(stream), true))
+                .isInstanceOf(Digests.MismatchException.class);
+
+        assertThat(store.bytesOf("ana")).isEqualTo(3 * 98);
+        assertThat(store.has("ana", content("197"))).isTrue();
+        assertThat(folder.resolve("incoming")).isEmptyDirectory();
     }
 
     @Test

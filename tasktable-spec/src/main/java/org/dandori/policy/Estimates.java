@@ -1,5 +1,8 @@
 package org.dandori.policy;
 
+import java.util.List;
+import java.util.function.Function;
+import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +13,14 @@ public interface Estimates {
 
     /** The task's run time there under the node's present load, once its inputs have arrived, on the GPUs that suit it best. */
     double seconds(Task task, Node node);
+
+    /**
+     * By about what part the task's run time may differ from {@link #seconds}, as the standard deviation of its
+     * logarithm. It is 0 where the table or an earlier run of the task gives a figure, and for a policy in a process of its own.
+     */
+    default double spread(Task task) {
+        return 0;
+    }
 
     /** Bytes a second between two different nodes; infinite where moving files costs nothing. */
     double bandwidth(String from, String to);
@@ -28,6 +39,23 @@ public interface Estimates {
      */
     default boolean prefetches() {
         return true;
+    }
+
+    /** How long the inputs that the node lacks take to reach it, one after the other, each from its best holder. */
+    default double fetchSeconds(Task task, String node, Function<String, DataFile> files) {
+        double seconds = 0;
+        for (String path : task.inputs()) {
+            DataFile file = files.apply(path);
+            if (file.size() > 0 && !file.on().contains(node)) {
+                List<String> holders = file.on().isEmpty() ? List.of(ORIGIN) : file.on();
+                seconds += file.size()
+                        / holders.stream()
+                                .mapToDouble(from -> bandwidth(from, node))
+                                .max()
+                                .orElseThrow();
+            }
+        }
+        return seconds;
     }
 
     /** What the table alone says: {@code secondsOn}, or else {@code work} over speed, stretched by outside load. */

@@ -79,15 +79,26 @@ public record TaskView(
      * @param start when it began, on the clock of {@link JobView#now}
      * @param seconds how long it took once it has ended; 0 before
      * @param gpus for each rank, the places of its devices in {@link Node#gpus}; empty for a task without any
+     * @param idle for one that has not ended, the seconds that it was frozen before it last thawed, and those that its
+     *     inputs should take to arrive
      */
-    public record Run(List<String> nodes, double start, double seconds, List<List<Integer>> gpus) {
+    public record Run(List<String> nodes, double start, double seconds, List<List<Integer>> gpus, double idle) {
         public Run {
             nodes = List.copyOf(nodes);
             gpus = List.copyOf(gpus);
         }
 
+        public Run(List<String> nodes, double start, double seconds, List<List<Integer>> gpus) {
+            this(nodes, start, seconds, gpus, 0);
+        }
+
         public Run(List<String> nodes, double start, double seconds) {
             this(nodes, start, seconds, List.of());
+        }
+
+        /** How long it has been computing by then; below 0 while its inputs should still be on their way. */
+        public double elapsed(double now) {
+            return Math.max(0, now - start) - idle;
         }
 
         /** The places of one rank's devices; none where they are not known. */

@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.text.Compact;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TaskTable(String name, @Nullable String policy, List<Task> tasks, Map<String, DataFile> files) {
     public TaskTable {
-        tasks = List.copyOf(tasks);
+        tasks = Compact.copyOf(tasks);
         files = Collections.unmodifiableMap(new LinkedHashMap<>(files));
     }
 

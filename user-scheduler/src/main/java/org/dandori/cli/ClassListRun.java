@@ -58,6 +58,8 @@ public final class ClassListRun {
             for (String command : COMMANDS) {
                 Main.run(context, command.split(" "));
             }
+            // As where no domain runs in this account.
+            Dispatcher.execute(context, List.of("run", "--", "true"));
             Credential own = context.home().domain().orElseThrow().credential();
             Client.connect(own.at(own.endpoint().remote())).close();
         } finally {

@@ -1,6 +1,7 @@
 package org.dandori.cli;
 
 import java.util.List;
+import java.util.OptionalInt;
 
 /** The {@code dandori} command. */
 public final class Main {
@@ -11,6 +12,8 @@ public final class Main {
     }
 
     static int run(Context context, String... arguments) {
-        return Dispatcher.execute(context, ProcessBytes.arguments(List.of(arguments)));
+        List<String> words = ProcessBytes.arguments(List.of(arguments));
+        OptionalInt status = Shortcut.ofThisBuild().attempt(context, words);
+        return status.isPresent() ? status.getAsInt() : Dispatcher.execute(context, words);
     }
 }

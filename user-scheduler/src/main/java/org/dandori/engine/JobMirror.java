@@ -38,6 +38,10 @@ final class JobMirror {
     private final Map<Needs, Set<String>> alikeBars = new HashMap<>();
     private final Map<String, Set<String>> taskBars = new HashMap<>();
     private final Map<Set<String>, Set<String>> distinctBars = new HashMap<>();
+    /** By the number of the run. */
+    private final Map<Long, Double> fetching = new HashMap<>();
+
+    private final SweepTail tail = new SweepTail(this::add);
     private @Nullable TaskMirror frozen;
     private Progress progress = new Progress(0, 0);
 
@@ -74,31 +78,54 @@ final class JobMirror {
 
     synchronized News apply(ToScheduler.JobDelta delta) {
         frozen = null;
-        for (Task task : delta.added()) {
-            TaskView.Phase phase = task.after().isEmpty() ? TaskView.Phase.READY : TaskView.Phase.BLOCKED;
-            taskMirror.put(
-                    new TaskView(taskMirror.tasks().size(), task, phase, 0, List.of(), barred(task), false, null));
-            estimates.introduce(task);
-            totals.declare(task.inputs());
-            totals.declare(task.outputs());
+        tail.add(delta.added(), delta.packed());
+        // Their files are declared before there is news of them.
+        tail.keepInView(1);
+        delta.updates().forEach(status -> tail.touch(status.index()));
+        boolean files = false;
+        delta.files().forEach(totals::put);
+        for (FileEntry file : totals.drain()) {
+            files |= update(file);
         }
         delta.bars().forEach(this::bar);
         delta.updates().forEach(this::update);
         if (!delta.bars().isEmpty()) {
             rebar(delta.bars());
         }
-        boolean files = false;
-        delta.files().forEach(totals::put);
-        for (FileEntry file : totals.drain()) {
-            files |= update(file);
-        }
         return new News(!delta.bars().isEmpty(), files);
+    }
+
+    private void add(Task task) {
+        frozen = null;
+        TaskView.Phase phase = task.after().isEmpty() ? TaskView.Phase.READY : TaskView.Phase.BLOCKED;
+        taskMirror.put(new TaskView(taskMirror.tasks().size(), task, phase, 0, List.of(), barred(task), false, null));
+        estimates.introduce(task);
+        totals.declare(task.inputs());
+        totals.declare(task.outputs());
+    }
+
+    /** Shows so many waiting tasks of a sweep at the table's end. Tells whether any were new. */
+    synchronized boolean showSweep(int count) {
+        int before = tail.hidden();
+        tail.keepInView(count);
+        return tail.hidden() < before;
+    }
+
+    /** The tasks that are not shown yet, which are like the last that is. */
+    int hidden() {
+        return tail.hidden();
     }
 
     private void update(TaskStatus status) {
         TaskView old = taskMirror.tasks().get(status.index());
         List<TaskView.Run> runs = new ArrayList<>(1);
         Attempt last = status.lastAttempt();
+        if (!fetching.isEmpty()) {
+            status.attempts().stream()
+                    .filter(attempt -> attempt.ending() != null)
+                    .flatMap(attempt -> attempt.placements().stream())
+                    .forEach(placement -> fetching.remove(placement.run()));
+        }
         if (status.state() == State.DONE) {
             if (last != null && last.ending() != null) {
                 runs.add(new TaskView.Run(
@@ -110,7 +137,8 @@ final class JobMirror {
         } else {
             for (Attempt attempt : status.attempts()) {
                 if (attempt.ending() == null) {
-                    runs.add(new TaskView.Run(attempt.nodes(), attempt.start() - origin, 0, attempt.gpus()));
+                    runs.add(new TaskView.Run(
+                            attempt.nodes(), attempt.start() - origin, 0, attempt.gpus(), idle(old.spec(), attempt)));
                 }
             }
         }
@@ -127,6 +155,19 @@ final class JobMirror {
                 old.barred(),
                 status.leaving(),
                 status.parent().isEmpty() ? null : status.parent()));
+    }
+
+    /** The files that a run lacked are those that its node lacked when the run was first heard of. */
+    private double idle(Task task, Attempt attempt) {
+        Attempt.Placement first = attempt.placements().get(0);
+        double idle = task.inputs().isEmpty() || estimates.prefetches()
+                ? 0
+                : fetching.computeIfAbsent(
+                        first.run(), run -> estimates.fetchSeconds(task, first.node(), taskMirror::file));
+        for (Attempt.Pause pause : attempt.pauses()) {
+            idle += pause.end() > 0 ? pause.end() - pause.start() : 0;
+        }
+        return idle;
     }
 
     private static TaskView.Phase phase(TaskStatus status, boolean onNode) {

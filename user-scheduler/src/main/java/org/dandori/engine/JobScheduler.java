@@ -33,6 +33,9 @@ final class JobScheduler {
     /** How long a custom policy may leave its whole job idle beside free nodes without asking to be called again. */
     private static final double PATIENCE = 10;
 
+    /** More than {@code auto} ever plans whole. */
+    private static final int LEAST_WINDOW = 6000;
+
     private final String id;
     private final Setup setup;
     private final NodeMirror nodes;
@@ -55,6 +58,10 @@ final class JobScheduler {
     // The turn's own.
     private int swapsSeen;
     private @Nullable String serving;
+
+    /** The policy asked for, or else the user's default as it was when the job got its policy. */
+    private String intended = "";
+
     private boolean first;
     private boolean tableOrder;
     private boolean planned;
@@ -169,12 +176,21 @@ final class JobScheduler {
             otherNodes |= news.bars();
             otherEstimates |= news.files();
         }
+        if (dismissed) {
+            intended = intendedPolicy(asked);
+        }
+        boolean grown = mirror.showSweep(sweepWindow(intended, moment));
         otherEstimates |= estimates.refresh();
+        // One task at a time gains nothing by guesses, and may well rely on the table's order.
+        if (setup.guessesWork(id) && !tableOrder && maxRunning > 1) {
+            TaskMirror tasks = mirror.taskMirror();
+            otherEstimates |= estimates.guess(now - origin, tasks.tasks(), tasks::file, nodes::lastSeen);
+        }
         List<FromScheduler> out = new ArrayList<>();
         if (hasEnded()) {
             return out;
         }
-        boolean news = !deltas.isEmpty() || nodesMoved || now >= callAt || now >= origin + lengths.wakeAt();
+        boolean news = grown || !deltas.isEmpty() || nodesMoved || now >= callAt || now >= origin + lengths.wakeAt();
         try {
             if (dismissed) {
                 serving = asked;
@@ -201,9 +217,31 @@ final class JobScheduler {
                     view(now, moment, Changes.NONE),
                     mirror.progress(),
                     mirror.taskMirror().unfinished(),
+                    mirror.hidden(),
                     out);
         }
         return superseded() ? List.of() : out;
+    }
+
+    private String intendedPolicy(String asked) {
+        try {
+            return asked.isEmpty() ? setup.defaultPolicy() : asked;
+        } catch (InputException damaged) {
+            // It is reported when the policy is begun.
+            return "";
+        }
+    }
+
+    /** These two would start a sweep's tasks in their order anyway. Any other policy is shown them all. */
+    private int sweepWindow(String name, NodeMirror.Moment moment) {
+        if (mirror.hidden() == 0 || !name.matches("(?i)(auto|fifo)(:.*)?")) {
+            return Integer.MAX_VALUE;
+        }
+        return LEAST_WINDOW
+                + 2
+                        * moment.nodes().stream()
+                                .mapToInt(node -> node.capacity().cpus())
+                                .sum();
     }
 
     private static String describe(Throwable error) {

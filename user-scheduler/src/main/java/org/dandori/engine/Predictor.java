@@ -77,7 +77,8 @@ final class Predictor {
         return brisk ? secondsBetween / tasksBetween : 0;
     }
 
-    void tell(JobView job, JobMirror.Progress progress, int unfinished, List<FromScheduler> out) {
+    /** @param hidden how many tasks like its last the job has beyond those shown */
+    void tell(JobView job, JobMirror.Progress progress, int unfinished, int hidden, List<FromScheduler> out) {
         if (job.now() < wakeAt()) {
             return;
         }
@@ -85,9 +86,9 @@ final class Predictor {
         next = job.now() + Math.max(SHORTEST_PAUSE, job.tasks().size() * PAUSE_PER_TASK);
         double overhead = overhead(job, progress);
         // A plan that leaves the overhead out falls behind by all of it, past and future.
-        double finish = overhead == 0 && policysFinish > job.now()
+        double finish = overhead == 0 && hidden == 0 && policysFinish > job.now()
                 ? policysFinish
-                : RoughFinish.finish(job) + overhead * unfinished;
+                : RoughFinish.finish(job, hidden) + overhead * (unfinished + hidden);
         lastFinish = Double.isFinite(finish) ? finish : 0;
         List<FromScheduler.Planned> planned = unsent == null
                 ? List.of()

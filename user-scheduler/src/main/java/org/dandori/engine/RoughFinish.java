@@ -33,9 +33,13 @@ final class RoughFinish {
         this.job = job;
     }
 
-    /** On the job's clock; not a number if no node takes its tasks. */
-    static double finish(JobView job) {
-        return new RoughFinish(job).finish();
+    /**
+     * On the job's clock; not a number if no node takes its tasks.
+     *
+     * @param hidden how many more there are like its last
+     */
+    static double finish(JobView job, int hidden) {
+        return new RoughFinish(job).finish(hidden);
     }
 
     /** Without that, the job ends only after someone has added or resumed a node. */
@@ -53,13 +57,13 @@ final class RoughFinish {
         return true;
     }
 
-    private double finish() {
+    private double finish(int hidden) {
         gatherCpus();
         List<TaskView> waiting = job.tasks().stream().filter(TaskView::waits).toList();
         if (cpus.isEmpty()) {
             return Double.NaN;
         }
-        double last = waiting.size() > MOST_IN_DETAIL ? inBulk(waiting) : inDetail(waiting);
+        double last = waiting.size() > MOST_IN_DETAIL ? inBulk(waiting, hidden) : inDetail(waiting);
         return ends.values().stream().reduce(last, Math::max);
     }
 
@@ -72,7 +76,7 @@ final class RoughFinish {
             if (node != null) {
                 double expected = job.estimates().seconds(task.spec(), node.onGpus(run.gpusOf(0)));
                 // An overdue task is given a little longer, in proportion to how long it has run.
-                double end = Math.max(run.start() + expected, job.now() + (job.now() - run.start()) / 10);
+                double end = Math.max(run.start() + run.idle() + expected, job.now() + (job.now() - run.start()) / 10);
                 ends.put(task.id(), end);
                 cpus.addAll(Collections.nCopies(width(task.spec(), node), new Cpu(node, end)));
             }
@@ -94,10 +98,11 @@ final class RoughFinish {
         return (task.exclusive() ? all : (int) Math.max(task.cpus(), all / Math.min(byMemory, byGpus))) * task.ranks();
     }
 
-    private double inBulk(List<TaskView> waiting) {
+    private double inBulk(List<TaskView> waiting, int hidden) {
         Node typical = cpus.element().node();
-        double cpuSeconds = 0;
-        double seconds = 0;
+        Task last = job.tasks().get(job.tasks().size() - 1).spec();
+        double seconds = hidden == 0 ? 0 : hidden * job.estimates().seconds(last, typical);
+        double cpuSeconds = seconds * width(last, typical);
         for (int i = 0; i < SAMPLE; i++) {
             Task task = waiting.get((int) ((long) i * waiting.size() / SAMPLE)).spec();
             double each = job.estimates().seconds(task, typical) * waiting.size() / SAMPLE;

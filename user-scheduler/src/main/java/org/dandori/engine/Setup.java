@@ -29,6 +29,11 @@ public interface Setup {
 
     History history();
 
+    /** Whether a table in which all tasks have the default {@code work} says nothing by that. */
+    default boolean guessesWork(String job) {
+        return true;
+    }
+
     /** Whether anyone looks at predictions. */
     boolean predicts();
 }

@@ -4,9 +4,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.GpuChoice;
 import org.dandori.policy.Node;
+import org.dandori.policy.TaskView;
+import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,7 @@ public final class JobEstimates implements Estimates {
     private final Rates earlier;
     private final Map<String, Known> known = new ConcurrentHashMap<>();
     private final Observations observations = new Observations();
+    private final Guesses guesses = new Guesses();
     private volatile Set<String> sharing = Set.of();
     private double secondsTaken;
     private double secondsStated;
@@ -51,6 +55,7 @@ public final class JobEstimates implements Estimates {
 
     /** Looks up how long this very task took the last time. */
     public void introduce(Task task) {
+        guesses.introduce(task);
         History.LastRun last = history.lastRun(task);
         if (last != null) {
             double factor = last.factor() / earlier.ofNode(LearningKeys.kind(task), last.node());
@@ -73,12 +78,25 @@ public final class JobEstimates implements Estimates {
     private double secondsOn(Task task, Node node) {
         Known before = known.isEmpty() ? null : known.get(task.id());
         double expected = fromEarlierJobs(task, node, before);
+        Guesses.Fit fit = guesses.fit();
+        Length guess = fit.lengths().get(task.id());
+        if (guess != null) {
+            return expected
+                    * guess.mean()
+                    * fit.rates().ofNode(LearningKeys.kind(task), LearningKeys.place(task, node));
+        }
         Corrections now = corrections;
         if (now.rates().kinds().isEmpty()) {
             return expected;
         }
         String kind = before == null ? LearningKeys.kind(task) : before.kind();
         return expected * kindFactor(now, kind) * now.rates().ofNode(kind, LearningKeys.place(task, node));
+    }
+
+    @Override
+    public double spread(Task task) {
+        Length guess = guesses.fit().lengths().get(task.id());
+        return guess == null ? 0 : guess.spread();
     }
 
     private double fromEarlierJobs(Task task, Node node, @Nullable Known before) {
@@ -128,6 +146,7 @@ public final class JobEstimates implements Estimates {
                     LearningKeys.place(task, node),
                     seconds,
                     expected);
+            guesses.ended(task, new Guesses.Run(LearningKeys.place(task, node), seconds, expected));
             secondsTaken += seconds;
             secondsStated += plain;
         }
@@ -149,6 +168,47 @@ public final class JobEstimates implements Estimates {
         }
         corrections = fresh;
         return true;
+    }
+
+    /**
+     * Where the table gives no lengths, guesses them from the job as it stands. Tells whether that has made a noticeable
+     * difference.
+     *
+     * @param nodes by name; null for one that is unknown
+     */
+    public boolean guess(
+            double now,
+            List<TaskView> tasks,
+            Function<String, DataFile> files,
+            Function<String, @Nullable Node> nodes) {
+        return guesses.refresh(now, tasks, files, new Guesses.Background() {
+            @Override
+            public Guesses.@Nullable Run running(TaskView task) {
+                TaskView.Run run =
+                        task.phase() == TaskView.Phase.RUNNING && !task.runs().isEmpty()
+                                ? task.runs().get(0)
+                                : null;
+                Node node = run == null ? null : nodes.apply(run.nodes().get(0));
+                if (run == null || node == null) {
+                    return null;
+                }
+                Node used = node.onGpus(run.gpusOf(0));
+                return new Guesses.Run(
+                        LearningKeys.place(task.spec(), used),
+                        run.elapsed(now),
+                        fromEarlierJobs(task.spec(), used, null));
+            }
+
+            @Override
+            public boolean knowsTask(Task task) {
+                return known.containsKey(task.id());
+            }
+
+            @Override
+            public boolean knowsKind(String kind) {
+                return earlier.kinds().containsKey(kind);
+            }
+        });
     }
 
     private boolean differs(Corrections fresh) {

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.dandori.internal.image.ContainerRuntimes;
@@ -41,16 +42,16 @@ public final class Optimizer {
     }
 
     /**
-     * HEFT for estimates that may be off by the given part. A task that overruns on a slow node does so for longer, so
+     * HEFT for estimates that may be off by the part given for each task. A task that overruns on a slow node does so for longer, so
      * each is placed where it would end first if it overran.
      */
-    public static Schedule cautious(Problem problem, double overrun) {
+    public static Schedule cautious(Problem problem, IntToDoubleFunction overrun) {
         Schedule plan = new Schedule(problem);
         for (int task : problem.order(problem.highestFirst(problem.upwardRanks()))) {
             int best = -1;
             double least = Double.POSITIVE_INFINITY;
             for (int node = 0; node < problem.nodes().size(); node++) {
-                double end = plan.finishOn(task, node) + overrun * problem.seconds(task, node);
+                double end = plan.finishOn(task, node) + overrun.applyAsDouble(task) * problem.seconds(task, node);
                 if (end < least) {
                     least = end;
                     best = node;

@@ -32,6 +32,7 @@ final class Auto implements Policy {
 
     private final boolean data;
     private final Planning planning;
+    private final Restarts restarts;
     private final CopiesAndMoves copiesAndMoves;
     private final BitSet waiting = new BitSet();
 
@@ -48,17 +49,22 @@ final class Auto implements Policy {
     Auto(Parameters parameters) {
         data = parameters.flag("data", true);
         PlanError doubt = new PlanError();
+        boolean copies = parameters.flag("copies", true);
+        boolean moves = parameters.flag("moves", true);
+        restarts = new Restarts(copies, moves);
         planning = new Planning(
                 new AutoMethod(doubt),
                 new Planning.Habits(parameters.number("effort", 0.02, 0, 1), true, data, false),
-                doubt);
-        copiesAndMoves = new CopiesAndMoves(parameters.flag("copies", true), parameters.flag("moves", true), doubt);
+                doubt,
+                restarts);
+        copiesAndMoves = new CopiesAndMoves(copies, moves, doubt);
     }
 
     @Override
     public Decision decide(JobView job) {
         job.changes().added().forEach(this::count);
         job.changes().changed().forEach(this::count);
+        restarts.follow(job);
         Decision decision;
         if (flow != null) {
             decision = flowing(job, flow);

@@ -9,10 +9,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.dandori.planning.Evolution;
 import org.dandori.planning.Optimizer;
+import org.dandori.planning.Packing;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
@@ -29,6 +31,8 @@ record AutoMethod(PlanError doubt) implements Planning.Method {
 
     /** The overrun to plan for, as a part of the usual error. */
     private static final double CAUTION = 0.75;
+    /** The same as a part of a guess's spread, which is wider than the usual error. */
+    private static final double CAUTION_WITH_GUESSES = 0.6;
 
     /** Estimates that are usually off by more than this are no ground for leaving a CPU idle. */
     private static final double GUESSWORK = 0.5;
@@ -38,11 +42,15 @@ record AutoMethod(PlanError doubt) implements Planning.Method {
             Problem problem, Supplier<Optional<Schedule>> resumed, Budget budget, SplittableRandom random) {
 
         if (doubt.isHigh()) {
-            return new Evolution.Result(
-                    Optimizer.polish(Optimizer.cautious(problem, CAUTION * doubt.value())), List.of());
+            IntToDoubleFunction overrun = task ->
+                    problem.spread(task) > 0 ? CAUTION_WITH_GUESSES * problem.spread(task) : CAUTION * doubt.value();
+            return new Evolution.Result(Optimizer.polish(Optimizer.cautious(problem, overrun)), List.of());
         }
         Schedule quick = Optimizer.quick(problem);
-        Schedule best = resumed.get().map(old -> Optimizer.shorter(quick, old)).orElse(quick);
+        // A live job starts on its first plan, before any search.
+        Schedule best = resumed.get()
+                .map(old -> Optimizer.shorter(quick, old))
+                .orElseGet(() -> budget.kind() == Budget.Kind.SLICE ? Packing.improve(quick) : quick);
         return new Evolution.Result(Optimizer.polish(Optimizer.improve(best, budget, random)), List.of());
     }
 
@@ -57,6 +65,7 @@ record AutoMethod(PlanError doubt) implements Planning.Method {
         Decision strict = plan.decision();
         // On one real machine, or by guesswork, keeping a CPU idle wins less than estimates are wrong.
         boolean eager = doubt.value() > GUESSWORK
+                || (doubt.isGuessing() && doubt.isHigh())
                 || (problem.nodes().size() == 1 && job.budget().kind() == Budget.Kind.SLICE);
         if (problem.isLimited() && !eager) {
             return strict;

@@ -11,13 +11,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
-import org.dandori.policy.Estimates;
 import org.dandori.policy.JobView;
 import org.dandori.policy.Node;
 import org.dandori.policy.Target;
 import org.dandori.policy.TaskView;
 import org.dandori.policy.plan.Occupancy;
-import org.dandori.table.DataFile;
 import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 
@@ -32,7 +30,7 @@ final class CopiesAndMoves {
     private static final double GRACE = 0.2;
 
     /** Elsewhere, with all costs, it has to take at most this part of the time that it has left. */
-    private static final double CLEARLY = 0.65;
+    static final double CLEARLY = 0.65;
 
     /** What an overdue task is taken to have left, as a part of its time so far times the usual error. */
     private static final double OVERRUN = 0.6;
@@ -41,7 +39,7 @@ final class CopiesAndMoves {
     private static final double MOVE_SECONDS = 1;
 
     /** Each move is a guess that costs work, so a task that has had this many attempts stays where it is. */
-    private static final int MOST_ATTEMPTS = 3;
+    static final int MOST_ATTEMPTS = 3;
 
     private final boolean copies;
     private final boolean moves;
@@ -84,7 +82,7 @@ final class CopiesAndMoves {
                 continue;
             }
             double here = occupancy.seconds(job, spec, run);
-            double elapsed = job.now() - run.start();
+            double elapsed = run.elapsed(job.now());
             double left = Math.max(0, here - elapsed);
             double there = job.estimates().seconds(spec, best);
             double fetch = fetch(job, spec, best);
@@ -98,7 +96,7 @@ final class CopiesAndMoves {
                 } else {
                     wait = Math.min(wait, lateIn + 1e-6);
                 }
-            } else if (moves && surprised && here > 0) {
+            } else if (moves && surprised && here > 0 && !isLeftToThePlan(job, spec, course)) {
                 // Outside load may have come only just now, so it is not taken to have slowed the task so far.
                 // A task that outlasts a doubtful estimate is likely larger than was said, on any node.
                 double done = elapsed / share(job, run);
@@ -120,6 +118,13 @@ final class CopiesAndMoves {
             }
         }
         return answer(decision, job, wanted, wait);
+    }
+
+    /** Whether a guess is worth losing work for depends on the rest of the job, which {@link Restarts} looks at. */
+    private static boolean isLeftToThePlan(JobView job, Task task, Optional<ClaimedPlan> course) {
+        return course.isPresent()
+                && task.migrate() == Migrate.RESTART
+                && job.estimates().spread(task) > 0;
     }
 
     private static double share(JobView job, TaskView.Run run) {
@@ -190,18 +195,6 @@ final class CopiesAndMoves {
     }
 
     private static double fetch(JobView job, Task task, Node node) {
-        double seconds = 0;
-        for (String path : task.inputs()) {
-            DataFile file = job.file(path);
-            if (file.size() > 0 && !file.on().contains(node.name())) {
-                seconds += file.size()
-                        / (file.on().isEmpty() ? List.of(Estimates.ORIGIN) : file.on())
-                                .stream()
-                                        .mapToDouble(from -> job.estimates().bandwidth(from, node.name()))
-                                        .max()
-                                        .orElseThrow();
-            }
-        }
-        return seconds;
+        return job.estimates().fetchSeconds(task, node.name(), job::file);
     }
 }

@@ -2,6 +2,8 @@ package org.dandori.policies;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.policy.Claim;
 import org.dandori.policy.Decision;
@@ -23,9 +25,19 @@ final class Moves {
         List<TaskView> leaving = decision.replace()
                 ? job.running().stream().filter(TaskView::mustLeave).toList()
                 : job.changes().leaving();
-        return leaving.isEmpty()
-                ? decision
-                : with(decision, leaving.stream().map(task -> away(job, task)).toList());
+        if (leaving.isEmpty()) {
+            return decision;
+        }
+        Set<String> claimed = decision.claims().stream()
+                .filter(claim -> claim.purpose() == Claim.Purpose.MOVE)
+                .map(Claim::task)
+                .collect(Collectors.toSet());
+        return with(
+                decision,
+                leaving.stream()
+                        .filter(task -> !claimed.contains(task.id()))
+                        .map(task -> away(job, task))
+                        .toList());
     }
 
     static Decision with(Decision decision, List<Claim> more) {

@@ -43,6 +43,9 @@ final class Planning implements Policy {
     /** With doubtful estimates every task strays, so plans are spaced out, by up to so many seconds. */
     private static final double LONGEST_SETTLE = 2;
 
+    /** Guesses grow while tasks run on, with no news to tell of it. They are good for this part of the job's age. */
+    private static final double GUESSES_LAST = 0.1;
+
     private static final double WORTHWHILE = 0.001;
     private static final int MOST_FRUITLESS = 4;
     private static final double LONGEST_OUTLOOK = 500;
@@ -73,6 +76,7 @@ final class Planning implements Policy {
     private final Habits habits;
     private final OthersUse neighbours = new OthersUse();
     private final PlanError doubt;
+    private final @Nullable Restarts restarts;
     private final Map<String, Double> promised = new HashMap<>();
     private final Set<String> paused = new HashSet<>();
 
@@ -83,6 +87,8 @@ final class Planning implements Policy {
     private double began;
     private double searched;
     private double notBefore;
+    private double settledAt;
+    private boolean cameEarly;
     private double tolerance;
     private double lookAgain = Double.POSITIVE_INFINITY;
 
@@ -90,11 +96,15 @@ final class Planning implements Policy {
     private double patience = 1;
 
     Planning(Method method, Habits habits) {
-        this(method, habits, new PlanError());
+        this(method, habits, new PlanError(), null);
     }
 
-    /** @param doubt is told how long tasks took against the plan */
-    Planning(Method method, Habits habits, PlanError doubt) {
+    /**
+     * @param doubt is told how long tasks took against the plan
+     * @param restarts null to leave tasks on the nodes where they are
+     */
+    Planning(Method method, Habits habits, PlanError doubt, @Nullable Restarts restarts) {
+        this.restarts = restarts;
         this.doubt = doubt;
         this.method = method;
         this.habits = habits;
@@ -121,6 +131,14 @@ final class Planning implements Policy {
 
     Problem problem(JobView job) {
         neighbours.look(job);
+        return problemOf(withoutLeavers(job));
+    }
+
+    private JobView withoutLeavers(JobView job) {
+        return restarts == null ? job : restarts.withoutLeavers(job);
+    }
+
+    private Problem problemOf(JobView job) {
         return Problem.of(job, job.tasks(), neighbours.options(job, habits.data()));
     }
 
@@ -144,11 +162,27 @@ final class Planning implements Policy {
             stale = true;
             return true;
         }
-        if (job.now() < notBefore) {
-            return false;
+        // The manager waits only a moment for a leaving task's new node, so every other plan may come early for that.
+        boolean leaving = restarts != null && !changes.leaving().isEmpty();
+        stale |= leaving;
+        if (leaving || (job.now() < settledAt && hasIdleCpu(job))) {
+            settledAt = job.now();
+        }
+        if (job.now() < Math.max(notBefore, settledAt)) {
+            return leaving && !cameEarly;
         }
         stale |= neighbours.look(job) || job.now() >= deadline(job, present);
         return stale || wantsSearch(job, present);
+    }
+
+    /** Whether a task has just ended, and left its CPU idle. */
+    private static boolean hasIdleCpu(JobView job) {
+        Set<String> left = new HashSet<>();
+        job.changes().changed().stream()
+                .filter(TaskView::ended)
+                .forEach(task -> task.runs().forEach(run -> left.addAll(run.nodes())));
+        return job.nodes().stream()
+                .anyMatch(node -> node.open() && node.free().cpus() > 0 && left.contains(node.name()));
     }
 
     private void compare(TaskView task, ClaimedPlan present) {
@@ -173,6 +207,10 @@ final class Planning implements Policy {
                     .forEach(task -> paused.add(task.id()));
         }
 
+        cameEarly = job.now() < notBefore;
+        if (habits.follows()) {
+            doubt.foresee(problem);
+        }
         Budget budget = job.budget().part(share(live));
         Evolution.Result result = method.plan(
                 problem,
@@ -186,9 +224,11 @@ final class Planning implements Policy {
         rest += REST_PER_ENDED * job.tasks().size();
         double sending = plans > 1 && stale ? REST_PER_CLAIM * problem.size() : 0;
         double settle = doubt.isHigh() ? Math.min(TOLERANCE * plan.makespan(), LONGEST_SETTLE) : 0;
-        notBefore = job.now()
-                + Math.max(
-                        settle, live ? Math.max(JITTER, rest + sending) : Math.min(rest, TOLERANCE * plan.makespan()));
+        double pause = live
+                ? Math.max(JITTER, rest + sending)
+                : Math.min(rest + (doubt.isHigh() ? sending : 0), TOLERANCE * plan.makespan());
+        notBefore = job.now() + pause;
+        settledAt = job.now() + settle;
         if (!stale && before != null) {
             searched += budget.amount();
             boolean better =
@@ -200,7 +240,17 @@ final class Planning implements Policy {
         } else {
             fruitless = problem.size() < 2 ? MOST_FRUITLESS : Math.min(fruitless, MOST_FRUITLESS - 1);
         }
-        ClaimedPlan fresh = new ClaimedPlan(job, plan);
+        JobView view = withoutLeavers(job);
+        if (restarts != null && plans > 1) {
+            Restarts.Choice choice = restarts.improve(view, plan, this::quickPlan);
+            notBefore += choice.trials() * Math.min(rest, pause);
+            if (!choice.plan().equals(plan)) {
+                view = choice.view();
+                plan = choice.plan();
+                result = new Evolution.Result(plan, List.of());
+            }
+        }
+        ClaimedPlan fresh = new ClaimedPlan(view, plan);
         course = fresh;
         stale = false;
         tolerance = patience * Math.max(live ? JITTER : 1e-6, Math.min(TOLERANCE * plan.makespan(), fresh.typical()));
@@ -208,7 +258,17 @@ final class Planning implements Policy {
                 ? job.now() + patience * Math.max(JITTER, fresh.typical())
                 : Double.POSITIVE_INFINITY;
         patience *= 2;
-        return method.claim(job, result, neighbours).withCallAgainIn(wait(job, fresh));
+        if (doubt.isGuessing()) {
+            lookAgain = Math.min(lookAgain, job.now() + Math.max(1, GUESSES_LAST * (job.now() - began)));
+        }
+        Decision decision = method.claim(view, result, neighbours);
+        return (restarts == null || view.equals(job) ? decision : restarts.claim(decision, job))
+                .withCallAgainIn(wait(job, fresh));
+    }
+
+    private Schedule quickPlan(JobView job) {
+        return method.plan(problemOf(job), Optional::empty, Budget.steps(0), new SplittableRandom(job.seed()))
+                .schedule();
     }
 
     /** The plan stands for now. New tasks too short to be worth the wait for the next one go anywhere. */
@@ -231,9 +291,10 @@ final class Planning implements Policy {
     }
 
     private double wait(JobView job, ClaimedPlan present) {
-        boolean resting = job.now() < notBefore && neighbours.any();
+        double soonest = Math.max(notBefore, settledAt);
+        boolean resting = job.now() < soonest && neighbours.any();
         double next =
-                stale || resting || wantsSearch(job, present) ? notBefore : Math.max(notBefore, deadline(job, present));
+                stale || resting || wantsSearch(job, present) ? soonest : Math.max(soonest, deadline(job, present));
         // A little late, so that rounding cannot bring the call back before it is due.
         return Math.max(0, next - job.now()) + 1e-6;
     }

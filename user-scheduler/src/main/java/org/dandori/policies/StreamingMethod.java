@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.planning.ListScheduling;
 import org.dandori.policy.Budget;
 import org.dandori.policy.Changes;
@@ -279,6 +280,15 @@ final class StreamingMethod {
     private double position(JobView job, TaskView task) {
         if (task.index() < position.length && position[task.index()] >= 0) {
             return position[task.index()];
+        }
+        int last = position.length - 1;
+        if (task.index() > last
+                && last >= 0
+                && position[last] >= 0
+                && !task.spec().values().isEmpty()
+                && AlikeTasks.areAlike(job.tasks().get(last).spec(), task.spec())) {
+            // More of a sweep, which keeps its order.
+            return position[last] + 0.5 + task.index() * 1e-8;
         }
         double order = task.spec().order();
         double seconds = job.nodes().stream()

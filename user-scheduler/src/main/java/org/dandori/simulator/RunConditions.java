@@ -1,5 +1,6 @@
 package org.dandori.simulator;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleBiFunction;
@@ -8,6 +9,7 @@ import org.dandori.internal.protocol.node.OwnerRules;
 import org.dandori.planning.DescribedDomain;
 import org.dandori.policy.Estimates;
 import org.dandori.policy.Node;
+import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
 
@@ -104,6 +106,7 @@ public record RunConditions(
      * @param maxRunning 0 for no limit
      * @param seconds how long a task really takes on a node of pace 1
      * @param staged whether the replicas that the policy first asks for are in place before the job starts
+     * @param hidden whether the scheduler is told neither the work nor the sizes of files that are still to be made
      */
     public record Job(
             TaskTable table,
@@ -112,5 +115,30 @@ public record RunConditions(
             String policy,
             int maxRunning,
             ToDoubleBiFunction<Task, Node> seconds,
-            boolean staged) {}
+            boolean staged,
+            boolean hidden) {
+        public Job(
+                TaskTable table,
+                String user,
+                double arrives,
+                String policy,
+                int maxRunning,
+                ToDoubleBiFunction<Task, Node> seconds,
+                boolean staged) {
+            this(table, user, arrives, policy, maxRunning, seconds, staged, false);
+        }
+
+        /** The table's files as the scheduler is told of them. */
+        Map<String, DataFile> toldFiles() {
+            if (!hidden) {
+                return table.files();
+            }
+            Map<String, DataFile> files = new LinkedHashMap<>(table.files());
+            table.tasks().stream()
+                    .flatMap(task -> task.outputs().stream())
+                    .forEach(path -> files.computeIfPresent(
+                            path, (unused, file) -> new DataFile(0, file.on(), file.temporary(), file.keep())));
+            return files;
+        }
+    }
 }

@@ -134,7 +134,8 @@ public record Scenario(
                     workload.policy(),
                     workload.maxRunning(),
                     (task, node) -> domain.seconds(trueTasks.getOrDefault(task.id(), task), node),
-                    workload.staged()));
+                    workload.staged(),
+                    workload.workHidden()));
             at += dice.nextExponential() * workload.gap();
         }
     }

@@ -60,6 +60,10 @@ final class SimulatedJob {
                 .forEach(task -> readers.put(task.id(), task));
     }
 
+    boolean hidesWork() {
+        return job.hidden();
+    }
+
     double seconds(Task task, Node node) {
         return job.seconds().applyAsDouble(task, node);
     }

@@ -138,6 +138,11 @@ final class SimulatedScheduler implements Setup, AutoCloseable {
     }
 
     @Override
+    public boolean guessesWork(String job) {
+        return simulation.job(job).hidesWork();
+    }
+
+    @Override
     public boolean predicts() {
         return false;
     }

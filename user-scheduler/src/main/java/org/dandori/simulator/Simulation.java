@@ -145,7 +145,7 @@ final class Simulation implements AutoCloseable {
                 job.maxRunning(),
                 List.of(),
                 waitForNodes,
-                job.table().files(),
+                job.toldFiles(),
                 "");
         manager.submit(
                 job.user(),

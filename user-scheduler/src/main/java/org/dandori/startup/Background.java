@@ -29,6 +29,23 @@ public final class Background {
     private static final List<String> AFTER_INPUT_ENDS =
             List.of("/bin/sh", "-c", "read -r line; exec \"$@\" </dev/null", "dandori");
 
+    /**
+     * It shares its processors with its tasks, and has a great deal of code that is only warm. Profiling and optimising
+     * that took more time than it saved over tens of thousands of tasks, so only the hottest code gets it.
+     */
+    private static final List<String> PRIVATE_DOMAIN = List.of(
+            "-Xms32m",
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-C1ProfileBranches",
+            "-XX:-C1ProfileCalls",
+            "-XX:-C1ProfileVirtualCalls",
+            "-XX:-C1ProfileInlinedCalls",
+            "-XX:-C1ProfileCheckcasts",
+            "-XX:Tier4InvocationThreshold=100000",
+            "-XX:Tier4MinInvocationThreshold=20000",
+            "-XX:Tier4CompileThreshold=200000");
+
     private final Process process;
     private final Path log;
     private final long logStart;
@@ -152,7 +169,7 @@ public final class Background {
 
     /** The words that start a JVM like this one. */
     static List<String> java(Map<String, String> environment) {
-        return java(environment, "-Xms32m");
+        return java(environment, List.of("-Xms32m"));
     }
 
     /**
@@ -160,21 +177,27 @@ public final class Background {
      * that starts large; its pages cost nothing until they are used.
      */
     static List<String> java(Map<String, String> environment, DomainSettings settings) {
-        return settings.deliberate() ? java(environment, "-XX:InitialRAMPercentage=4") : java(environment);
+        return java(environment, settings.deliberate() ? List.of("-XX:InitialRAMPercentage=4") : PRIVATE_DOMAIN);
     }
 
-    private static List<String> java(Map<String, String> environment, String firstHeap) {
+    private static List<String> java(Map<String, String> environment, List<String> tuning) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:MaxRAMPercentage=50",
-                firstHeap,
+
                 // Bounds the pause of a young collection, and the memory that garbage takes.
                 "-XX:MaxNewSize=64m",
+                // As in the launcher: ciphers and checksums are slow until they are optimised.
+                "-XX:CompileCommand=quiet",
+                "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::*,0.03",
+                "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::*,0.03",
+                "-XX:CompileCommand=CompileThresholdScaling,sun.security.provider.DigestBase::*,0.03",
                 "-Xlog:disable",
                 "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(tuning);
         String archive = System.getProperty("dandori.archive");
         if (archive != null) {
             command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Ddandori.archive=" + archive));

@@ -12,14 +12,14 @@ import org.dandori.internal.home.Home;
  * Tells whether a background process is from an older build than this one, after an upgrade or a change to the sources.
  * A build is known by when its first jar was made, since versions do not change between commits.
  */
-final class Builds {
+public final class Builds {
     private Builds() {}
 
     /** What a newer command leaves for a busy domain, which then replaces itself. */
     record Successor(List<String> java) {}
 
     /** Milliseconds since 1970; 0 for classes in a folder. Read once, as an upgrade may replace the jar under us. */
-    static final long THIS = timeOfFirstJar();
+    public static final long THIS = timeOfFirstJar();
 
     /** Called by the process that has just taken the named lock. */
     static void record(Home home, String process) throws IOException {

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.CountDownLatch;
 import org.dandori.agent.Agent;
 import org.dandori.engine.live.UserScheduler;
@@ -203,6 +204,9 @@ public final class DomainProcess implements Closeable {
             try {
                 startManager(arrived ? new DomainStart(DomainSettings.read(home), "", 0) : request);
                 held.announceReady();
+                for (DomainCompanion companion : ServiceLoader.load(DomainCompanion.class)) {
+                    keepWithManager(companion.start(home));
+                }
             } catch (IOException | RefusedException e) {
                 if (!giveWay()) {
                     throw e;

@@ -141,6 +141,15 @@ public final class LocalAgents {
         return names.isEmpty() ? home.host() : names.get(0);
     }
 
+    /** The process of each agent that this account runs here, by its node. */
+    public static Map<String, Long> running(Home home) throws IOException {
+        Map<String, Long> processes = new TreeMap<>();
+        for (String name : NodeIdentity.names(home)) {
+            ProcessLock.holder(Agent.lockFile(home, name)).ifPresent(pid -> processes.put(name, pid));
+        }
+        return processes;
+    }
+
     /**
      * Makes this machine's agents yield at once: the account's own if one runs, or else those of other accounts.
      *
@@ -148,12 +157,7 @@ public final class LocalAgents {
      * @return the names of the account's own nodes here
      */
     public static List<String> pauseHere(Home home, @Nullable Duration time) throws IOException {
-        List<String> running = new ArrayList<>();
-        for (String name : NodeIdentity.names(home)) {
-            if (ProcessLock.holder(Agent.lockFile(home, name)).isPresent()) {
-                running.add(name);
-            }
-        }
+        List<String> running = List.copyOf(running(home).keySet());
         boolean others = Files.isDirectory(Pauses.MACHINE_FOLDER) && Pauses.isHeeded();
         if (running.isEmpty() && !others) {
             throw new InputException(

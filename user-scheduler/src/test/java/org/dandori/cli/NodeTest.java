@@ -73,9 +73,12 @@ class NodeTest {
         assertThat(node().get("cpus").asInt()).isEqualTo(3);
         assertThat(lab.read("pids")).hasLineCount(2);
         assertThat(desk.run("agent").exited(2).err()).contains("running already");
+        assertThat(desk.run("stop").succeeded().err())
+                .contains("The agent of desk goes on. 'kill " + agent.handle().pid() + "'")
+                .doesNotContain("Nothing");
         agent.signal("TERM");
         agent.finish().exited(0);
-
+        assertThat(desk.run("stop").succeeded().err()).contains("Nothing was running");
         agent = desk.spawn("agent");
         agent.awaitErr("joined as desk");
         admin.run("node", "remove", "desk").succeeded();

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dandori.hosts.Tools;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,9 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("system")
 class DifferentialTest {
+    /** The single ones have each found a fault. */
+    private static final String USUAL_SEEDS = "1-60,632,677,812,907,929,934,981,1097,1421,1476";
+
     private static final int SEEDS_AT_ONCE = 8;
     private static final int SEEDS_A_LINE = 50;
 
@@ -34,9 +38,11 @@ class DifferentialTest {
     @Timeout(value = 6, unit = TimeUnit.HOURS) // For the long form. Each wait in it has a limit of its own.
     void everyRunEndsAsASequentialOneDoes(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path temporary) throws Exception {
         Tools.requireRootAnd("unshare", "mount");
-        String[] range = System.getProperty("dandori.seeds", "1-60").split("-", -1);
-        int first = Integer.parseInt(range[0]);
-        int last = Integer.parseInt(range[range.length - 1]);
+        int[] seeds = Stream.of(System.getProperty("dandori.seeds", USUAL_SEEDS).split(",", -1))
+                .map(part -> part.split("-", -1))
+                .flatMapToInt(range ->
+                        IntStream.rangeClosed(Integer.parseInt(range[0]), Integer.parseInt(range[range.length - 1])))
+                .toArray();
         Path root = temporary.toRealPath();
         Path hooks = root.resolve("hooks");
         Traps.installHook(hooks);
@@ -49,7 +55,7 @@ class DifferentialTest {
         try (Domains domains = new Domains(root)) {
             domains.start();
             List<Future<?>> trials = new ArrayList<>();
-            for (int seed : IntStream.rangeClosed(first, last).toArray()) {
+            for (int seed : seeds) {
                 trials.add(threads.submit(() -> {
                     new Trial(seed, domains, hooks, tally).run().ifPresent(story -> {
                         System.out.println(story);
@@ -59,7 +65,7 @@ class DifferentialTest {
                     if (count % SEEDS_A_LINE == 0) {
                         System.out.printf(
                                 "%d of %d seeds, %d failed, %d s%n",
-                                count, last - first + 1, failed.size(), seconds.getAsLong());
+                                count, seeds.length, failed.size(), seconds.getAsLong());
                     }
                     return null;
                 }));

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.within;
 import static org.dandori.simulator.Worlds.task;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.dandori.estimates.History;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.internal.protocol.job.Attempt;
@@ -35,11 +37,15 @@ class EngineTest {
     private static final double NOW = 1000;
 
     private final Map<String, Policy> policies = new HashMap<>();
-    private final Engine engine = new Engine(new TestSetup(policies, new History()));
+    private Engine engine = new Engine(new TestSetup(policies, new History()));
     private long version;
     private double now = NOW;
 
-    record TestSetup(Map<String, Policy> policies, History history) implements Setup {
+    record TestSetup(Map<String, Policy> policies, History history, Budget each) implements Setup {
+        TestSetup(Map<String, Policy> policies, History history) {
+            this(policies, history, Budget.steps(0));
+        }
+
         @Override
         public String defaultPolicy() {
             return "heft";
@@ -52,7 +58,7 @@ class EngineTest {
 
         @Override
         public Budget budget(double jobSeconds) {
-            return Budget.steps(0);
+            return each;
         }
 
         @Override
@@ -82,6 +88,49 @@ class EngineTest {
                         new FromScheduler.Prediction("1", NOW + 6000 * 10 / 4.0, List.of()));
         assertThat(engine.seen()).contains(new FromScheduler.Seen(1));
         assertThat(engine.seen()).isEmpty();
+    }
+
+    @Test
+    void autoClaimsALargeSweepInOrderAsItGoesAndPredictsAllOfIt() {
+        engine = new Engine(new TestSetup(policies, new History(), Budget.slice(0.01)));
+        int size = 9000;
+        List<Task> sweep = new TaskPages(IntStream.range(0, size)
+                .mapToObj(i -> task("t" + i, 10).values(Map.of("i", "" + i)).build())
+                .toList());
+        show(new ToScheduler.JobDelta(
+                "1",
+                JobSpec.plain("1", "auto", "s"),
+                "auto",
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                false,
+                false,
+                TaskPages.packedIn(sweep)));
+        List<FromScheduler> sent = work();
+        assertThat(only(FromScheduler.Prediction.class, sent).get(0).finish())
+                .isCloseTo(NOW + size * 10 / 4.0, within(1.0));
+        now += 0.5;
+        sent.addAll(work());
+        assertThat(claimedInOrder(sent)).hasSizeBetween(6000, 7000);
+
+        List<TaskStatus> done = IntStream.range(0, 3000)
+                .mapToObj(index -> withoutAttempt(index, State.DONE))
+                .toList();
+        show(new ToScheduler.JobDelta("1", null, "auto", List.of(), done, List.of(), List.of(), false, false));
+        sent.addAll(work());
+        assertThat(claimedInOrder(sent).equals(sweep.stream().map(Task::id).toList()))
+                .isTrue();
+    }
+
+    private static List<String> claimedInOrder(List<FromScheduler> sent) {
+        return only(FromScheduler.Plan.class, sent).stream()
+                .flatMap(plan -> plan.claims().stream())
+                .sorted(Comparator.comparingDouble(FromScheduler.Wish::position))
+                .map(FromScheduler.Wish::task)
+                .distinct()
+                .toList();
     }
 
     @Test

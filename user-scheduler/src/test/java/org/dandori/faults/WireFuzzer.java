@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.json.MalformedException;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.admin.ManagerRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
@@ -108,6 +109,10 @@ public final class WireFuzzer {
         Class<?> raw = (Class<?>) type;
         if (raw == Task.class) {
             return "{\"id\":\"a\",\"run\":[\"x\"],\"memory\":5,\"env\":{\"A\":\"b\"},\"requires\":{\"os\":[\"linux\"]}}";
+        } else if (raw == AlikeTasks.class) {
+            return """
+                    {"first":{"id":"a1","run":["x"],"values":{"i":"1"}},\
+                    "columns":[{"slot":0,"prefix":"a","start":1,"step":1}]}""";
         } else if (raw == String.class || raw == byte[].class) {
             return "\"YQ==\"";
         } else if (raw == boolean.class || raw == Boolean.class) {

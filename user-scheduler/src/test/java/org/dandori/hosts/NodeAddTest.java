@@ -123,7 +123,7 @@ class NodeAddTest {
         assertThat(column(first, "result")).containsExactly("added", "failed", "failed");
         assertThat(column(first, "tunnel")).containsOnly("false");
         // Its agent has no root, and so no cgroups.
-        assertThat(first.err()).contains("warning: node: cgroups: ", "To mend: ");
+        assertThat(first.err()).contains("warning: node: cgroups: ", "To mend: dandori node add --sudo node,");
         assertThat(first.err().lines().filter(line -> !line.startsWith("warning: node: ")))
                 .hasSize(4);
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -159,6 +160,24 @@ class UnsharedFilesTest {
         // The task may be sent to the full node again, until that is rested.
         assertThat(user.status(job).get("tasks").findValues("attemptCount")).anyMatch(count -> count.asInt() > 1);
         user.run("node", "remove", "small").succeeded();
+    }
+
+    @Test
+    void aTaskThatWritesToALargeInputHarmsNoOtherReader() throws IOException {
+        byte[] bytes = new byte[20 << 20];
+        new Random(2).nextBytes(bytes);
+        Files.write(lab.work().resolve("wide"), bytes);
+        islands.run("""
+                defaults: {inputs: [wide], requires: {node: a}}
+                tasks:
+                - {id: spoil, run: printf spoilt | dd of=wide conv=notrunc; cp wide spoilt, outputs: [spoilt], strict: true}
+                - {id: read, run: sha256sum < wide > wide.sum, outputs: [wide.sum], after: [spoil]}
+                """).succeeded();
+
+        assertThat(lab.read("wide.sum")).startsWith(Digests.of(bytes));
+        assertThat(Digests.of(Files.readAllBytes(lab.work().resolve("wide")))).isEqualTo(Digests.of(bytes));
+        System.arraycopy("spoilt".getBytes(StandardCharsets.UTF_8), 0, bytes, 0, 6);
+        assertThat(Digests.of(Files.readAllBytes(lab.work().resolve("spoilt")))).isEqualTo(Digests.of(bytes));
     }
 
     @Test

@@ -13,6 +13,7 @@ import org.dandori.cli.Result;
 import org.dandori.cli.Spawned;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.outputs.SetAside;
+import org.dandori.internal.home.ProcessLock;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -162,6 +163,75 @@ class VerifiedResultsTest {
             user.run("wait", job).succeeded();
             assertThat(folder.resolve("out")).hasContent(value);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void aJobThatWaitsForAFolderGetsTheUsersOwnFilesInItAndNoStaleOnes(String placement) throws IOException {
+        begin(placement);
+        String maker =
+                "tasks: [{run: 'until test -e @go; do sleep 0.05; done; mkdir -p d; echo %1$s > d/%1$s', outputs: [d]}]";
+        Files.createFile(signal("go"));
+        run(maker.formatted("old")).succeeded();
+        Files.delete(signal("go"));
+        user.submit(table("a.yaml", maker.formatted("new")));
+        write("d/mine", "mine\n");
+        String job = user.submit(table("b.yaml", "tasks: [{run: 'cat d/* > all', inputs: [d], outputs: [all]}]"));
+        Files.createFile(signal("go"));
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("all")).hasContent("mine\nnew");
+    }
+
+    @Test
+    void anInputThatAParentHandsOnIsNotWrittenOverTheUsersEdit() throws IOException {
+        begin(PRIVATE);
+        write("in", "old\n");
+        String job = user.submit(table("t.yaml", """
+                tasks:
+                - inputs: [in]
+                  run: >
+                    touch @began; until test -e @go; do sleep 0.05; done;
+                    dandori spawn --folder shared --inputs in --outputs out -- cp in out
+                """));
+        await("began");
+        write("in", "edited\n");
+        Files.createFile(signal("go"));
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("in")).hasContent("edited");
+    }
+
+    @Test
+    void aTaskInPlaceLeavesThePartsOfADeliveredFolderThatItDoesNotName() throws IOException {
+        begin(PLACE);
+        String job = user.submit(table("t.yaml", """
+                tasks:
+                - {id: a, run: 'mkdir -p d/deep; echo a > d/a; echo b > d/deep/b', outputs: [d], folder: private}
+                - {id: gate, run: 'until test -e @go; do sleep 0.05; done'}
+                - {run: cp d/a copy, inputs: [d/a], outputs: [copy], after: [a, gate], folder: shared}
+                """));
+        Lab.until(() -> assertThat(folder.resolve("d/deep/b")).exists());
+        Files.createFile(signal("go"));
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("d/deep/b")).hasContent("b");
+    }
+
+    @Test
+    void aLateDeliveryLeavesAloneWhatALaterTaskIsWriting() throws IOException {
+        begin(PLACE);
+        String job = user.submit(table("t.yaml", """
+                tasks:
+                - {id: a, run: 'until test -e @go; do sleep 0.05; done; echo first > o', outputs: [o], folder: private}
+                - {run: 'echo second > o; touch @wrote; until test -e @end; do sleep 0.05; done', outputs: [o], after: a}
+                """));
+        Path turn = user.home().local("fetching").resolve(Math.floorMod(job.hashCode(), 64) + ".lock");
+        try (ProcessLock heldBack = ProcessLock.tryAcquire(turn).orElseThrow()) {
+            Files.createFile(signal("go"));
+            await("wrote");
+        }
+        user.run("fetch", job);
+        Files.createFile(signal("end"));
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("o")).hasContent("second");
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
@@ -269,6 +270,7 @@ class AcrossHostsTest {
         buildHello("path/mpich", MPICH);
         buildHello("path/open", "/usr");
         lab.write("path/call.sh", "$1 $2; true");
+
         lab.write("path/t.yaml", """
                 defaults: {ranks: 2, requires: {node: root}, inputs: [mpich/hello, open/hello, call.sh]}
                 tasks:
@@ -301,6 +303,28 @@ class AcrossHostsTest {
                                 user.run("status", job + "/" + task).out())
                         .contains("failed", reason));
         softly.assertAll();
+    }
+
+    @Test
+    void aProgramOfTheOtherMpiFailsAlthoughAScriptHidesIt() throws IOException {
+        buildHello("hidden/mpich", MPICH);
+        buildHello("hidden/open", "/usr");
+        buildHello("hidden/five", OPEN_MPI_5);
+        lab.write("hidden/call.sh", "$1/bin/mpirun sh -c $2/hello");
+        lab.write("hidden/t.yaml", """
+                defaults: {ranks: 2, requires: {node: root}, inputs: [mpich, open, five, call.sh]}
+                tasks:
+                  - {id: right, run: sh call.sh %1$s mpich}
+                  - {id: a, run: sh call.sh /usr mpich}
+                  - {id: b, run: sh call.sh %2$s mpich}
+                  - {id: c, run: sh call.sh %1$s open}
+                  - {id: d, run: sh call.sh %1$s five}
+                  - {id: e, run: mpirun sh -c 'true; mpich/hello'}
+                """.formatted(MPICH, OPEN_MPI_5));
+        String job = run("hidden/t.yaml", 1);
+        assertThat(Stream.of("right", "a", "b", "c", "d", "e")
+                        .map(task -> user.task(job, task).get("state").asText()))
+                .containsExactly("done", "failed", "failed", "failed", "failed", "failed");
     }
 
     @Test

@@ -194,17 +194,31 @@ class AutoTest {
     }
 
     @Test
-    void aLiveJobIsClaimedAtOnceAndImprovedInLaterCalls() {
-        DescribedDomain domain = domain("nodes: [{name: n, count: 2}]");
+    void aLiveJobsFirstPlanPacksItsLongTasks() {
         int[] work = {300, 300, 200, 200, 200};
         TaskTable table = Jobs.many(5, i -> task("t" + i, work[i]));
+        DescribedDomain domain = domain("nodes: [{name: n, count: 2}]");
+
+        assertThat(Jobs.plan("heft", table, domain, 0).finish()).isEqualTo(700);
+        assertThat(Policies.create("auto")
+                        .decide(Jobs.view(table, domain, Budget.slice(0)))
+                        .forecast()
+                        .finish())
+                .isEqualTo(600);
+    }
+
+    @Test
+    void aLiveJobIsClaimedAtOnceAndImprovedInLaterCalls() {
+        DescribedDomain domain = domain("nodes: [{name: n, count: 2}]");
+        int[] work = {900, 800, 700, 600, 600, 400};
+        TaskTable table = Jobs.many(6, i -> task("t" + i, work[i]));
         Policy auto = Policies.create("auto");
 
         Decision first = auto.decide(Jobs.view(table, domain, Budget.slice(5)));
         Decision later = auto.decide(
                 Jobs.view(table, domain, Budget.slice(5)).later(first.callAgainIn(), List.of(), domain.nodes()));
 
-        assertThat(first.forecast().finish()).isEqualTo(700);
-        assertThat(later.forecast().finish()).isCloseTo(600, within(0.1));
+        assertThat(first.forecast().finish()).isEqualTo(2100);
+        assertThat(later.forecast().finish()).isCloseTo(2000, within(0.1));
     }
 }

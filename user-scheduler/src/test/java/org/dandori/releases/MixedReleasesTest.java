@@ -138,6 +138,14 @@ class MixedReleasesTest {
         user.awaitJob(job, "failed");
         assertThat(user.status(job).get("policyUsed").asText()).isEqualTo("heft");
         assertThat(old(user, "status", job + "/1").out()).contains("false | cat", "exit status 1");
+
+        // The manager keeps this packed, and spells it out for the release's scheduler and command.
+        String sweep = user.run("submit", "--array", "1-2000", "--", "sleep", "600", "{}")
+                .succeeded()
+                .line();
+        user.awaitJob(sweep, "running");
+        assertThat(user.status(sweep).get("policyUsed").asText()).isEqualTo("auto");
+        assertThat(old(user, "status", sweep + "/1500").out()).contains("sleep 600 1500");
     }
 
     @Test
@@ -166,6 +174,11 @@ class MixedReleasesTest {
                         .exited(3)
                         .err())
                 .contains("'keep'", "upgrade the manager");
+
+        String sweep = admin.submit("--array", "1-2000", "--", "sleep", "600", "{}");
+        assertThat(old(admin, "status", sweep + "/1500").out()).contains("sleep 600 1500");
+        admin.run("cancel", sweep).succeeded();
+        admin.awaitJob(sweep, "cancelled");
 
         String across = submitWaitingFor("upgraded");
         stop(manager);

@@ -41,7 +41,7 @@ class SlurmAcrossHostsTest {
                     """;
             user.run("sbatch", "--wait", "-N2", "--ntasks-per-node=2", "-o", "log", "--wrap", script)
                     .succeeded();
-            assertThat(lab.read("log")).isEqualTo("""
+            assertThat(SlurmLab.withoutMpiNoise(lab.read("log"))).isEqualTo("""
                     once
                     0: one alice 1: one alice 2: two alice 3: two alice
                     one:4 one:4 two:4 two:4

@@ -175,7 +175,10 @@ class SlurmJobsTest {
         }
     }
 
-    /** The last two are installed by .ci/setup/mpi.sh. */
+    /**
+     * The last two are installed by .ci/setup/mpi.sh. CI has a real srun beside the first, so the third line asks for the
+     * way that Open MPI takes on other machines.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"/usr", "/opt/dandori-openmpi5", "/opt/dandori-mpich"})
     void anMpiProgramRunsAsOneOnAllNodesOrFails(String prefix) throws IOException {
@@ -189,13 +192,15 @@ class SlurmJobsTest {
                 "-N2 --ntasks-per-node=2 -o " + name + ".out", """
                 PATH=%s:%s/bin:$PATH
                 mpirun ./%3$s | sort | xargs
+                %2$s/bin/mpirun ./%3$s | sort | xargs
+                OMPI_MCA_plm=slurm PRTE_MCA_plm=slurm mpirun ./%3$s | sort | xargs
                 srun ./%3$s | sort | xargs
                 srun sh -c 'true; ./%3$s' 2>/dev/null || echo refused
                 """.formatted("$DANDORI_SLURM_TOOLS", prefix, name));
 
         domain.await(job, "COMPLETED");
-        assertThat(lab.read(name + ".out"))
-                .startsWith("n1:4 n1:4 n2:4 n2:4\n".repeat(2))
+        assertThat(SlurmLab.withoutMpiNoise(lab.read(name + ".out")))
+                .startsWith("n1:4 n1:4 n2:4 n2:4\n".repeat(4))
                 .endsWith("refused\n");
     }
 }

@@ -87,4 +87,9 @@ final class SlurmLab implements AutoCloseable {
     public void close() throws IOException {
         lab.close();
     }
+
+    /** Open MPI warns when its own child was quicker to take a process group than it was to give one. */
+    static String withoutMpiNoise(String log) {
+        return log.replaceAll("(?m)^.* Warning: setpgid\\(.*\\n", "");
+    }
 }

@@ -5,10 +5,11 @@ public enum Obstacle {
     NO_CGROUPS("this system offers no cgroups for it", ""),
     IN_A_LOGIN(
             "the agent runs in a login session, whose cgroup it may not change",
-            "loginctl enable-linger, and start the agent again"),
+            "sudo loginctl enable-linger " + System.getProperty("user.name")
+                    + ", and start the agent again, or remove the node and add it again"),
     NOT_DELEGATED(
             "the agent has no cgroup of its own that it may change",
-            "start the agent with 'dandori node add', or from a systemd service with Delegate=yes"),
+            "dandori node add --sudo HOST, or start the agent from a systemd service with Delegate=yes"),
     CONTROLLER_KEPT_FROM_ACCOUNTS(
             "systemd does not hand that cgroup controller to ordinary accounts",
             "sudo systemctl edit user@.service, add Delegate=cpu memory pids under [Service], and reboot"),

@@ -15,7 +15,7 @@ import org.dandori.internal.protocol.agent.ToAgent;
  * these only replace defaults: the user's variables and options win.
  */
 public final class MpiSettings {
-    static final String LOGIN = "dandori-login";
+    public static final String LOGIN = "dandori-login";
 
     /** Networks of containers and virtual machines, which have the same addresses on every machine. */
     private static final String LOCAL_NETWORKS = "127.0.0.0/8,docker0,virbr0,lxcbr0,lxdbr0,podman0,cni0";
@@ -55,8 +55,7 @@ public final class MpiSettings {
         Path counts = Files.writeString(exchange.resolve("hosts.mpich"), "rank-1\n");
         variables.put("OMPI_MCA_orte_default_hostfile", slots.toString());
         variables.put("PRTE_MCA_prte_default_hostfile", slots.toString());
-        // Open MPI splits this setting into words, and the bare name is lost if a script sets a PATH of its own.
-        String agent = login.toString().matches("[^\\s:]+") ? login.toString() : LOGIN;
+        String agent = asAgent(login);
         defaults("OMPI_MCA_", Map.of("plm_rsh_agent", agent, "if_base_do_not_resolve", "1"));
         variables.putIfAbsent("PRTE_MCA_plm_ssh_agent", agent);
         mpich(counts, login);
@@ -84,6 +83,32 @@ public final class MpiSettings {
             // collectives.
             settings.defaults("OMPI_MCA_", Map.of("btl", "self,tcp", "coll", "^han"));
         }
+    }
+
+    /** Has Open MPI call this program for each node of a Slurm job, in place of one {@code srun} for all. */
+    public static void logInWith(Path login, Map<String, String> variables) {
+        MpiSettings settings = new MpiSettings(Path.of("/"), List.of(), variables);
+        // The daemons on the other nodes start nothing, but end unless they find one of these programs too.
+        String agent = asAgent(login) + ":/bin/false";
+        settings.defaults(
+                "OMPI_MCA_",
+                Map.of(
+                        "plm", "rsh",
+                        "plm_rsh_agent", agent,
+                        "plm_rsh_no_tree_spawn", "1",
+                        "orte_leave_session_attached", "1"));
+        settings.defaults(
+                "PRTE_MCA_",
+                Map.of(
+                        "plm", "ssh",
+                        "plm_ssh_agent", agent,
+                        "plm_ssh_no_tree_spawn", "1",
+                        "prte_leave_session_attached", "1"));
+    }
+
+    /** Open MPI splits this setting into words, and the bare name is lost if a script sets a PATH of its own. */
+    private static String asAgent(Path login) {
+        return login.toString().matches("[^\\s:]+") ? login.toString() : LOGIN;
     }
 
     /** Whose account runs a task is the node's choice, not the user's. */

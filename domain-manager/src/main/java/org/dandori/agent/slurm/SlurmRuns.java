@@ -86,6 +86,7 @@ public final class SlurmRuns implements Extension {
             variables.put(SlurmVariables.TOOLS, tools.programs().toString());
             variables.put("PATH", tools.programs() + ":" + variables.get("PATH"));
             describeNode(run, job, variables);
+            tools.avoidRealSrun(run, variables);
             SlurmJob.Script script = job.script();
             if (script == null || run.start().rank() > 0) {
                 commands.put(run.start().run(), List.of(tools.dandori().toString(), "slurm", "node"));

@@ -1,15 +1,19 @@
 package org.dandori.agent.slurm;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.Host;
 import org.dandori.agent.parallel.JobAccess;
+import org.dandori.agent.parallel.MpiSettings;
 import org.dandori.agent.parallel.TaskTools;
 import org.dandori.agent.process.Account;
+import org.dandori.agent.process.ProgramSearch;
 import org.dandori.internal.command.Shells;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.slurm.SlurmVariables;
@@ -27,6 +31,16 @@ final class SlurmTools {
             if [ -n "$%2$s" ]; then BASH_ENV=$%2$s; . "$BASH_ENV"; else unset BASH_ENV; fi
             """.formatted(SlurmVariables.TOOLS, OWN_STARTUP);
 
+    /** What Open MPI calls in place of ssh. PMI_PORT makes a program of MPICH's fail, and not run as separate copies. */
+    private static final String MPI_LOGIN = """
+            #!/bin/sh
+            node=$1
+            shift
+            export PMI_PORT=this_program_was_built_with_another_MPI_than_its_mpirun
+            exec "$%s/srun" --job-name=mpirun --mpi=none --input=none --nodelist="$node" --nodes=1 --ntasks=1 \\
+                --ntasks-per-node=1 /bin/sh -c "$*"
+            """.formatted(SlurmVariables.TOOLS);
+
     private final Host host;
     private @Nullable Path installed;
 
@@ -36,6 +50,15 @@ final class SlurmTools {
 
     Path programs() throws IOException {
         return folder().resolve("bin");
+    }
+
+    /** Open MPI looks for srun in its own folder first, where that of a real Slurm may lie. */
+    void avoidRealSrun(Assignment run, Map<String, String> variables) throws IOException {
+        String folders = variables.get("PATH") + ":" + ProgramSearch.DEFAULT_PATH;
+        if (run.asUser(() -> Stream.of(folders.split(":"))
+                .anyMatch(folder -> new File(folder, "srun").exists() && new File(folder, "mpirun").exists()))) {
+            MpiSettings.logInWith(programs().resolve(MpiSettings.LOGIN), variables);
+        }
     }
 
     Path dandori() {
@@ -86,6 +109,7 @@ final class SlurmTools {
                         + "exec " + ShellWords.quote(dandori().toString()) + " " + name + " \"$@\"\n";
                 TaskTools.writeProgram(folder.resolve("bin").resolve(name), text);
             }
+            TaskTools.writeProgram(folder.resolve("bin").resolve(MpiSettings.LOGIN), MPI_LOGIN);
             TaskTools.writeProgram(folder.resolve("after-login"), AFTER_LOGIN);
             installed = folder;
         }

@@ -16,14 +16,32 @@ import org.dandori.remote.install.Build;
 /** What a build prints once it has shown, in a process of its own, that it starts on a node and reaches the manager. */
 public record Rehearsal(String build, List<String> classPath) {
     public static final String OPTION = "--rehearse";
+    private static final int MOST_TRIES = 4;
 
     /** In the build that is tried. It touches nothing of the agent that runs. */
     public static Rehearsal perform(Credential node) throws IOException {
         Launcher.warmUp();
-        Client.connect(node).close();
+        reachManager(node);
         Build running = Build.running();
         return new Rehearsal(
                 running.id(), running.paths().stream().map(Path::toString).toList());
+    }
+
+    /**
+     * This process has the tasks' low share of a busy CPU, so loading the ciphers can outlast the manager's patience with
+     * a handshake. The next try finds them loaded.
+     */
+    private static void reachManager(Credential node) throws IOException {
+        for (int tries = 1; ; tries++) {
+            try {
+                Client.connect(node).close();
+                return;
+            } catch (IOException broken) {
+                if (tries == MOST_TRIES) {
+                    throw broken;
+                }
+            }
+        }
     }
 
     /** @param command starts the other build as this node's agent */

@@ -59,6 +59,10 @@ final class ContentRelay {
         return jobs.remove(job);
     }
 
+    synchronized boolean expectsAny() {
+        return !coming.isEmpty();
+    }
+
     /** Whether all these contents were asked for. */
     synchronized boolean expects(String user, List<FileRequest.Content> contents) {
         return contents.stream().allMatch(content -> coming.contains(user + "/" + content.digest()));

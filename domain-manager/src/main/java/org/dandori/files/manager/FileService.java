@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.dandori.files.BandwidthProbe;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Digests;
@@ -50,6 +53,7 @@ public final class FileService implements Service {
                 FileRequest.ClearCaches.class, Access.USERS, new CacheClearing(manager, own.store, own.orders)::clear);
         routes.add(FileRequest.Lacking.class, Access.MEMBERS, own::lacking);
         routes.upload(FileRequest.PutContents.class, Access.MEMBERS, own::put);
+        routes.upload(FileRequest.PutUnsummed.class, Access.MEMBERS, own::putUnsummed);
         routes.download(FileRequest.GetContents.class, Access.MEMBERS, own::get);
         routes.add(FileRequest.ListFiles.class, Access.USERS, (call, list) -> manager.ask(call.caller(), list));
         routes.add(
@@ -163,11 +167,44 @@ public final class FileService implements Service {
 
         Done put(Call call, FileRequest.PutContents request, InputStream bytes) throws IOException {
             String user = keep(call, request.job(), "", request.contents());
-            double bandwidth = receiver.receive(call, user, request, bytes);
-            if (call.isNode() && !call.local() && Receiver.sizeOf(request) >= 4 * Router.LARGE_BYTES) {
+            measured(call, Receiver.sizeOf(request), receiver.receive(call, user, request, bytes));
+            return new Done();
+        }
+
+        FileRequest.Summed putUnsummed(Call call, FileRequest.PutUnsummed request, InputStream bytes)
+                throws IOException {
+            String user = call.isUser()
+                    ? keep(call, request.job(), "", List.of())
+                    : context(call, request.job(), List.of()).owner().user();
+            long size = request.size();
+            if (size < Uploads.UNSUMMED_BYTES || size > Long.MAX_VALUE / 4) {
+                throw new RefusedException(Refusal.Code.BAD_INPUT, "a content of that size needs a checksum");
+            }
+            if (store.holdsSize(user, size)) {
+                throw new RefusedException(Refusal.Code.CONFLICT, "the manager may have that content already");
+            }
+            CheckedInputStream in = new CheckedInputStream(bytes, new CRC32C());
+            AtomicReference<String> digest = new AtomicReference<>("");
+            try (ContentStore.Pin pin = store.pin(user)) {
+                Receiver.Upload upload = new Receiver.Upload(request.job(), request.pin(), size);
+                measured(
+                        call,
+                        size,
+                        receiver.receive(
+                                call,
+                                user,
+                                upload,
+                                () -> digest.set(store.intake().add(pin, in, size, true))));
+                FileRequest.Content content = new FileRequest.Content(Objects.requireNonNull(digest.get()), size);
+                keep(call, request.job(), request.pin(), List.of(content));
+                return new FileRequest.Summed(content.digest(), in.getChecksum().getValue());
+            }
+        }
+
+        private void measured(Call call, long bytes, double bandwidth) {
+            if (call.isNode() && !call.local() && bytes >= 4 * Router.LARGE_BYTES) {
                 links.measured(call.name(), FileEntry.MANAGER, bandwidth);
             }
-            return new Done();
         }
 
         /** Returns whose contents they are. A user's stay while they stay connected, and by then a job has pinned them. */
@@ -184,8 +221,10 @@ public final class FileService implements Service {
                 contents.forEach(content -> pinned.add(content.digest()));
                 return call.name();
             }
-            Optional<String> owner = manager.query(domain -> domain.ownerOf(job));
-            if (pin.isEmpty() && call.isNode() && owner.isPresent() && relay.expects(owner.get(), contents)) {
+            Optional<String> owner = pin.isEmpty() && call.isNode() && relay.expectsAny()
+                    ? manager.query(domain -> domain.ownerOf(job))
+                    : Optional.empty();
+            if (owner.isPresent() && relay.expects(owner.get(), contents)) {
                 return owner.get();
             }
             String user = context(call, job, List.of()).owner().user();
@@ -286,6 +325,15 @@ public final class FileService implements Service {
         }
 
         Done fetched(Call call, FileRequest.Fetched report) {
+            try {
+                learnFrom(call, report);
+            } finally {
+                traffic.trip(call).close();
+            }
+            return new Done();
+        }
+
+        private void learnFrom(Call call, FileRequest.Fetched report) {
             FileFacts.Context context = context(call, report.job(), List.of());
             long bytes = report.files().stream().mapToLong(FileEntry::size).sum();
             if (report.seconds() > 0) {
@@ -298,8 +346,6 @@ public final class FileService implements Service {
             } else if (report.source().equals(FileEntry.MANAGER)) {
                 report.files().forEach(file -> store.doubt(context.owner().user(), file.digest()));
             }
-            traffic.trip(call).close();
-            return new Done();
         }
 
         Done placed(Call call, FileRequest.Placed report) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
+import org.dandori.internal.folder.Rights;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -36,14 +37,23 @@ record Receiver(ManagerContext manager, ContentStore store) {
 
     /** Returns the bytes a second at which they came. */
     double receive(Call call, String user, FileRequest.PutContents request, InputStream bytes) throws IOException {
-        long size = sizeOf(request);
-        awaitRoom(call, user, request, size);
+        boolean durable = !request.pin().isEmpty() || call.isUser();
+        return receive(
+                call,
+                user,
+                new Upload(request.job(), request.pin(), sizeOf(request)),
+                () -> store.intake().put(user, request.contents(), bytes, durable));
+    }
+
+    /** What is coming, and for what. */
+    record Upload(String job, String pin, long size) {}
+
+    /** The same, for any way of taking the bytes in. */
+    double receive(Call call, String user, Upload request, Rights.Step taking) throws IOException {
+        awaitRoom(call, user, request, request.size());
         long start = System.nanoTime();
         try {
-            for (FileRequest.Content content : request.contents()) {
-                store.put(user, content, bytes, !request.pin().isEmpty() || call.isUser());
-            }
-            store.flush(user);
+            taking.run();
         } catch (Digests.MismatchException e) {
             throw new RefusedException(
                     Refusal.Code.CONFLICT,
@@ -52,7 +62,7 @@ record Receiver(ManagerContext manager, ContentStore store) {
             report(call, request, "the last try failed: " + Printable.line(Disk.explain(e)));
             throw e;
         }
-        return size * 1e9 / (System.nanoTime() - start);
+        return request.size() * 1e9 / (System.nanoTime() - start);
     }
 
     static long sizeOf(FileRequest.PutContents request) {
@@ -61,7 +71,7 @@ record Receiver(ManagerContext manager, ContentStore store) {
                 .reduce(0, (sum, each) -> Math.min(Long.MAX_VALUE / 4, sum) + Math.min(Long.MAX_VALUE / 4, each));
     }
 
-    private void awaitRoom(Call call, String user, FileRequest.PutContents request, long size) throws IOException {
+    private void awaitRoom(Call call, String user, Upload request, long size) throws IOException {
         if (call.isUser() || request.pin().equals(FileRequest.FOR_FETCH)) {
             store.makeRoom(size + SPARE_BYTES);
             manager.requireRoom(size);
@@ -106,7 +116,7 @@ record Receiver(ManagerContext manager, ContentStore store) {
         }
     }
 
-    private void report(Call call, FileRequest.PutContents request, String cause) {
+    private void report(Call call, Upload request, String cause) {
         if (!call.isUser()) {
             manager.tell(new Event.UploadDelayed(request.job(), call.name(), cause));
         }

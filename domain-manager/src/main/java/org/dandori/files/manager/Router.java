@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses where a node gets its files: the nearest holder, or a nearer node that is about to become one. */
 final class Router {
-    /** A smaller file is not worth waiting for a neighbour, nor dialling one if the manager has it. */
-    static final long LARGE_BYTES = 1 << 20;
+    static final long LARGE_BYTES = FileRequest.SMALL_BYTES;
 
     private static final long WORTH_PROBING_BYTES = 16 << 20;
     private static final int MOST_PROBES = 3;

@@ -12,13 +12,16 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.dandori.agent.extension.RunException;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Uploads;
+import org.dandori.internal.json.Ability;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.RefusedException;
@@ -33,28 +36,64 @@ import org.dandori.internal.wire.Link;
 /** Gets contents into the node's cache from wherever the manager says. Two runs that need one content fetch it once. */
 final class Fetcher {
     private static final int TRIES_FOR_EACH_SOURCE = 3;
+    private static final int MOST_AT_ONCE = 4;
     private static final long UNREACHABLE_NANOS = Duration.ofMinutes(10).toNanos();
 
     private final ContentStore store;
+    private final Loans loans;
     private final ManagerCalls calls;
     private final Set<String> coming = new HashSet<>();
     private final Map<String, Long> unreachable = new ConcurrentHashMap<>();
 
-    Fetcher(ContentStore store, ManagerCalls calls) {
+    Fetcher(ContentStore store, Loans loans, ManagerCalls calls) {
+        this.loans = loans;
         this.store = store;
         this.calls = calls;
     }
 
     /** The caller holds the contents. */
     void fetch(FileOrder.Owner owner, List<FileEntry> files) throws IOException, RunException, InterruptedException {
-        for (List<FileEntry> batch : Uploads.batches(files)) {
-            fetchBatch(owner, batch);
+        // Files with the same holders come from one of them in one stream. Several streams hide each other's waits.
+        Map<List<String>, List<FileEntry>> byHolders = new LinkedHashMap<>();
+        for (FileEntry file : lacking(owner, files)) {
+            byHolders
+                    .computeIfAbsent(isForManager(file) ? List.of() : file.holders(), unused -> new ArrayList<>())
+                    .add(file);
         }
+        Queue<RunException> losses = new ConcurrentLinkedQueue<>();
+        List<ManagerCalls.Errand> errands = new ArrayList<>();
+        for (List<FileEntry> some : byHolders.values()) {
+            for (List<FileEntry> batch : Uploads.batches(some)) {
+                errands.add(() -> {
+                    try {
+                        fetchBatch(owner, batch);
+                    } catch (RunException e) {
+                        if (e.kind() != Ending.Kind.INPUT_LOST) {
+                            throw e;
+                        }
+                        losses.add(e);
+                    }
+                });
+            }
+        }
+        calls.together(errands, MOST_AT_ONCE);
+        if (!losses.isEmpty()) {
+            // All are named, so that they are made again at the same time.
+            throw new RunException(
+                    Ending.Kind.INPUT_LOST,
+                    String.valueOf(losses.element().getMessage()),
+                    losses.stream().flatMap(loss -> loss.files().stream()).toList());
+        }
+    }
+
+    /** Whether the manager would name itself as the source, so that there is no need to ask. */
+    private static boolean isForManager(FileEntry file) {
+        return file.size() < FileRequest.SMALL_BYTES && file.holders().contains(FileEntry.MANAGER);
     }
 
     private void fetchBatch(FileOrder.Owner owner, List<FileEntry> files)
             throws IOException, RunException, InterruptedException {
-        List<FileEntry> open = lacking(owner, files);
+        List<FileEntry> open = files;
         while (!open.isEmpty()) {
             List<FileEntry> mine = claim(owner, open);
             try {
@@ -65,7 +104,7 @@ final class Fetcher {
             } finally {
                 release(owner, mine);
             }
-            open = lacking(owner, open);
+            open = mine.size() == open.size() ? List.of() : lacking(owner, open);
         }
     }
 
@@ -77,7 +116,7 @@ final class Fetcher {
     private List<FileEntry> lacking(FileOrder.Owner owner, List<FileEntry> files) throws IOException {
         Map<String, FileEntry> lacking = new LinkedHashMap<>();
         for (FileEntry file : files) {
-            if (!file.isFolder() && !store.has(owner.user(), FileRequest.Content.of(file))) {
+            if (!file.isFolder() && !loans.has(owner.user(), file)) {
                 lacking.putIfAbsent(file.digest(), file);
             }
         }
@@ -109,13 +148,16 @@ final class Fetcher {
     private Done fetch(Client manager, FileOrder.Owner owner, List<FileEntry> files) throws IOException, RunException {
         Map<String, Integer> failures = new HashMap<>();
         String lastFault = "";
+        boolean ask = !files.stream().allMatch(Fetcher::isForManager);
         for (List<FileEntry> open = lacking(owner, files); !open.isEmpty(); open = lacking(owner, open)) {
             unreachable.values().removeIf(since -> System.nanoTime() - since > UNREACHABLE_NANOS);
             List<String> failed = failures.keySet().stream()
                     .filter(source -> failures.getOrDefault(source, 0) >= TRIES_FOR_EACH_SOURCE)
                     .toList();
-            FileRequest.Route route =
-                    manager.call(new FileRequest.Locate(owner.job(), open, List.copyOf(unreachable.keySet()), failed));
+            FileRequest.Route route = ask
+                    ? manager.call(new FileRequest.Locate(owner.job(), open, List.copyOf(unreachable.keySet()), failed))
+                    : new FileRequest.Route(FileEntry.MANAGER, null, open, List.of());
+            ask = true;
             if (!route.lost().isEmpty()) {
                 throw lost(route.lost(), lastFault);
             }
@@ -125,7 +167,15 @@ final class Fetcher {
             long start = System.nanoTime();
             String fault = transfer(manager, owner, route);
             double seconds = fault.isEmpty() ? Math.max(1e-6, (System.nanoTime() - start) / 1e9) : 0;
-            manager.call(new FileRequest.Fetched(owner.job(), route.source(), route.files(), seconds));
+            FileRequest.Fetched report = new FileRequest.Fetched(owner.job(), route.source(), route.files(), seconds);
+            // The task need not wait until the manager has stored who holds what, unless that says where to delete
+            // them.
+            if (Ability.UNSUMMED.isIn(manager.welcome().abilities())
+                    && route.files().stream().allMatch(file -> file.holders().contains(FileEntry.MANAGER))) {
+                manager.post(report);
+            } else {
+                manager.call(report);
+            }
             if (!fault.isEmpty()) {
                 lastFault = "; from " + route.source() + ", " + fault;
                 failures.merge(route.source(), 1, Integer::sum);
@@ -177,13 +227,24 @@ final class Fetcher {
 
     private void receive(InputStream in, FileOrder.Owner owner, List<FileEntry> files)
             throws IOException, RunException {
-        for (FileEntry file : files) {
-            try {
-                store.put(owner.user(), FileRequest.Content.of(file), in, false);
-            } catch (IOException e) {
-                DiskSpace.require(store, file.size(), "the input " + Printable.quote(file.path()));
-                throw e;
+        try {
+            store.intake()
+                    .put(
+                            owner.user(),
+                            files.stream().map(FileRequest.Content::of).toList(),
+                            in,
+                            false);
+        } catch (IOException e) {
+            List<FileEntry> left = lacking(owner, files);
+            if (!left.isEmpty()) {
+                DiskSpace.require(
+                        store,
+                        left.stream().mapToLong(FileEntry::size).sum(),
+                        "the input "
+                                + FilePaths.some(
+                                        left.stream().map(FileEntry::path).toList()));
             }
+            throw e;
         }
         in.transferTo(OutputStream.nullOutputStream());
     }

@@ -2,11 +2,15 @@ package org.dandori.files.node;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,6 +41,11 @@ final class ManagerCalls implements AutoCloseable {
         T run(Client manager) throws IOException, RunException, InterruptedException;
     }
 
+    /** Work that makes calls of its own. */
+    interface Errand {
+        void run() throws IOException, RunException, InterruptedException;
+    }
+
     ManagerCalls(Host host) {
         this.host = host;
     }
@@ -44,6 +53,30 @@ final class ManagerCalls implements AutoCloseable {
     void inBackground(Runnable work) {
         if (!threads.isShutdown()) {
             threads.execute(work);
+        }
+    }
+
+    /** Runs errands, so many at a time. The first fault is thrown, and stops the others. */
+    void together(List<Errand> errands, int most) throws IOException, RunException, InterruptedException {
+        if (errands.size() == 1) {
+            errands.get(0).run();
+            return;
+        }
+        CompletionService<Boolean> ended = new ExecutorCompletionService<>(threads);
+        List<Future<Boolean>> begun = new ArrayList<>();
+        try {
+            for (int done = 0; done < errands.size(); done++) {
+                while (begun.size() < Math.min(errands.size(), done + most)) {
+                    Errand errand = errands.get(begun.size());
+                    begun.add(ended.submit(() -> {
+                        errand.run();
+                        return true;
+                    }));
+                }
+                resultOf(ended.take());
+            }
+        } finally {
+            begun.forEach(errand -> errand.cancel(true));
         }
     }
 
@@ -61,11 +94,17 @@ final class ManagerCalls implements AutoCloseable {
         Set<Client> used = ConcurrentHashMap.newKeySet();
         Future<T> result = threads.submit(() -> persist(exchange, patient, used));
         try {
-            return result.get();
+            return resultOf(result);
         } catch (InterruptedException stopped) {
             result.cancel(true);
             used.forEach(Client::close);
             throw stopped;
+        }
+    }
+
+    private static <T> T resultOf(Future<T> work) throws IOException, RunException, InterruptedException {
+        try {
+            return work.get();
         } catch (ExecutionException e) {
             if (e.getCause() instanceof RunException verdict) {
                 throw verdict;

@@ -36,6 +36,7 @@ final class NodeCache {
     final Host host;
     final ContentStore store;
     final ManagerCalls calls;
+    final Loans loans;
     final Fetcher fetcher;
     /** The only copies of files, which must outlast their run: by job, and then by path. */
     private final Map<String, Map<String, ContentStore.Pin>> kept = new HashMap<>();
@@ -47,7 +48,8 @@ final class NodeCache {
         store = new ContentStore(host.folder("cache"), ContentStore.configuredLimit());
         store.suspendEviction();
         calls = new ManagerCalls(host);
-        fetcher = new Fetcher(store, calls);
+        loans = new Loans(store);
+        fetcher = new Fetcher(store, loans, calls);
     }
 
     String name() {
@@ -115,6 +117,15 @@ final class NodeCache {
         } else {
             calls.run(sending);
         }
+    }
+
+    /** Sends a large output to the manager, which takes its checksum. Empty if that is still to be done here. */
+    Optional<FileRequest.Content> uploadUnsummed(FileOrder.Owner owner, Folder folder, FileEntry output)
+            throws IOException, RunException, InterruptedException {
+        return output.size() < Uploads.UNSUMMED_BYTES
+                ? Optional.empty()
+                : calls.run(manager ->
+                        Uploads.sendUnsummed(manager, owner.job(), FileRequest.FOR_JOB, folder, output, () -> {}));
     }
 
     /** Writes files whose contents are in the cache, and pinned. */

@@ -131,7 +131,7 @@ final class OrderRunner implements AutoCloseable {
             Set<FileEntry> cached = new HashSet<>();
             List<FileEntry> files = new ArrayList<>();
             for (FileEntry file : order.files()) {
-                if (cache.store.has(owner.user(), FileRequest.Content.of(file))) {
+                if (cache.loans.has(owner.user(), file)) {
                     cached.add(file);
                 }
                 if (cached.contains(file) || (!owner.folder().isEmpty() && folder.has(file))) {

@@ -2,6 +2,7 @@ package org.dandori.files.node;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import org.dandori.agent.extension.RunException;
@@ -40,7 +41,8 @@ final class OutputLinks {
         boolean loops = Files.isSymbolicLink(place)
                 && place.resolveSibling("").toRealPath().startsWith(place.toRealPath());
         for (Path child : Files.isDirectory(place) && !loops ? Disk.children(place) : List.<Path>of()) {
-            String found = linkOut(root, path + "/" + FileNames.of(child));
+            String below = path + "/" + FileNames.of(child);
+            String found = Files.isRegularFile(child, LinkOption.NOFOLLOW_LINKS) ? "" : linkOut(root, below);
             if (!found.isEmpty()) {
                 return found;
             }

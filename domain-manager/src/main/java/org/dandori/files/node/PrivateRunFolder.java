@@ -37,6 +37,7 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.spawning.BroughtInputs;
 import org.dandori.internal.text.Printable;
 import org.dandori.table.Migrate;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ final class PrivateRunFolder extends RunFolder {
     private static final long MOST_LEFT_BYTES = 64 << 20;
 
     private static final int MOST_LEFT_FILES = 10_000;
+    /** The news that a run has ended does not wait until so many are deleted. */
+    private static final int MANY_FILES = 1000;
+
     private static final String PARTIAL = ".partial";
 
     private final Folder folder;
@@ -90,6 +94,12 @@ final class PrivateRunFolder extends RunFolder {
         List<FileEntry> brought = staging.into(folder);
         cachedImage = staging.fetchedImage();
         brought.forEach(file -> staged.put(file.path(), folder.stamp(file.path())));
+        List<FileEntry> fromHome = brought.stream()
+                .filter(file -> !file.isFolder()
+                        && (known.get(file.path()) == null
+                                || known.get(file.path()).isHome()))
+                .toList();
+        job.rights.run(() -> BroughtInputs.note(folder(), fromHome, staged));
         if (resumed != null) {
             restore(
                     resumed.inPlace()
@@ -187,7 +197,7 @@ final class PrivateRunFolder extends RunFolder {
             OutputLinks.requireNoneOut(folder(), task, job.rights);
             Found found = findOutputs();
             requireAll(found);
-            List<FileEntry> outputs = take(found.files(), true);
+            List<FileEntry> outputs = take(sendLarge(found.files()), true);
             OutputRecord made = found.missing().isEmpty()
                     ? record.verify().map(begun -> begun.withOutputs(outputs)).orElse(null)
                     : null;
@@ -213,6 +223,20 @@ final class PrivateRunFolder extends RunFolder {
         return report;
     }
 
+    /** Those that are sent come back with their checksums, which saves reading them first. */
+    private List<FileEntry> sendLarge(List<FileEntry> outputs) throws IOException, RunException, InterruptedException {
+        List<FileEntry> all = new ArrayList<>();
+        for (FileEntry file : outputs) {
+            all.add(
+                    job.temporaries.covers(file.path()) || !isBesideCache()
+                            ? file
+                            : cache.uploadUnsummed(job.owner, folder, file)
+                                    .map(sent -> file.withDigest(sent.digest()))
+                                    .orElse(file));
+        }
+        return all;
+    }
+
     private Found findOutputs() throws IOException {
         Map<String, FileEntry> files = new TreeMap<>();
         List<String> missing = new ArrayList<>();
@@ -225,6 +249,7 @@ final class PrivateRunFolder extends RunFolder {
             for (FileEntry file : some) {
                 // An input that lies in an output folder is not thereby its work.
                 boolean brought = !file.isFolder()
+                        && staged.containsKey(file.path())
                         && !Reads.isUpdated(task, output)
                         && !job.kept.covers(file.path())
                         && !task.outputs().contains(file.path())
@@ -350,14 +375,15 @@ final class PrivateRunFolder extends RunFolder {
                     || (!all && (FilePaths.anyCovers(task.outputs(), name) || name.endsWith("__pycache__")))) {
                 continue;
             }
+            boolean asStaged = staged.containsKey(name) && folder.stamp(name).equals(staged.get(name));
             if (job.rights.call(() -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))) {
                 if (all) {
                     written.accept(new FileEntry(name, "", 0, 0755 | FileEntry.FOLDER, List.of()));
                 }
                 walk(name, all, written);
-            } else if (job.rights.call(
+            } else if (!asStaged
+                    && job.rights.call(
                             () -> Files.isRegularFile(child, LinkOption.NOFOLLOW_LINKS) && Files.isReadable(child))
-                    && !folder.stamp(name).equals(staged.get(name))
                     && (all
                             || !job.rights.call(
                                     () -> new ReceivedOutputs(new Folder(folder(), Rights.OWN)).isUntouched(name)))) {
@@ -381,27 +407,32 @@ final class PrivateRunFolder extends RunFolder {
 
     private String take(FileEntry file, boolean ended) throws IOException, RunException {
         Path path = folder().resolve(file.path());
-        if (ended
-                && run.account() == null
-                && task.migrate() != Migrate.SNAPSHOT
-                && Files.getAttribute(path, "unix:nlink").equals(1)) {
-            return cache.store.link(pin, path.toRealPath(), file.size());
+        if (ended && isBesideCache() && Files.getAttribute(path, "unix:nlink").equals(1)) {
+            Path real = Files.isSymbolicLink(path) ? path.toRealPath() : path;
+            return file.lacksDigest()
+                    ? cache.store.intake().link(pin, real, file.size())
+                    : cache.store.intake().link(pin, real, FileRequest.Content.of(file));
         }
         DiskSpace.require(cache.store, file.size(), "the output " + Printable.quote(file.path()));
         try (InputStream in = Channels.newInputStream(folder.open(file.path()))) {
-            return cache.store.add(pin, in, file.size());
+            return cache.store.intake().add(pin, in, file.size(), false);
         }
     }
 
     private FileEntry takeRecord(String path, OutputRecord made) throws IOException {
         byte[] record = Json.bytes(made);
-        String digest = cache.store.add(pin, new ByteArrayInputStream(record), record.length);
+        String digest = cache.store.intake().add(pin, new ByteArrayInputStream(record), record.length, false);
         return new FileEntry(path, digest, record.length, 0644, List.of());
     }
 
     @Override
     public void close() {
-        cache.remove(folder(), job.rights);
+        cache.loans.takeBack(folder(), path -> folder.stamp(path).equals(staged.get(path)));
+        if (staged.size() > MANY_FILES && task.migrate() != Migrate.SNAPSHOT) {
+            cache.calls.inBackground(() -> cache.remove(folder(), job.rights));
+        } else {
+            cache.remove(folder(), job.rights);
+        }
         super.close();
     }
 }

@@ -30,6 +30,7 @@ import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.Printable;
+import org.dandori.table.Migrate;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -129,6 +130,11 @@ abstract class RunFolder implements Workspace {
     /** What the manager knows that an input stands for. */
     final List<FileEntry> knownOf(String input) {
         return job.origin.projectBounds().narrow(input, FilePaths.select(known, input));
+    }
+
+    /** Whether a private folder for the run is the cache's account's, and on its disk, so that files can pass by name. */
+    final boolean isBesideCache() {
+        return run.account() == null && task.migrate() != Migrate.SNAPSHOT;
     }
 
     final boolean isPlainFile(String path) {

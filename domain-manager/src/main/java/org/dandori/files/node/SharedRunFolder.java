@@ -21,6 +21,7 @@ import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.Publication;
 import org.dandori.internal.folder.Rights;
+import org.dandori.internal.folder.outputs.DeliveryTurns;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.Replacement;
@@ -87,6 +88,11 @@ final class SharedRunFolder extends RunFolder {
             throw Fetcher.lost(vanished, "");
         }
         bringHome(away);
+        if (!away.isEmpty()
+                || !plan.shared().isEmpty()
+                || task.outputs().stream().anyMatch(this::isRead)) {
+            job.rights.run(() -> DeliveryTurns.startTask(folder()));
+        }
         if (!task.outputs().isEmpty()) {
             if (!away.isEmpty()) {
                 // A script that has only now arrived may name more.
@@ -98,6 +104,10 @@ final class SharedRunFolder extends RunFolder {
             outputs.begin(resumed != null);
             makeOutputFolders(job.home);
         }
+    }
+
+    private boolean isRead(String output) {
+        return task.inputs().stream().anyMatch(input -> Reads.overlap(input, output));
     }
 
     record HandedSharedFolder(RunRecord.HandedRecord record, InPlaceOutputs.HandedOutputs outputs, String aboutStale) {}
@@ -168,7 +178,9 @@ final class SharedRunFolder extends RunFolder {
             job.rights.run(() -> {
                 Replacement replacement = new Replacement(folder(), folder.output(), folder.outputsOfTask());
                 if (!isPlainFile(folder.output())) {
+                    Set<String> arrived = Set.copyOf(folder.arrived());
                     replacement.remove(path -> (readsAll || FilePaths.anyCovers(reads, path))
+                            && !arrived.contains(path)
                             && (!known.containsKey(path)
                                     || known.get(path).isFolder() != Files.isDirectory(folder().resolve(path))));
                 }
@@ -228,6 +240,12 @@ final class SharedRunFolder extends RunFolder {
             job.rights.run(() -> Disk.replace(folder().resolve(path), Json.bytes(made)));
             return true;
         } catch (IOException readOnly) {
+            if (Thread.interrupted()) {
+                // A cancel that comes this late leaves the task done, so its record is still wanted.
+                boolean written = write(path, made);
+                Thread.currentThread().interrupt();
+                return written;
+            }
             // Without a record it runs again next time, which is never wrong.
             return false;
         }

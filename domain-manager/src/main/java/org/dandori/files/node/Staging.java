@@ -2,7 +2,14 @@ package org.dandori.files.node;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +19,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.command.CommandText;
+import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
-import org.dandori.internal.folder.Publication;
+import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.image.ImageName;
 import org.dandori.internal.names.Named;
@@ -22,6 +30,7 @@ import org.dandori.internal.paths.Globs;
 import org.dandori.internal.paths.PathSet;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
+import org.dandori.internal.text.Printable;
 import org.dandori.table.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -144,7 +153,7 @@ final class Staging {
         }
     }
 
-    /** Returns what it put there. They are copies, so a task that writes to one harms no other. */
+    /** Returns what it put there. The files are the task's alone, so one that writes to them harms no other. */
     List<FileEntry> into(Folder folder) throws IOException, RunException, InterruptedException {
         if (near.isEmpty() && far.isEmpty()) {
             return List.of();
@@ -165,23 +174,62 @@ final class Staging {
         }
         long bytes = all.values().stream().mapToLong(FileEntry::size).sum();
         DiskSpace.require(place.cache.store, bytes, "a copy of its inputs");
-        try (Publication publication = new Publication(folder, false)) {
-            for (FileEntry file : all.values()) {
-                if (far.containsKey(file.path())) {
-                    place.cache.add(publication, place.job.owner.user(), file);
-                } else {
-                    publication.add(file, out -> {
-                        try (FileChannel in = nearby.open(file.path())) {
-                            NodeCache.copy(in, out, file.size());
-                        }
-                    });
-                }
-            }
-            publication.commit();
+        try {
+            fill(folder, all.values());
         } catch (IOException e) {
             DiskSpace.require(place.cache.store, bytes, "a copy of its inputs");
             throw e;
         }
         return List.copyOf(all.values());
+    }
+
+    /** Nothing looks into the folder yet, so the files are written under their own names. */
+    private void fill(Folder folder, Collection<FileEntry> files) throws IOException {
+        Map<String, Integer> uses = new HashMap<>();
+        far.values().forEach(file -> uses.merge(file.digest(), 1, Integer::sum));
+        Set<String> made = new HashSet<>(Set.of(""));
+        Deque<FileEntry> folders = new ArrayDeque<>();
+        for (FileEntry file : files) {
+            if (!FilePaths.isSafe(file.path())) {
+                throw new IOException(Printable.quote(file.path()) + " does not lie in the job's folder");
+            }
+            String within = file.isFolder() ? file.path() : FilePaths.parent(file.path());
+            if (made.add(within)) {
+                folder.rights().run(() -> folder.makeFolders(folder.root().resolve(within)));
+            }
+            Path to = folder.root().resolve(file.path());
+            if (file.isFolder()) {
+                folders.push(file);
+                continue;
+            }
+            boolean cached = far.containsKey(file.path());
+            boolean lendable = cached
+                    && uses.getOrDefault(file.digest(), 0) == 1
+                    && !file.path().equals(image);
+            String user = place.job.owner.user();
+            Path from = cached
+                    ? place.cache.store.place(user, file.digest())
+                    : nearby.root().resolve(file.path());
+            boolean there = place.isBesideCache()
+                    && (Clones.make(from, to, file.size()) || (lendable && place.cache.loans.lend(user, file, to)));
+            if (!there) {
+                copy(file, to, folder.rights());
+            }
+            folder.rights().run(() -> Disk.setMode(to, file.mode()));
+        }
+        // Innermost first, as a folder may be read-only.
+        for (FileEntry each : folders) {
+            folder.rights().run(() -> Disk.setMode(folder.root().resolve(each.path()), each.mode()));
+        }
+    }
+
+    private void copy(FileEntry file, Path to, Rights rights) throws IOException {
+        try (FileChannel in = far.containsKey(file.path())
+                        ? place.cache.store.open(place.job.owner.user(), file.digest())
+                        : nearby.open(file.path());
+                FileChannel out = rights.call(
+                        () -> FileChannel.open(to, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE))) {
+            NodeCache.copy(in, out, file.size());
+        }
     }
 }

@@ -46,7 +46,7 @@ final class StateParking implements Parking {
         PrivateRunFolder place = where instanceof PrivateRunFolder own ? own : null;
         List<FileEntry> all = new ArrayList<>();
         try (ContentStore.Pin pin = cache.store.pin(owner.user())) {
-            FileEntry state = entry(cache.store.link(pin, file, Files.size(file)), Files.size(file));
+            FileEntry state = entry(cache.store.intake().link(pin, file, Files.size(file)), Files.size(file));
             List<FileEntry> written = place == null
                     ? List.of()
                     : place.unfinished().stream()
@@ -57,7 +57,8 @@ final class StateParking implements Parking {
                     written,
                     place == null,
                     where == null ? null : where.record.verify().orElse(null)));
-            FileEntry index = entry(cache.store.add(pin, new ByteArrayInputStream(list), list.length), list.length);
+            FileEntry index = entry(
+                    cache.store.intake().add(pin, new ByteArrayInputStream(list), list.length, false), list.length);
             all.addAll(written);
             all.addAll(List.of(state, index));
             cache.upload(owner, new StateUpload(run.start().task().id(), index.digest()).asHold(), all);

@@ -141,7 +141,8 @@ public final class Domain {
     /** The node of a run that belongs to the job, has not ended and has a terminal. */
     public Optional<String> nodeOfTerminal(String job, long run) {
         return Optional.ofNullable(world.runs.get(run))
-                .filter(found -> found.attempt.job.id.equals(job) && found.attempt.task.spec.tty())
+                .filter(found -> found.attempt.job.id.equals(job)
+                        && found.attempt.task.spec().tty())
                 .map(found -> found.node.name);
     }
 

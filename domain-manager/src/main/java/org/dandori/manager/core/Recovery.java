@@ -101,7 +101,7 @@ record Recovery(World world, Parts parts) {
         for (TaskEntry task : job.graph.tasks) {
             if (task.phase() instanceof Phase.Unplaced && (job.cancelled.get() || job.hasEnded())) {
                 parts.tasks.apply(task, end);
-            } else if (task.hasRow() || (task.unmet == 0 && !task.spec.after().isEmpty())) {
+            } else if (task.hasRow() || (task.unmet == 0 && !task.like().after().isEmpty())) {
                 parts.tasks.refresh(task);
             }
         }

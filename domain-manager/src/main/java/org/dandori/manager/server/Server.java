@@ -430,7 +430,7 @@ final class Server implements ManagerContext, Connections.Handler, ManagerRoutes
 
         background.close();
         services.forEach(service -> BackgroundThread.attempt(service::close));
-        connections.close();
+        BackgroundThread.attempt(connections::close);
         core.stop();
         BackgroundThread.attempt(store.tokens()::saveUses);
         http.close();

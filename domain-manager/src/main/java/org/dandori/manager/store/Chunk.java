@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.dandori.internal.packing.AlikeTasks;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.table.Task;
 
 /**
@@ -11,9 +13,15 @@ import org.dandori.table.Task;
  * {@code found}, which tables of that release get too, is kept beside the tasks. That release can then open the store.
  *
  * @param found by the task's place in {@code tasks}
+ * @param packed if there are any, they are all the chunk's tasks. {@code tasks} then repeats the first, whose swept
+ *     values make the first release refuse the chunk, where it would otherwise miss the rest
  */
-record Chunk(List<Task> tasks, Map<Integer, List<String>> found) {
+record Chunk(List<Task> tasks, Map<Integer, List<String>> found, List<AlikeTasks> packed) {
     static Chunk of(List<Task> whole) {
+        List<AlikeTasks> packed = TaskPages.packedIn(whole);
+        if (!packed.isEmpty()) {
+            return new Chunk(List.of(packed.get(0).first()), Map.of(), packed);
+        }
         List<Task> tasks = new ArrayList<>(whole);
         Map<Integer, List<String>> found = new TreeMap<>();
         for (int place = 0; place < tasks.size(); place++) {
@@ -23,10 +31,17 @@ record Chunk(List<Task> tasks, Map<Integer, List<String>> found) {
                 tasks.set(place, task.toBuilder().found(List.of()).build());
             }
         }
-        return new Chunk(tasks, found);
+        return new Chunk(tasks, found, List.of());
     }
 
-    List<Task> wholeTasks() {
+    void addTo(TaskPages all) {
+        if (packed.isEmpty()) {
+            all.addAll(wholeTasks());
+        }
+        packed.forEach(all::addPacked);
+    }
+
+    private List<Task> wholeTasks() {
         List<Task> whole = new ArrayList<>(tasks);
         found.forEach((place, paths) ->
                 whole.set(place, whole.get(place).toBuilder().found(paths).build()));

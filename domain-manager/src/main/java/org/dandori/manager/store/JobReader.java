@@ -1,14 +1,13 @@
 package org.dandori.manager.store;
 
-import java.util.ArrayList;
 import java.util.List;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.text.InputException;
 import org.dandori.manager.core.input.StoredDomain;
 import org.dandori.manager.core.output.Stored;
 import org.dandori.manager.core.state.JobGraph;
-import org.dandori.table.Task;
 
 /** Puts a job together again from its rows. */
 final class JobReader {
@@ -20,12 +19,12 @@ final class JobReader {
         if (specs.isEmpty()) {
             throw StoreException.damaged(database.file, "job " + job + " has no submission", null);
         }
-        List<Task> tasks = new ArrayList<>();
+        TaskPages tasks = new TaskPages();
         database.records(
                         Chunk.class,
                         "SELECT tasks FROM chunks JOIN submissions USING (draft) WHERE job = ? ORDER BY first",
                         job)
-                .forEach(chunk -> tasks.addAll(chunk.wholeTasks()));
+                .forEach(chunk -> chunk.addTo(tasks));
         try {
             return new StoredDomain.WholeJob(
                     row,

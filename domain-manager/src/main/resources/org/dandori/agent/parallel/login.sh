@@ -54,6 +54,9 @@ draft=$(mktemp "$DANDORI_RANK_FOLDER/draft-XXXXXXXX") || exit 1
         export -p
         echo 'PATH=$PATH:$own_path'
     ) ;; esac
+    # A program of the other MPI may be hidden in a script. With this it fails, and does not run as a separate copy.
+    case $1 in *hydra_pmi_proxy*) other=PMIX_NAMESPACE ;; *) other=PMI_PORT ;; esac
+    echo "export $other=this_program_was_built_with_another_MPI_than_its_mpirun"
     # As with ssh, the words are one command for the shell at the far end.
     before=
     for word; do

@@ -40,6 +40,7 @@ class ChecksTest {
                 new Examination(ProtectionChecks.owner(OwnerWatch.Owner.PERSON, WITHOUT_ROOT, () -> survey)).warnings();
         assertThat(warnings).extracting(Check::remedy).containsExactly(Doctor.AS_ROOT, Doctor.AS_ROOT);
         assertThat(warnings.get(0).finding()).startsWith("only freezing protects the owner");
+        assertThat(warnings.get(0).naming("ws1 ws2", "").remedy()).isEqualTo("dandori node add --sudo ws1 ws2");
         assertThat(warnings.get(1).finding()).contains("desktop of ann");
         assertThat(ProtectionChecks.owner(OwnerWatch.Owner.NONE, WITHOUT_ROOT, () -> survey))
                 .extracting(Check::level)

@@ -30,7 +30,7 @@ class CatalogTest {
     private final Rig rig = new Rig().node("n1", 8);
 
     private Origin origin() {
-        return new Origin(List.of(), Map.of(), new Origin.Reading(rig.now, "/lab", false, "", List.of()));
+        return new Origin(List.of(), Map.of(), new Origin.Reading(rig.now, "/lab", false, "", List.of(), false));
     }
 
     private String submit(Map<String, DataFile> files, Task... tasks) {

@@ -355,7 +355,7 @@ final class FaultSimulation {
             world().active.forEach(job -> before.put(job, parts().files.of(job).select(List.of("."))));
         }
         if (limits != null && event instanceof Event.Submitted submitted) {
-            submitted.graph().tasks.forEach(task -> task.length = task.spec.work());
+            submitted.graph().tasks.forEach(task -> task.length = task.spec().work());
         }
         domain.handle(now, event);
         if (limits != null) {

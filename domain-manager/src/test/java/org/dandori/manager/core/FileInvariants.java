@@ -149,7 +149,7 @@ final class FileInvariants {
                 // A copy that has lost its race has a private folder.
                 JobEntry other = attempt.task.state().ended()
                         ? null
-                        : writers.put(attempt.task.spec.outputs().get(0), job);
+                        : writers.put(attempt.task.spec().outputs().get(0), job);
                 require(other == null || other.equals(job), "two jobs write one output at once");
             }
         }

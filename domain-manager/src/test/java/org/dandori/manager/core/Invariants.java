@@ -210,7 +210,7 @@ final class Invariants {
         int licences = 0;
         for (JobEntry job : world.active) {
             licences += job.live.stream()
-                    .mapToInt(attempt -> attempt.task.spec.uses().getOrDefault(Mischief.LICENCE, 0))
+                    .mapToInt(attempt -> attempt.task.spec().uses().getOrDefault(Mischief.LICENCE, 0))
                     .sum();
             int limit = job.spec.failureRules().maxFailures();
             boolean halted = limit > 0 && job.summary().retries().isEmpty() && job.count(State.FAILED) >= limit;
@@ -219,9 +219,10 @@ final class Invariants {
                         !(halted && task.phase() instanceof Phase.Unplaced),
                         "a task waits in a job that has reached its limit");
                 long unmet = job.graph.dependencies(task).stream()
-                        .filter(other -> task.spec.afterAny().contains(other.spec.id())
-                                ? !other.state().ended()
-                                : other.state() != State.DONE)
+                        .filter(other ->
+                                task.spec().afterAny().contains(other.spec().id())
+                                        ? !other.state().ended()
+                                        : other.state() != State.DONE)
                         .count();
                 require(task.unmet == unmet, "a task's dependencies are miscounted");
                 require(

@@ -162,7 +162,8 @@ final class ModelUser implements ModelCalls.Party {
                 .filter(node -> node.shares)
                 .map(node -> node.name)
                 .toList();
-        return new Origin(sharing, Map.of(), new Origin.Reading(simulation.now - 0.01, "/work", false, "", List.of()));
+        return new Origin(
+                sharing, Map.of(), new Origin.Reading(simulation.now - 0.01, "/work", false, "", List.of(), false));
     }
 
     private boolean needsUpload(Origin origin) {

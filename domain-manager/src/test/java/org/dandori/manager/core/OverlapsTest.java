@@ -17,8 +17,8 @@ class OverlapsTest {
     private final Rig rig = new Rig().node("n1", 8);
 
     private String submit(String folder, String within, Task.Builder task) {
-        Origin origin =
-                new Origin(List.of("n1"), Map.of(), new Origin.Reading(rig.now, folder, false, within, List.of()));
+        Origin origin = new Origin(
+                List.of("n1"), Map.of(), new Origin.Reading(rig.now, folder, false, within, List.of(), false));
         JobSpec spec = new JobSpec("job", folder, "", Map.of(), "", "", 0, List.of(), false, Map.of(), "desk");
         return rig.submit("ada", spec.withOrigin("boot 1:2", origin), List.of(task.build()));
     }

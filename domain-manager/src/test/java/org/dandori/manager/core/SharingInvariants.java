@@ -90,7 +90,7 @@ final class SharingInvariants {
     }
 
     private void checkStart(LiveRun run, World world) {
-        Task task = run.attempt.task.spec;
+        Task task = run.attempt.task.spec();
         require(
                 !run.node.isBorrowedBy(run.user())
                         || task.migrate() != Migrate.NEVER
@@ -139,7 +139,7 @@ final class SharingInvariants {
 
     /** One CPU is all that its first task lacks. */
     private static boolean isPlain(ClaimSet set) {
-        Task task = set.head().spec;
+        Task task = set.head().spec();
         JobEntry job = set.head().job;
         return set.shape.purpose() == Claim.Purpose.START
                 && Amount.of(task).equals(Amount.ofCpus(1))

@@ -36,6 +36,19 @@ class SnapshotPlacementTest {
     }
 
     @Test
+    void submissionWarnsIfNoNodeThatFitsTheTaskTakesSnapshots() {
+        assertThat(rig.notes).isEmpty();
+        rig.node("large", Inventories.plain(4, 16, 0, 1, "").withoutSnapshots());
+        rig.submit("ada", task("plain", 1).cpus(4).build());
+        assertThat(rig.notes).isEmpty();
+        rig.submit("ada", task("wide", 1).cpus(4).migrate(Migrate.SNAPSHOT).build());
+        assertThat(rig.notes)
+                .singleElement()
+                .asString()
+                .contains("'wide'", "no node for it can take snapshots", "starts afresh");
+    }
+
+    @Test
     void itWaitsAsLongAsItsWorkTookAndThenSaysWhatWasLost() {
         rig.run(300).sample("able", PAUSED);
         rig.run(290);

@@ -11,6 +11,9 @@ import java.util.HexFormat;
 import java.util.List;
 import org.dandori.files.manager.FileService;
 import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.Rights;
+import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -27,6 +30,7 @@ import org.dandori.manager.store.Store;
 import org.dandori.table.Command;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the manager may evict from its store of contents, through restarts. A content here is its own short text. */
 class PinsTest extends WithBench {
@@ -44,10 +48,16 @@ class PinsTest extends WithBench {
                 out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
     }
 
-    private List<String> pinned() {
-        Server server = (Server) bench.manager.context();
-        Path shelf = server.folder("files/contents")
+    private Path shelf() throws IOException {
+        return bench.manager
+                .context()
+                .folder("files/contents")
                 .resolve("of-" + HexFormat.of().formatHex("boss".getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private List<String> pinned() throws IOException {
+        Server server = (Server) bench.manager.context();
+        Path shelf = shelf();
         return CONTENTS.stream()
                 .filter(text -> !server.isDispensable(shelf.resolve(Digests.of(text))))
                 .toList();
@@ -101,6 +111,26 @@ class PinsTest extends WithBench {
         bench.admin.call(new JobRequest.Cancel(job, ""));
         bench.admin.call(new FileRequest.Delivered(job, List.of(entry("output"))));
         assertThat(pinned()).isEmpty();
+    }
+
+    @Test
+    void aLargeOutputIsSummedAndPinnedByTheManagerUnlessItMayBeThere(@TempDir Path root) throws IOException {
+        PretendNode node = bench.addNode("a");
+        String job = submit();
+        node.next(ToAgent.Start.class);
+        byte[] bytes = new byte[(int) Uploads.UNSUMMED_BYTES + 1];
+        bytes[bytes.length - 1] = 1;
+        Files.write(root.resolve("large"), bytes);
+        Folder folder = new Folder(root, Rights.OWN);
+        FileEntry file = folder.list("large").get(0);
+        Client agent = bench.connect(node.credential);
+
+        assertThat(Uploads.sendUnsummed(agent, job, FileRequest.FOR_JOB, folder, file, () -> {}))
+                .contains(new FileRequest.Content(Digests.of(bytes), bytes.length));
+        assertThat(((Server) bench.manager.context()).isDispensable(shelf().resolve(Digests.of(bytes))))
+                .isFalse();
+        assertThat(Uploads.sendUnsummed(agent, job, FileRequest.FOR_JOB, folder, file, () -> {}))
+                .isEmpty();
     }
 
     @Test

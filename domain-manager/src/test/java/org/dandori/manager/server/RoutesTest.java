@@ -60,14 +60,14 @@ class RoutesTest {
                     getChart getReport openDashboard openChannel listTasks getTask getReasons
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog addTasks submit
                     listJobs listNodes examineNode listUsers listTeams getUsage getOverview getInfo inviteUser revokeUser listPools getBuild
-                    survey markFolder lacking putContents getContents listFiles delivered listChildOutputs
+                    survey markFolder lacking putContents putUnsummed getContents listFiles delivered listChildOutputs
                     clearCaches listResults makeToken listTokens revokeToken reportUsage listValues dropValues returnValue""" + SLURM),
             Who.TASK, words("""
                     getStatus watch getTable cancel suspend resume retry move setPolicy why spawn await readLog
                     getReasons listChildOutputs delivered postOrders awaitOrder returnValue""" + SLURM),
             Who.NODE, words("""
                     pauseNode resumeNode removeNode keepLog joinChannel getBuild getJar
-                    lacking putContents getContents resolve locate fetched placed answer sound"""));
+                    lacking putContents putUnsummed getContents resolve locate fetched placed answer sound"""));
 
     /** All that a read-only token may ask. Any other request of an admin's is audited. */
     private static final Set<String> READING = words("""

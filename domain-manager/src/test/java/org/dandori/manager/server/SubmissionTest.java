@@ -7,7 +7,9 @@ import static org.dandori.manager.server.Bench.refused;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.dandori.internal.json.Json;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.admin.DomainRequest;
@@ -23,6 +25,7 @@ import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.Role;
 import org.dandori.internal.wire.Welcome;
 import org.dandori.manager.server.transport.Connections;
+import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
 
 class SubmissionTest extends WithBench {
@@ -45,6 +48,31 @@ class SubmissionTest extends WithBench {
         assertThat(bench.summary(job).counts().total()).isEqualTo(11_000);
         assertThat(bench.admin.call(new JobRequest.GetTable(job, 4999, 2)).tasks())
                 .isEqualTo(Bench.tasks(4999, 5001));
+    }
+
+    @Test
+    void aPackedSweepIsStoredAndReadBackTaskByTask() throws IOException {
+        PretendNode node = bench.addNode("a");
+        List<Task> tasks = new TaskPages(Bench.tasks(0, 3010).stream()
+                .map(task -> task.toBuilder().values(Map.of("name", task.id())).build())
+                .toList());
+        bench.admin.call(
+                new Submission.AddTasks("k", List.of(), Map.of(), TaskPages.packedIn(TaskPages.part(tasks, 0, 0))));
+        Submission.Submit last = Bench.job("k", tasks.subList(3000, 3010));
+        String job = bench.admin.call(last).job();
+        assertThat(node.next(ToAgent.Start.class).task()).isEqualTo(tasks.get(0));
+
+        bench.restart();
+        assertThat(bench.admin
+                        .call(new JobRequest.GetTable(job, 0, 5000))
+                        .tasks()
+                        .equals(tasks))
+                .isTrue();
+        assertThat(bench.admin
+                        .call(new JobRequest.GetStatus(job, "t2345", List.of(), 0, 10))
+                        .tasks())
+                .singleElement()
+                .satisfies(task -> assertThat(task.index()).isEqualTo(2345));
     }
 
     @Test

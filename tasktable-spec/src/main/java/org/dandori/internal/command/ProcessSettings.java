@@ -1,5 +1,6 @@
 package org.dandori.internal.command;
 
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,6 +20,9 @@ public record ProcessSettings(int umask, Map<Resource, Long> limits) {
     public static final int NO_UMASK = -1;
     public static final long UNLIMITED = Long.MAX_VALUE;
     public static final ProcessSettings NONE = new ProcessSettings(NO_UMASK, Map.of());
+
+    /** A node asks for each task, and nearly always about the same text. */
+    private static volatile Map.Entry<String, ProcessSettings> lastParsed = Map.entry("", NONE);
 
     /** What can be limited. */
     public enum Resource {
@@ -56,8 +60,18 @@ public record ProcessSettings(int umask, Map<Resource, Long> limits) {
 
     /** Words that it does not know are passed over, since a later release may add some. */
     public static ProcessSettings in(Map<String, String> environment) {
+        String text = environment.getOrDefault(VARIABLE, "");
+        Map.Entry<String, ProcessSettings> last = lastParsed;
+        if (!last.getKey().equals(text)) {
+            last = Map.entry(text, parse(text));
+            lastParsed = last;
+        }
+        return last.getValue();
+    }
+
+    private static ProcessSettings parse(String text) {
         Map<String, String> values = new HashMap<>();
-        for (String word : environment.getOrDefault(VARIABLE, "").split(" ", -1)) {
+        for (String word : text.split(" ", -1)) {
             int equals = word.indexOf('=');
             if (equals > 0) {
                 values.put(word.substring(0, equals), word.substring(equals + 1));
@@ -74,7 +88,8 @@ public record ProcessSettings(int umask, Map<Resource, Long> limits) {
             }
         }
         long umask = number(values.getOrDefault("umask", ""), 8);
-        return new ProcessSettings(umask < 0 || umask > 0777 ? NO_UMASK : (int) umask, limits);
+        return new ProcessSettings(
+                umask < 0 || umask > 0777 ? NO_UMASK : (int) umask, Collections.unmodifiableMap(limits));
     }
 
     private static long number(String text, int radix) {

@@ -1,6 +1,7 @@
 package org.dandori.internal.folder;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -61,6 +63,16 @@ public final class Disk {
         for (Path child : children(folder)) {
             deleteTree(child);
         }
+    }
+
+    /**
+     * Starts one of the system's tools. The stream gets a byte if it succeeds: an exit status would not do, as an agent
+     * collects those of stray children.
+     */
+    public static InputStream start(String... command) throws IOException {
+        List<String> words = new ArrayList<>(List.of("/bin/sh", "-c", "\"$@\" > /dev/null 2>&1 && echo", "sh"));
+        words.addAll(List.of(command));
+        return new ProcessBuilder(words).start().getInputStream();
     }
 
     /** The fault in words; the file system's own exceptions often give the path alone. */

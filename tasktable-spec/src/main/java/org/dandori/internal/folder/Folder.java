@@ -149,11 +149,13 @@ public final class Folder {
     private void add(String path, List<FileEntry> found, Deque<Object> above, @Nullable GitIgnore ignore)
             throws IOException {
         try {
+            addExisting(path, found, above, ignore);
+        } catch (NoSuchFileException absent) {
+            // Or deleted meanwhile, as when a newer value of an output folder arrives.
+        } catch (IOException e) {
             if (Files.exists(root.resolve(path))) {
-                addExisting(path, found, above, ignore);
+                throw e;
             }
-        } catch (NoSuchFileException deletedMeanwhile) {
-            // As when a newer value of an output folder arrives.
         }
     }
 
@@ -267,7 +269,12 @@ public final class Folder {
         }
     }
 
-    private void remember(String path, String stamp, String digest) {
+    /** Whether the checksum of the file, as it is now, is known without reading it. */
+    boolean remembers(String path) {
+        return noted(path).startsWith(stamp(path));
+    }
+
+    void remember(String path, String stamp, String digest) {
         try {
             rights.run(() -> Disk.replace(note(path), (stamp + digest).getBytes(StandardCharsets.UTF_8)));
         } catch (IOException readOnly) {

@@ -12,12 +12,10 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -40,7 +38,8 @@ public final class Publication implements Closeable {
 
     private final Map<String, Path> newFolders = new HashMap<>();
     private final Deque<FileEntry> folders = new ArrayDeque<>();
-    private final List<FileEntry> files = new ArrayList<>();
+    private final Map<Path, FileEntry> files = new LinkedHashMap<>();
+    private boolean finished;
 
     private final Drafts listed;
 
@@ -74,13 +73,16 @@ public final class Publication implements Closeable {
                         draft,
                         Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
                         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))))) {
-            filler.fill(out);
-            if (durable) {
-                out.force(false);
+            if (durable && file.size() >= Syncs.LARGE_BYTES) {
+                Syncs.whileWriting(out, () -> {
+                    filler.fill(out);
+                    return file;
+                });
+            } else {
+                filler.fill(out);
             }
         }
-        folder.rights().run(() -> Disk.setMode(draft, file.mode()));
-        files.add(file);
+        files.put(draft, file);
     }
 
     private void addFolder(FileEntry entry) throws IOException {
@@ -108,12 +110,34 @@ public final class Publication implements Closeable {
         return draft;
     }
 
+    /** Does all that takes time before the files can get their names. Nothing may be added afterwards. */
+    public void finish() throws IOException {
+        if (finished) {
+            return;
+        }
+        if (durable) {
+            // A record that a power cut damages only makes its task run again.
+            Syncs.force(
+                    files.entrySet().stream()
+                            .filter(file -> !FilePaths.isOwn(file.getValue().path()))
+                            .map(Map.Entry::getKey)
+                            .toList(),
+                    folder.rights());
+        }
+        for (Map.Entry<Path, FileEntry> file : files.entrySet()) {
+            folder.rights()
+                    .run(() -> Disk.setMode(file.getKey(), file.getValue().mode()));
+        }
+        finished = true;
+    }
+
     public void commit() throws IOException {
         commit(path -> true);
     }
 
     /** @param wanted asked about each file just before it replaces what is there */
     public void commit(Predicate<String> wanted) throws IOException {
+        finish();
         // Innermost first, as a folder may be read-only.
         for (FileEntry each : folders) {
             // One that moves to another parent must be writable until it has.
@@ -134,7 +158,9 @@ public final class Publication implements Closeable {
             }
         }
         if (durable) {
-            files.stream().filter(file -> !passed.contains(file.path())).forEach(folder::remember);
+            files.values().stream()
+                    .filter(file -> !passed.contains(file.path()))
+                    .forEach(folder::remember);
         }
     }
 

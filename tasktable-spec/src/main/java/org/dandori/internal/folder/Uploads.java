@@ -10,7 +10,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
@@ -19,6 +25,9 @@ import org.dandori.internal.wire.Client;
 
 /** Sends contents to the manager, each once. */
 public final class Uploads {
+    /** From this size on, taking a file's checksum before it is sent would be a wait of its own. */
+    public static final long UNSUMMED_BYTES = 8 << 20;
+
     private Uploads() {}
 
     /** Where a file's bytes are. */
@@ -64,6 +73,64 @@ public final class Uploads {
     public static void send(Client client, String job, String pin, List<FileEntry> files, Folder folder)
             throws IOException {
         send(client, job, pin, files, file -> openUnchanged(folder, file), bytes -> {});
+    }
+
+    /**
+     * Sends a large file of which no checksum is known, and has the manager take that.
+     *
+     * @param begun hears when the bytes are about to go
+     * @return empty if the file must be summed and {@link #send sent} in the usual way, which reports any fault too
+     */
+    public static Optional<FileRequest.Content> sendUnsummed(
+            Client client, String job, String pin, Folder folder, FileEntry file, Runnable begun) throws IOException {
+        if (file.size() < UNSUMMED_BYTES
+                || !Ability.UNSUMMED.isIn(client.welcome().abilities())) {
+            return Optional.empty();
+        }
+        String stamp = folder.stamp(file.path());
+        FileChannel in;
+        try {
+            in = folder.open(file.path());
+        } catch (IOException unreadable) {
+            return Optional.empty();
+        }
+        try (in) {
+            long size = in.size();
+            CRC32C crc = new CRC32C();
+            FileRequest.Summed summed = client.upload(new FileRequest.PutUnsummed(job, pin, size), out -> {
+                begun.run();
+                copy(in, new CheckedOutputStream(out, crc), size);
+            });
+            boolean sound =
+                    summed.crc() == crc.getValue() && size == file.size() && stamp.equals(folder.stamp(file.path()));
+            return sound ? Optional.of(new FileRequest.Content(summed.digest(), size)) : Optional.empty();
+        } catch (RefusedException refused) {
+            return Optional.empty();
+        }
+    }
+
+    /**
+     * As {@link #sendUnsummed} for those of a job's files whose checksums its folder does not remember. It then does.
+     *
+     * @param told hears how many bytes are about to go, at most
+     */
+    public static void sendUnsummed(Client client, Folder folder, List<FileEntry> files, Consumer<Long> told)
+            throws IOException {
+        List<FileEntry> unsummed = files.stream()
+                .filter(file -> file.size() >= UNSUMMED_BYTES && !folder.remembers(file.path()))
+                .toList();
+        AtomicBoolean begun = new AtomicBoolean();
+        for (int i = 0; i < unsummed.size(); i++) {
+            List<FileEntry> left = unsummed.subList(i, unsummed.size());
+            String path = left.get(0).path();
+            String stamp = folder.stamp(path);
+            sendUnsummed(client, "", "", folder, left.get(0), () -> {
+                        if (!begun.getAndSet(true)) {
+                            told.accept(left.stream().mapToLong(FileEntry::size).sum());
+                        }
+                    })
+                    .ifPresent(content -> folder.remember(path, stamp, content.digest()));
+        }
     }
 
     private static FileChannel openUnchanged(Folder folder, FileEntry file) {

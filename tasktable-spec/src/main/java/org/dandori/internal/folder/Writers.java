@@ -26,6 +26,10 @@ public final class Writers {
         }
     }
 
+    public boolean isEmpty() {
+        return byOutput.isEmpty();
+    }
+
     /** Those that declare the file, or a folder that it lies in. */
     public List<Integer> of(String path) {
         List<Integer> found = new ArrayList<>();

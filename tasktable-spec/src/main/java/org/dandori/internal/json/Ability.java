@@ -42,6 +42,8 @@ public enum Ability {
     TTY("tty"),
     /** Understands a task's {@code values}. */
     VALUES("values"),
+    /** Takes the tasks of a sweep packed. */
+    PACKED_TASKS("packedTasks"),
     /** Understands a task's {@code afterAny}. */
     AFTER_ANY("afterAny"),
     /** Understands a task's {@code memoryMax}, and a retry with other limits. */
@@ -71,6 +73,8 @@ public enum Ability {
 
     /** Understands a task's {@code image}. */
     IMAGE("image"),
+    /** Takes a large file whose checksum is not known yet, and a report of a transfer after its task has ended. */
+    UNSUMMED("unsummed"),
     /** Knows teams, the owners of nodes, and taking room for fairness. */
     TEAMS("teams");
 

@@ -2,7 +2,6 @@ package org.dandori.internal.json;
 
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -190,7 +189,9 @@ public final class JsonShape {
     static final class Field {
         final String name;
         final int index;
-        final Method accessor;
+        /** Not its accessor, since Java 17 generates and compiles a class for each method that reflection calls often. */
+        final java.lang.reflect.Field storage;
+
         final JsonShape shape;
         private final RecordComponent component;
         private volatile @Nullable Boolean nullable;
@@ -199,8 +200,12 @@ public final class JsonShape {
             this.component = component;
             this.index = index;
             name = nameOf(component, component.getName());
-            accessor = component.getAccessor();
-            accessor.setAccessible(true);
+            try {
+                storage = component.getDeclaringRecord().getDeclaredField(component.getName());
+            } catch (NoSuchFieldException e) {
+                throw new LinkageError("a component without its field", e);
+            }
+            storage.setAccessible(true);
             shape = of(component.getGenericType());
         }
 

@@ -78,9 +78,9 @@ public final class JsonWriter {
         for (JsonShape.Field field : shape.layout().fields) {
             Object value;
             try {
-                value = field.accessor.invoke(record);
+                value = field.storage.get(record);
             } catch (ReflectiveOperationException e) {
-                throw new LinkageError("cannot read " + field.accessor, e);
+                throw new LinkageError("cannot read " + field.storage, e);
             }
             if (complete || (value != null && (!isEmpty(value, field.shape) || field.nullable()))) {
                 out.writeFieldName(field.name);

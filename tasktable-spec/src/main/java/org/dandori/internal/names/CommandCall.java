@@ -39,6 +39,8 @@ final class CommandCall {
         }
         String word = words.get(0);
         List<String> arguments = words.subList(1, words.size());
+        // Before functions are followed, since these commands are exported functions where they are installed.
+        Environments.noteModules(word, arguments, reading, scope);
         if (callFunction(word, arguments) || ShellBuiltins.run(word, arguments, reading, scope)) {
             return;
         }

@@ -2,14 +2,19 @@ package org.dandori.internal.names;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.FilePaths;
+import org.dandori.internal.text.Vocabulary;
 
 /** Python's virtual environments, conda's and renv's: folders whose programs work only where they lie. */
 final class Environments {
     static final String PACKAGES = "lib/python*/site-packages";
+
+    private static final Set<String> LOADING =
+            Vocabulary.of("load add try-load try-add load-any add-any switch swap restore activate");
 
     private Environments() {}
 
@@ -115,7 +120,21 @@ final class Environments {
         }
     }
 
-    /** One that the submitter lacks is left to the nodes. */
+    /** What a module puts on the PATH is worked out by a program in Tcl or Lua, on the node. */
+    static void noteModules(String word, List<String> arguments, TaskReading reading, Scope scope) {
+        boolean loads = switch (FilePaths.nameOf(word)) {
+            case "module", "modulecmd", "lmod", "spack" -> arguments.stream().anyMatch(LOADING::contains);
+            case "ml" ->
+                !arguments.isEmpty()
+                        && word.equals("ml")
+                        && reading.scripts.searchProgram(word, scope).isEmpty();
+            default -> false;
+        };
+        if (loads) {
+            reading.findings.unseenPrograms = "it loads a module, whose programs cannot be compared";
+        }
+    }
+
     private static void activateNamed(String name, String conda, TaskReading reading, Scope scope) {
         List<String> places = new ArrayList<>();
         if (name.contains("/")) {
@@ -138,6 +157,9 @@ final class Environments {
         places.stream()
                 .filter(place -> isRoot(reading.pathOf(place, scope), reading.view))
                 .findFirst()
-                .ifPresent(place -> activate(scope.absolute(place), reading, scope));
+                .ifPresentOrElse(
+                        place -> activate(scope.absolute(place), reading, scope),
+                        () -> reading.findings.unseenPrograms =
+                                "it activates a conda environment that is not on this machine");
     }
 }

@@ -3,6 +3,7 @@ package org.dandori.internal.names;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,6 +23,8 @@ public final class Findings {
     final Set<String> variables = new LinkedHashSet<>();
 
     String doubt = "";
+    /** A clause about programs that it takes from somewhere that cannot be looked at; empty if there are none. */
+    String unseenPrograms = "";
 
     boolean maySpawn;
 
@@ -56,6 +59,24 @@ public final class Findings {
     /** Whether it calls {@code dandori}, or gives any program the word {@code spawn}, and so may add tasks. */
     public boolean maySpawn() {
         return maySpawn;
+    }
+
+    /** Whether two tasks without files need the same, provided that nothing lies at these arguments of theirs. */
+    public boolean differOnlyInArguments(Findings other, Collection<String> arguments) {
+        // An exported function is read with its arguments, and so may do more with some than with others.
+        return variables.isEmpty()
+                && apartFrom(arguments).equals(other.apartFrom(arguments))
+                && started.equals(other.started)
+                && chosenPrograms.equals(other.chosenPrograms)
+                && maySpawn == other.maySpawn;
+    }
+
+    private List<Reference> apartFrom(Collection<String> arguments) {
+        return references.stream()
+                .filter(each -> each.inScript()
+                        || !arguments.contains(each.path())
+                        || (each.use() != Reference.Use.READ && each.use() != Reference.Use.WRITTEN))
+                .toList();
     }
 
     void addProgram(String word, String path) {

@@ -139,7 +139,8 @@ public final class NameReader {
     public Named named(Task task, Findings findings) {
         Relevance relevance = new Relevance(task, findings);
         Set<String> files = new TreeSet<>();
-        String doubt = findings.doubt;
+        // An image's checksum covers whatever is installed in it.
+        String doubt = findings.doubt.isEmpty() && task.image().isEmpty() ? findings.unseenPrograms : findings.doubt;
         for (Reference reference : findings.references) {
             if (relevance.searchesAll(reference)) {
                 doubt = "it looks through the whole folder, and declares no inputs";

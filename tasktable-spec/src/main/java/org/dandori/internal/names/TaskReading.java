@@ -158,5 +158,6 @@ final class TaskReading {
         findings.scripts.addAll(script.scripts);
         findings.variables.addAll(script.variables);
         findings.doubt(script.doubt);
+        findings.unseenPrograms = script.unseenPrograms.isEmpty() ? findings.unseenPrograms : script.unseenPrograms;
     }
 }

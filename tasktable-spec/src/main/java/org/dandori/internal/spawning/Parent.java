@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.Rights;
@@ -79,6 +80,7 @@ public final class Parent implements Closeable {
         List<String> holders = staged
                 ? List.of(FileEntry.MANAGER)
                 : List.of(FileEntry.HOME, environment.getOrDefault("DANDORI_NODE", ""));
+        Predicate<FileEntry> untouched = staged ? BroughtInputs.untouchedIn(folder) : file -> false;
         boolean retried = !environment.getOrDefault("DANDORI_ATTEMPT", "1").equals("1");
         ThreadLocalRandom random = ThreadLocalRandom.current();
         JobRequest.Spawn request = new JobRequest.Spawn(
@@ -87,7 +89,8 @@ public final class Parent implements Closeable {
                 new UUID(random.nextLong(), random.nextLong()).toString(),
                 children.tasks(),
                 children.inputs().stream()
-                        .map(file -> file.withHolders(holders))
+                        .map(file -> file.withHolders(
+                                untouched.test(file) ? List.of(FileEntry.MANAGER, FileEntry.HOME) : holders))
                         .toList(),
                 retried && !staged ? children.absentOutputs() : List.of());
         new SpawnNotes(

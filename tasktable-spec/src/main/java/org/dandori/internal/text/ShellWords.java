@@ -60,7 +60,8 @@ public final class ShellWords {
     public static boolean isPlain(String word) {
         for (int i = 0; i < word.length(); i++) {
             char c = word.charAt(i);
-            if (!Character.isLetterOrDigit(c) && "_-./:+@%".indexOf(c) < 0) {
+            boolean common = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+            if (!common && !Character.isLetterOrDigit(c) && "_-./:+@%".indexOf(c) < 0) {
                 return false;
             }
         }

@@ -19,6 +19,7 @@ public final class Client implements Closeable {
     public static final Duration USUAL_TIMEOUT = Duration.ofMinutes(2);
 
     private final Link link;
+    private boolean posted;
 
     private Client(Link link) {
         this.link = link;
@@ -41,6 +42,23 @@ public final class Client implements Closeable {
     public synchronized <R> R call(Request<R> request) throws IOException {
         send(request, 0);
         return answer(request);
+    }
+
+    /** Sends a request without waiting for its answer, which is passed over even if it is a refusal. */
+    public synchronized void post(Request<Done> request) throws IOException {
+        send(request, 0);
+        posted = true;
+    }
+
+    private void skipPosted() throws IOException {
+        if (posted) {
+            posted = false;
+            try {
+                link.receiveReply(Done.class);
+            } catch (RefusedException unwanted) {
+                // It was only a report.
+            }
+        }
     }
 
     /**
@@ -78,6 +96,7 @@ public final class Client implements Closeable {
     }
 
     private void send(Request<?> request, int unanswered) throws IOException {
+        skipPosted();
         try {
             link.send(request);
             link.flush();
@@ -118,6 +137,7 @@ public final class Client implements Closeable {
     }
 
     public synchronized <R> R upload(Request.Upload<R> request, Link.Source source) throws IOException {
+        skipPosted();
         link.send(request);
         link.flush();
         link.receiveReply(Done.class);

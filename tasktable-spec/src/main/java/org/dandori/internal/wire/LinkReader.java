@@ -13,8 +13,11 @@ import org.dandori.internal.protocol.RefusedException;
 final class LinkReader extends InputStream {
     private static final int USUAL_BYTES = 16 * 1024;
 
+    /** A manager has a link to each node, and most carry only short lines. */
+    private static final int FIRST_BYTES = 2 * 1024;
+
     private final Transport transport;
-    private byte[] buffer = new byte[USUAL_BYTES];
+    private byte[] buffer = new byte[FIRST_BYTES];
     private int start;
     private int end;
     /** How much of the next line is known to hold no line end. */
@@ -73,7 +76,9 @@ final class LinkReader extends InputStream {
     }
 
     private void fill() throws IOException {
-        if (start > 0) {
+        if (end == buffer.length && buffer.length < USUAL_BYTES) {
+            moveTo(new byte[2 * buffer.length]);
+        } else if (start > 0) {
             moveTo(buffer);
         } else if (end == buffer.length) {
             buffer = Arrays.copyOf(buffer, Math.min(2 * buffer.length, maxLineBytes + 1));

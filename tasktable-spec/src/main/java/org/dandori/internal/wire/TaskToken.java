@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.util.Optional;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The credential of one run of a task. Its agent derives it from the node's own token without asking the manager,
@@ -13,6 +14,9 @@ import javax.crypto.spec.SecretKeySpec;
  */
 public record TaskToken(String node, String job, long run, String proof) {
     private static final String PREFIX = "task/";
+
+    /** Finding the algorithm costs more than using it, and every task gets a token. */
+    private static final ThreadLocal<@Nullable Mac> MACS = new ThreadLocal<>();
 
     public static String derive(String nodeToken, String node, String job, long run) {
         return PREFIX + job + "/" + run + "/" + prove(Secrets.hash(nodeToken), job, run) + "/" + node;
@@ -33,7 +37,11 @@ public record TaskToken(String node, String job, long run, String proof) {
 
     private static String prove(String nodeTokenHash, String job, long run) {
         try {
-            Mac mac = Mac.getInstance("HmacSHA256");
+            Mac mac = MACS.get();
+            if (mac == null) {
+                mac = Mac.getInstance("HmacSHA256");
+                MACS.set(mac);
+            }
             mac.init(new SecretKeySpec(utf8(nodeTokenHash), "HmacSHA256"));
             return Secrets.encode(mac.doFinal(utf8(job + "/" + run)));
         } catch (GeneralSecurityException e) {

@@ -37,7 +37,7 @@ public final class Occupancy {
             double left = Double.POSITIVE_INFINITY;
             for (TaskView.Run run : task.runs()) {
                 double whole = seconds(job, task.spec(), run);
-                double elapsed = Math.max(0, job.now() - run.start());
+                double elapsed = run.elapsed(job.now());
                 left = Math.min(
                         left,
                         elapsed <= whole ? whole - elapsed : Math.min(OVERRUN * elapsed, LATENESS * (elapsed - whole)));

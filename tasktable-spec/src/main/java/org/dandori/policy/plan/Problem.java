@@ -157,6 +157,11 @@ public final class Problem {
         return mean[task];
     }
 
+    /** As {@link Estimates#spread}. */
+    public double spread(int task) {
+        return estimates.spread(spec(task));
+    }
+
     /** The mean time that the files from one of its predecessors take from one node to another. */
     public double meanTransfer(int predecessor, int task) {
         return data.meanTransfer(predecessor, task);

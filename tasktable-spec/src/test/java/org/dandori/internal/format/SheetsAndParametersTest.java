@@ -56,6 +56,21 @@ class SheetsAndParametersTest {
     }
 
     @Test
+    void aSpaceAtTheEndOfALineIsNamed() throws IOException {
+        LoadedTable loaded = withSheet("a\nb \n", "tasks: [{each: {s: {lines: s.csv}}, run: [echo, '{s}']}]");
+        assertThat(loaded.warnings()).singleElement().asString().contains("'b ' begins or ends with a space");
+    }
+
+    @Test
+    void aCommentThatCouldBeARowIsNamed() throws IOException {
+        for (String row : List.of("# 8,b.fq", "#8,")) {
+            LoadedTable loaded = withSheet("Sample ID,reads\n7,a.fq\n" + row + "\n#9,c.fq\n", ROWS);
+            assertThat(Tables.ids(loaded.table().tasks())).hasSize(2);
+            assertThat(loaded.warnings()).singleElement().asString().contains("s.csv", "8' starts with #");
+        }
+    }
+
+    @Test
     void aCellStaysOneWordAndRowsMultiplyWithOtherNames() throws Exception {
         List<Task> tasks = withSheet("Patient's name,No.,kind\n\"O'Neil, $(x) \"\"y\"\"\",1,a\nb,2,c\n", """
                 params: {q: 20}

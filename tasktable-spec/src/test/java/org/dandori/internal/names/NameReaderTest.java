@@ -225,6 +225,17 @@ class NameReaderTest {
     }
 
     @Test
+    void programsThatCannotBeLookedAtRaiseADoubt() throws IOException {
+        write("prepare.sh", "module -s load bwa/0.7\n");
+        for (String setup : List.of("module load bwa", "ml bwa", "spack load bwa", ". ./prepare.sh")) {
+            assertThat(read(task("bwa").setup(setup)).doubt()).as(setup).contains("loads a module");
+        }
+        assertThat(read("conda run -n elsewhere bwa").doubt()).contains("conda environment");
+        assertThat(read(task("bwa").setup("conda activate elsewhere")).doubt()).contains("conda environment");
+        assertThat(read("module list; module purge; echo module load").doubt()).isEmpty();
+    }
+
+    @Test
     void aComputedNameWidensTheFilesOrRaisesADoubt() throws IOException {
         write("main.py", "import importlib, sys\nimportlib.import_module('plugins.' + sys.argv[1])\n");
         write("plugins/one.py", "");

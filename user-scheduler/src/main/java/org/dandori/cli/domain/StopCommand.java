@@ -3,6 +3,7 @@ package org.dandori.cli.domain;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.dandori.cli.CommandFailure;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
@@ -15,6 +16,7 @@ import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.startup.DomainLock;
 import org.dandori.startup.DomainSettings;
+import org.dandori.startup.LocalAgents;
 import org.dandori.startup.LocalScheduler;
 import org.dandori.startup.Stopper;
 import picocli.CommandLine.Command;
@@ -23,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
         description = {
             "End this account's background processes on this machine.",
-            "Those are your scheduler and, if it runs here, the domain. No job is lost."
+            "Those are your scheduler and, if it runs here, the domain. No job is lost. A node's agent goes on."
         },
         footer = "dandori stop")
 public final class StopCommand extends Subcommand {
@@ -50,7 +52,13 @@ public final class StopCommand extends Subcommand {
         if (Stopper.stopScheduler(home)) {
             stopped.add("your scheduler");
         }
-        context.say(stopped.isEmpty() ? "Nothing was running." : "Stopped " + String.join(" and ", stopped) + ".");
+        // An agent may be running other people's tasks, and a service would only start it again.
+        Map<String, Long> agents = LocalAgents.running(home);
+        if (!stopped.isEmpty() || agents.isEmpty()) {
+            context.say(stopped.isEmpty() ? "Nothing was running." : "Stopped " + String.join(" and ", stopped) + ".");
+        }
+        agents.forEach((node, pid) -> context.say("The agent of " + node + " goes on. 'kill " + pid
+                + "' ends it, and 'dandori node remove " + node + "' ends it for good."));
         return Exit.DONE;
     }
 

@@ -111,7 +111,8 @@ final class FreshRetry {
         JobFiles jobFiles = new JobFiles(
                 spec,
                 tasks.stream().map(FreshRetry::asDeclared).toList(),
-                new JobFiles.Purpose(List.of(), forced, first == null ? "" : first.within(), "it is retried", done));
+                new JobFiles.Purpose(
+                        List.of(), forced, first == null ? "" : first.within(), "it is retried", true, done));
         warnOfOutdated(jobFiles);
         JobFiles.Prepared prepared = jobFiles.prepare(client, context.home(), context::say);
         List<JobRequest.Revision> revisions = new ArrayList<>();

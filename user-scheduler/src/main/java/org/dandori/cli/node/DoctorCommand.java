@@ -17,6 +17,7 @@ import org.dandori.internal.protocol.doctor.Check;
 import org.dandori.internal.protocol.doctor.ExamineNode;
 import org.dandori.internal.protocol.node.NodeStatus;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.ShellWords;
 import org.dandori.startup.LocalExamination;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,7 +43,14 @@ public final class DoctorCommand extends ReportingCommand {
             @Nullable String node,
             String host,
             List<Check> checks,
-            @Nullable String problem) {}
+            @Nullable String problem) {
+        Report {
+            String name = node == null ? host : node;
+            checks = checks.stream()
+                    .map(check -> check.naming(ShellWords.quote(host), ShellWords.quote(name)))
+                    .toList();
+        }
+    }
 
     @Override
     protected int run(Context context) throws IOException, InterruptedException {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import org.dandori.cli.Context;
 import org.dandori.cli.Exit;
 import org.dandori.cli.JsonOutput;
@@ -22,6 +23,7 @@ import org.dandori.internal.protocol.node.Accept;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Numbers;
 import org.dandori.internal.text.Printable;
+import org.dandori.internal.text.ShellWords;
 import org.dandori.internal.text.Sizes;
 import org.dandori.startup.Connector;
 import org.dandori.startup.OtherMachines;
@@ -196,14 +198,21 @@ public final class NodeAddCommand extends ReportingCommand {
 
     /** A lab's machines are much alike, so each warning is given once, with the nodes that it is about. */
     private static void warn(Context context, List<Outcome> outcomes) {
-        Map<Check, List<String>> nodes = new LinkedHashMap<>();
+        Map<Check, List<Outcome>> concerned = new LinkedHashMap<>();
         for (Outcome outcome : outcomes) {
             outcome.warnings()
-                    .forEach(check -> nodes.computeIfAbsent(check, key -> new ArrayList<>())
-                            .add(outcome.node()));
+                    .forEach(check -> concerned
+                            .computeIfAbsent(check, key -> new ArrayList<>())
+                            .add(outcome));
         }
-        nodes.forEach((check, names) -> context.warn(Printable.line(Words.some(names, 8) + ": " + check.subject() + ": "
-                + check.finding() + (check.remedy().isEmpty() ? "" : ". To mend: " + check.remedy()))));
+        concerned.forEach((check, machines) -> {
+            List<String> nodes = machines.stream().map(Outcome::node).toList();
+            String hosts =
+                    machines.stream().map(Outcome::host).map(ShellWords::quote).collect(Collectors.joining(" "));
+            String remedy = check.naming(hosts, String.join(" ", nodes)).remedy();
+            context.warn(Printable.line(Words.some(nodes, 8) + ": " + check.subject() + ": " + check.finding()
+                    + (remedy.isEmpty() ? "" : ". To mend: " + remedy)));
+        });
     }
 
     private static boolean failed(Outcome outcome) {

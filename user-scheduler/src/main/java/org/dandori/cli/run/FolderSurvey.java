@@ -2,17 +2,22 @@ package org.dandori.cli.run;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.image.ContainerRuntimes;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -48,10 +53,9 @@ final class FolderSurvey {
     FolderSurvey(List<Task> table, List<Task> tasks, boolean interactive) {
         this.tasks = tasks;
         this.interactive = interactive;
-        for (Task task : table) {
-            if (task.folder() != FolderUse.AUTO || !FolderChoice.hasNoFiles(task)) {
-                written.put(task.id(), task);
-            }
+        for (int place : TaskPages.placesWhere(
+                table, task -> task.folder() != FolderUse.AUTO || !FolderChoice.hasNoFiles(task))) {
+            written.put(TaskPages.idAt(table, place), TaskPages.likeOf(table, place));
         }
     }
 
@@ -71,8 +75,7 @@ final class FolderSurvey {
     List<Task> settle(Client client, JobFiles.Prepared prepared, Consumer<String> say) throws IOException {
         JobSpec spec = prepared.spec();
         Set<String> reused = new HashSet<>(prepared.reused());
-        Predicate<Task> bare = task -> !reused.contains(task.id()) && bringsNothing(task);
-        if (!interactive && tasks.stream().noneMatch(bare)) {
+        if (!interactive && bare(tasks, reused).findAny().isEmpty()) {
             return tasks;
         }
         boolean alone = client.call(survey(spec, false, false)).alone();
@@ -84,8 +87,14 @@ final class FolderSurvey {
                                 prefersTheFolder(task) && nodes.canKeep(task) ? FolderChoice.kept(task, TYPED) : task)
                         .toList()
                 : tasks;
-        noteEmptyFolders(placed.stream().filter(bare).toList(), nodes, spec.folder(), say);
+        noteEmptyFolders(placed, reused, nodes, spec.folder(), say);
         return placed;
+    }
+
+    /** The places of those that will run, and bring nothing. */
+    private IntStream bare(List<Task> all, Set<String> reused) {
+        return Arrays.stream(TaskPages.placesWhere(all, this::bringsNothing))
+                .filter(place -> reused.isEmpty() || !reused.contains(TaskPages.idAt(all, place)));
     }
 
     private boolean prefersTheFolder(Task task) {
@@ -120,7 +129,7 @@ final class FolderSurvey {
         FileRequest.Sharing sharing = client.call(survey(spec, true, true));
         Nodes nodes = Nodes.of(up, sharing.nodes(), sharing.silent());
         boolean unsettled = !sharing.silent().isEmpty()
-                && tasks.stream().anyMatch(task -> prefersTheFolder(task) && !nodes.canKeep(task));
+                && TaskPages.examples(tasks).stream().anyMatch(task -> prefersTheFolder(task) && !nodes.canKeep(task));
         return unsettled ? Nodes.of(up, client.call(survey(spec, true, false)).nodes(), List.of()) : nodes;
     }
 
@@ -128,18 +137,22 @@ final class FolderSurvey {
         return new FileRequest.Survey(spec.folder(), spec.folderMark(), ask, 0, List.of(), brief);
     }
 
-    private static void noteEmptyFolders(List<Task> bare, Nodes nodes, String folder, Consumer<String> say) {
+    private void noteEmptyFolders(
+            List<Task> all, Set<String> reused, Nodes nodes, String folder, Consumer<String> say) {
         Predicate<Task> alwaysPrivate = task -> task.folder() == FolderUse.PRIVATE || task.repeatable();
-        List<Task> affected = bare.stream()
-                .filter(alwaysPrivate.or(task -> nodes.lacking().stream().anyMatch(node -> fits(task, node))))
-                .toList();
-        if (affected.isEmpty()) {
+        BitSet mayBePrivate = new BitSet();
+        Arrays.stream(TaskPages.placesWhere(
+                        all, alwaysPrivate.or(task -> nodes.lacking().stream().anyMatch(node -> fits(task, node)))))
+                .forEach(mayBePrivate::set);
+        IntSummaryStatistics affected =
+                bare(all, reused).filter(mayBePrivate::get).summaryStatistics();
+        if (affected.getCount() == 0) {
             return;
         }
-        Task first = affected.get(0);
-        String who = affected.size() == 1
+        Task first = all.get(affected.getMin());
+        String who = affected.getCount() == 1
                 ? "Task " + Printable.quote(first.id()) + " declares no inputs, so it starts"
-                : Words.count(affected.size(), "task") + " declare no inputs, so they start";
+                : Words.count(affected.getCount(), "task") + " declare no inputs, so they start";
         String what = " in an empty folder" + (first.inputs().isEmpty() ? "" : " (but for the program)");
         if (alwaysPrivate.test(first)) {
             say.accept(who + what + ". Only declared inputs are brought to a private folder.");

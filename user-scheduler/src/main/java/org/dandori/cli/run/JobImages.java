@@ -12,6 +12,7 @@ import org.dandori.cli.Context;
 import org.dandori.internal.format.table.LoadedTable;
 import org.dandori.internal.image.ImageName;
 import org.dandori.internal.image.Registry;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
@@ -39,11 +40,11 @@ final class JobImages {
     /** @throws InputException if an image is certain not to be there */
     static List<Task> settle(Context context, LoadedTable loaded, boolean followsOtherJobs) {
         List<Task> tasks = loaded.table().tasks();
-        for (Task task : tasks) {
+        for (Task task : TaskPages.examples(tasks)) {
             if (!task.image().isEmpty()) {
-                return tasks.stream()
-                        .map(new JobImages(context, loaded, followsOtherJobs)::settle)
-                        .toList();
+                List<Task> settled = new TaskPages(tasks);
+                settled.replaceAll(new JobImages(context, loaded, followsOtherJobs)::settle);
+                return settled;
             }
         }
         return tasks;

@@ -12,6 +12,7 @@ import org.dandori.cli.job.TableReport;
 import org.dandori.cli.parallel.EndedTasks;
 import org.dandori.cli.parallel.OutputOptions;
 import org.dandori.cli.terminal.Attachment;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -60,7 +61,7 @@ public final class RunCommand extends StartingCommand {
             return onTerminal(
                     context, session, new JobRef(job, ""), table.tasks().get(0));
         }
-        if (!options.quiet && table.tasks().stream().anyMatch(Task::tty)) {
+        if (!options.quiet && TaskPages.examples(table.tasks()).stream().anyMatch(Task::tty)) {
             context.say("'dandori attach " + job + "/TASK' in another window shows a task's terminal.");
         }
         Follower follower = new Follower(context, session, job)
@@ -104,7 +105,7 @@ public final class RunCommand extends StartingCommand {
     }
 
     /** After a signal the job may or may not exist; only by finishing can we know what to cancel. */
-    private static String submitWhateverTheSignal(Submitter submitter, Session session)
+    static String submitWhateverTheSignal(Submitter submitter, Session session)
             throws IOException, InterruptedException {
         try {
             return submitter.submit(session);

@@ -52,8 +52,15 @@ final class StandardInput {
         stamp = created ? folder.stamp(name) : null;
     }
 
+    static void noteIfPipe(Context context, boolean sweep) {
+        if (isPipe(context)) {
+            context.say("Standard input is a pipe, and is not read; "
+                    + (sweep ? "':::: -' takes values from it." : "--stdin passes it to the command."));
+        }
+    }
+
     /** Asked without reading, which would take lines from a loop around this command. */
-    static boolean isPipe(Context context) {
+    private static boolean isPipe(Context context) {
         try {
             return context.in().equals(System.in)
                     && ((Integer) Files.getAttribute(Path.of("/dev/stdin"), "unix:mode") & FILE_TYPE) == PIPE;

@@ -9,6 +9,7 @@ import org.dandori.cli.Session;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.home.RecordedDomain;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.table.Task;
 import picocli.CommandLine.Command;
@@ -35,7 +36,8 @@ public final class SubmitCommand extends StartingCommand {
         }
         if (!options.quiet) {
             context.say("Submitted " + Words.count(submitter.table().tasks().size(), "task") + "; 'dandori "
-                    + (submitter.table().tasks().stream().allMatch(Task::tty) ? "attach " : "wait ") + job
+                    + (TaskPages.examples(submitter.table().tasks()).stream().allMatch(Task::tty) ? "attach " : "wait ")
+                    + job
                     + "' follows the job.");
             context.say(adviceOnDisconnecting(context, session));
             if (options.failures.onEnd != null) {

@@ -2,6 +2,7 @@ package org.dandori.cli.run;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,6 +23,9 @@ import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.format.table.LoadedTable;
+import org.dandori.internal.json.Ability;
+import org.dandori.internal.packing.AlikeTasks;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -41,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 public final class Submitter {
     private static final int TASKS_PER_MESSAGE = 4000;
 
-    private static final int MOST_READINGS = 5;
+    private static final int MOST_READINGS = 6;
     private static final String OVERTAKEN = "another job uses its files";
 
     private final Context context;
@@ -52,13 +56,16 @@ public final class Submitter {
     private final int maxRunning;
     private final String policy;
     /** The same however often the submission is repeated, so that it makes one job. */
-    private final String key;
+    String key;
 
     private final boolean interactive;
     private final String command;
 
     /** The table's tasks, with their images settled. */
     private final List<Task> asked;
+
+    /** The manager has found another job at work on the same files. */
+    private boolean overtaken;
 
     private JobFiles jobFiles;
     private JobFiles.@Nullable Prepared prepared;
@@ -86,8 +93,11 @@ public final class Submitter {
                 + ProcessHandle.current().pid();
         interactive = given.typed() && (loaded.table().tasks().size() == 1 || options.shellLine);
         asked = JobImages.settle(context, loaded, !this.after.isEmpty());
-        jobFiles = read(
-                this.after.isEmpty() ? "" : "it runs if job " + String.join(" or ", this.after) + " changes its files");
+        jobFiles = read(doubtOfAfter());
+    }
+
+    private String doubtOfAfter() {
+        return after.isEmpty() ? "" : "it runs if job " + String.join(" or ", after) + " changes its files";
     }
 
     private FolderSurvey folders() {
@@ -100,7 +110,9 @@ public final class Submitter {
         for (int readings = 1; ; readings++) {
             try {
                 return new JobFiles(
-                        spec(), asked, new JobFiles.Purpose(options.only, options.force, within, doubt, null));
+                        spec(),
+                        asked,
+                        new JobFiles.Purpose(options.only, options.force, within, doubt, overtaken, null));
             } catch (InputException e) {
                 if (readings == MOST_READINGS || !JobFiles.isPassing(e)) {
                     throw e;
@@ -179,8 +191,9 @@ public final class Submitter {
                 if (refused.code() != Refusal.Code.CONFLICT || readings == MOST_READINGS) {
                     throw refused;
                 }
-                // Another job is at work on the same files, so what is up to date can be told only after it.
-                jobFiles = read(OVERTAKEN);
+                // The other job may have just ended. If not, what is up to date can be told only after it.
+                overtaken = true;
+                jobFiles = read(readings == 1 ? doubtOfAfter() : OVERTAKEN);
                 prepared = null;
             }
         }
@@ -204,12 +217,16 @@ public final class Submitter {
             Uploads.send(client, "", "", attached, attachedFrom, bytes -> {});
         }
         List<Submission.AddTasks> parts = new ArrayList<>();
+        // An older manager gets every task spelt out.
+        List<Task> all =
+                Ability.PACKED_TASKS.isIn(client.welcome().abilities()) ? tasks : Collections.unmodifiableList(tasks);
         int sent = 0;
-        for (; tasks.size() - sent > TASKS_PER_MESSAGE; sent += TASKS_PER_MESSAGE) {
+        while (all.size() - sent > TASKS_PER_MESSAGE || TaskPages.packedAt(all, sent) != null) {
+            List<Task> part = TaskPages.part(all, sent, TASKS_PER_MESSAGE);
+            List<AlikeTasks> packed = TaskPages.packedIn(part);
             parts.add(new Submission.AddTasks(
-                    key,
-                    tasks.subList(sent, sent + TASKS_PER_MESSAGE),
-                    jobFiles.makings(sent, sent + TASKS_PER_MESSAGE)));
+                    key, packed.isEmpty() ? part : List.of(), jobFiles.makings(sent, sent + part.size()), packed));
+            sent += part.size();
         }
         client.callEach(parts);
         Submission.Submitted submitted = client.call(new Submission.Submit(
@@ -243,7 +260,7 @@ public final class Submitter {
 
     private Map<String, String> environment(List<Task> all) {
         Map<String, String> variables = new TreeMap<>(SubmitterEnvironment.filter(context.environment(), all));
-        for (Task task : all) {
+        for (Task task : TaskPages.examples(all)) {
             if (task.tty()) {
                 variables.put(
                         TerminalSettings.VARIABLE, LocalWindow.settings(context).text());

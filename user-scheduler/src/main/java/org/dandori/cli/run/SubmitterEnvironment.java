@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.dandori.internal.command.CommandText;
+import org.dandori.internal.packing.AlikeTasks;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.shell.ShellQuoting;
 import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.Task;
@@ -44,6 +46,10 @@ public final class SubmitterEnvironment {
             }
         }
         for (int i = 0; i < tasks.size() && !secrets.isEmpty(); i++) {
+            AlikeTasks page = TaskPages.packedAt(tasks, i);
+            if (i % AlikeTasks.SIZE != 0 && page != null && !page.mayDifferIn('$')) {
+                continue;
+            }
             Task task = tasks.get(i);
             moveNamed(task.setup(), secrets, kept);
             moveNamed(CommandText.unquoted(task), secrets, kept);

@@ -166,11 +166,8 @@ public final class TableOptions {
         boolean read = stdin
                 || (isCommandList && words.contains("-"))
                 || (Sweep.hasValues(words) && (words.contains("-") || words.contains("/dev/stdin")));
-        if (tasks.typed() && !read && !tasks.isOneTerminal() && StandardInput.isPipe(context)) {
-            context.say("Standard input is a pipe, and is not read; "
-                    + (array != null || Sweep.hasValues(words)
-                            ? "':::: -' takes values from it."
-                            : "--stdin passes it to the command."));
+        if (tasks.typed() && !read && !tasks.isOneTerminal()) {
+            StandardInput.noteIfPipe(context, array != null || Sweep.hasValues(words));
         }
     }
 

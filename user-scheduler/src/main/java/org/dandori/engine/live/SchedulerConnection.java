@@ -79,7 +79,7 @@ final class SchedulerConnection {
 
     void run(String name, BooleanSupplier done) throws IOException, InterruptedException {
         try {
-            link.send(new FromScheduler.Attach(name));
+            link.send(new FromScheduler.Attach(name, true));
             link.flush();
             threads.execute(this::listen);
             while (!done.getAsBoolean()) {

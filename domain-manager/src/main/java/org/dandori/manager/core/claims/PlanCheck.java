@@ -79,11 +79,13 @@ final class PlanCheck {
             throw new InputException("the position of task " + task.quoted() + " is not a finite number");
         }
         Claim claim = wish.toClaim();
-        if (claim.purpose() == Claim.Purpose.MOVE && task.spec.migrate() == Migrate.NEVER) {
+        if (claim.purpose() == Claim.Purpose.MOVE && task.like().migrate() == Migrate.NEVER) {
             throw new InputException("task " + task.quoted() + " cannot be moved: it has migrate: never");
         }
         if (claim.purpose() == Claim.Purpose.COPY
-                && (!task.spec.repeatable() || task.spec.ranks() > 1 || task.spec.migrate() == Migrate.NEVER)) {
+                && (!task.like().repeatable()
+                        || task.like().ranks() > 1
+                        || task.like().migrate() == Migrate.NEVER)) {
             throw new InputException("task " + task.quoted() + " cannot have a second copy: it is not repeatable");
         }
         checkTarget(task, claim.target());
@@ -96,7 +98,7 @@ final class PlanCheck {
     }
 
     private void checkTarget(TaskEntry task, Target target) {
-        if (target instanceof Target.Ring && task.spec.ranks() > 1) {
+        if (target instanceof Target.Ring && task.like().ranks() > 1) {
             throw new InputException(
                     "task " + task.quoted() + " has several ranks, and a ring places one process at a time");
         }
@@ -108,7 +110,7 @@ final class PlanCheck {
         }
         if (target instanceof Target.Nodes nodes) {
             // Its scheduler may not have heard of its new limits, or be too old to know its patterns.
-            boolean possible = task.limits() != null || Additions.hasPatterns(task.spec);
+            boolean possible = task.limits() != null || Additions.hasPatterns(task.like());
             for (String name : nodes.names()) {
                 NodeEntry node = world.nodes.get(name);
                 if (node == null && !world.removedNodes.contains(name)) {

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.protocol.claims.ToScheduler;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class SchedulerSession {
     private static final double LEAST_LOAD = 0.15;
 
+    private static final int ROOM_OF_A_PACKED_PAGE = 50;
+
     final long number;
     final UserEntry user;
 
@@ -45,6 +48,7 @@ final class SchedulerSession {
     double roomNewsAt;
     long version;
     boolean awaitingAnswer;
+    boolean takesPacked;
     boolean urgent;
     boolean reminderSet;
     boolean watched;
@@ -101,6 +105,7 @@ final class SchedulerSession {
                 deltas.add(delta);
                 room -= 1
                         + delta.added().size()
+                        + delta.packed().size() * ROOM_OF_A_PACKED_PAGE
                         + delta.updates().size()
                         + delta.files().size();
                 if (delta.ended()) {
@@ -119,11 +124,13 @@ final class SchedulerSession {
         JobSpec spec = lease.opened ? null : job.spec.withoutEnv();
         lease.opened = true;
         lease.sentPolicy = job.policy.get();
-        List<Task> added = job.graph.page(lease.sentTasks, room);
-        lease.sentTasks += added.size();
+        List<AlikeTasks> packed = takesPacked ? job.graph.packedPages(lease.sentTasks) : List.of();
+        int most = takesPacked ? job.graph.untilPacked(lease.sentTasks, room) : room;
+        List<Task> added = packed.isEmpty() ? job.graph.page(lease.sentTasks, most) : List.of();
+        lease.sentTasks += added.size() + packed.size() * AlikeTasks.SIZE;
         if (lease.sentTasks < job.graph.size()) {
             return new ToScheduler.JobDelta(
-                    job.id, spec, job.policy.get(), added, List.of(), List.of(), List.of(), false, false);
+                    job.id, spec, job.policy.get(), added, List.of(), List.of(), List.of(), false, false, packed);
         }
         // Once the job is over, only the run times are of any use.
         TaskChanges.Batch batch =
@@ -143,7 +150,7 @@ final class SchedulerSession {
             lease.askVersion = version;
         }
         return new ToScheduler.JobDelta(
-                job.id, spec, job.policy.get(), added, updates, unfit, files, asked, complete && lease.ended);
+                job.id, spec, job.policy.get(), added, updates, unfit, files, asked, complete && lease.ended, packed);
     }
 
     private ToScheduler.NodeView view(NodeEntry node) {

@@ -119,6 +119,7 @@ public final class Schedulers {
             return;
         }
         if (message instanceof FromScheduler.Attach attach) {
+            session.takesPacked = attach.takesPacked();
             attach(session, attach.name());
         } else if (message instanceof FromScheduler.Seen seen) {
             seen(session, seen.version());

@@ -40,13 +40,13 @@ public final class NewLimits {
                 world,
                 job.user,
                 job.spec,
-                chosen.stream().map(task -> limits.applyTo(task.spec)).toList());
+                chosen.stream().map(task -> limits.applyTo(task.spec())).toList());
         chosen.forEach(task -> task.setLimits(limits));
     }
 
     /** A skipped task still has its first memory, where one that failed may have grown from that. */
     private static List<Object> sortOf(TaskEntry task) {
-        Task spec = task.spec;
+        Task spec = task.spec();
         return List.of(spec.kind(), spec.memoryMax() > 0 ? spec.memoryMax() : spec.memory(), spec.timeout());
     }
 }

@@ -18,7 +18,7 @@ public final class PeakLearning {
 
     public static void learn(TaskEntry task, Ending ending) {
         JobEntry job = task.job;
-        String kind = task.spec.kind();
+        String kind = task.spec().kind();
         Stored.Peak known = job.user.peaks.get().get(kind);
         // A run that was cut short shows only that the kind takes at least so much.
         long least =

@@ -20,7 +20,7 @@ record EarlierFailures(Jobs jobs, FileCatalog catalog, TaskEntry task) {
 
     /** The task, with a variable that names them, and able to start without their outputs. */
     Task taskToRun() {
-        Task spec = task.spec;
+        Task spec = task.spec();
         if (spec.afterAny().isEmpty() && task.job.spec.failures() == null) {
             return spec;
         }
@@ -45,7 +45,7 @@ record EarlierFailures(Jobs jobs, FileCatalog catalog, TaskEntry task) {
 
     private List<String> names() {
         List<String> names = new ArrayList<>();
-        task.unsuccessfulDependencies().forEach(other -> names.add(other.spec.id()));
+        task.unsuccessfulDependencies().forEach(other -> names.add(other.id()));
         for (String id : task.job.spec.after()) {
             JobSummary earlier = jobs.summary(id);
             // One that has been retried since, or has left the history, proves nothing either.
@@ -61,8 +61,8 @@ record EarlierFailures(Jobs jobs, FileCatalog catalog, TaskEntry task) {
     List<String> unmade() {
         List<String> unmade = new ArrayList<>();
         for (TaskEntry maker : task.unsuccessfulDependencies()) {
-            maker.spec.outputs().stream()
-                    .filter(output -> !maker.spec.inputs().contains(output)
+            maker.spec().outputs().stream()
+                    .filter(output -> !maker.spec().inputs().contains(output)
                             && catalog.writers().within(output).stream()
                                     .map(task.job.graph.tasks::get)
                                     .allMatch(writer -> writer.state().endedBadly()))

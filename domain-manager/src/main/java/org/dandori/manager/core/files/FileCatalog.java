@@ -95,7 +95,7 @@ public final class FileCatalog {
         entries.forEach(this::enter);
         if (entries.stream().anyMatch(this::waits)) {
             job.graph.tasks.stream()
-                    .filter(task -> !task.spec.outputs().isEmpty())
+                    .filter(task -> !task.like().outputs().isEmpty())
                     .forEach(task -> away.add(task.index));
         }
     }
@@ -181,7 +181,7 @@ public final class FileCatalog {
     /** The known files of one of a task's outputs, less those of other tasks' outputs that lie in it. */
     public List<FileEntry> valueOf(TaskEntry task, String output) {
         Set<String> nested = new HashSet<>(writers().nestedIn(output));
-        task.spec.outputs().forEach(nested::remove);
+        task.like().outputs().forEach(nested::remove);
         return select(List.of(output)).stream()
                 .filter(file -> !FilePaths.liesIn(nested, file.path()))
                 .toList();
@@ -191,14 +191,14 @@ public final class FileCatalog {
     boolean isShared(TaskEntry task, String output) {
         return writers().declaring(output).stream()
                 .anyMatch(index -> index != task.index
-                        && !job.graph.tasks.get(index).spec.inputs().contains(output));
+                        && !job.graph.tasks.get(index).like().inputs().contains(output));
     }
 
     /** Whether what the task makes there takes the place of all that earlier attempts made. */
     boolean replacesEarlier(TaskEntry task, String output) {
         return FilePaths.isSafe(output)
                 && !kept.covers(output)
-                && (task.spec.inputs().contains(output) || !isShared(task, output));
+                && (task.like().inputs().contains(output) || !isShared(task, output));
     }
 
     /** The tasks whose outputs may not all be home. */
@@ -218,15 +218,15 @@ public final class FileCatalog {
 
     /** Its outputs and its record, which comes last so that it never vouches for what is not there yet. */
     List<FileEntry> madeBy(TaskEntry task) {
-        if (task.state() != State.DONE || task.spec.outputs().isEmpty()) {
+        if (task.state() != State.DONE || task.like().outputs().isEmpty()) {
             return List.of();
         }
-        return Stream.concat(select(task.spec.outputs()).stream().filter(file -> !file.isForeign()), recordsOf(task))
+        return Stream.concat(select(task.like().outputs()).stream().filter(file -> !file.isForeign()), recordsOf(task))
                 .toList();
     }
 
     Stream<FileEntry> recordsOf(TaskEntry task) {
-        return OutputRecord.placesOf(task.spec).stream().map(files::get).filter(Objects::nonNull);
+        return OutputRecord.placesOf(task.spec()).stream().map(files::get).filter(Objects::nonNull);
     }
 
     boolean isUndelivered(TaskEntry task) {
@@ -244,7 +244,7 @@ public final class FileCatalog {
 
     Writers writers() {
         for (; tasksIndexed < job.graph.size(); tasksIndexed++) {
-            Task task = job.graph.tasks.get(tasksIndexed).spec;
+            Task task = job.graph.tasks.get(tasksIndexed).like();
             writers.add(tasksIndexed, task.outputs());
             usesFiles |= !task.inputs().isEmpty() || !task.outputs().isEmpty();
         }
@@ -263,9 +263,10 @@ public final class FileCatalog {
     void copied(String holder, List<FileEntry> copies) {
         for (FileEntry copy : copies) {
             FileEntry known = files.get(copy.path());
+            // A deleted file can come back to the folder from a cache, and must then be deleted again.
             if (known != null
                     && known.digest().equals(copy.digest())
-                    && !known.holders().isEmpty()) {
+                    && (!known.holders().isEmpty() || holder.equals(FileEntry.HOME))) {
                 if (holder.equals(FileEntry.HOME) && !known.isHome()) {
                     writersOf(known.path()).forEach(index -> deliveries.put(index, world.now));
                     arrivalOf.put(known.path(), ++arrivals);

@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.folder.MarkedFiles;
+import org.dandori.internal.paths.PathSet;
+import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.JobSummary;
 import org.dandori.internal.protocol.job.Origin;
@@ -121,7 +123,8 @@ public final class FileConflicts {
                     && !other.spec.knownOrigin().sharing().isEmpty()) {
                 catalogs.of(other)
                         .away()
-                        .map(task -> new Clash(other, task, task.spec.outputs().get(0), true, true))
+                        .map(task ->
+                                new Clash(other, task, task.like().outputs().get(0), true, true))
                         .filter(clash -> stands(job, clash))
                         .forEach(clashes::add);
             }
@@ -177,7 +180,7 @@ public final class FileConflicts {
      *
      * @param reused the tasks that it found up to date
      */
-    public boolean outdates(JobEntry job, Set<String> reused) {
+    public boolean outdates(JobEntry job, Set<String> reused, List<FileEntry> files) {
         Origin.Reading reading = job.spec.knownOrigin().reading();
         if (!catalogs.of(job).usesFiles()) {
             return false;
@@ -185,8 +188,29 @@ public final class FileConflicts {
         if (reading != null && forgotten.getOrDefault(job.spec.folder(), 0.0) > reading.at()) {
             return true;
         }
-        return !reused.isEmpty()
+        return (!reused.isEmpty() || (reading != null && !reading.marksUsersOwn() && anyInOthersOutput(job, files)))
                 && (!find(job, reused).isEmpty() || new NewerOutputs(catalogs, job, neighbours(job)).exist());
+    }
+
+    /** Whether it was given files that lie in another job's output folder, and that this job does not make. */
+    private boolean anyInOthersOutput(JobEntry job, List<FileEntry> files) {
+        Set<String> outputs = new HashSet<>();
+        for (JobEntry other : neighbours(job)) {
+            paths(job)
+                    .reads()
+                    .meet(
+                            paths(other).writes(),
+                            (own, theirs) -> paths(job)
+                                    .relative(paths(other).absolute(theirs.declared()))
+                                    .ifPresent(outputs::add));
+        }
+        PathSet theirs = new PathSet(outputs);
+        return !outputs.isEmpty()
+                && files.stream()
+                        .anyMatch(file -> !file.isFolder()
+                                && !outputs.contains(file.path())
+                                && theirs.covers(file.path())
+                                && catalogs.of(job).writersOf(file.path()).isEmpty());
     }
 
     /** Something happened that may end a wait. */
@@ -270,8 +294,7 @@ public final class FileConflicts {
         IdentityHashMap<JobPaths.Use, Boolean> ahead = new IdentityHashMap<>();
         Predicate<JobPaths.Use> isAhead = use -> ahead.computeIfAbsent(
                 use,
-                unused -> use.tasks().stream()
-                        .anyMatch(task -> !task.state().ended() && !reused.contains(task.spec.id())));
+                unused -> use.tasks().stream().anyMatch(task -> !task.state().ended() && !reused.contains(task.id())));
         for (int i = others.size() - 1; i >= 0 && clashes.isEmpty(); i--) {
             JobEntry other = others.get(i);
             if (enclosing.contains(other.id)
@@ -322,7 +345,7 @@ public final class FileConflicts {
         return !task.job.hasEnded()
                 && task.state() == State.DONE
                 && !temporary.isEmpty()
-                && task.spec.outputs().stream()
+                && task.like().outputs().stream()
                         .anyMatch(output -> temporary.covers(output)
                                 || !temporary.within(output).isEmpty());
     }

@@ -32,11 +32,13 @@ public record FileListings(FileConflicts conflicts, JobEntry job, FileCatalog ca
         while (indexes.hasNext() && count < FileRequest.BATCH) {
             TaskEntry task = job.graph.tasks.get(indexes.next());
             List<FileEntry> some = chosen.isEmpty() || chosen.contains(task) ? listed(task, request.kind()) : List.of();
+            if (!some.isEmpty() && request.any()) {
+                page.add(new FileRequest.Left(task.spec().id(), some.subList(0, 1)));
+                break;
+            }
             if (!some.isEmpty()) {
                 page.add(new FileRequest.Left(
-                        task.spec.id(),
-                        some,
-                        request.kind() == FileRequest.Kind.WAITING ? replacing(task) : List.of()));
+                        task.id(), some, request.kind() == FileRequest.Kind.WAITING ? replacing(task) : List.of()));
                 count += some.size();
             }
         }
@@ -54,13 +56,13 @@ public record FileListings(FileConflicts conflicts, JobEntry job, FileCatalog ca
     }
 
     private List<FileRequest.Whole> replacing(TaskEntry task) {
-        List<String> outputs = task.spec.outputs();
+        List<String> outputs = task.like().outputs();
         return outputs.stream()
-                .filter(output -> catalog.replacesEarlier(task, output))
+                .filter(output -> catalog.replacesEarlier(task, output) && !isBeingRewritten(task, output))
                 .map(output -> new FileRequest.Whole(
                         output,
                         outputs,
-                        task.spec.inputs().contains(output),
+                        task.like().inputs().contains(output),
                         catalog.valueOf(task, output).stream()
                                 .filter(file -> !file.isForeign())
                                 .toList()))
@@ -93,8 +95,22 @@ public record FileListings(FileConflicts conflicts, JobEntry job, FileCatalog ca
                                         file -> file.isHome() || file.holders().isEmpty())) {
                     catalog.away.remove(task.index);
                 }
-                yield made.stream().filter(catalog::waits).toList();
+                List<String> busy = task.spec().outputs().stream()
+                        .filter(output -> isBeingRewritten(task, output))
+                        .toList();
+                yield made.stream()
+                        .filter(catalog::waits)
+                        .filter(file -> busy.isEmpty()
+                                || !(FilePaths.isOwn(file.path()) || FilePaths.anyCovers(busy, file.path())))
+                        .toList();
             }
         };
+    }
+
+    /** A later task may be at the output in the job's folder, where a delivery would undo its work. */
+    private boolean isBeingRewritten(TaskEntry task, String output) {
+        return catalog.valueOf(task, output).stream()
+                .flatMap(file -> catalog.makersOf(file.path()))
+                .anyMatch(maker -> maker.state() != State.DONE && !maker.live().isEmpty());
     }
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
 
     RunFiles.Files of(TaskEntry task) {
-        List<FileEntry> inputs = inputsOf(task.spec);
+        List<FileEntry> inputs = inputsOf(task.spec());
         return new RunFiles.Files(failures.taskToRun(), inputs, plan(task, inputs));
     }
 
@@ -48,7 +48,7 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
         if (readsUndeclared(task)) {
             // All that was made elsewhere must be in the folder first.
             catalog.away()
-                    .forEach(maker -> catalog.select(maker.spec.outputs()).stream()
+                    .forEach(maker -> catalog.select(maker.spec().outputs()).stream()
                             .filter(file -> !file.isHome() && !file.holders().isEmpty())
                             .forEach(found::add));
         }
@@ -71,7 +71,7 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
     }
 
     private @Nullable FilePlan plan(TaskEntry task, List<FileEntry> inputs) {
-        Task spec = task.spec;
+        Task spec = task.spec();
         if (spec.outputs().isEmpty() && spec.inputs().isEmpty() && inputs.isEmpty()) {
             return null;
         }
@@ -105,10 +105,17 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
         task.inputs().stream().flatMap(catalog::makersOf).forEach(makers::add);
         List<FilePlan.Arriving> arriving = new ArrayList<>();
         for (TaskEntry maker : makers) {
-            for (String output :
-                    maker.state() == State.DONE && catalog.isAway(maker) ? maker.spec.outputs() : List.<String>of()) {
+            for (String output : maker.state() == State.DONE && catalog.isAway(maker)
+                    ? maker.spec().outputs()
+                    : List.<String>of()) {
                 if (catalog.replacesEarlier(maker, output)) {
-                    arriving.add(new FilePlan.Arriving(output, maker.spec.outputs()));
+                    arriving.add(new FilePlan.Arriving(
+                            output,
+                            maker.spec().outputs(),
+                            catalog.valueOf(maker, output).stream()
+                                    .filter(FileEntry::isHome)
+                                    .map(FileEntry::path)
+                                    .toList()));
                 }
             }
         }

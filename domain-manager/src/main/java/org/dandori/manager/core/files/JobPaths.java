@@ -104,15 +104,15 @@ final class JobPaths {
     /** The task now reads other files. What it no longer reads stays listed, which can only make a job wait. */
     void revised(TaskEntry task) {
         if (task.index < indexed) {
-            Reads.of(task.spec).forEach(path -> add(reads, path, task));
+            Reads.of(task.like()).forEach(path -> add(reads, path, task));
         }
     }
 
     private void index() {
         for (; indexed < job.graph.size(); indexed++) {
             TaskEntry task = job.graph.tasks.get(indexed);
-            task.spec.outputs().forEach(path -> add(writes, path, task));
-            Reads.of(task.spec).forEach(path -> add(reads, path, task));
+            task.like().outputs().forEach(path -> add(writes, path, task));
+            Reads.of(task.like()).forEach(path -> add(reads, path, task));
         }
     }
 

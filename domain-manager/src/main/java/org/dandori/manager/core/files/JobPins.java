@@ -136,12 +136,12 @@ public final class JobPins {
 
     /** Keeps the state that the task would resume, and one that a live attempt may be about to report. */
     void reviewStates(TaskEntry task) {
-        List<Pin.Reason> states = pins.reasons(job.id, Pin.Purpose.STATE, task.spec.id());
+        List<Pin.Reason> states = pins.reasons(job.id, Pin.Purpose.STATE, task.id());
         if (states.isEmpty()) {
             return;
         }
         String saved = task.saved() == null ? "" : task.saved().checksum();
-        String before = savedByTask.put(task.spec.id(), saved);
+        String before = savedByTask.put(task.id(), saved);
         for (Pin.Reason state : states) {
             if (!state.version().equals(saved)
                     && (task.live().isEmpty() || state.version().equals(before))) {
@@ -161,7 +161,7 @@ public final class JobPins {
                     ? Set.of()
                     : catalog.away()
                             .filter(task -> task.state() == State.DONE)
-                            .flatMap(task -> OutputRecord.placesOf(task.spec).stream())
+                            .flatMap(task -> OutputRecord.placesOf(task.spec()).stream())
                             .collect(Collectors.toSet());
             changed.forEach(path -> review(path, file -> active || outlivesJob(file, records)));
             changed = new HashSet<>();

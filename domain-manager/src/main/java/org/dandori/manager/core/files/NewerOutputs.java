@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.JobSpec;
 import org.dandori.internal.protocol.job.Origin;
@@ -84,7 +85,7 @@ final class NewerOutputs {
             job.reread.set(true);
             // Contents are kept apart by user.
             if (maker.task().job.user.equals(job.user)) {
-                maker.task().spec.outputs().forEach(output -> adopt(maker, output));
+                maker.task().spec().outputs().forEach(output -> adopt(maker, output));
                 adoptExpectation(maker);
             }
         }
@@ -108,7 +109,15 @@ final class NewerOutputs {
                     .filter(path -> isOfUse(file, path))
                     .ifPresent(path -> value.add(file.withPath(path)));
         }
-        catalog.adopt(own.map(path -> catalog.select(List.of(path))).orElse(List.of()), value);
+        List<FileEntry> old =
+                new ArrayList<>(own.map(path -> catalog.select(List.of(path))).orElse(List.of()));
+        // A task that ran elsewhere knows nothing of the files that the user keeps in its output folder.
+        if (!Reads.isUpdated(maker.task().spec(), output)
+                && value.stream()
+                        .noneMatch(file -> !file.isForeign() && file.holders().indexOf(FileEntry.HOME) == 0)) {
+            old.removeIf(file -> file.isForeign() && !own.equals(Optional.of(file.path())));
+        }
+        catalog.adopt(old, value);
     }
 
     /**
@@ -126,7 +135,8 @@ final class NewerOutputs {
     private void adoptExpectation(Maker maker) {
         JobSpec theirs = maker.task().job.spec;
         Origin.Reading reading = job.spec.knownOrigin().reading();
-        FileEntry expected = catalogs.of(maker.task().job).get(OutputRecord.expectationOf(maker.task().spec));
+        FileEntry expected = catalogs.of(maker.task().job)
+                .get(OutputRecord.expectationOf(maker.task().spec()));
         if (expected != null
                 && reading != null
                 && !reading.forced()

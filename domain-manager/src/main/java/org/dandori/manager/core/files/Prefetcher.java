@@ -104,7 +104,7 @@ public final class Prefetcher {
                     && claim.target instanceof Target.Nodes nodes
                     && nodes.names().size() == 1) {
                 large.stream()
-                        .filter(file -> FilePaths.anyCovers(reader.spec.inputs(), file.path()))
+                        .filter(file -> FilePaths.anyCovers(reader.spec().inputs(), file.path()))
                         .forEach(file -> byNode.computeIfAbsent(nodes.names().get(0), unused -> new LinkedHashSet<>())
                                 .add(file));
             }
@@ -129,7 +129,7 @@ public final class Prefetcher {
                 if (next != null) {
                     tasks.add(next);
                     taken.add(next);
-                    order(run.node, catalog.inputs(next.spec.inputs()));
+                    order(run.node, catalog.inputs(next.spec().inputs()));
                 }
             }
         }

@@ -27,13 +27,13 @@ final class Rereading {
     /** @param tasks those that it was read for */
     void apply(List<TaskEntry> tasks, List<FileEntry> found) {
         List<String> names = tasks.stream()
-                .flatMap(task -> Reads.of(task.spec).stream())
+                .flatMap(task -> Reads.of(task.like()).stream())
                 .distinct()
                 .toList();
         List<FileEntry> old = new ArrayList<>(catalog.select(names));
-        tasks.stream().filter(task -> !task.spec.outputs().isEmpty()).forEach(task -> {
-            old.addAll(catalog.select(task.spec.outputs()));
-            catalog.drop(OutputRecord.expectationOf(task.spec));
+        tasks.stream().filter(task -> !task.like().outputs().isEmpty()).forEach(task -> {
+            old.addAll(catalog.select(task.like().outputs()));
+            catalog.drop(OutputRecord.expectationOf(task.spec()));
         });
         // What lies elsewhere is newer than the folder's, and a temporary file that is gone can be made again.
         old.removeIf(file -> !file.isHome() || catalog.temporary.covers(file.path()) || isUnseen(file));

@@ -41,7 +41,7 @@ public record ReturnedValues(World world, Pins pins, JobEntry job) {
         if (content.size() < 0 || !Digests.isDigest(content.digest())) {
             throw Refusals.badInput("a value needs a size and a SHA-256 checksum");
         }
-        String task = run.attempt.task.spec.id();
+        String task = run.attempt.task.id();
         String prefix = run.number + " ";
         reasons(task).filter(reason -> reason.version().startsWith(prefix)).forEach(old -> pins.remove(job.id, old));
         pins.add(job, new Pin.Reason(Pin.Purpose.VALUE, task, prefix + content.size()), content.digest());

@@ -26,7 +26,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
         TaskEntry task = run.attempt.task;
         Ending ending = exit.ending();
         if (task.state().ended()
-                || (exit.outputs().isEmpty() && task.spec.outputs().isEmpty())) {
+                || (exit.outputs().isEmpty() && task.like().outputs().isEmpty())) {
             return ending;
         }
         if (ending.kind() == Ending.Kind.INPUT_LOST) {
@@ -37,14 +37,14 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
                     .orElse(ending);
         }
         if (ending.kind() != Ending.Kind.REUSED && (ending.seconds() > 0 || ending.kind() == Ending.Kind.DONE)) {
-            catalog.drop(OutputRecord.expectationOf(task.spec));
+            catalog.drop(OutputRecord.expectationOf(task.spec()));
         }
         if (ending.kind() == Ending.Kind.REUSED) {
-            FileEntry expected = catalog.get(OutputRecord.expectationOf(task.spec));
+            FileEntry expected = catalog.get(OutputRecord.expectationOf(task.spec()));
             task.made = expected == null ? null : expected.made();
         }
         recordLeft(task, exit);
-        List<String> declared = task.spec.outputs().stream()
+        List<String> declared = task.like().outputs().stream()
                 .map(path -> FilePaths.normalize(job.spec.folder(), path))
                 .toList();
         List<FileEntry> made = exit.outputs().stream()
@@ -63,7 +63,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
                 run,
                 declared,
                 made.stream()
-                        .filter(file -> task.spec.ranks() == 1 || prevails(run, file))
+                        .filter(file -> task.like().ranks() == 1 || prevails(run, file))
                         .toList());
         if (!ending.remark().isEmpty()) {
             catalog.remark("task " + task.quoted() + ": " + ending.remark());
@@ -73,7 +73,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
             catalog.remark("the agent on " + run.node.name
                     + " is too old to tell a new output from one that was there before; upgrade that node");
         }
-        if (task.spec.ranks() == 1 || !run.attempt.runs.isEmpty() || job.spec.origin() == null) {
+        if (task.like().ranks() == 1 || !run.attempt.runs.isEmpty() || job.spec.origin() == null) {
             return ending;
         }
         // Any rank may write an output, so only the last to end can tell that none did.
@@ -87,8 +87,8 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
     }
 
     private static boolean isRecordOf(TaskEntry task, FileEntry file) {
-        return OutputRecord.placesOf(task.spec).contains(file.path())
-                || file.path().equals(OutputRecord.expectationOf(task.spec));
+        return OutputRecord.placesOf(task.spec()).contains(file.path())
+                || file.path().equals(OutputRecord.expectationOf(task.spec()));
     }
 
     /** An output is one attempt's: nothing that an earlier one made stays in it. */
@@ -123,7 +123,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
 
     private void recordLeft(TaskEntry task, FromAgent.Exited exit) {
         String own = FilePaths.LEFT + task.index;
-        if (task.spec.ranks() == 1 && task.attemptCount() > 1 && exit.ending().seconds() > 0) {
+        if (task.like().ranks() == 1 && task.attemptCount() > 1 && exit.ending().seconds() > 0) {
             FilePaths.select(catalog.files, own).forEach(earlier -> catalog.drop(earlier.path()));
         }
         catalog.record(exit.outputs().stream()
@@ -157,17 +157,17 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
         if (makers.size() > 1
                 && makers.stream()
                         .anyMatch(index ->
-                                job.graph.tasks.get(index).spec.inputs().contains(known.path()))) {
+                                job.graph.tasks.get(index).like().inputs().contains(known.path()))) {
             return "the input " + Printable.quote(known.path()) + " was lost, and several tasks had updated it in turn";
         }
         for (int index : makers) {
             TaskEntry maker = job.graph.tasks.get(index);
             if (maker.state() == State.DONE) {
-                if (maker.spec.migrate() == Migrate.NEVER && !maker.reused()) {
+                if (maker.spec().migrate() == Migrate.NEVER && !maker.reused()) {
                     return "the input " + Printable.quote(known.path()) + " was lost, and with migrate: never "
                             + maker.quoted() + " is not run twice";
                 }
-                catalog.drop(OutputRecord.expectationOf(maker.spec));
+                catalog.drop(OutputRecord.expectationOf(maker.spec()));
                 catalog.record(List.of(known.withHolders(List.of())));
                 tasks.apply(maker, new TaskEvent.Reopen("its output " + Printable.quote(known.path()) + " was lost"));
                 schedulers.hurry(job);

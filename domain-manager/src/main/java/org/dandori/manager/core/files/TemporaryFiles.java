@@ -23,7 +23,7 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
     /** Deletes those that this task was the last to read. */
     void taskEnded(TaskEntry task) {
         if (task.state() == State.DONE && !catalog.temporary.isEmpty() && job.spec.origin() != null) {
-            discard(catalog.select(Reads.of(task.spec)).stream()
+            discard(catalog.select(Reads.of(task.like())).stream()
                     .filter(file -> isSpare(file) && !hasReader(file))
                     .toList());
         }
@@ -54,8 +54,8 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
             for (int i = maker.dependents.size() - 1; i >= 0; i--) {
                 TaskEntry reader = maker.dependents.get(i);
                 if (reader.state() != State.DONE
-                        && (FilePaths.anyCovers(Reads.of(reader.spec), file.path())
-                                || !reader.spec.requires().paths().isEmpty())) {
+                        && (FilePaths.anyCovers(Reads.of(reader.spec()), file.path())
+                                || !reader.spec().requires().paths().isEmpty())) {
                     return true;
                 }
             }
@@ -72,16 +72,15 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
         Map<String, List<FileEntry>> byNode = new TreeMap<>();
         for (FileEntry file : spare) {
             Set<String> holders = new TreeSet<>(file.holders());
-            if (file.isHome()) {
-                job.spec.knownOrigin().sharing().stream()
-                        .filter(this::isUp)
-                        .findFirst()
-                        .ifPresent(holders::add);
-            }
+            // An earlier job may have left the same contents in the folder, unknown to this one.
+            job.spec.knownOrigin().sharing().stream()
+                    .filter(this::isUp)
+                    .findFirst()
+                    .ifPresent(holders::add);
             holders.stream()
                     .filter(this::isUp)
                     .forEach(node -> byNode.computeIfAbsent(node, unused -> new ArrayList<>())
-                            .add(file));
+                            .add(file.alsoAt(FileEntry.HOME)));
         }
         byNode.forEach((node, some) ->
                 world.out.tell(world.node(node), new ToAgent.AboutFiles(new FileOrder.Discard(catalog.owner(), some))));

@@ -51,7 +51,7 @@ public final class Attempts {
         attempt.slot = Slots.next(task);
         hooks.attemptStarting.send(attempt);
         for (NodeEntry node : inOrderOfRanks(task, nodes)) {
-            Amount demand = node.demand(task.spec);
+            Amount demand = node.demand(task.spec());
             LiveRun run = new LiveRun(
                     world.newRunNumber(),
                     attempt,
@@ -90,7 +90,7 @@ public final class Attempts {
         TaskEntry task = attempt.task;
         SavedState saved = task.saved();
         if (saved != null) {
-            double cpuSeconds = saved.seconds() * task.spec.cpus();
+            double cpuSeconds = saved.seconds() * task.like().cpus();
             task.setSaved(null);
             task.job.lostSeconds.set(task.job.lostSeconds.get() + cpuSeconds);
             hooks.workLost.send(new Hooks.WorkLost(attempt, cpuSeconds));

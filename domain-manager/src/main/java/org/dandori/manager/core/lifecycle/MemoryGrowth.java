@@ -16,7 +16,7 @@ final class MemoryGrowth {
 
     /** The memory for its next attempt: twice as much, as far as it may and can have that. 0 if it gets no more. */
     static long next(World world, TaskEntry task, Ending ending) {
-        Task spec = task.spec;
+        Task spec = task.spec();
         if (!ending.outOfMemory() || ending.kind() != Ending.Kind.FAILED || spec.memory() >= spec.memoryMax()) {
             return 0;
         }
@@ -35,7 +35,7 @@ final class MemoryGrowth {
 
     /** The ending, with what happens next or what its user can do. */
     static Ending explained(TaskEntry task, Ending ending, long next) {
-        Task spec = task.spec;
+        Task spec = task.spec();
         String advice;
         if (!ending.outOfMemory() || ending.kind() != Ending.Kind.FAILED || spec.memory() == 0) {
             return ending;

@@ -116,7 +116,8 @@ public final class RunEndings {
         TaskEntry task = attempt.task;
         boolean evicted = attempt.wasEvicted(ending);
         if (ending.kind() == Ending.Kind.FAILED && !evicted) {
-            if (attempt.stop() == StopReason.LIMIT || (ending.outOfMemory() && task.spec.memoryMax() > 0)) {
+            if (attempt.stop() == StopReason.LIMIT
+                    || (ending.outOfMemory() && task.spec().memoryMax() > 0)) {
                 task.useUpRetries();
             } else {
                 task.countFailure();
@@ -125,7 +126,9 @@ public final class RunEndings {
             task.countLoss();
         }
         if (Transitions.isMishap(ending.kind()) || (evicted && ending.kind() != Ending.Kind.SAVED)) {
-            double lost = Math.max(0, ending.seconds() - attempt.secondsSaved) * task.spec.cpus() * task.spec.ranks();
+            double lost = Math.max(0, ending.seconds() - attempt.secondsSaved)
+                    * task.like().cpus()
+                    * task.like().ranks();
             task.job.lostSeconds.set(task.job.lostSeconds.get() + lost);
             hooks.workLost.send(new Hooks.WorkLost(attempt, lost));
         }

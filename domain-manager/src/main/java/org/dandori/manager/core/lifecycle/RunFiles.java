@@ -19,7 +19,7 @@ public interface RunFiles {
             Task task, List<FileEntry> inputs, @Nullable FilePlan plan) {}
 
     default Files filesOf(TaskEntry task) {
-        return new Files(task.spec, List.of(), null);
+        return new Files(task.spec(), List.of(), null);
     }
 
     /** Takes in the files that a run reports, and returns the ending that counts in their light. */

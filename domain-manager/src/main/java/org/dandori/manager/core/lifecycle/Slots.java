@@ -18,7 +18,7 @@ public final class Slots {
 
     /** The lowest number that is free; 0 for a task that wants none. */
     static int next(TaskEntry task) {
-        if (!isWantedBy(task.spec)) {
+        if (!isWantedBy(task.spec())) {
             return 0;
         }
         BitSet taken = new BitSet();

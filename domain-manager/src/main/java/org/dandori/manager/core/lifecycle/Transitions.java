@@ -88,7 +88,7 @@ final class Transitions {
             return new Placed(others, was.suspended(), was.reason());
         }
         // Ctrl-C cancels, also where it travels through the task's terminal.
-        boolean interrupted = attempt.task.spec.tty() && Objects.equals(ending.signal(), SIGINT);
+        boolean interrupted = attempt.task.spec().tty() && Objects.equals(ending.signal(), SIGINT);
         if (attempt.cancelled() || interrupted) {
             return new Cancelled();
         }
@@ -102,20 +102,21 @@ final class Transitions {
     /** Null if the task is tried again. */
     private static @Nullable String finalFailure(TaskEntry task, Ending ending, String where) {
         Ending.Kind kind = ending.kind();
-        if (kind == Ending.Kind.FAILED && task.failures() > task.spec.retries()) {
+        if (kind == Ending.Kind.FAILED && task.failures() > task.spec().retries()) {
             return Wording.of(ending) + " on " + where + (ending.remark().isEmpty() ? "" : "; " + ending.remark());
         }
         String whereAndWhy = where + (ending.message().isEmpty() ? "" : ": " + ending.message());
         if (isMishap(kind)
-                && task.spec.migrate() == Migrate.NEVER
+                && task.like().migrate() == Migrate.NEVER
                 && (kind == Ending.Kind.LOST || ending.seconds() > 0)) {
-            return "lost on " + whereAndWhy + "; with " + (task.spec.tty() ? "a terminal" : "migrate: never")
+            return "lost on " + whereAndWhy + "; with " + (task.spec().tty() ? "a terminal" : "migrate: never")
                     + " it is not run twice";
         }
         if (kind == Ending.Kind.LOST && task.losses() >= MOST_LOSSES) {
             return "its node went down " + task.losses() + " times while it ran, last " + whereAndWhy;
         }
-        if (kind == Ending.Kind.INPUT_LOST && task.attemptCount() >= MOST_FAILED_FETCHES + task.spec.retries()) {
+        if (kind == Ending.Kind.INPUT_LOST
+                && task.attemptCount() >= MOST_FAILED_FETCHES + task.spec().retries()) {
             return "its inputs could not be fetched to " + whereAndWhy;
         }
         return null;

@@ -109,7 +109,7 @@ public final class MemoryQuota {
     }
 
     private static boolean mayRestart(LiveAttempt attempt) {
-        return attempt.task.spec.migrate() != Migrate.NEVER;
+        return attempt.task.like().migrate() != Migrate.NEVER;
     }
 
     private static long memory(LiveAttempt attempt) {

@@ -82,7 +82,7 @@ public record NodeAdmin(World world, Jobs jobs, Capacity capacity, Evictions evi
         NodeEntry node = world.node(drain.node());
         List<LiveAttempt> attempts = node.attempts();
         long staying = attempts.stream()
-                .filter(attempt -> attempt.task.spec.migrate() == Migrate.NEVER)
+                .filter(attempt -> attempt.task.like().migrate() == Migrate.NEVER)
                 .count();
         node.letFinish.set(drain.letFinish());
         admit(node, Admission.DRAINING);

@@ -79,12 +79,12 @@ public final class Capacity {
     /** One node for each rank, or nothing if they do not all fit now. */
     public List<NodeEntry> find(TaskEntry task, ClaimSet.Shape shape, Target target) {
         // A task that moves takes its resources with it.
-        if (!task.spec.uses().isEmpty()
+        if (!task.spec().uses().isEmpty()
                 && shape.purpose() != Claim.Purpose.MOVE
                 && world.resources.lackedBy(task) != null) {
             return List.of();
         }
-        int wanted = task.spec.ranks();
+        int wanted = task.like().ranks();
         List<NodeEntry> found = new ArrayList<>(1);
         for (NodeEntry node : candidates(target, free)) {
             if (inGroup(target, node)
@@ -93,7 +93,7 @@ public final class Capacity {
                     && (task.reservation != null
                             || !(awaitsThaw(task.job.user, node) || isKeptForThaw(task.job.user, node)))) {
                 int fit =
-                        Math.min(task.mostRanksOnANode(), available(node, task).count(node.demand(task.spec)));
+                        Math.min(task.mostRanksOnANode(), available(node, task).count(node.demand(task.spec())));
                 found.addAll(Collections.nCopies(Math.min(fit, wanted - found.size()), node));
                 if (found.size() == wanted) {
                     return found;

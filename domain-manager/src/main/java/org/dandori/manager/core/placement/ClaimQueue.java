@@ -1,6 +1,7 @@
 package org.dandori.manager.core.placement;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,6 +34,9 @@ public final class ClaimQueue {
     private final ExpectedMemory expectedMemory;
     /** By the task's index. */
     private final List<@Nullable QueueEntry> entries;
+    /** The tasks that are counted as ready and unclaimed, and have needed no entry yet. */
+    private final BitSet untouched = new BitSet();
+
     /** What running attempts were granted on, to put back if they are recalled. */
     private final Map<TaskEntry, StandingClaim> granted = new HashMap<>();
     /** The claims that another part is finding a node for. */
@@ -75,9 +79,30 @@ public final class ClaimQueue {
         QueueEntry entry = entries.get(task.index);
         if (entry == null) {
             entry = new QueueEntry(task);
+            entry.ready = untouched.get(task.index);
+            entry.unclaimed = entry.ready;
+            untouched.clear(task.index);
             entries.set(task.index, entry);
         }
         return entry;
+    }
+
+    /** Takes in all the job's tasks. */
+    void open() {
+        for (TaskEntry task : job.graph.tasks) {
+            boolean known =
+                    untouched.get(task.index) || (task.index < entries.size() && entries.get(task.index) != null);
+            if (known || rest || task.hasRow() || !task.ready()) {
+                update(task);
+            } else {
+                untouched.set(task.index);
+                waitingSince = ready == 0 ? world.now : waitingSince;
+                ready++;
+                readyCpus += (long) task.like().cpus() * task.like().ranks();
+                unclaimed++;
+                world.requestGrants();
+            }
+        }
     }
 
     public boolean wantsRoom() {
@@ -93,7 +118,7 @@ public final class ClaimQueue {
                 && (left.cpus() <= 0
                         || sets().stream()
                                 .limit(8)
-                                .map(set -> set.head().spec)
+                                .map(set -> set.head().spec())
                                 .anyMatch(task -> left.count(Amount.of(task)) < task.ranks()));
         overQuotaAt = over ? world.now : 0;
     }
@@ -292,7 +317,7 @@ public final class ClaimQueue {
             avoid = new TreeSet<>(avoid);
             for (LiveRun run : task.live().get(0).runs) {
                 // The other ranks of a task may come back to where they were.
-                if (task.spec.ranks() == 1 || !run.node.open()) {
+                if (task.like().ranks() == 1 || !run.node.open()) {
                     avoid.add(run.node.name);
                 }
             }
@@ -317,7 +342,7 @@ public final class ClaimQueue {
                 || !tooSmall.isEmpty()
                 || task.limits() != null;
         Target target = ClaimTargets.effective(world, claim, avoid, narrowed);
-        return ClaimSet.Shape.of(claim.purpose, target, task, job.abilityNeeds.of(task.spec), avoid);
+        return ClaimSet.Shape.of(claim.purpose, target, task, job.abilityNeeds.of(task.like()), avoid);
     }
 
     /** Whether the set's first task still belongs there; if not, it is moved. Unfit nodes are left out this lazily. */
@@ -407,7 +432,9 @@ public final class ClaimQueue {
         boolean isUnclaimed = isReady && entry.claim == null && entry.set == null && task.reservation == null;
         waitingSince = ready == 0 ? world.now : waitingSince;
         ready += Boolean.compare(isReady, entry.ready);
-        readyCpus += (long) Boolean.compare(isReady, entry.ready) * task.spec.cpus() * task.spec.ranks();
+        readyCpus += (long) Boolean.compare(isReady, entry.ready)
+                * task.like().cpus()
+                * task.like().ranks();
         unclaimed += Boolean.compare(isUnclaimed, entry.unclaimed);
         if (isUnclaimed && !entry.unclaimed) {
             world.requestGrants();

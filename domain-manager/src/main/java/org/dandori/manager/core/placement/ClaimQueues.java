@@ -38,7 +38,7 @@ public final class ClaimQueues {
         this.world = world;
         snapshotNodes = new SnapshotNodes(world, this);
         queues = new PerJob<>(job -> new ClaimQueue(world, this, job));
-        hooks.jobOpened.listen(job -> job.graph.tasks.forEach(of(job)::update));
+        hooks.jobOpened.listen(job -> of(job).open());
         hooks.taskChanged.listen(this::update);
         hooks.attemptStarting.listen(attempt -> of(attempt.job).granted(attempt));
         hooks.attemptRecalled.listen(attempt -> of(attempt.job).recalled(attempt));

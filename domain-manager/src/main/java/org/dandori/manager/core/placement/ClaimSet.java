@@ -49,7 +49,7 @@ public final class ClaimSet {
             Set<String> avoid) {
         public static Shape of(
                 Claim.Purpose purpose, Target target, TaskEntry entry, Set<Ability> abilities, Set<String> avoid) {
-            Task task = entry.spec;
+            Task task = entry.like();
             long memory = Math.max(task.memory(), entry.expectedMemory());
             long step = Math.max(1, Long.highestOneBit(memory) >> 3);
             long memoryClass = (memory + step - 1) / step * step;

@@ -26,7 +26,7 @@ final class ClaimTargets {
         } else if (claim.target instanceof Target.Nodes named) {
             nodes = world.nodesNamed(named.names()).stream();
         } else if (claim.target instanceof Target.Group group
-                && (narrowed || !task.job.abilityNeeds.of(task.spec).isEmpty())) {
+                && (narrowed || !task.job.abilityNeeds.of(task.like()).isEmpty())) {
             nodes = inGroup(world, group.name());
         } else if (claim.target instanceof Target.Ring ring && narrowed) {
             nodes = inGroup(world, ring.group());

@@ -23,8 +23,8 @@ final class ClosingNodes {
     static boolean keepOff(World world, ClaimQueues queues, TaskEntry task, List<NodeEntry> found) {
         // A task that saves its state takes with it what it did before closing time.
         if (task.length == 0
-                || task.spec.migrate() == Migrate.CHECKPOINT
-                || (task.spec.migrate() == Migrate.SNAPSHOT
+                || task.like().migrate() == Migrate.CHECKPOINT
+                || (task.like().migrate() == Migrate.SNAPSHOT
                         && found.stream().allMatch(node -> node.inventory().snapshots()))
                 || found.stream().noneMatch(node -> closesFirst(node, task, world.now))) {
             return false;
@@ -77,16 +77,16 @@ final class ClosingNodes {
         double speeds = 0;
         for (NodeEntry node : world.nodes.values()) {
             if (node.open() && node.suits(task) && !unfit.contains(node.name) && !closesFirst(node, task, world.now)) {
-                int all = node.capacity().count(node.demand(task.spec));
+                int all = node.capacity().count(node.demand(task.spec()));
                 places += all;
-                taken += all - node.free().count(node.demand(task.spec));
+                taken += all - node.free().count(node.demand(task.spec()));
                 speeds += all * node.speed();
             }
         }
-        if (places < task.spec.ranks()) {
+        if (places < task.like().ranks()) {
             return Double.POSITIVE_INFINITY;
         }
-        double rounds = Math.ceil((taken + (double) ready * task.spec.ranks()) / places);
+        double rounds = Math.ceil((taken + (double) ready * task.like().ranks()) / places);
         return rounds * task.length * places / speeds;
     }
 }

@@ -70,7 +70,7 @@ public final class Evictions {
             world.after(TIME_TO_ANSWER, () -> takeBack(attempt, reason, vacate));
             return;
         }
-        if (attempt.task.spec.migrate() == Migrate.NEVER) {
+        if (attempt.task.like().migrate() == Migrate.NEVER) {
             if (!vacate) {
                 freeze(attempt, reason);
             }
@@ -101,7 +101,7 @@ public final class Evictions {
         if (attempt.stop() != null || attempt.runs.isEmpty()) {
             return;
         }
-        if (attempt.task.spec.migrate() != Migrate.NEVER
+        if (attempt.task.like().migrate() != Migrate.NEVER
                 && (vacate || attempt.mustVacate || attempt.saves() || attempt.queued())) {
             attempt.eviction.set(reason);
             attempts.stop(attempt, StopReason.EVICT);
@@ -126,7 +126,7 @@ public final class Evictions {
     /** Waiting as long as it has run bounds both the time and the work that a frozen task can lose. */
     public void moveIfStuck(LiveAttempt attempt) {
         double since = attempt.frozenSince();
-        if (attempt.task.spec.migrate() == Migrate.NEVER || (attempt.frozenForFairness.get() && !attempt.saves())) {
+        if (attempt.task.like().migrate() == Migrate.NEVER || (attempt.frozenForFairness.get() && !attempt.saves())) {
             return;
         }
         world.after(Math.max(LEAST_WAIT_IN_PLACE, attempt.saves() ? 0 : attempt.secondsRun(world.now)), () -> {
@@ -208,7 +208,7 @@ public final class Evictions {
         for (LiveAttempt attempt : newestFirst) {
             attempt.runs.forEach(attempts::recall);
             Amount used = charged(attempt);
-            boolean vacate = attempt.task.spec.migrate() != Migrate.NEVER
+            boolean vacate = attempt.task.like().migrate() != Migrate.NEVER
                     && ((left.memory() < 0 && used.memory() > 0) || (left.gpus() < 0 && used.gpus() > 0));
             if (attempt.stop() == null && (vacate || (left.cpus() < 0 && used.cpus() > 0))) {
                 suspend(attempt, holder.title() + "'s quota was lowered", vacate);

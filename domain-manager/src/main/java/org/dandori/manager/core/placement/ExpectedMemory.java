@@ -30,7 +30,7 @@ final class ExpectedMemory {
 
     /** Whether the task is expected not to fit beside what runs on the node. */
     static boolean overfills(TaskEntry task, NodeEntry node) {
-        long wanted = Math.max(task.spec.memory(), task.expectedMemory());
+        long wanted = Math.max(task.like().memory(), task.expectedMemory());
         // Room that cost someone their work is used.
         if (wanted == 0 || (task.reservation != null && task.reservation.kind != Reservation.Kind.TURN)) {
             return false;
@@ -78,7 +78,7 @@ final class ExpectedMemory {
             return "busy: of its " + Sizes.format(has) + " of memory, its tasks are expected to take "
                     + Sizes.format(node.usedMemory + others);
         }
-        JobPeaks.Expected expected = task.job.peaks.expected(task.spec);
+        JobPeaks.Expected expected = task.job.peaks.expected(task.like());
         return expected.close() && expected.bytes() > has
                 ? "has only " + Sizes.format(has) + " of memory, so a larger node is preferred"
                 : "";
@@ -86,7 +86,7 @@ final class ExpectedMemory {
 
     /** The nodes that the task is expected to overfill all by itself, provided that another could take it. */
     Set<String> nodesTooSmall(TaskEntry task, Set<String> avoided) {
-        JobPeaks.Expected expected = task.job.peaks.expected(task.spec);
+        JobPeaks.Expected expected = task.job.peaks.expected(task.like());
         if (!expected.close() || !task.live().isEmpty()) {
             return Set.of();
         }

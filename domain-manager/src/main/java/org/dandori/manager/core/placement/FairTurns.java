@@ -235,7 +235,9 @@ public final class FairTurns {
     }
 
     private static Amount amount(Waiter waiter, Plan plan) {
-        return waiter instanceof Waiter.Unstarted ? Capacity.total(waiter.task().spec, plan.nodes()) : waiter.amount();
+        return waiter instanceof Waiter.Unstarted
+                ? Capacity.total(waiter.task().spec(), plan.nodes())
+                : waiter.amount();
     }
 
     private void carryOut(Waiter waiter, Plan plan) {

@@ -160,7 +160,7 @@ public final class Granter {
                 quotaLeft = quotaLeft.plus(run.charged);
             }
         }
-        if (quotaLeft.count(Amount.of(task.spec)) < shape.ranks()
+        if (quotaLeft.count(Amount.of(task.spec())) < shape.ranks()
                 || (starts
                         && job.user.hasQuota()
                         && job.user.quotaHolders().stream().anyMatch(holder -> holder.isLikelyPassedBy(task)))
@@ -175,7 +175,7 @@ public final class Granter {
         if (nodes.isEmpty() && starts && job.user.priority() > lowestPriority) {
             Preemption.Plan plan = preemption.plan(
                     task, capacity.eligibleNodes(task, shape), new VictimRule.ByRank(job.user, world.now, false));
-            if (plan != null && quotaLeft.covers(Capacity.total(task.spec, plan.nodes()))) {
+            if (plan != null && quotaLeft.covers(Capacity.total(task.spec(), plan.nodes()))) {
                 // Nobody's work is taken away while the task could run somewhere else.
                 nodes = plan.victims().isEmpty() ? nodes : capacity.find(task, shape, Target.ANY);
                 if (nodes.isEmpty()) {
@@ -184,7 +184,7 @@ public final class Granter {
                 }
             }
         }
-        if (nodes.isEmpty() || !quotaLeft.covers(Capacity.total(task.spec, nodes))) {
+        if (nodes.isEmpty() || !quotaLeft.covers(Capacity.total(task.spec(), nodes))) {
             if (nodes.isEmpty() && starts && shape.large()) {
                 misses.add(new Miss(set, granted.size()));
             }

@@ -76,7 +76,8 @@ public final class NodeOwners {
 
     /** Whether it holds memory or GPUs that can never be taken from it. */
     public static boolean staysPut(TaskEntry task) {
-        return task.spec.migrate() == Migrate.NEVER && (task.spec.memory() > 0 || task.spec.gpus() > 0);
+        return task.like().migrate() == Migrate.NEVER
+                && (task.like().memory() > 0 || task.like().gpus() > 0);
     }
 
     private void note(UserEntry user) {
@@ -180,7 +181,7 @@ public final class NodeOwners {
             return true;
         }
         // The other ranks may need free room on other nodes.
-        List<NodeEntry> eligible = task.spec.ranks() == 1
+        List<NodeEntry> eligible = task.like().ranks() == 1
                 ? wanted
                 : Stream.concat(wanted.stream(), capacity.eligibleNodes(task, shape).stream())
                         .distinct()
@@ -193,7 +194,7 @@ public final class NodeOwners {
     }
 
     private static boolean isWithinQuota(TaskEntry task, List<NodeEntry> nodes) {
-        return task.job.user.quotaUnreserved().covers(Capacity.total(task.spec, nodes));
+        return task.job.user.quotaUnreserved().covers(Capacity.total(task.spec(), nodes));
     }
 
     private VictimRule borrowers(UserEntry owner) {

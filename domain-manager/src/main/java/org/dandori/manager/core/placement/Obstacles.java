@@ -14,7 +14,7 @@ public final class Obstacles {
 
     public static String between(TaskEntry task, NodeEntry node, double now) {
         JobEntry job = task.job;
-        Amount demand = node.demand(task.spec);
+        Amount demand = node.demand(task.spec());
         String unfit = job.unfit.reasons(task).get(node.name);
         if (task.live().stream().flatMap(attempt -> attempt.runs.stream()).anyMatch(run -> run.node.equals(node))) {
             return "it is there already";
@@ -22,16 +22,16 @@ public final class Obstacles {
             return "accepts only " + node.inviter + "'s tasks";
         } else if (unfit != null) {
             return unfit;
-        } else if (!node.meets(task.spec)) {
-            return "the task requires " + Wording.of(task.spec.requires());
-        } else if (!node.hasRuntimeFor(task.spec)) {
-            return "the task " + ContainerRuntimes.needs(task.spec.image());
-        } else if (!node.gpus.misfit(task.spec).isEmpty()) {
-            return "too small: " + node.gpus.misfit(task.spec);
+        } else if (!node.meets(task.spec())) {
+            return "the task requires " + Wording.of(task.spec().requires());
+        } else if (!node.hasRuntimeFor(task.spec())) {
+            return "the task " + ContainerRuntimes.needs(task.spec().image());
+        } else if (!node.gpus.misfit(task.spec()).isEmpty()) {
+            return "too small: " + node.gpus.misfit(task.spec());
         } else if (!node.capacity().covers(demand)) {
             return "too small: " + node.capacity().shortfall(demand, "the node has");
-        } else if (!job.abilityNeeds.areMetBy(node, task.spec)) {
-            return job.abilityNeeds.obstacle(node, task.spec);
+        } else if (!job.abilityNeeds.areMetBy(node, task.spec())) {
+            return job.abilityNeeds.obstacle(node, task.spec());
         } else if (task.restoreDeadline > now && !SnapshotNodes.keepsWork(task, node)) {
             return "cannot restore its snapshot; it starts afresh on such a node in "
                     + Durations.format(Math.ceil(task.restoreDeadline - now)) + " at the latest";
@@ -54,7 +54,7 @@ public final class Obstacles {
         if (!ofMemory.isEmpty()) {
             return ofMemory;
         }
-        return task.spec.ranks() > 1
+        return task.like().ranks() > 1
                 ? "has room for "
                         + Wording.plural(
                                 Math.min(

@@ -42,7 +42,7 @@ record Preemption(Reservations reservations, Evictions evictions) {
         }
         List<NodeEntry> nodes = new ArrayList<>();
         Map<NodeEntry, List<Victim>> chosen = new LinkedHashMap<>();
-        while (nodes.size() < task.spec.ranks()) {
+        while (nodes.size() < task.like().ranks()) {
             NodeEntry best = null;
             List<Victim> bestVictims = List.of();
             double bestCost = Double.POSITIVE_INFINITY;
@@ -50,10 +50,10 @@ record Preemption(Reservations reservations, Evictions evictions) {
                 if (Collections.frequency(nodes, node) == task.mostRanksOnANode()) {
                     continue;
                 }
-                Amount wanted = node.demand(task.spec).times(Collections.frequency(nodes, node) + 1);
+                Amount wanted = node.demand(task.spec()).times(Collections.frequency(nodes, node) + 1);
                 List<Victim> victims = victims(node, task, wanted, rule, besides(chosen, node));
                 // With nothing on its way out, something other than room keeps a lone process off the node.
-                if (victims != null && victims.isEmpty() && task.spec.ranks() == 1 && !isClearing(node)) {
+                if (victims != null && victims.isEmpty() && task.like().ranks() == 1 && !isClearing(node)) {
                     continue;
                 }
                 if (victims != null && cost(victims) - cost(chosen.getOrDefault(node, List.of())) < bestCost) {
@@ -170,7 +170,7 @@ record Preemption(Reservations reservations, Evictions evictions) {
 
     /** The amount, with the GPUs that the task could have once these victims, and what is leaving anyway, have gone. */
     private static Amount withGpus(Amount free, NodeEntry node, TaskEntry task, List<Victim> victims) {
-        if (task.spec.gpus() == 0) {
+        if (task.like().gpus() == 0) {
             return free;
         }
         GpuRoom gpus = node.gpus.roomBeside(run -> run.departing().gpus() == 0
@@ -187,7 +187,7 @@ record Preemption(Reservations reservations, Evictions evictions) {
         return run.gpus.stream()
                 .anyMatch(place -> place < gpus.size()
                         && gpus.get(place).open()
-                        && gpus.get(place).suits(task.spec));
+                        && gpus.get(place).suits(task.spec()));
     }
 
     private static double cost(List<Victim> victims) {

@@ -99,11 +99,11 @@ public final class Reservations {
         if (wanted.isEmpty() || ++set.passed < PASSES_ALLOWED) {
             return;
         }
-        int ranks = task.spec.ranks();
+        int ranks = task.like().ranks();
         if (ranks > 1
                 && all.stream()
-                        .anyMatch(reservation ->
-                                reservation.kind == Reservation.Kind.TURN && reservation.task.spec.ranks() > 1)) {
+                        .anyMatch(reservation -> reservation.kind == Reservation.Kind.TURN
+                                && reservation.task.like().ranks() > 1)) {
             return;
         }
         Set<NodeEntry> candidates = new LinkedHashSet<>(wanted);
@@ -112,7 +112,7 @@ public final class Reservations {
         for (NodeEntry node : candidates) {
             if (ranks > 1 || node.reservations.isEmpty()) {
                 int fit =
-                        Math.min(task.mostRanksOnANode(), attainable(node, task).count(node.demand(task.spec)));
+                        Math.min(task.mostRanksOnANode(), attainable(node, task).count(node.demand(task.spec())));
                 nodes.addAll(Collections.nCopies(Math.min(fit, ranks - nodes.size()), node));
             }
         }
@@ -158,7 +158,7 @@ public final class Reservations {
         if (!nodes.isEmpty() || moving) {
             release(reservation);
         }
-        if (!nodes.isEmpty() && !job.atLimit() && job.user.quotaLeft().covers(Capacity.total(task.spec, nodes))) {
+        if (!nodes.isEmpty() && !job.atLimit() && job.user.quotaLeft().covers(Capacity.total(task.spec(), nodes))) {
             attempts.start(task, nodes, null);
         }
     }

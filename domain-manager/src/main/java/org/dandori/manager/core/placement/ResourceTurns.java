@@ -59,7 +59,7 @@ public final class ResourceTurns {
 
     /** Whether the task must wait for a resource. If it needs several, those that come free are kept for it. */
     boolean mustWait(TaskEntry task) {
-        String name = task.spec.uses().isEmpty() ? null : resources.lackedBy(task);
+        String name = task.spec().uses().isEmpty() ? null : resources.lackedBy(task);
         if (name != null
                 && CountedResources.wanted(task, name) > 1
                 && isWorthKeeping(name, task)
@@ -98,11 +98,11 @@ public final class ResourceTurns {
 
     private void take(LiveAttempt attempt) {
         resources.take(attempt);
-        attempt.task.spec.uses().keySet().forEach(name -> release(name, attempt.task));
+        attempt.task.spec().uses().keySet().forEach(name -> release(name, attempt.task));
     }
 
     private void giveBack(LiveAttempt attempt) {
-        if (!attempt.task.spec.uses().isEmpty()) {
+        if (!attempt.task.spec().uses().isEmpty()) {
             resources.giveBack(attempt);
             queues.wakeAll();
         }

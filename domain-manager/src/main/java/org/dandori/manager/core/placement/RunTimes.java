@@ -27,7 +27,7 @@ public final class RunTimes {
             if (event.ending().kind() == Ending.Kind.DONE && !attempt.resumed) {
                 Done sums = done.of(attempt.job);
                 sums.secondsAtSpeedOne += event.ending().seconds() * attempt.speed;
-                sums.work += attempt.task.spec.work();
+                sums.work += attempt.task.like().work();
             }
         });
     }
@@ -37,7 +37,7 @@ public final class RunTimes {
         Done sums = done.of(task.job);
         FromScheduler.Planned planned = task.planned;
         double expected = sums.work > 0
-                ? sums.secondsAtSpeedOne / sums.work * task.spec.work() / speed
+                ? sums.secondsAtSpeedOne / sums.work * task.like().work() / speed
                 : planned != null ? planned.finish() - planned.start() : Double.POSITIVE_INFINITY;
         return Math.min(expected, timeout(task));
     }
@@ -56,6 +56,6 @@ public final class RunTimes {
     }
 
     private static double timeout(TaskEntry task) {
-        return task.spec.timeout() > 0 ? task.spec.timeout() : Double.POSITIVE_INFINITY;
+        return task.like().timeout() > 0 ? task.like().timeout() : Double.POSITIVE_INFINITY;
     }
 }

@@ -60,12 +60,12 @@ public final class ShortTasks {
             Typical mean = typical.of(task.job);
             double weight = 1.0 / Math.min(++mean.runs, RUNS_SEEN);
             mean.seconds += (event.ending().seconds() - mean.seconds) * weight;
-            mean.work += (task.spec.work() - mean.work) * weight;
+            mean.work += (task.like().work() - mean.work) * weight;
         }
     }
 
     private void begun(LiveRun run) {
-        if (isShort(run.attempt.job, run.attempt.task.spec)) {
+        if (isShort(run.attempt.job, run.attempt.task.spec())) {
             begun.add(run);
             world.requestGrants();
         }
@@ -149,7 +149,7 @@ public final class ShortTasks {
         TaskEntry task = first.head();
         StandingClaim claim = first.entries.first().claim;
         boolean planned = claim != null && !claim.behind.isEmpty();
-        return !planned && isShort(job, task.spec) && run.amount.covers(run.node.demand(task.spec)) ? task : null;
+        return !planned && isShort(job, task.spec()) && run.amount.covers(run.node.demand(task.spec())) ? task : null;
     }
 
     private boolean isShort(JobEntry job, Task task) {

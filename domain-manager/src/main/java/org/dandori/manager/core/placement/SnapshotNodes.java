@@ -19,7 +19,7 @@ public record SnapshotNodes(World world, ClaimQueues queues) {
 
     /** Whether the task would keep its work on the node, or before it has done any, could keep it. */
     public static boolean keepsWork(TaskEntry task, NodeEntry node) {
-        if (task.spec.migrate() != Migrate.SNAPSHOT) {
+        if (task.like().migrate() != Migrate.SNAPSHOT) {
             return true;
         }
         SavedState state = state(task);
@@ -39,7 +39,7 @@ public record SnapshotNodes(World world, ClaimQueues queues) {
      * what the wait can cost. A destination that is reserved already was its user's choice.
      */
     Set<String> toAvoid(TaskEntry task) {
-        SavedState state = task.spec.migrate() == Migrate.SNAPSHOT && task.reservation == null ? state(task) : null;
+        SavedState state = task.like().migrate() == Migrate.SNAPSHOT && task.reservation == null ? state(task) : null;
         if (state == null) {
             return Set.of();
         }

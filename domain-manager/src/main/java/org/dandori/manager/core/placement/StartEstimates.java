@@ -144,7 +144,7 @@ public record StartEstimates(World world, ClaimQueues queues, FairTurns fairTurn
             addSlots(waiter, node, run -> !ownOnly || run.user().equals(user), slots);
         }
         TaskEntry task = waiter.task();
-        int needed = waiter instanceof Waiter.Unstarted ? task.spec.ranks() : nodes.size();
+        int needed = waiter instanceof Waiter.Unstarted ? task.like().ranks() : nodes.size();
         double start = Double.POSITIVE_INFINITY;
         for (int turn = 0; turn <= ahead && slots.size() >= needed; turn++) {
             List<Slot> taken = Stream.generate(slots::remove).limit(needed).toList();
@@ -163,7 +163,7 @@ public record StartEstimates(World world, ClaimQueues queues, FairTurns fairTurn
         boolean thaws = waiter instanceof Waiter.Interrupted;
         Amount each = waiter instanceof Waiter.Interrupted interrupted
                 ? Amount.ofCpus(Continuations.cpusWanted(interrupted.attempt()).getOrDefault(node, 0))
-                : node.demand(waiter.task().spec);
+                : node.demand(waiter.task().spec());
         Map<LiveRun, Double> ends = new LinkedHashMap<>();
         node.runs.stream()
                 .filter(run -> run.charged.cpus() > 0 && counts.test(run))

@@ -27,7 +27,7 @@ interface VictimRule {
 
         @Override
         public boolean mayVacate(LiveRun run) {
-            return run.attempt.task.spec.migrate() != Migrate.NEVER;
+            return run.attempt.task.like().migrate() != Migrate.NEVER;
         }
 
         @Override

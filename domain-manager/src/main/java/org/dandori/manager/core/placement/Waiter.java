@@ -31,7 +31,7 @@ sealed interface Waiter {
     record Unstarted(TaskEntry task, ClaimSet.Shape shape, double since) implements Waiter {
         @Override
         public Amount amount() {
-            return Amount.of(task.spec).times(task.spec.ranks());
+            return Amount.of(task.spec()).times(task.like().ranks());
         }
     }
 

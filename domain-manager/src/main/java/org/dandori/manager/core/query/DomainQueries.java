@@ -46,7 +46,7 @@ public record DomainQueries(World world, Shares shares, Standings standings, Cla
                 running.add(new NodeStatus.Running(
                         run.user().name(),
                         shown ? run.attempt.job.id : "",
-                        shown ? run.attempt.task.spec.id() : "",
+                        shown ? run.attempt.task.id() : "",
                         run.amount.cpus(),
                         run.attempt.frozen(),
                         run.gpus));

@@ -160,7 +160,7 @@ public record Explanations(
                                 : ending == null ? "ended" : Wording.of(ending)));
             }
         }
-        return new JobRequest.Reason(task.spec.id(), task.state(), reason, brief ? List.of() : details);
+        return new JobRequest.Reason(task.id(), task.state(), reason, brief ? List.of() : details);
     }
 
     /** The attempts still tell of it when the job has been read from the store again. */
@@ -225,10 +225,10 @@ public record Explanations(
                     + ", so it may run for another "
                     + Durations.format(Math.ceil(Math.max(0, world.maxTime.get() - attempt.secondsInAll(world.now)))));
         }
-        if (task.spec.tty()) {
+        if (task.spec().tty()) {
             details.add("it has a terminal, so it stays on " + where + "; 'dandori attach' shows it to its user");
         }
-        if (task.spec.migrate() == Migrate.SNAPSHOT && !attempt.saves()) {
+        if (task.like().migrate() == Migrate.SNAPSHOT && !attempt.saves()) {
             details.add("CRIU is not usable on " + where + ", so migrate: restart is used instead of snapshot");
         }
         if (attempt.lostSeconds > 0) {
@@ -246,7 +246,9 @@ public record Explanations(
             if (!attempt.suspendedByUser() && !job.user.quotaLeft().covers(cpus)) {
                 details.add(quota(cpus));
             }
-            if (attempt.frozenForFairness.get() && !attempt.saves() && task.spec.migrate() != Migrate.NEVER) {
+            if (attempt.frozenForFairness.get()
+                    && !attempt.saves()
+                    && task.like().migrate() != Migrate.NEVER) {
                 details.add("it keeps its work by waiting there; 'dandori move' would start it afresh elsewhere");
             }
             return "frozen on " + where + " for " + ago(attempt.frozenSince()) + ": "
@@ -289,7 +291,7 @@ public record Explanations(
                     .toList();
             return "waits for " + Wording.plural(task.unmet, "task") + ": " + Wording.some(unmet, task.unmet);
         }
-        Amount least = Amount.of(task.spec).times(task.spec.ranks());
+        Amount least = Amount.of(task.spec()).times(task.like().ranks());
         if (!job.user.quotaLeft().covers(least)) {
             boolean ofTeam = job.user.left().covers(least) && job.user.quota().covers(least);
             return quota(least) + (brief || !ofTeam ? "" : estimate(estimates.ofStart(task), "start", details));
@@ -298,7 +300,8 @@ public record Explanations(
             if (holder.isLikelyPassedBy(task)) {
                 return holder.title() + "'s quota is "
                         + Sizes.format(holder.limit().memory())
-                        + " of memory: it is likely to take " + Sizes.format(task.likelyMemory() * task.spec.ranks())
+                        + " of memory: it is likely to take "
+                        + Sizes.format(task.likelyMemory() * task.like().ranks())
                         + ", and the running tasks leave " + Sizes.format(Math.max(0, holder.memoryLikelyLeft()));
             }
         }
@@ -318,12 +321,12 @@ public record Explanations(
                     ? "the domain has no nodes"
                     : "no node accepts " + job.user.name() + "'s tasks";
         }
-        if (!Fit.fits(task.spec, accepting)) {
-            return "it " + Fit.misfit(task.spec, accepting);
+        if (!Fit.fits(task.spec(), accepting)) {
+            return "it " + Fit.misfit(task.spec(), accepting);
         }
         Set<String> unfit = job.unfit.nodes(task);
         accepting.removeIf(node -> unfit.contains(node.name));
-        String tooOld = job.abilityNeeds.misfit(task.spec, accepting);
+        String tooOld = job.abilityNeeds.misfit(task.spec(), accepting);
         return tooOld.isEmpty()
                 ? claim(task)
                         + (task.expectedMemory() > 0

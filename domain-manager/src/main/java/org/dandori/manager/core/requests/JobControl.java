@@ -143,7 +143,7 @@ public record JobControl(
         }
         TaskEntry task = tasks.get(0);
         LiveAttempt attempt = task.soleAttempt();
-        if (task.spec.migrate() == Migrate.NEVER) {
+        if (task.like().migrate() == Migrate.NEVER) {
             throw Refusals.conflict("task " + task.quoted() + " has migrate: never");
         }
         if (attempt == null || attempt.suspendedByUser() || task.reservation != null) {
@@ -164,7 +164,7 @@ public record JobControl(
             throw Refusals.conflict(
                     move.node().isEmpty()
                             ? "no other node has room for task " + task.quoted()
-                                    + (task.spec.migrate() == Migrate.SNAPSHOT && attempt.saves()
+                                    + (task.like().migrate() == Migrate.SNAPSHOT && attempt.saves()
                                             ? " and can restore its snapshot; name a node to start it afresh there"
                                             : "")
                             : "task " + task.quoted() + " cannot move to " + move.node() + ": "

@@ -60,15 +60,9 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
         }
         Set<String> upToDate = Set.copyOf(submitted.reused());
         List<String> notes = Fit.check(
-                world,
-                user,
-                spec,
-                graph.tasks.stream()
-                        .map(task -> task.spec)
-                        .filter(task -> !upToDate.contains(task.id()))
-                        .toList());
+                world, user, spec, graph.examples(task -> upToDate.isEmpty() || !upToDate.contains(task.id())));
         double maxTime = world.maxTime.get();
-        if (maxTime > 0 && graph.tasks.stream().anyMatch(task -> task.spec.timeout() > maxTime)) {
+        if (maxTime > 0 && graph.tasks.stream().anyMatch(task -> task.like().timeout() > maxTime)) {
             notes.add(
                     "the domain's --max-time of " + Durations.format(maxTime) + " ends a task before its timeout does");
         }
@@ -80,7 +74,7 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
                 .anyMatch(earlier -> earlier != null
                         && earlier.state() != State.DONE
                         && (earlier.ended() == 0 || spec.failureRules().mayFollow(earlier.id(), earlier.state())));
-        if (files.conflicts.outdates(job, upToDate) || (follows && !reused.isEmpty())) {
+        if (files.conflicts.outdates(job, upToDate, submitted.files()) || (follows && !reused.isEmpty())) {
             if (spec.knownOrigin().reading() != null) {
                 throw Refusals.conflict(
                         "other jobs keep changing the files in " + Printable.line(spec.folder()) + "; submit again");
@@ -106,7 +100,7 @@ public record JobIntake(World world, Jobs jobs, JobWaits waits, Tasks tasks, Fil
     private static String commandOf(Event.Submitted submitted) {
         List<TaskEntry> all = submitted.graph().tasks;
         String command = submitted.command().isEmpty() && !all.isEmpty()
-                ? CommandText.of(all.get(0).spec.run())
+                ? CommandText.of(all.get(0).spec().run())
                 : submitted.command();
         return Printable.shorten(command, LONGEST_COMMAND);
     }

@@ -48,7 +48,7 @@ final class RingEntry {
     }
 
     RingMessage.Token message(Token token) {
-        Task task = token.task().spec;
+        Task task = token.task().spec();
         // A node would take the token again and again while other programs use its GPUs, and the rest would never see
         // it.
         Predicate<NodeEntry> offersGpus = node -> GpuChoice.count(node.gpus.offered(), task) > 0;

@@ -198,7 +198,7 @@ public final class RingSupervisor {
         boolean moves = token.shape().purpose() == Claim.Purpose.MOVE;
         boolean allowed = job.mayStart()
                 && (moves || !job.atLimit())
-                && job.user.quotaLeft().covers(moves ? Amount.NONE : node.demand(task.spec))
+                && job.user.quotaLeft().covers(moves ? Amount.NONE : node.demand(task.spec()))
                 && !job.unfit.nodes(task).contains(node.name)
                 && !capacity.find(task, token.shape(), Target.node(node.name)).isEmpty();
         if (!allowed) {
@@ -314,7 +314,7 @@ public final class RingSupervisor {
         if (starts && tasks.failIfUnfitEverywhere(task)) {
             return true;
         }
-        if (starts ? !tokens.mayIssue(job, task.spec.cpus()) : !job.mayStart()) {
+        if (starts ? !tokens.mayIssue(job, task.like().cpus()) : !job.mayStart()) {
             return false;
         }
         RingEntry ring = rings.get(((Target.Ring) set.shape.target()).group());

@@ -68,7 +68,7 @@ record SlurmControl(
 
     /** @param asker the element that asks, if one does */
     Done requeue(JobEntry job, List<TaskEntry> chosen, boolean hold, @Nullable TaskEntry asker) {
-        if (job.graph.tasks.get(0).spec.migrate() == Migrate.NEVER) {
+        if (job.graph.tasks.get(0).spec().migrate() == Migrate.NEVER) {
             throw Refusals.conflict("Requested operation is presently disabled");
         }
         List<TaskEntry> elements = chosen.stream()

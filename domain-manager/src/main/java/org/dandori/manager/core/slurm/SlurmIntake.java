@@ -27,10 +27,10 @@ public final class SlurmIntake {
         if (job == null) {
             return spec;
         }
-        if (!graph.tasks.stream().map(task -> task.spec.id()).toList().equals(job.elements())
+        if (!graph.tasks.stream().map(task -> task.id()).toList().equals(job.elements())
                 || graph.tasks.stream()
                         .anyMatch(task ->
-                                task.spec.repeatable() || !task.spec.after().isEmpty())) {
+                                task.like().repeatable() || !task.like().after().isEmpty())) {
             throw Refusals.badInput("the tasks of a Slurm job must be its elements, and stand alone");
         }
         if (job.warning() != null) {

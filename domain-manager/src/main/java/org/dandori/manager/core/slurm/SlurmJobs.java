@@ -80,7 +80,7 @@ final class SlurmJobs {
     }
 
     static String indexOf(TaskEntry element) {
-        return specOf(element.job).array().isEmpty() ? "" : element.spec.id();
+        return specOf(element.job).array().isEmpty() ? "" : element.id();
     }
 
     /** Any job of the domain, also one that is not Slurm's; null if there is none. */

@@ -51,7 +51,7 @@ final class SlurmListings {
         BitSet unsuccessful = new BitSet();
         for (TaskEntry element : elements) {
             if (element.state() != State.DONE && !SlurmJobs.indexOf(element).isEmpty()) {
-                unsuccessful.set(Integer.parseInt(element.spec.id()));
+                unsuccessful.set(Integer.parseInt(element.id()));
             }
         }
         List<TaskEntry> kept = elements.size() > MOST_ELEMENTS_IN_A_ROW ? List.of() : elements;
@@ -62,7 +62,7 @@ final class SlurmListings {
     /** @param since elements that ended before then are left out */
     SlurmListing of(JobEntry job, List<TaskEntry> chosen, double since, boolean detailed) {
         SlurmJob spec = SlurmJobs.specOf(job);
-        Task task = job.graph.tasks.get(0).spec;
+        Task task = job.graph.tasks.get(0).spec();
         int size = SlurmJobs.size(job);
         List<SlurmListing.Element> elements = new ArrayList<>(1);
         Map<SlurmListing.Element, BitSet> alike = new LinkedHashMap<>();
@@ -156,7 +156,7 @@ final class SlurmListings {
             case DONE -> SlurmState.COMPLETED;
             case CANCELLED, SKIPPED -> SlurmState.CANCELLED;
             case FAILED -> {
-                SlurmState state = ending == null ? SlurmState.FAILED : SlurmState.of(ending, task.spec);
+                SlurmState state = ending == null ? SlurmState.FAILED : SlurmState.of(ending, task.spec());
                 yield state == SlurmState.COMPLETED || state == SlurmState.CANCELLED ? SlurmState.FAILED : state;
             }
         };
@@ -202,8 +202,8 @@ final class SlurmListings {
         boolean notStarted = task.state() == State.FAILED
                 && ending.exit() == null
                 && ending.signal() == null
-                && SlurmState.of(ending, task.spec) == SlurmState.FAILED;
-        boolean outOfMemory = SlurmState.of(ending, task.spec) == SlurmState.OUT_OF_MEMORY;
+                && SlurmState.of(ending, task.spec()) == SlurmState.FAILED;
+        boolean outOfMemory = SlurmState.of(ending, task.spec()) == SlurmState.OUT_OF_MEMORY;
         return new SlurmListing.Run(
                 attempt.start(),
                 ending.seconds(),
@@ -211,8 +211,8 @@ final class SlurmListings {
                 attempt.nodes().stream()
                         .map(world.nodes::get)
                         .mapToInt(node -> node == null
-                                ? task.spec.cpus()
-                                : node.demand(task.spec).cpus())
+                                ? task.like().cpus()
+                                : node.demand(task.spec()).cpus())
                         .sum(),
                 outOfMemory ? 0 : Objects.requireNonNullElse(ending.exit(), 0),
                 outOfMemory

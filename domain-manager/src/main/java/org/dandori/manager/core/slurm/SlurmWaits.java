@@ -163,7 +163,7 @@ public final class SlurmWaits {
 
     private void changed(TaskEntry task) {
         for (JobEntry follower : followersOf(task.job)) {
-            TaskEntry corresponding = follower.graph.byId.get(task.spec.id());
+            TaskEntry corresponding = follower.graph.byId.get(task.id());
             if (follower.blocked.get()) {
                 toCheck.add(follower);
                 checkSoon.run();
@@ -261,8 +261,8 @@ public final class SlurmWaits {
         for (Dependency dependency : conditionsOf(element.job).dependencies()) {
             JobId on = dependency.on();
             if (on != null && isByElement(element.job, dependency)) {
-                JobId corresponding = new JobId(on.number(), element.spec.id(), "");
-                JobId awaited = has(on.number(), element.spec.id()) ? corresponding : on;
+                JobId corresponding = new JobId(on.number(), element.id(), "");
+                JobId awaited = has(on.number(), element.id()) ? corresponding : on;
                 Dependencies.Verdict verdict = dependencies.of(dependency.kind(), awaited, 0, time -> {});
                 if (verdict == Dependencies.Verdict.NEVER) {
                     return NEVER;

@@ -74,7 +74,7 @@ public final class AddedTasks {
     }
 
     List<TaskEntry> childrenOf(TaskEntry parent) {
-        return children.getOrDefault(parent.spec.id(), List.of());
+        return children.getOrDefault(parent.id(), List.of());
     }
 
     /** The tasks with everything that they have added, and so on down. */
@@ -114,11 +114,11 @@ public final class AddedTasks {
         }
         conflicts.enter(job);
         if (tasks.stream()
-                .anyMatch(task ->
-                        !task.spec.outputs().isEmpty() || !task.spec.inputs().isEmpty())) {
+                .anyMatch(task -> !task.like().outputs().isEmpty()
+                        || !task.like().inputs().isEmpty())) {
             conflicts.needsMore(job);
         }
-        return new JobRequest.Spawned(tasks.stream().map(task -> task.spec.id()).toList());
+        return new JobRequest.Spawned(tasks.stream().map(task -> task.id()).toList());
     }
 
     /** Two copies of a parent would each add its children, so the first to add any goes on alone. */
@@ -141,8 +141,7 @@ public final class AddedTasks {
     private void recordInputs(List<TaskEntry> tasks, List<FileEntry> files) {
         Set<Integer> awaited = new HashSet<>();
         tasks.forEach(task -> job.graph.dependencies(task).stream()
-                .filter(other ->
-                        other.index < tasks.get(0).index && !other.spec.id().equals(task.parent()))
+                .filter(other -> other.index < tasks.get(0).index && !other.id().equals(task.parent()))
                 .forEach(other -> awaited.add(other.index)));
         for (FileEntry file : files) {
             FileEntry known = catalog.get(file.path());
@@ -171,11 +170,11 @@ public final class AddedTasks {
             TaskEntry task = all.get(next);
             List<FileEntry> files = task.state() != State.DONE
                     ? List.of()
-                    : catalog.select(task.spec.outputs()).stream()
+                    : catalog.select(task.like().outputs()).stream()
                             .filter(file -> !file.holders().isEmpty())
                             .toList();
             if (!files.isEmpty()) {
-                page.add(new FileRequest.Left(task.spec.id(), files));
+                page.add(new FileRequest.Left(task.id(), files));
                 count += files.size();
             }
         }
@@ -184,7 +183,7 @@ public final class AddedTasks {
 
     TaskEntry child(TaskEntry parent, String id) {
         TaskEntry task = job.graph.byId.get(id);
-        if (task == null || !task.parent().equals(parent.spec.id())) {
+        if (task == null || !task.parent().equals(parent.id())) {
             throw Refusals.badInput("task " + parent.quoted() + " has added no task " + Printable.quote(id));
         }
         return task;
@@ -193,7 +192,7 @@ public final class AddedTasks {
     /** The batch that this very request made, or else the first like it that only earlier attempts have asked for. */
     private @Nullable TaskEntry earlier(TaskEntry parent, Stored.Batch wanted) {
         TaskEntry found = null;
-        for (TaskEntry first : batches.getOrDefault(List.of(parent.spec.id(), wanted.fingerprint()), List.of())) {
+        for (TaskEntry first : batches.getOrDefault(List.of(parent.id(), wanted.fingerprint()), List.of())) {
             Stored.Batch batch = Objects.requireNonNull(first.batch());
             if (batch.nonce().equals(wanted.nonce()) && batch.size() == wanted.size()) {
                 return first;
@@ -229,7 +228,7 @@ public final class AddedTasks {
 
     /** The earlier attempt may have deleted them, or gone on to an iteration that wrote the same paths. */
     private boolean keepsOutputs(TaskEntry task, Set<String> absent) {
-        for (String output : task.spec.outputs()) {
+        for (String output : task.like().outputs()) {
             FileEntry known = catalog.get(output);
             if (catalog.writersOf(output).size() > 1 || (known != null && known.isHome() && absent.contains(output))) {
                 return false;
@@ -245,7 +244,7 @@ public final class AddedTasks {
         world.out.add(new Change.AppendTasks(job.id, job.key, tasks.get(0).index, specs));
         for (TaskEntry task : tasks) {
             job.add(task);
-            task.setParent(parent.spec.id(), task.equals(tasks.get(0)) ? batch : null);
+            task.setParent(parent.id(), task.equals(tasks.get(0)) ? batch : null);
             enter(task);
             lifecycle.refresh(task);
         }
@@ -274,7 +273,7 @@ public final class AddedTasks {
         Map<String, String> ids = new HashMap<>();
         for (int row = 0; row < asked.size(); row++) {
             String own = asked.get(row).id();
-            String id = parent.spec.id() + "." + (numbered ? Integer.toString(before + row + 1) : own);
+            String id = parent.id() + "." + (numbered ? Integer.toString(before + row + 1) : own);
             if (job.graph.byId.containsKey(id)) {
                 id += "~" + (before + row + 1);
             }

@@ -253,13 +253,13 @@ public final class ChildWaits {
     /** Empty if the task fits beside the runs, or would not fit without them either. */
     private String misfit(TaskEntry task, List<LiveRun> waiting) {
         JobEntry job = task.job;
-        Amount wanted = Amount.of(task.spec).withCpus(0);
+        Amount wanted = Amount.of(task.spec()).withCpus(0);
         if (wanted.equals(Amount.NONE)) {
             return "";
         }
         Map<NodeEntry, Amount> kept = new HashMap<>();
         waiting.forEach(run -> kept.merge(run.node, run.amount, Amount::plus));
-        int ranks = task.spec.ranks();
+        int ranks = task.like().ranks();
         String start = "it cannot fit beside its waiting parents: it ";
         for (QuotaHolder holder : job.user.quotaHolders()) {
             Amount quota = waiting.stream()

@@ -53,14 +53,14 @@ public final class CountedResources {
 
     /** An attempt has its share from its start to its end, however many ranks it has, and also while it is frozen. */
     public void take(LiveAttempt attempt) {
-        attempt.task.spec.uses().forEach((name, count) -> {
+        attempt.task.spec().uses().forEach((name, count) -> {
             takers.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(attempt);
             taken.merge(name, (long) count, Long::sum);
         });
     }
 
     public void giveBack(LiveAttempt attempt) {
-        attempt.task.spec.uses().forEach((name, count) -> {
+        attempt.task.spec().uses().forEach((name, count) -> {
             if (takers(name).remove(attempt)) {
                 taken.merge(name, (long) -count, Long::sum);
             }
@@ -72,12 +72,12 @@ public final class CountedResources {
     }
 
     public static int wanted(TaskEntry task, String name) {
-        return task.spec.uses().getOrDefault(name, 0);
+        return task.spec().uses().getOrDefault(name, 0);
     }
 
     /** The first resource of which too little is left for another attempt at the task; null if it could start. */
     public @Nullable String lackedBy(TaskEntry task) {
-        for (Map.Entry<String, Integer> use : task.spec.uses().entrySet()) {
+        for (Map.Entry<String, Integer> use : task.spec().uses().entrySet()) {
             if (free(use.getKey()) - keptFrom(task, use.getKey()) < use.getValue()) {
                 return use.getKey();
             }
@@ -118,12 +118,12 @@ public final class CountedResources {
         if (name == null) {
             return Optional.empty();
         }
-        if (!misfit(task.spec).isEmpty()) {
-            return Optional.of("it " + misfit(task.spec));
+        if (!misfit(task.spec()).isEmpty()) {
+            return Optional.of("it " + misfit(task.spec()));
         }
         List<String> users = takers(name).stream()
                 .map(attempt -> attempt.job.user.equals(task.job.user)
-                        ? attempt.job.id + "/" + attempt.task.spec.id() + (attempt.frozen() ? " (frozen)" : "")
+                        ? attempt.job.id + "/" + attempt.task.id() + (attempt.frozen() ? " (frozen)" : "")
                         : attempt.job.user.name())
                 .distinct()
                 .toList();

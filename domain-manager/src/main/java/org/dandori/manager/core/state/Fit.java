@@ -24,7 +24,7 @@ public final class Fit {
 
     /** Whether the nodes, empty, have room for all of the task's ranks. */
     public static boolean ranks(TaskEntry task, Stream<NodeEntry> nodes) {
-        return ranks(task.spec, task.mostRanksOnANode(), nodes);
+        return ranks(task.spec(), task.mostRanksOnANode(), nodes);
     }
 
     public static boolean ranks(Task task, int mostOnANode, Stream<NodeEntry> nodes) {

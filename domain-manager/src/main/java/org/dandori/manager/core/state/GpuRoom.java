@@ -28,19 +28,21 @@ public final class GpuRoom {
 
     /** How many of the task's processes find their GPUs here. */
     public int count(TaskEntry task) {
-        return task.spec.gpus() == 0 ? Integer.MAX_VALUE : GpuChoice.count(within(task.spec, task.gpuModel), task.spec);
+        return task.like().gpus() == 0
+                ? Integer.MAX_VALUE
+                : GpuChoice.count(within(task.spec(), task.gpuModel), task.spec());
     }
 
     /** The amount, with as many GPUs as are of use to the task. A plain sum would count unsuitable ones and scraps. */
     public Amount limit(Amount amount, TaskEntry task) {
-        return task.spec.gpus() == 0
+        return task.like().gpus() == 0
                 ? amount
-                : amount.withGpus(count(task) * Amount.of(task.spec).gpus());
+                : amount.withGpus(count(task) * Amount.of(task.spec()).gpus());
     }
 
     /** Keeps a reservation's devices from others, and tells whether they are all free for it already. */
     public boolean reserve(Reservation reservation, NodeEntry node) {
-        Task task = reservation.task.spec;
+        Task task = reservation.task.spec();
         boolean free = true;
         for (int ranks = task.gpus() == 0 ? 0 : reservation.ranks.getOrDefault(node, 0); ranks > 0; ranks--) {
             List<Integer> places = choose(task, reservation.task.gpuModel);

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.dandori.internal.packing.Column;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -144,14 +145,15 @@ public final class JobEntry extends Row {
         task.job = this;
         task.storeThrough(out, false);
         tally(State.WAITING, 1);
-        work += task.spec.work();
+        work += task.like().work();
     }
 
     void recount(TaskEntry task, State before, State now) {
         if (before != now) {
             tally(before, -1);
             tally(now, 1);
-            workDone += Boolean.compare(now.ended(), before.ended()) * task.spec.work();
+            workDone +=
+                    Boolean.compare(now.ended(), before.ended()) * task.like().work();
         }
     }
 
@@ -271,13 +273,13 @@ public final class JobEntry extends Row {
         }
         List<TaskEntry> found = Globs.isGlob(pattern)
                 ? graph.tasks.stream()
-                        .filter(task -> Globs.matches(pattern, task.spec.id()))
+                        .filter(task -> Globs.matches(pattern, task.id()))
                         .toList()
                 : List.of();
         if (found.isEmpty()) {
             // The search for a near name is bounded, as everyone waits for it.
             List<String> some =
-                    graph.tasks.stream().limit(2000).map(task -> task.spec.id()).toList();
+                    graph.tasks.stream().limit(2000).map(task -> task.id()).toList();
             throw Refusals.notFound(
                     "job " + id + " has no task " + Printable.quote(pattern) + Nearest.hint(pattern, some));
         }

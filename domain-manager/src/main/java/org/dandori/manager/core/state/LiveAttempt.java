@@ -3,6 +3,7 @@ package org.dandori.manager.core.state;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.dandori.internal.packing.Column;
 import org.dandori.internal.protocol.job.Attempt;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.SavedState;
@@ -162,12 +163,15 @@ public final class LiveAttempt {
     }
 
     boolean leaving() {
-        return stop == null && !eviction.get().isEmpty() && task.spec.migrate() != Migrate.NEVER && !suspendedByUser();
+        return stop == null
+                && !eviction.get().isEmpty()
+                && task.like().migrate() != Migrate.NEVER
+                && !suspendedByUser();
     }
 
     /** Whether stopping it keeps its work. */
     public boolean saves() {
-        Migrate migrate = task.spec.migrate();
+        Migrate migrate = task.like().migrate();
         return placements.size() == 1
                 && (migrate == Migrate.CHECKPOINT
                         || (migrate == Migrate.SNAPSHOT

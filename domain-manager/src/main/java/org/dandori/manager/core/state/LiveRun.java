@@ -44,7 +44,9 @@ public final class LiveRun {
         this.rank = rank;
         this.gpus = gpus;
         amount = new Amount(
-                cpus, attempt.task.spec.memory(), Amount.of(attempt.task.spec).gpus());
+                cpus,
+                attempt.task.like().memory(),
+                Amount.of(attempt.task.spec()).gpus());
         speed = node.speed();
     }
 

@@ -242,12 +242,12 @@ public final class NodeEntry extends Row {
 
     /** Whether the node, open and empty, could run one of the task's processes. */
     public boolean suits(TaskEntry task) {
-        return suitsOnceUpgraded(task) && task.job.abilityNeeds.areMetBy(this, task.spec);
+        return suitsOnceUpgraded(task) && task.job.abilityNeeds.areMetBy(this, task.spec());
     }
 
     /** As {@link #suits}, whatever its agent's release. That is as much as a policy can know. */
     public boolean suitsOnceUpgraded(TaskEntry task) {
-        return accepts(task.job.user) && ranksOf(task.spec) > 0;
+        return accepts(task.job.user) && ranksOf(task.spec()) > 0;
     }
 
     /** How many of the task's processes it could run if it were empty. */

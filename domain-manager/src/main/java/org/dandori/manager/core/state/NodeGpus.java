@@ -87,7 +87,7 @@ public final class NodeGpus {
         List<Gpu> left = empty;
         for (LiveRun run : empty.isEmpty() ? Set.<LiveRun>of() : node.runs) {
             if (run.charged.gpus() > 0 && stays.test(run)) {
-                left = GpuChoice.less(left, run.attempt.task.spec, run.gpus);
+                left = GpuChoice.less(left, run.attempt.task.spec(), run.gpus);
             }
         }
         return left;
@@ -100,15 +100,15 @@ public final class NodeGpus {
      * @param model the one that its claim asked for
      */
     public List<Integer> choose(TaskEntry task, String model) {
-        if (task.spec.gpus() == 0) {
+        if (task.like().gpus() == 0) {
             return List.of();
         }
         GpuRoom unreserved = room();
         node.reservations.stream()
                 .filter(reservation -> reservation.holdsBack(task, node))
                 .forEach(reservation -> unreserved.reserve(reservation, node));
-        List<Integer> places = unreserved.choose(task.spec, model);
-        return places.isEmpty() ? room().choose(task.spec, model) : places;
+        List<Integer> places = unreserved.choose(task.spec(), model);
+        return places.isEmpty() ? room().choose(task.spec(), model) : places;
     }
 
     /** How many devices tasks hold, in whole or in part. */
@@ -141,9 +141,9 @@ public final class NodeGpus {
         if (room.count(task) > 0) {
             return "";
         }
-        StringJoiner text = new StringJoiner("; ").add("needs " + GpuWords.needs(task.spec));
+        StringJoiner text = new StringJoiner("; ").add("needs " + GpuWords.needs(task.spec()));
         for (int place = 0; place < installed().size(); place++) {
-            if (installed().get(place).suits(task.spec)) {
+            if (installed().get(place).suits(task.spec())) {
                 text.add("GPU " + place + " " + condition(room.devices().get(place), report.use(place), task));
             }
         }
@@ -153,9 +153,9 @@ public final class NodeGpus {
     private static String condition(Gpu gpu, GpuUse use, TaskEntry task) {
         if (!gpu.open()) {
             return "is not given out: " + use.withheld();
-        } else if (!gpu.suits(task.spec)) {
+        } else if (!gpu.suits(task.spec())) {
             return "has " + Sizes.format(gpu.memory()) + " beside what other programs use";
-        } else if (gpu.roomFor(task.spec) > 0) {
+        } else if (gpu.roomFor(task.spec()) > 0) {
             return task.gpuModel.isEmpty() || task.gpuModel.equals(gpu.model())
                     ? "is free"
                     : "is free, but its policy chose the " + task.gpuModel;
@@ -168,7 +168,7 @@ public final class NodeGpus {
 
     /** Says which of the attempt's GPUs do no work; empty if all do, or nothing is known. */
     public static String idleNote(LiveAttempt attempt) {
-        if (attempt.task.spec.gpus() == 0 || attempt.frozen()) {
+        if (attempt.task.like().gpus() == 0 || attempt.frozen()) {
             return "";
         }
         List<String> names = new ArrayList<>();

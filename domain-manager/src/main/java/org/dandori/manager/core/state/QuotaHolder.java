@@ -44,8 +44,8 @@ public interface QuotaHolder {
     /** Whether a task that asks for no memory should wait for others to end, as it is likely to pass this quota. */
     default boolean isLikelyPassedBy(TaskEntry task) {
         return limits().maxMemory() != null
-                && task.spec.memory() == 0
-                && task.likelyMemory() * task.spec.ranks() > memoryLikelyLeft()
+                && task.like().memory() == 0
+                && task.likelyMemory() * task.like().ranks() > memoryLikelyLeft()
                 && attempts().anyMatch(attempt -> !attempt.awaiting.get());
     }
 

@@ -40,7 +40,7 @@ public final class Reservation {
     }
 
     public Amount on(NodeEntry node) {
-        return node.demand(task.spec).times(ranks.getOrDefault(node, 0));
+        return node.demand(task.spec()).times(ranks.getOrDefault(node, 0));
     }
 
     /** On a node, its owners' come before all others. */

@@ -2,7 +2,9 @@ package org.dandori.manager.core.state;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.protocol.claims.FromScheduler;
 import org.dandori.internal.protocol.files.Making;
 import org.dandori.internal.protocol.job.Attempt;
@@ -27,7 +29,10 @@ public final class TaskEntry extends Row {
     @SuppressWarnings("NullAway.Init")
     public JobEntry job;
     /** Only its limits and the files that it reads ever change, and never while it is on a node. */
-    public Task spec;
+    private @Nullable Task spec;
+
+    /** Has its row as it was submitted, if that is packed. The row is then made only when it is needed. */
+    private @Nullable AlikeTasks page;
 
     public List<TaskEntry> dependents = List.of();
     /** The dependencies that need only have ended. */
@@ -90,6 +95,43 @@ public final class TaskEntry extends Row {
         this.spec = spec;
     }
 
+    TaskEntry(int index, AlikeTasks page) {
+        this.index = index;
+        this.page = page;
+    }
+
+    /** A packed row is kept from now until the task ends, so a walk over a whole job uses one of the next three. */
+    public Task spec() {
+        Task row = specOnce();
+        if (!state.ended()) {
+            spec = row;
+        }
+        return row;
+    }
+
+    public Task specOnce() {
+        return spec != null ? spec : Objects.requireNonNull(page).get(index % AlikeTasks.SIZE);
+    }
+
+    /** Its row, or one that differs from that only in the id, the command, and the values of variables and sweeps. */
+    public Task like() {
+        return spec != null ? spec : Objects.requireNonNull(page).first();
+    }
+
+    public String id() {
+        return spec != null ? spec.id() : Objects.requireNonNull(page).id(index % AlikeTasks.SIZE);
+    }
+
+    @Nullable
+    AlikeTasks page() {
+        return page;
+    }
+
+    private void change(Task next) {
+        spec = next;
+        page = null;
+    }
+
     public void restore(Stored.TaskRow row, List<LiveAttempt> live) {
         hasRow = true;
         attempts = row.attempts();
@@ -106,11 +148,11 @@ public final class TaskEntry extends Row {
             job.hasGrown = true;
         }
         if (row.limits() != null) {
-            spec = row.limits().applyTo(spec);
+            change(row.limits().applyTo(specOnce()));
             limited = true;
         }
         if (row.revision() != null) {
-            spec = revisedBy(row.revision());
+            change(revisedBy(row.revision()));
             revised = true;
         }
         setPhase(
@@ -153,7 +195,7 @@ public final class TaskEntry extends Row {
                         parent(),
                         batch(),
                         planned,
-                        revised ? new JobRequest.Revision(spec.id(), spec.inputs(), spec.found()) : null,
+                        revised ? new JobRequest.Revision(id(), like().inputs(), like().found()) : null,
                         limits(),
                         reused() ? made : null,
                         slurm));
@@ -184,6 +226,7 @@ public final class TaskEntry extends Row {
     private void setPhase(Phase next) {
         job.reused -= reused() ? 1 : 0;
         phase = next;
+        spec = page != null && next.state().ended() ? null : spec;
         job.reused += reused() ? 1 : 0;
         recount();
     }
@@ -225,7 +268,7 @@ public final class TaskEntry extends Row {
 
     /** Another attempt would fail in the same way. */
     public void useUpRetries() {
-        failures = Math.max(failures, spec.retries());
+        failures = Math.max(failures, like().retries());
         countFailure();
     }
 
@@ -246,34 +289,34 @@ public final class TaskEntry extends Row {
     }
 
     public void revise(JobRequest.Revision revision) {
-        spec = revisedBy(revision);
+        change(revisedBy(revision));
         revised = true;
         mark();
     }
 
     public void setLimits(TaskLimits limits) {
-        spec = limits.applyTo(spec);
+        change(limits.applyTo(specOnce()));
         limited = true;
         mark();
     }
 
     /** Null while they are its table's. */
     public @Nullable TaskLimits limits() {
-        return limited ? new TaskLimits(spec.memory(), spec.timeout()) : null;
+        return limited ? new TaskLimits(like().memory(), like().timeout()) : null;
     }
 
     /** As {@link #expectedMemory}, unless it has itself been seen to take more. */
     public long likelyMemory() {
-        return spec.memory() > 0 ? 0 : Math.max(seenMemory, expectedMemory());
+        return like().memory() > 0 ? 0 : Math.max(seenMemory, expectedMemory());
     }
 
     /** What its kind has been seen to take, if it gives no {@code memory}; else 0. */
     public long expectedMemory() {
-        return job.peaks.expected(spec).bytes();
+        return job.peaks.expected(like()).bytes();
     }
 
     private Task revisedBy(JobRequest.Revision revision) {
-        return spec.toBuilder()
+        return specOnce().toBuilder()
                 .inputs(revision.inputs())
                 .found(revision.found())
                 .build();
@@ -297,12 +340,12 @@ public final class TaskEntry extends Row {
     }
 
     public boolean isSlurmElement() {
-        return job.spec.slurmOf(spec) != null;
+        return job.spec.slurm() != null && job.spec.slurmOf(spec()) != null;
     }
 
     /** Each rank of a Slurm job's element is a node of its own. */
     public int mostRanksOnANode() {
-        return isSlurmElement() ? 1 : spec.ranks();
+        return isSlurmElement() ? 1 : like().ranks();
     }
 
     public Stored.ElementRow slurm() {
@@ -400,7 +443,7 @@ public final class TaskEntry extends Row {
         FromScheduler.Planned plan = withQueued ? null : planned;
         return new TaskStatus(
                 index,
-                spec.id(),
+                id(),
                 shown,
                 ready(),
                 count,
@@ -418,6 +461,6 @@ public final class TaskEntry extends Row {
     }
 
     public String quoted() {
-        return Printable.quote(spec.id());
+        return Printable.quote(id());
     }
 }

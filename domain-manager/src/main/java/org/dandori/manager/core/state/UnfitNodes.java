@@ -24,11 +24,11 @@ public final class UnfitNodes {
         Map<String, String> nodes = scope == Ending.Kind.UNFIT_JOB
                 ? forJob
                 : scope == Ending.Kind.UNFIT_ALIKE
-                        ? forAlike.computeIfAbsent(Needs.of(task.spec), needs -> new TreeMap<>())
+                        ? forAlike.computeIfAbsent(Needs.of(task.specOnce()), needs -> new TreeMap<>())
                         : forTask.computeIfAbsent(task, key -> new TreeMap<>());
         boolean fresh = nodes.putIfAbsent(node, reason) == null;
         if (fresh) {
-            all.add(new ToScheduler.Bar(node, task.spec.id(), scope, reason));
+            all.add(new ToScheduler.Bar(node, task.id(), scope, reason));
         }
         return fresh;
     }
@@ -40,7 +40,7 @@ public final class UnfitNodes {
         }
         Map<String, String> reasons = new TreeMap<>(forJob);
         if (!forAlike.isEmpty()) {
-            reasons.putAll(forAlike.getOrDefault(Needs.of(task.spec), Map.of()));
+            reasons.putAll(forAlike.getOrDefault(Needs.of(task.specOnce()), Map.of()));
         }
         reasons.putAll(forTask.getOrDefault(task, Map.of()));
         return reasons;

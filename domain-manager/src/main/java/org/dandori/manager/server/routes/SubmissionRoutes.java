@@ -1,13 +1,14 @@
 package org.dandori.manager.server.routes;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.dandori.internal.format.table.ShellChoice;
 import org.dandori.internal.json.Json;
+import org.dandori.internal.packing.AlikeTasks;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
@@ -51,7 +52,7 @@ public final class SubmissionRoutes {
         routes.add(AddTasks.class, Access.USERS, (call, request) -> {
             Draft draft = call.scoped(Draft.class, Draft::new);
 
-            draft.add(call.name(), request.key(), request.tasks());
+            draft.add(call.name(), request.key(), request.tasks(), request.packed());
             draft.made.putAll(request.made());
             return new Done();
         });
@@ -65,13 +66,13 @@ public final class SubmissionRoutes {
     private final class Draft implements Call.Scoped {
         private String key = "";
         private long number;
-        private List<Task> tasks = new ArrayList<>();
+        private TaskPages tasks = new TaskPages();
         private int stored;
         private Map<String, Making> made = new HashMap<>();
         /** A chunk was refused, so what follows under this key would be a job with a hole in it. */
         private boolean spoilt;
 
-        void add(String user, String newKey, List<Task> more) throws IOException {
+        void add(String user, String newKey, List<Task> more, List<AlikeTasks> packed) throws IOException {
             if (newKey.isEmpty() || newKey.length() > LONGEST_KEY) {
                 throw new RefusedException(
                         Code.BAD_INPUT, "a submission needs a key of 1 to " + LONGEST_KEY + " characters");
@@ -86,12 +87,14 @@ public final class SubmissionRoutes {
                         "a part of this submission was refused; send all of it again on a new connection");
             }
             try {
-                requireRoom(tasks.size() + more.size());
-                requireQuota(user, (long) tasks.size() + more.size());
+                long count = tasks.size() + more.size() + (long) packed.size() * AlikeTasks.SIZE;
+                requireRoom(count);
+                requireQuota(user, count);
                 tasks.addAll(more);
-                while (tasks.size() - stored > CHUNK_TASKS) {
-                    store.addChunk(number, stored, tasks.subList(stored, stored + CHUNK_TASKS));
-                    stored += CHUNK_TASKS;
+                packed.forEach(tasks::addPacked);
+                for (List<Task> part = unstored(); stored + part.size() < tasks.size(); part = unstored()) {
+                    store.addChunk(number, stored, part);
+                    stored += part.size();
                 }
             } catch (IOException | RuntimeException e) {
                 close();
@@ -101,12 +104,16 @@ public final class SubmissionRoutes {
             }
         }
 
+        private List<Task> unstored() {
+            return TaskPages.part(tasks, stored, CHUNK_TASKS);
+        }
+
         Submitted submit(String user, Submit request) throws IOException {
             try {
                 if (!request.spec().folder().startsWith("/")) {
                     throw new RefusedException(Code.BAD_INPUT, "a job's folder must be an absolute path");
                 }
-                add(user, request.key(), request.tasks());
+                add(user, request.key(), request.tasks(), List.of());
                 Map<String, Making> makings = made;
                 makings.putAll(request.made());
                 UnmarkedJob unmarked =
@@ -117,7 +124,7 @@ public final class SubmissionRoutes {
                             .stream().map(ShellChoice::byText).toList();
                     // Some of the tasks may have been stored as they came.
                     close();
-                    add(user, request.key(), settled);
+                    add(user, request.key(), settled, List.of());
                 }
                 JobSpec spec = unmarked == null ? request.spec() : unmarked.spec();
                 manager.requireRoom(2L * Json.bytes(request.spec()).length
@@ -126,7 +133,7 @@ public final class SubmissionRoutes {
                 makings.forEach(
                         (id, making) -> Optional.ofNullable(graph.byId.get(id)).ifPresent(task -> task.made = making));
                 String unique = user + "/" + key;
-                if (!store.offer(unique, number, stored, List.copyOf(tasks.subList(stored, tasks.size())))) {
+                if (!store.offer(unique, number, stored, unstored())) {
                     throw new RefusedException(
                             Code.UNAVAILABLE, "this job is being submitted on another connection; ask again");
                 }
@@ -152,7 +159,7 @@ public final class SubmissionRoutes {
                 LOG.debug("A draft stays until the next start: {}", e.getMessage());
             }
             key = "";
-            tasks = new ArrayList<>();
+            tasks = new TaskPages();
             stored = 0;
             made = new HashMap<>();
             spoilt = false;
@@ -163,7 +170,7 @@ public final class SubmissionRoutes {
         manager.diskQuotas().require(user, tasks * DiskQuotas.BYTES_PER_TASK);
     }
 
-    private void requireRoom(int tasks) {
+    private void requireRoom(long tasks) {
         if (tasks > JobGraph.MOST_TASKS) {
             throw new RefusedException(Code.BAD_INPUT, "a job may have at most " + JobGraph.MOST_TASKS + " tasks");
         }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives each connection a thread and a handshake, and keeps strangers and any one member from taking them all. */
+/** Sees each connection through its handshake, and keeps strangers and any one member from taking them all. */
 public final class Connections {
     public static final int MOST_PER_CALLER = 256;
     public static final int HELLO_BYTES = 8 * 1024;
@@ -50,6 +50,8 @@ public final class Connections {
     private final Map<Optional<InetAddress>, Integer> strangers = new HashMap<>();
     private final Map<Caller, Share> shares = new HashMap<>();
     private int strangerCount;
+    /** Made for the first caller on the network. */
+    private @Nullable Handshakes handshakes;
 
     /** Apart from the manager's background thread, whose steps may take long. It starts when it is first needed. */
     private final BackgroundThread expiries = new BackgroundThread();
@@ -85,6 +87,7 @@ public final class Connections {
         this.handler = handler;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Ending a connection throws nothing.
     public synchronized void accept(Transport transport, @Nullable InetAddress address) {
         Optional<InetAddress> from = Optional.ofNullable(address);
         Link link = new Link(transport);
@@ -95,14 +98,37 @@ public final class Connections {
             link.close();
             return;
         }
-        try {
-            readers.execute(() -> run(link, transport, from));
-        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
-            link.close();
-            return;
-        }
+        link.closeAfter(HANDSHAKE_TIME);
         links.add(link);
         countStranger(from, 1);
+        firstLine(transport).whenComplete((unused, fault) -> {
+            if (fault != null || !gotThread(() -> run(link, transport, from))) {
+                countStranger(from, -1);
+                end(link, null, fault);
+            }
+        });
+    }
+
+    /** A caller on the network gets no thread until it has said who it is. */
+    private CompletableFuture<?> firstLine(Transport transport) {
+        if (!(transport instanceof SecureTransport secure) || readers.isShutdown()) {
+            return CompletableFuture.completedFuture(true);
+        }
+        try {
+            handshakes = handshakes == null ? new Handshakes() : handshakes;
+            return handshakes.begin(secure);
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private boolean gotThread(Runnable work) {
+        try {
+            readers.execute(work);
+            return true;
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            return false;
+        }
     }
 
     private synchronized void countStranger(Optional<InetAddress> from, int change) {
@@ -151,7 +177,6 @@ public final class Connections {
     }
 
     private @Nullable Peer greet(Link link, Transport transport, boolean unix) throws IOException {
-        link.closeAfter(HANDSHAKE_TIME);
         link.maxLineBytes(HELLO_BYTES);
         if (link.peek() >= 'A' && link.peek() <= 'Z') {
             link.closeAfter(Duration.ZERO);
@@ -242,11 +267,14 @@ public final class Connections {
         return links.size();
     }
 
-    public void close() {
+    public void close() throws IOException {
         synchronized (this) {
             readers.shutdown();
             watchingExpiries = true;
             List.copyOf(links).forEach(Link::close);
+            if (handshakes != null) {
+                handshakes.close();
+            }
         }
         expiries.close();
     }

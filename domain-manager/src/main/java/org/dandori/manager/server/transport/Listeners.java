@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.SSLContext;
 import org.dandori.internal.protocol.Refusal.Code;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.admin.Audit;
@@ -49,7 +49,7 @@ public final class Listeners implements Closeable {
     private @Nullable ServerSocketChannel unix;
     private @Nullable ServerSocket network;
     private @Nullable ServerSocket tunnel;
-    private volatile @Nullable SSLSocketFactory tls;
+    private volatile @Nullable SSLContext tls;
     private volatile String laterPin;
     private boolean closed;
 
@@ -238,9 +238,9 @@ public final class Listeners implements Closeable {
     public synchronized String rotateKey() throws IOException {
         try {
             Certificate next = certificate().successor(domain);
-            SSLSocketFactory factory = next.context().getSocketFactory();
+            SSLContext context = next.context();
             store.set(next);
-            tls = factory;
+            tls = context;
             laterPin = next.pin();
             return laterPin;
         } catch (GeneralSecurityException e) {
@@ -271,7 +271,7 @@ public final class Listeners implements Closeable {
         }
         if (tls == null) {
             try {
-                tls = certificate().context().getSocketFactory();
+                tls = certificate().context();
             } catch (GeneralSecurityException e) {
                 throw new IOException("cannot use the manager's key", e);
             }

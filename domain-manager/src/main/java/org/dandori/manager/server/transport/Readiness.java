@@ -56,6 +56,12 @@ final class Readiness implements Closeable {
             }
         }
 
+        /** Nothing may be waiting. */
+        void cancel() {
+            key.cancel();
+            selector.wakeup();
+        }
+
         /** The socket's descriptor is given back only at the selector's next turn. */
         void closed() {
             selector.wakeup();
@@ -93,7 +99,7 @@ final class Readiness implements Closeable {
         } catch (ClosedSelectorException stopped) {
             // The manager has closed every connection.
         } catch (IOException e) {
-            LOG.error("Cannot wait for agents' connections", e);
+            LOG.error("Cannot wait for connections", e);
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.dandori.internal.command.ProcessSettings;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
@@ -95,7 +96,8 @@ public final class OutputDelivery {
     /** Delivers the outputs that are waiting, unless the job's folder is out of sight. */
     public Report deliver(Home home, String task) throws IOException {
         Report report = Report.empty();
-        FileRequest.Listing first = client.call(new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, 0));
+        FileRequest.Listing first =
+                client.call(new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, 0, true));
         if (first.tasks().isEmpty()) {
             return report;
         }
@@ -111,16 +113,88 @@ public final class OutputDelivery {
         ProcessLock turn = awaitTurn(home);
         try (turn) {
             int from = 0;
-            do {
-                FileRequest.Listing page =
-                        client.call(new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, from));
-                List<FileEntry> arrived = write(folder, page.tasks(), report);
+            while (true) {
+                Page page = new Page(folder, new FileRequest.ListFiles(job, task, FileRequest.Kind.WAITING, from));
+                List<FileEntry> arrived = write(page.open(report), page, report);
                 client.call(new FileRequest.Delivered(job, arrived, List.copyOf(report.replaced())));
                 report.replaced().clear();
-                from = page.next();
-            } while (from > 0);
+                if (!page.overtaken && page.next == 0) {
+                    break;
+                }
+                from = page.overtaken ? from : page.next;
+            }
         }
         return report;
+    }
+
+    /** Has the last word on whether files that have been downloaded get their names. */
+    private interface Gate {
+        /** Says whether it took the step. */
+        boolean pass(List<FileRequest.Left> tasks, Rights.Step commit) throws IOException;
+    }
+
+    /**
+     * Tasks' files, for which way has been made.
+     *
+     * @param stamps of what lay at their paths then. Whoever writes one afterwards is the later
+     */
+    private record Cleared(
+            Folder folder,
+            List<FileRequest.Left> tasks,
+            Map<String, String> stamps,
+            IdentityHashMap<FileRequest.Left, String> obstacles,
+            IdentityHashMap<FileRequest.Whole, Replacement> replacements) {}
+
+    /** One listing of what waits, kept from being acted on once it is out of date. */
+    private final class Page implements Gate {
+        private final Folder folder;
+        private final FileRequest.ListFiles request;
+        private Set<String> waiting = Set.of();
+        private long startsSeen;
+        private int next;
+        private boolean overtaken;
+
+        Page(Folder folder, FileRequest.ListFiles request) {
+            this.folder = folder;
+            this.request = request;
+        }
+
+        Cleared open(Report report) throws IOException {
+            return DeliveryTurns.take(folder.root(), starts -> {
+                FileRequest.Listing listing = ask(starts);
+                next = listing.next();
+                return clear(folder, listing.tasks(), report);
+            });
+        }
+
+        @Override
+        public boolean pass(List<FileRequest.Left> tasks, Rights.Step commit) throws IOException {
+            return DeliveryTurns.take(folder.root(), starts -> {
+                if (starts != startsSeen) {
+                    ask(starts);
+                }
+                if (!waiting.containsAll(contentsOf(tasks))) {
+                    overtaken = true;
+                    return false;
+                }
+                commit.run();
+                return true;
+            });
+        }
+
+        private FileRequest.Listing ask(long starts) throws IOException {
+            FileRequest.Listing listing = client.call(request);
+            waiting = contentsOf(listing.tasks());
+            startsSeen = starts;
+            return listing;
+        }
+
+        private static Set<String> contentsOf(List<FileRequest.Left> tasks) {
+            return tasks.stream()
+                    .flatMap(task ->
+                            task.files().stream().map(file -> task.task() + "\0" + file.path() + "\0" + file.digest()))
+                    .collect(Collectors.toSet());
+        }
     }
 
     private ProcessLock awaitTurn(Home home) throws IOException {
@@ -141,13 +215,15 @@ public final class OutputDelivery {
      */
     public Report copy(Path into, List<FileRequest.Left> tasks) throws IOException {
         Report report = Report.empty();
-        write(new Folder(into, Rights.OWN), tasks, report);
+        Gate open = (some, commit) -> {
+            commit.run();
+            return true;
+        };
+        write(clear(new Folder(into, Rights.OWN), tasks, report), open, report);
         return report;
     }
 
-    /** Returns what is now in the folder. */
-    private List<FileEntry> write(Folder folder, List<FileRequest.Left> tasks, Report report) throws IOException {
-        // A task that runs in place may write a path after this listing was made, and is then the later one.
+    private static Cleared clear(Folder folder, List<FileRequest.Left> tasks, Report report) {
         Map<String, String> stamps = new HashMap<>();
         IdentityHashMap<FileRequest.Left, String> obstacles = new IdentityHashMap<>();
         IdentityHashMap<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();
@@ -159,30 +235,58 @@ public final class OutputDelivery {
             }
             task.files().forEach(file -> stamps.put(file.path(), folder.stamp(file.path())));
         }
+        return new Cleared(folder, tasks, stamps, obstacles, replacements);
+    }
+
+    /** Returns what is now in the folder. */
+    private List<FileEntry> write(Cleared cleared, Gate gate, Report report) throws IOException {
         List<FileEntry> arrived = new ArrayList<>();
-        for (FileRequest.Left task : tasks) {
-            List<FileEntry> missing = task.files().stream()
-                    .filter(file -> !FilePaths.isSafe(file.path()) || !folder.has(file))
-                    .toList();
-            Rights.Step takeOver = () -> {
-                for (FileRequest.Whole whole : task.replacing()) {
-                    Objects.requireNonNull(replacements.get(whole)).takeOver(whole);
+        for (List<FileRequest.Left> group : DeliveryGroups.of(cleared.tasks(), cleared.obstacles()::containsKey)) {
+            // After a fault they go one by one, so that it keeps back only the task that it is about.
+            if (group.size() > 1 && bring(group, cleared, gate, report, arrived).isEmpty()) {
+                continue;
+            }
+            for (FileRequest.Left task : group) {
+                String problem = cleared.obstacles().containsKey(task)
+                        ? cleared.obstacles().get(task)
+                        : bring(List.of(task), cleared, gate, report, arrived);
+                if (!problem.isEmpty()) {
+                    report.problems()
+                            .add("the files of task " + Printable.quote(task.task()) + " could not be fetched: "
+                                    + Printable.line(problem));
                 }
-            };
-            String problem =
-                    obstacles.containsKey(task) ? obstacles.get(task) : download(folder, missing, stamps, takeOver);
-            if (problem.isEmpty()) {
-                arrived.addAll(task.files());
-                missing.stream()
-                        .filter(file -> !file.isFolder() && !FilePaths.isOwn(file.path()))
-                        .forEach(file -> report.files().add(file.path()));
-            } else {
-                report.problems()
-                        .add("the files of task " + Printable.quote(task.task()) + " could not be fetched: "
-                                + Printable.line(problem));
             }
         }
         return arrived;
+    }
+
+    /** Returns what went wrong, if anything did. */
+    private String bring(
+            List<FileRequest.Left> tasks, Cleared cleared, Gate gate, Report report, List<FileEntry> arrived)
+            throws IOException {
+        Folder folder = cleared.folder();
+        List<FileEntry> files =
+                tasks.stream().flatMap(task -> task.files().stream()).toList();
+        List<FileEntry> missing = files.stream()
+                .filter(file -> !FilePaths.isSafe(file.path()) || !folder.has(file))
+                .toList();
+        return download(
+                folder,
+                missing,
+                publication -> gate.pass(tasks, () -> {
+                    for (FileRequest.Left task : tasks) {
+                        for (FileRequest.Whole whole : task.replacing()) {
+                            Objects.requireNonNull(cleared.replacements().get(whole))
+                                    .takeOver(whole);
+                        }
+                    }
+                    publication.commit(
+                            path -> folder.stamp(path).equals(cleared.stamps().get(path)));
+                    arrived.addAll(files);
+                    missing.stream()
+                            .filter(file -> !file.isFolder() && !FilePaths.isOwn(file.path()))
+                            .forEach(file -> report.files().add(file.path()));
+                }));
     }
 
     private static void makeWay(
@@ -213,12 +317,15 @@ public final class OutputDelivery {
         }
     }
 
+    private interface Commit {
+        void run(Publication downloaded) throws IOException;
+    }
+
     /** Returns what went wrong, if anything did that leaves the connection usable. */
-    private String download(Folder folder, List<FileEntry> files, Map<String, String> stamps, Rights.Step beforeCommit)
-            throws IOException {
+    private String download(Folder folder, List<FileEntry> files, Commit commit) throws IOException {
         if (files.isEmpty()) {
-            try {
-                beforeCommit.run();
+            try (Publication nothing = new Publication(folder, true)) {
+                commit.run(nothing);
                 return "";
             } catch (IOException e) {
                 return Disk.explain(e);
@@ -239,8 +346,8 @@ public final class OutputDelivery {
                             file, out -> Digests.copy(in, Channels.newOutputStream(out), FileRequest.Content.of(file)));
                 }
                 in.transferTo(OutputStream.nullOutputStream());
-                beforeCommit.run();
-                publication.commit(path -> folder.stamp(path).equals(stamps.get(path)));
+                publication.finish();
+                commit.run(publication);
                 return "";
             } catch (RefusedException e) {
                 return e.refusal().message();

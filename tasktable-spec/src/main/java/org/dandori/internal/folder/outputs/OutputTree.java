@@ -40,7 +40,7 @@ final class OutputTree {
     /** The stamp of a folder. */
     static final String FOLDER = "";
 
-    private static final String LISTS = FilePaths.OWN + "/contents/";
+    static final String LISTS = FilePaths.OWN + "/contents/";
 
     /** Where files go that are taken out of an output's place. */
     enum Shelf {

@@ -12,8 +12,11 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Folder;
@@ -22,6 +25,8 @@ import org.dandori.internal.folder.Writers;
 import org.dandori.internal.names.Findings;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
+import org.dandori.internal.packing.AlikeTasks;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.RequiredPaths;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -43,7 +48,7 @@ public final class Declarations {
 
     private final Path folder;
     private final NameReader reader;
-    private final List<Task> tasks;
+    private final TaskPages tasks;
     private final Writers writers = new Writers();
     private final Map<Integer, Named> named = new HashMap<>();
     /** By the word that names a program; empty where the job's {@code PATH} leads to none outside the folder. */
@@ -63,20 +68,55 @@ public final class Declarations {
     public Declarations(Path folder, Map<String, String> environment, List<Task> table) throws IOException {
         this.folder = folder;
         reader = new NameReader(folder, environment);
-        tasks = new ArrayList<>(table);
-        tasks.replaceAll(this::normalized);
-        project = tasks.stream().anyMatch(Project::isReadBy) ? new Project(folder, tasks) : null;
-        for (int i = 0; i < tasks.size(); i++) {
-            writers.add(i, tasks.get(i).outputs());
+        tasks = new TaskPages(table);
+        replace(task -> !FolderChoice.hasNoFiles(task) || !task.dir().isEmpty(), this::normalized);
+        project = TaskPages.examples(tasks).stream().anyMatch(Project::isReadBy) ? new Project(folder, tasks) : null;
+        for (int place : TaskPages.placesWhere(tasks, task -> !task.outputs().isEmpty())) {
+            writers.add(place, TaskPages.likeOf(tasks, place).outputs());
         }
-        EarlierTasks earlier = new EarlierTasks(tasks);
-        for (int place : earlier.order()) {
-            complete(place, earlier);
-        }
+        completeAll();
         if (!passedOn.isEmpty()) {
             keepWriters();
         }
-        tasks.replaceAll(this::asChosen);
+        replace(task -> task.folder() != FolderUse.AUTO, this::asChosen);
+    }
+
+    private void replace(Predicate<Task> concerned, UnaryOperator<Task> change) {
+        for (int place : TaskPages.placesWhere(tasks, concerned)) {
+            tasks.set(place, change.apply(tasks.get(place)));
+        }
+    }
+
+    private void completeAll() {
+        EarlierTasks earlier = new EarlierTasks(tasks);
+        int[] order = earlier.order();
+        int done = 0;
+        while (done < order.length) {
+            int place = order[done];
+            Task task = tasks.get(place);
+            Task whole = complete(place, task, earlier);
+            int spokenFor = earlier.isOrdered() ? 0 : NumberedPages.spokenFor(tasks, place, reader, writers);
+            if (spokenFor > 0) {
+                completeLike(whole, place, place + spokenFor);
+                done += spokenFor;
+            } else {
+                if (TaskPages.packedAt(tasks, place) == null || !whole.equals(task)) {
+                    tasks.set(place, whole);
+                }
+                done++;
+            }
+        }
+    }
+
+    private void completeLike(Task whole, int from, int to) {
+        String cause = staying.get(whole.id());
+        for (int place = from; place < to; place += AlikeTasks.SIZE) {
+            AlikeTasks page = Objects.requireNonNull(TaskPages.packedAt(tasks, place));
+            tasks.setPacked(place, page.like(whole));
+            for (int other = 0; cause != null && other < AlikeTasks.SIZE; other++) {
+                staying.put(page.id(other), cause);
+            }
+        }
     }
 
     /** What is passed on without being declared must be written in the folder. */
@@ -90,8 +130,8 @@ public final class Declarations {
                         tasks.set(file.task(), kept(tasks.get(file.task()), TaskFiles.undeclared(file.path()))));
     }
 
-    private void complete(int place, EarlierTasks earlier) {
-        Task task = tasks.get(place);
+    private Task complete(int place, Task task, EarlierTasks earlier) {
+        Task whole = task;
         Findings findings = reader.find(task);
         maySpawn |= findings.maySpawn();
         if (task.setup().isEmpty()) {
@@ -115,9 +155,10 @@ public final class Declarations {
                 doubt = "Task " + Printable.quote(task.id()) + " names the folder " + Printable.quote(files.partlyRead)
                         + ", but only the inputs that it declares there are copied and compared. If it reads more, declare the folder.";
             }
-            tasks.set(place, completed(task, files));
+            whole = completed(task, files);
         }
         earlier.add(place, findings.references());
+        return whole;
     }
 
     private Task completed(Task task, TaskFiles files) {
@@ -160,9 +201,7 @@ public final class Declarations {
     }
 
     private Task asChosen(Task task) {
-        if (task.folder() == FolderUse.AUTO) {
-            return task;
-        }
+
         Task chosen = FolderChoice.applied(folder.toString(), task);
         String cause = FolderChoice.causeOfStaying(chosen);
         staying.compute(task.id(), (id, guessed) -> cause.isEmpty() ? null : cause);
@@ -224,9 +263,7 @@ public final class Declarations {
     }
 
     private Task normalized(Task task) {
-        if (task.inputs().isEmpty() && task.outputs().isEmpty() && task.dir().isEmpty()) {
-            return task;
-        }
+
         String dir = normalize(task.dir());
         return task.toBuilder()
                 .inputs(normalize(task, task.inputs()))

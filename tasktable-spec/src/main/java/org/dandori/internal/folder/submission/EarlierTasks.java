@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.stream.IntStream;
 import org.dandori.internal.folder.Writers;
 import org.dandori.internal.names.Reference;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.PathMap;
 import org.dandori.table.Task;
@@ -34,7 +35,13 @@ final class EarlierTasks {
 
     EarlierTasks(List<Task> tasks) {
         this.tasks = tasks;
-        ordered = tasks.stream().anyMatch(task -> !task.after().isEmpty());
+        ordered = TaskPages.examples(tasks).stream()
+                .anyMatch(task -> !task.after().isEmpty());
+    }
+
+    /** Whether any task has a dependency. */
+    boolean isOrdered() {
+        return ordered;
     }
 
     /** The table's own order, but with each task's dependencies before it. */
@@ -43,7 +50,7 @@ final class EarlierTasks {
             return IntStream.range(0, tasks.size()).toArray();
         }
         Map<String, Integer> places = new HashMap<>();
-        IntStream.range(0, tasks.size()).forEach(i -> places.put(tasks.get(i).id(), i));
+        IntStream.range(0, tasks.size()).forEach(i -> places.put(TaskPages.idAt(tasks, i), i));
         IntStream.Builder order = IntStream.builder();
         int[] followed = new int[tasks.size()];
         boolean[] seen = new boolean[tasks.size()];
@@ -55,7 +62,7 @@ final class EarlierTasks {
             }
             while (!path.isEmpty()) {
                 int task = path.element();
-                List<String> after = tasks.get(task).after();
+                List<String> after = TaskPages.likeOf(tasks, task).after();
                 if (followed[task] == after.size()) {
                     order.add(path.pop());
                     continue;
@@ -72,10 +79,10 @@ final class EarlierTasks {
 
     /** The task at that place is now one of them. */
     void add(int place, Collection<Reference> references) {
-        Task task = tasks.get(place);
+        Task task = TaskPages.likeOf(tasks, place);
         if (!task.outputs().isEmpty()) {
             writers.add(place, task.outputs());
-            outputsById.put(task.id(), task.outputs());
+            outputsById.put(idOf(place), task.outputs());
         }
         for (Reference reference : ordered ? references : List.<Reference>of()) {
             String path = reference.path();
@@ -108,7 +115,7 @@ final class EarlierTasks {
     }
 
     String idOf(int place) {
-        return tasks.get(place).id();
+        return TaskPages.idAt(tasks, place);
     }
 
     /** What they write there without declaring it, a list for each path. */

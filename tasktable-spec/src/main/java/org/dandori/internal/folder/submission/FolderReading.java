@@ -1,7 +1,6 @@
 package org.dandori.internal.folder.submission;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -18,11 +17,14 @@ import java.util.stream.Stream;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.MarkedFiles;
 import org.dandori.internal.folder.Writers;
+import org.dandori.internal.folder.outputs.MadeFiles;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
+import org.dandori.internal.packing.AlikeTasks;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -66,6 +68,7 @@ final class FolderReading {
             String doubt,
             Set<String> done,
             boolean outside,
+            boolean marksUsersOwn,
             ProjectBounds project)
             throws IOException {
         this.project = project;
@@ -78,13 +81,11 @@ final class FolderReading {
         this.folder = folder;
         writers = declared.writers();
         kept = MarkedFiles.kept(spec.files());
-        tasks = new ArrayList<>(table);
+        tasks = new TaskPages(table);
         Map<Integer, Named> named = new HashMap<>();
-        for (int i = 0; i < tasks.size(); i++) {
-            if (!tasks.get(i).outputs().isEmpty()) {
-                named.put(i, declared.named(i));
-                tasks.set(i, withNames(tasks.get(i), Objects.requireNonNull(named.get(i))));
-            }
+        for (int i : TaskPages.placesWhere(tasks, task -> !task.outputs().isEmpty())) {
+            named.put(i, declared.named(i));
+            tasks.set(i, withNames(tasks.get(i), Objects.requireNonNull(named.get(i))));
         }
         reuse = new Reuse(
                 folder,
@@ -96,7 +97,15 @@ final class FolderReading {
                 settled,
                 doubt,
                 project);
+        if (!marksUsersOwn) {
+            listFiles(done);
+            return;
+        }
+        // Read on both sides of the listing, since another job's outputs may be arriving.
+        Set<String> made = MadeFiles.in(folder.root());
         listFiles(done);
+        made.addAll(MadeFiles.in(folder.root()));
+        markUsersOwn(made);
     }
 
     List<Task> tasks() {
@@ -147,11 +156,15 @@ final class FolderReading {
         NavigableMap<String, FileEntry> placed = new TreeMap<>(files);
         Set<String> seen = new HashSet<>();
         Set<String> absent = new HashSet<>();
+        AlikeTasks listed = null;
         for (int i = 0; i < tasks.size(); i++) {
-            Task task = tasks.get(i);
-            if (!reuse.mayRun(i) || done.contains(task.id())) {
+            // The tasks of a packed page all have the same files.
+            AlikeTasks page = TaskPages.packedAt(tasks, i);
+            if ((page != null && page.equals(listed)) || !reuse.mayRun(i) || done.contains(TaskPages.idAt(tasks, i))) {
                 continue;
             }
+            listed = page;
+            Task task = tasks.get(i);
             for (String name : Reads.of(
                     task,
                     task.outputs().stream()
@@ -181,6 +194,16 @@ final class FolderReading {
             }
         }
         reuse.deleted().forEach(file -> files.put(file.path(), file));
+    }
+
+    /** Where an earlier job is yet to replace a folder, these are the files that stay in it. */
+    private void markUsersOwn(Set<String> made) {
+        files.replaceAll((path, file) -> needed.contains(path)
+                        && !file.isFolder()
+                        && !made.contains(path)
+                        && writers.of(path).isEmpty()
+                ? file.asForeign()
+                : file);
     }
 
     /** What a node needs to pass the task over, or the manager to clear away what is temporary. */

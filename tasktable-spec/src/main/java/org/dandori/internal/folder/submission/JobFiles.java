@@ -29,6 +29,7 @@ import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.outputs.OutputDelivery;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -66,6 +67,7 @@ public final class JobFiles {
      * @param force run the chosen tasks even if they are up to date
      * @param within the job whose task is submitting; else empty
      * @param doubt why no task can be called up to date before its turn comes; empty if there is no such cause
+     * @param marksUsersOwn see {@link Origin.Reading}
      * @param done for a retry: the tasks that stay done, by id. Else null
      */
     public record Purpose(
@@ -73,6 +75,7 @@ public final class JobFiles {
             boolean force,
             String within,
             String doubt,
+            boolean marksUsersOwn,
             @Nullable Set<String> done) {}
 
     /**
@@ -125,6 +128,7 @@ public final class JobFiles {
                     purpose.doubt(),
                     done,
                     purpose.within().isEmpty(),
+                    purpose.marksUsersOwn(),
                     whole.projectBounds(List.of()));
             project = whole.projectBounds(reading.files().keySet());
         } catch (IOException e) {
@@ -215,14 +219,17 @@ public final class JobFiles {
         String mark = FolderMark.local(folder.root());
         FileRequest.Sharing sharing = client.call(new FileRequest.Survey(spec.folder(), mark, false, 0, List.of()));
         Origin.Reading read = null;
-        if (!staying().isEmpty() || declared.maySpawn() || !tasks().stream().allMatch(FolderChoice::hasNoFiles)) {
+        if (!staying().isEmpty()
+                || declared.maySpawn()
+                || !TaskPages.examples(tasks()).stream().allMatch(FolderChoice::hasNoFiles)) {
             double before = sharing.now() - (System.nanoTime() - began) / 1e9;
             read = new Origin.Reading(
                     before,
                     folder.root().toRealPath().toString(),
                     purpose.force(),
                     purpose.within(),
-                    reading.unproven());
+                    reading.unproven(),
+                    purpose.marksUsersOwn());
             // This job may have to wait for them, and the scheduler that would bring them may be gone.
             OutputDelivery.deliverAll(client, home, sharing.undelivered()).forEach(say);
         }
@@ -288,21 +295,24 @@ public final class JobFiles {
     }
 
     private List<FileEntry> upload(Client client, Consumer<String> say) throws IOException {
-        List<FileEntry> sent;
-        try {
-            sent = folder.summed(files.values().stream()
-                    .filter(file -> reading.isNeeded(file)
-                            && !file.isFolder()
-                            && file.holders().size() == 1)
-                    .toList());
-        } catch (IOException e) {
-            throw unreadable(e);
-        }
-        Uploads.send(client, "", "", sent, this::open, bytes -> {
+        List<FileEntry> needed = files.values().stream()
+                .filter(file -> reading.isNeeded(file)
+                        && !file.isFolder()
+                        && file.holders().size() == 1)
+                .toList();
+        Consumer<Long> told = bytes -> {
             if (bytes >= WORTH_SAYING_BYTES) {
                 say.accept("Sending " + Sizes.format(bytes) + " of inputs to the manager...");
             }
-        });
+        };
+        Uploads.sendUnsummed(client, folder, needed, told);
+        List<FileEntry> sent;
+        try {
+            sent = folder.summed(needed);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+        Uploads.send(client, "", "", sent, this::open, told);
         sent.forEach(file -> files.put(file.path(), file.alsoAt(FileEntry.MANAGER)));
         return sent;
     }

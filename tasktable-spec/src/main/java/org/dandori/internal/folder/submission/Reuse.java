@@ -29,6 +29,7 @@ import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.names.Named;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.PathMap;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -110,7 +111,7 @@ public final class Reuse {
         childNames = new NameReader(folder.root(), environment);
         verdicts = new Verdict[tasks.size()];
         Arrays.fill(verdicts, NO_OUTPUTS);
-        if (tasks.stream().allMatch(task -> task.outputs().isEmpty())) {
+        if (TaskPages.examples(tasks).stream().allMatch(task -> task.outputs().isEmpty())) {
             return;
         }
         int[] order = dependenciesFirst();

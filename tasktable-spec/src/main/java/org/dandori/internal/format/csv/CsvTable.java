@@ -65,7 +65,7 @@ public final class CsvTable {
         Cells.read(source, header.linesAbove(), header.separator(), draft::warn, (cells, where) -> {
             if (columns.isEmpty()) {
                 columns(cells, where);
-            } else if (!isNoTask(cells)) {
+            } else if (!isNoTask(cells, where)) {
                 entries.add(fields(cells, where), where);
             }
         });
@@ -116,8 +116,8 @@ public final class CsvTable {
     }
 
     /** An empty row, a comment, or the column names again, as when two sheets were joined. */
-    private boolean isNoTask(List<String> cells) {
-        return Cells.isFiller(cells, names) || (cells.size() > 1 && cells.equals(names));
+    private boolean isNoTask(List<String> cells, Location where) {
+        return (cells.size() > 1 && cells.equals(names)) || Cells.isFiller(cells, names, where, draft::warn);
     }
 
     private Map<TaskField, Value> fields(List<String> cells, Location where) {

@@ -99,16 +99,21 @@ public final class Cells {
         return padded ? EDGE_SPACE.matcher(text).replaceAll("") : text;
     }
 
-    /** An empty row, or a comment. */
-    public static boolean isFiller(List<String> cells, List<String> names) {
+    /** An empty row, or a comment. A comment that could as well be a row of values is warned of. */
+    public static boolean isFiller(
+            List<String> cells, List<String> names, Location where, BiConsumer<Location, String> warn) {
         boolean restIsBlank = cells.stream().skip(1).allMatch(String::isBlank);
         if (cells.isEmpty() || (restIsBlank && cells.get(0).isBlank())) {
             return true;
         }
         String first = cells.get(0);
-        return first.startsWith("#")
+        boolean comment = first.startsWith("#")
                 && (restIsBlank || (first.startsWith("# ") && !names.get(0).startsWith("#")))
                 && !first.contains("\n");
+        if (comment && (!restIsBlank || first.matches("#+[^#\\s].*"))) {
+            warn.accept(where, "the row " + Printable.quote(first) + " starts with #, so it is left out as a comment");
+        }
+        return comment;
     }
 
     /** The fault of a row with a value in a column, counted from 0, that has no name. */

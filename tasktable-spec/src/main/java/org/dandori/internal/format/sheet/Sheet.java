@@ -84,7 +84,7 @@ public final class Sheet {
         // In a sheet of one column, a value such as #ff0000 has nothing beside it either.
         boolean isLoneValue =
                 header.cells() == 1 && !cells.isEmpty() && cells.get(0).matches("#\\S+");
-        if (cells.equals(names) || (Cells.isFiller(cells, names) && !isLoneValue)) {
+        if (cells.equals(names) || (!isLoneValue && Cells.isFiller(cells, names, where, warn))) {
             return;
         }
         for (int i = 1; i < cells.size(); i++) {

@@ -5,8 +5,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.dandori.internal.format.encoding.Interner;
+import org.dandori.internal.packing.IdIndex;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
@@ -21,7 +22,7 @@ final class Dependencies {
 
     private final List<Task> tasks;
     private final List<Location> locations;
-    private final Map<String, Integer> indexes;
+    private final IdIndex indexes;
     private final Producers producers;
     private final NameIndex ids;
     private final Map<String, int[]> matched = new HashMap<>();
@@ -36,12 +37,12 @@ final class Dependencies {
     private int count;
     private long total;
 
-    Dependencies(List<Task> tasks, List<Location> locations, Map<String, Integer> indexes, Producers producers) {
+    Dependencies(List<Task> tasks, List<Location> locations, IdIndex indexes, Producers producers) {
         this.tasks = tasks;
         this.locations = locations;
         this.indexes = indexes;
         this.producers = producers;
-        ids = new NameIndex(indexes.keySet());
+        ids = new NameIndex(indexes.ids());
         needs = new int[tasks.size()][];
         found = new int[tasks.size()];
         lastTakenBy = new int[tasks.size()];
@@ -60,10 +61,11 @@ final class Dependencies {
         }
         refuseCycles();
         for (int index = 0; index < tasks.size(); index++) {
-            if (needs[index].length > 0 || !tasks.get(index).after().isEmpty()) {
+            if (needs[index].length > 0
+                    || !TaskPages.likeOf(tasks, index).after().isEmpty()) {
                 String[] after = new String[needs[index].length];
                 for (int i = 0; i < after.length; i++) {
-                    after[i] = tasks.get(needs[index][i]).id();
+                    after[i] = TaskPages.idAt(tasks, needs[index][i]);
                 }
                 tasks.set(
                         index,
@@ -76,7 +78,7 @@ final class Dependencies {
     }
 
     private int[] collect(int index) {
-        Task task = tasks.get(index);
+        Task task = TaskPages.likeOf(tasks, index);
         count = 0;
         takeNamed(index, task.afterSuccess());
         int strict = count;
@@ -96,11 +98,11 @@ final class Dependencies {
 
     private void takeNamed(int index, List<String> names) {
         for (String name : names) {
-            Integer exact = indexes.get(name);
-            if (exact == null) {
-                exact = indexes.get(Globs.unescape(name));
+            int exact = indexes.placeOf(name);
+            if (exact < 0) {
+                exact = indexes.placeOf(Globs.unescape(name));
             }
-            if (exact != null) {
+            if (exact >= 0) {
                 take(index, exact);
                 continue;
             }
@@ -124,14 +126,14 @@ final class Dependencies {
     private int[] matching(String name) {
         if (!Globs.isGlob(name)) {
             String hint = Nearest.hint(name, () -> tasks.stream().map(Task::id).iterator());
-            if (Arrays.stream(name.split("[,;\\s]+")).allMatch(indexes::containsKey)) {
+            if (Arrays.stream(name.split("[,;\\s]+")).allMatch(part -> indexes.placeOf(part) >= 0)) {
                 hint = "; write several as a list, [a, b], or in a cell with spaces between them";
             }
             throw new InputException("unknown dependency " + Printable.quote(name) + hint);
         }
         int[] matches = ids.candidates(name).stream()
                 .filter(id -> Globs.matches(name, id))
-                .mapToInt(id -> Objects.requireNonNull(indexes.get(id)))
+                .mapToInt(indexes::placeOf)
                 .sorted()
                 .toArray();
         if (matches.length == 0) {

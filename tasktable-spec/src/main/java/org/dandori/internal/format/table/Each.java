@@ -90,9 +90,20 @@ final class Each {
         return switch (kind) {
             case "range" -> Variants.of(name, argument.as(Ranges::parse), mentioned);
             case "glob" -> Variants.of(name, argument.as(pattern -> matches(folder, pattern)), mentioned);
-            case "lines" -> Variants.of(name, read(argument, folder, Source::values), mentioned);
+            case "lines" -> Variants.of(name, read(argument, folder, file -> lines(file, draft)), mentioned);
             default -> read(argument, folder, sheet -> SheetRows.read(name, sheet, mentioned, draft));
         };
+    }
+
+    /** A space at a line's end cannot be seen, and yet may be part of a file's name. */
+    private static List<String> lines(Source file, TableDraft draft) {
+        List<String> values = file.values();
+        values.stream()
+                .filter(value -> !value.equals(value.strip()))
+                .findFirst()
+                .ifPresent(value -> draft.warn(
+                        file.at(0), Printable.quote(value) + " begins or ends with a space, which stays in the value"));
+        return values;
     }
 
     private static <T> T read(Value argument, Path folder, Function<Source, T> reader) {

@@ -1,13 +1,16 @@
 package org.dandori.internal.format.table;
 
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.dandori.internal.format.value.Value;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.shell.Outline;
 import org.dandori.internal.text.InputException;
@@ -107,10 +110,25 @@ public final class Entries {
         Map<TaskField, Value> typed = new EnumMap<>(fields);
         Value shellField = fields.get(TaskField.SHELL);
         boolean numbered = !fields.containsKey(TaskField.ID);
+        NumberedModel model = null;
+        String usualShell = Task.DEFAULT_SHELL;
         int index = 0;
         try {
             for (; index < variants.count(); index++) {
                 filler.select(index);
+                if (model != null) {
+                    Value id = fields.get(TaskField.ID);
+                    Value run = fields.get(TaskField.RUN);
+                    String ownId = id == null ? Integer.toString(draft.size() + 1) : FieldParser.id(filler.text(id));
+                    Command ownRun = run == null
+                            ? model.finished().run()
+                            : FieldParser.command(run, filler, usualShell, UnaryOperator.identity());
+                    if (model.standsFor(ownRun)) {
+                        draft.addLike(model.finished(), ownId, ownRun, variants.sweptTexts(index), where);
+                        continue;
+                    }
+                    model = null;
+                }
                 builder.values(variants.sweptValues(index));
                 String shell = shellField == null
                         ? Task.DEFAULT_SHELL
@@ -130,6 +148,7 @@ public final class Entries {
                     return filler.fills() == before;
                 });
                 Task built = builder.build();
+
                 if (built.tty()) {
                     refuseSecondStart(built, typed.get(TaskField.MIGRATE), filler, where);
                 }
@@ -143,7 +162,16 @@ public final class Entries {
                                     filler,
                                     shell));
                 }
-                draft.add(withShell(complete(task, own.keySet(), where), typed.keySet(), where), where);
+                Task finished = withShell(complete(task, own.keySet(), where), typed.keySet(), where);
+                draft.add(finished, where);
+                // By now the fields that are left are those that vary.
+                if (index % AlikeTasks.SIZE == 0
+                        && variants.count() >= AlikeTasks.SIZE
+                        && (numbered || fields.containsKey(TaskField.ID))
+                        && EnumSet.of(TaskField.ID, TaskField.RUN).containsAll(fields.keySet())) {
+                    model = NumberedModel.of(built, finished);
+                    usualShell = shell;
+                }
             }
         } catch (InputException e) {
             String row = variants.rows().apply(index);

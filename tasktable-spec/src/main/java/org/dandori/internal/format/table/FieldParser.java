@@ -47,7 +47,7 @@ public final class FieldParser {
     Consumer<Task.Builder> parse(TaskField field, Value value, PlaceholderFiller filler, String shell) {
         return switch (field) {
             case ID -> set(Task.Builder::id, id(filler.text(value)));
-            case RUN -> set(Task.Builder::run, command(value, filler, shell));
+            case RUN -> set(Task.Builder::run, share(command(value, filler, shell, this::share)));
             case EACH -> throw new IllegalArgumentException("each makes tasks; it is not part of one");
             case AFTER -> set(Task.Builder::after, names(value, filler::pattern));
             case AFTER_ANY -> set(Task.Builder::afterAny, names(value, filler::pattern));
@@ -133,7 +133,7 @@ public final class FieldParser {
         return value.text();
     }
 
-    private static String id(Value value) {
+    static String id(Value value) {
         return name(value, Limits.ID_LENGTH);
     }
 
@@ -152,14 +152,15 @@ public final class FieldParser {
         return name;
     }
 
-    private Command command(Value value, PlaceholderFiller filler, String shell) {
+    /** @param sharing is given each of the exact arguments */
+    static Command command(Value value, PlaceholderFiller filler, String shell, UnaryOperator<String> sharing) {
         try {
             if (!value.isList()) {
-                return share(new Command.Shell(filler.command(value, shell).text()));
+                return new Command.Shell(filler.command(value, shell).text());
             }
-            return share(new Command.Argv(value.items().stream()
-                    .map(word -> share(filler.text(word).text()))
-                    .toList()));
+            return new Command.Argv(value.items().stream()
+                    .map(word -> sharing.apply(filler.text(word).text()))
+                    .toList());
         } catch (IllegalArgumentException e) {
             throw value.error(String.valueOf(e.getMessage()));
         }

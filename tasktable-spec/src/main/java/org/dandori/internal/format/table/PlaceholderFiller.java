@@ -21,6 +21,8 @@ final class PlaceholderFiller {
     private final Set<String> used = new HashSet<>();
     private int index;
     private long fills;
+    private String lastShell = "";
+    private String shellPurpose = "for ";
 
     /** {@code growth} is told the length of every value put in. */
     PlaceholderFiller(Variants variants, LongConsumer growth) {
@@ -53,7 +55,11 @@ final class PlaceholderFiller {
     }
 
     Value command(Value value, String shell) {
-        return fill(value, "for " + shell, text -> ShellTemplate.of(text, names(), shell));
+        if (!shell.equals(lastShell)) {
+            lastShell = shell;
+            shellPurpose = "for " + shell;
+        }
+        return fill(value, shellPurpose, text -> ShellTemplate.of(text, names(), shell));
     }
 
     private Set<String> names() {

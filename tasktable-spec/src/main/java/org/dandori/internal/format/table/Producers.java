@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
@@ -25,7 +26,7 @@ final class Producers {
     Producers(List<Task> tasks, List<Location> locations, TableDraft draft) {
         folder = draft.folder() + "/";
         for (int i = 0; i < tasks.size(); i++) {
-            for (String output : tasks.get(i).outputs()) {
+            for (String output : TaskPages.likeOf(tasks, i).outputs()) {
                 String path = normalize(output);
                 deepest = Math.max(deepest, depth(path));
                 Integer earlier = first.putIfAbsent(path, i);

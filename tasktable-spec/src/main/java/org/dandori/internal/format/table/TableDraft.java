@@ -9,10 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.dandori.internal.format.value.Limits;
+import org.dandori.internal.packing.IdIndex;
+import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FileNames;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
+import org.dandori.table.Command;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -25,10 +28,9 @@ public final class TableDraft {
     private final String file;
     private final Path folder;
     private final Parameters parameters;
-    private final List<Task> tasks = new ArrayList<>();
+    private final TaskPages tasks = new TaskPages();
     private final List<Location> locations = new ArrayList<>();
-    // In the table's order, which is nearly sorted, and so quick to sort when a pattern needs it.
-    private final Map<String, Integer> indexes = new LinkedHashMap<>();
+    private final IdIndex indexes = new IdIndex(place -> TaskPages.idAt(tasks, place), 0);
     private final Map<String, DataFile> files = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<String> warnedOf = new HashSet<>();
@@ -77,6 +79,7 @@ public final class TableDraft {
             throw Limits.exceeded(where, "too many tasks", Limits.TASKS);
         }
         grow(count * charactersEach, where);
+        indexes.expect(count);
     }
 
     public void reserveDependencies(long more, Location where) {
@@ -106,15 +109,25 @@ public final class TableDraft {
     }
 
     public void add(Task task, Location where) {
-        Integer earlier = indexes.putIfAbsent(task.id(), tasks.size());
-        if (earlier != null) {
+        enter(task.id(), where);
+        tasks.add(task);
+    }
+
+    /** As {@link TaskPages#addLike}. */
+    void addLike(Task model, String id, Command run, List<String> values, Location where) {
+        enter(id, where);
+        tasks.addLike(model, id, run, values);
+    }
+
+    private void enter(String id, Location where) {
+        int earlier = indexes.add(id);
+        if (earlier >= 0) {
             Location first = locations.get(earlier);
             String other = first.equals(where)
                     ? "each task made here needs its own, so put every placeholder in it and repeat no value"
                     : "it is first " + (first.file().equals(where.file()) ? "on line " + first.line() : "in " + first);
-            throw new InputException(where, "the id " + Printable.quote(task.id()) + " is repeated; " + other);
+            throw new InputException(where, "the id " + Printable.quote(id) + " is repeated; " + other);
         }
-        tasks.add(task);
         locations.add(where);
     }
 
@@ -149,9 +162,11 @@ public final class TableDraft {
                             + ", is not UTF-8; rename it (convmv does that)");
         }
         parameters.requireUsed(Location.of(file), this::warn);
-        new Dependencies(
-                        tasks, locations, indexes, new Producers(inputsImplyAfter ? tasks : List.of(), locations, this))
-                .resolve();
+        Producers producers = new Producers(inputsImplyAfter ? tasks : List.of(), locations, this);
+        if (TaskPages.examples(tasks).stream()
+                .anyMatch(task -> !task.after().isEmpty() || !task.inputs().isEmpty())) {
+            new Dependencies(tasks, locations, indexes, producers).resolve();
+        }
         List<String> shown = new ArrayList<>(warnings);
         if (unshownWarnings > 0) {
             shown.add(Location.of(file) + ": " + unshownWarnings + " more warnings");

@@ -33,11 +33,15 @@ public record Variants(
     }
 
     Map<String, String> sweptValues(int index) {
+        return SweptValues.of(swept, sweptTexts(index));
+    }
+
+    List<String> sweptTexts(int index) {
         List<String> own = new ArrayList<>(swept.size());
-        for (String name : swept) {
-            own.add(Objects.requireNonNull(values.get(name)).apply(index));
+        for (int name = 0; name < swept.size(); name++) {
+            own.add(Objects.requireNonNull(values.get(swept.get(name))).apply(index));
         }
-        return SweptValues.of(swept, own);
+        return own;
     }
 
     /** A task for each value, with those of the name's path forms that are mentioned. */

@@ -1,8 +1,8 @@
 package org.dandori.internal.format.value;
 
 import java.util.AbstractList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -18,7 +18,7 @@ public final class Ranges {
     private record Run(long first, long step, int width) {
         String get(int index) {
             String digits = Long.toString(first + index * step);
-            return "0".repeat(Math.max(0, width - digits.length())) + digits;
+            return width <= digits.length() ? digits : "0".repeat(width - digits.length()) + digits;
         }
     }
 
@@ -53,11 +53,14 @@ public final class Ranges {
             }
         }
         int size = (int) count;
+        int[] starts = runs.keySet().stream().mapToInt(start -> start).toArray();
+        List<Run> all = List.copyOf(runs.values());
         return new AbstractList<>() {
             @Override
             public String get(int index) {
-                Map.Entry<Integer, Run> run = Objects.requireNonNull(runs.floorEntry(Objects.checkIndex(index, size)));
-                return run.getValue().get(index - run.getKey());
+                int found = Arrays.binarySearch(starts, Objects.checkIndex(index, size));
+                int run = found >= 0 ? found : -found - 2;
+                return all.get(run).get(index - starts[run]);
             }
 
             @Override

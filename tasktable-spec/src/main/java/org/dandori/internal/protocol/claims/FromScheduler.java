@@ -9,8 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What a user scheduler tells the manager: the claims protocol. */
 public sealed interface FromScheduler {
-    /** First on every connection. It leases the user's jobs that name this scheduler, from any earlier holder. */
-    record Attach(String name) implements FromScheduler {}
+    /**
+     * First on every connection. It leases the user's jobs that name this scheduler, from any earlier holder.
+     *
+     * @param takesPacked the tasks of a sweep may be sent packed
+     */
+    record Attach(String name, boolean takesPacked) implements FromScheduler {
+        public Attach(String name) {
+            this(name, false);
+        }
+    }
 
     /** The scheduler has sent its plans for this view and wants the next. No plan by then means "none". */
     record Seen(long version) implements FromScheduler {}

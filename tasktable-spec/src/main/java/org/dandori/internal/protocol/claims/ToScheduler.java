@@ -1,6 +1,7 @@
 package org.dandori.internal.protocol.claims;
 
 import java.util.List;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobSpec;
@@ -37,6 +38,7 @@ public sealed interface ToScheduler {
      * @param files those whose size or holders are new
      * @param asked there is room, and the job has ready tasks without claims
      * @param ended the job is over and no longer leased
+     * @param packed the tasks that follow {@code added}, for a scheduler that takes them so
      */
     record JobDelta(
             String job,
@@ -47,7 +49,21 @@ public sealed interface ToScheduler {
             List<Bar> bars,
             List<FileEntry> files,
             boolean asked,
-            boolean ended) {}
+            boolean ended,
+            List<AlikeTasks> packed) {
+        public JobDelta(
+                String job,
+                @Nullable JobSpec spec,
+                String policy,
+                List<Task> added,
+                List<TaskStatus> updates,
+                List<Bar> bars,
+                List<FileEntry> files,
+                boolean asked,
+                boolean ended) {
+            this(job, spec, policy, added, updates, bars, files, asked, ended, List.of());
+        }
+    }
 
     /**
      * A node that cannot run some tasks.

@@ -22,6 +22,15 @@ public record Check(String subject, Level level, String finding, String remedy) 
         }
     }
 
+    /** The agent does not know what its machine is called where the remedy is typed, and leaves placeholders. */
+    public Check naming(String host, String node) {
+        return new Check(
+                subject,
+                level,
+                finding,
+                remedy.replace("--sudo HOST", "--sudo " + host).replace("node set NODE", "node set " + node));
+    }
+
     public static Check ok(String subject, String finding) {
         return new Check(subject, Level.OK, finding, "");
     }

@@ -19,6 +19,9 @@ public record FilePlan(
         List<Arriving> arriving,
         boolean reread,
         List<String> unmade) {
-    /** @param outputsOfTask all that the output's task declares */
-    public record Arriving(String output, List<String> outputsOfTask) {}
+    /**
+     * @param outputsOfTask all that the output's task declares
+     * @param arrived the parts of its new value that are there already, whether or not the task reads them
+     */
+    public record Arriving(String output, List<String> outputsOfTask, List<String> arrived) {}
 }

@@ -12,6 +12,9 @@ public sealed interface FileRequest<R> extends Request<R> {
     /** The most files in one request or answer, except that one task's outputs are never split. */
     int BATCH = 1000;
 
+    /** A smaller file is not worth waiting for a neighbour, nor dialling one if the manager has it. */
+    long SMALL_BYTES = 1 << 20;
+
     /** Pinned until the run ends, by when the job's catalogue names those that count. */
     String FOR_JOB = "job";
 
@@ -89,6 +92,15 @@ public sealed interface FileRequest<R> extends Request<R> {
     record PutContents(String job, @WireName("hold") String pin, List<Content> contents)
             implements FileRequest<Done>, Request.Upload<Done> {}
 
+    /**
+     * The stream is one content whose checksum the manager is to take. It is refused before it is sent if the user has a
+     * content of that size there, which may well be the same.
+     */
+    record PutUnsummed(String job, String pin, long size) implements FileRequest<Summed>, Request.Upload<Summed> {}
+
+    /** @param crc the CRC-32C of what arrived, for the sender to compare */
+    record Summed(String digest, long crc) {}
+
     /** The stream is these contents end to end; the manager first fetches those that only nodes hold. */
     record GetContents(String job, List<FileEntry> files)
             implements FileRequest<Done>, Request.Download<Done>, Request.Reading {}
@@ -98,8 +110,14 @@ public sealed interface FileRequest<R> extends Request<R> {
      *
      * @param task an id or a glob; empty for all
      * @param from the first task to look at
+     * @param any one file is enough, as the caller only asks whether there are some. The first release lists them all
      */
-    record ListFiles(String job, String task, Kind kind, int from) implements FileRequest<Listing>, Request.Reading {}
+    record ListFiles(String job, String task, Kind kind, int from, boolean any)
+            implements FileRequest<Listing>, Request.Reading {
+        public ListFiles(String job, String task, Kind kind, int from) {
+            this(job, task, kind, from, false);
+        }
+    }
 
     /** Which of a job's files. */
     enum Kind {

@@ -39,6 +39,14 @@ public record Origin(
      * @param forced some tasks are to run even if they are up to date
      * @param within the job whose task submitted this one, and may be waiting for it; else empty
      * @param unproven files that the job reads and does not make, which another job's attempt had open
+     * @param marksUsersOwn every input that Dandori did not make is marked as foreign. That takes reading all records,
+     *     and matters only where another job is about to replace a folder
      */
-    public record Reading(double at, String realFolder, boolean forced, String within, List<String> unproven) {}
+    public record Reading(
+            double at,
+            String realFolder,
+            boolean forced,
+            String within,
+            List<String> unproven,
+            boolean marksUsersOwn) {}
 }

@@ -2,6 +2,7 @@ package org.dandori.internal.protocol.job;
 
 import java.util.List;
 import java.util.Map;
+import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.protocol.Done;
 import org.dandori.internal.protocol.Request;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -16,10 +17,12 @@ public final class Submission {
      * The next tasks, some thousands at a time.
      *
      * @param made for those that are reused, by id
+     * @param packed those that follow {@code tasks}; only for a manager with {@link Ability#PACKED_TASKS}
      */
-    public record AddTasks(String key, List<Task> tasks, Map<String, Making> made) implements Request<Done> {
+    public record AddTasks(String key, List<Task> tasks, Map<String, Making> made, List<AlikeTasks> packed)
+            implements Request<Done> {
         public AddTasks(String key, List<Task> tasks) {
-            this(key, tasks, Map.of());
+            this(key, tasks, Map.of(), List.of());
         }
     }
 
