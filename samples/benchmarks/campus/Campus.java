@@ -32,6 +32,9 @@ import org.dandori.table.Task;
 /** A manager process, light agents in 51 rooms, and users with real schedulers. */
 final class Campus implements Closeable {
     private static final int ROOMS = 51;
+    /** A campus is set up room by room. Only a restart brings all its nodes at once. */
+    private static final int JOINING_AT_ONCE = 200;
+
     private static final double TICK_SECONDS = 0.05;
     /** An owner comes about every four minutes and stays about half a minute. */
     private static final double AWAY_SECONDS = 240;
@@ -117,16 +120,20 @@ final class Campus implements Closeable {
                     admin.call(new ManagerRequest.InviteNode("", 0, count)).invite());
             clock.scheduleWithFixedDelay(this::tick, 0, (long) (TICK_SECONDS * 1000), TimeUnit.MILLISECONDS);
             for (int i = 0; i < count; i++) {
+                if (i % JOINING_AT_ONCE == 0 && i > JOINING_AT_ONCE) {
+                    List<LightAgent> earlier = List.copyOf(agents.subList(0, i - JOINING_AT_ONCE));
+                    await("nodes to join", () -> earlier.stream().allMatch(LightAgent::registered));
+                }
                 int room = i % ROOMS;
                 agents.add(new LightAgent(
                         Credential.forNode(invite, "pc" + i), "room" + room, 0.75 + 0.25 * (room % 4), tally));
             }
         }
-        awaitAllNodes();
+        await("every node", this::hasAllNodes);
     }
 
-    void awaitAllNodes() throws InterruptedException {
-        await("every node", () -> agents.stream().allMatch(LightAgent::registered));
+    boolean hasAllNodes() {
+        return agents.stream().allMatch(LightAgent::registered);
     }
 
     private void tick() {

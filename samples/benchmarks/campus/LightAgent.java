@@ -96,7 +96,7 @@ final class LightAgent {
 
     /** Pauses between tries as the real agent does. */
     private void serve() {
-        Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(10));
+        Backoff backoff = Backoff.ofAgent(Duration.ofMillis(50), Duration.ofSeconds(10));
         while (!closed) {
             try {
                 if (!cutOff) {

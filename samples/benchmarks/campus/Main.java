@@ -15,9 +15,13 @@ public final class Main {
     private static final int USERS = 50;
     private static final double TASK_SECONDS = 3.5;
 
+    private static final int CROWD_USERS = 10;
+    private static final double CROWD_TASK_SECONDS = 90;
+
     private final String dandori;
     private final Path work;
     private final int nodes = Integer.parseInt(setting("NODES", "1248"));
+    private final int crowd = Integer.parseInt(setting("CROWD", "10000"));
     private final int seconds = Integer.parseInt(setting("HOLD", "60"));
     private final int tasks = Integer.parseInt(setting("TASKS", "1000000"));
     private final String policy = setting("POLICY", "auto").replace("none", "");
@@ -43,6 +47,7 @@ public final class Main {
             switch (part) {
                 case "tenth" -> main.tenthUse = main.load(main.nodes / 10, false);
                 case "load" -> main.load();
+                case "crowd" -> main.crowd();
                 case "cut" -> main.cut();
                 case "million" -> main.million();
                 case "dashboard" -> {
@@ -51,7 +56,8 @@ public final class Main {
                     }
                 }
                 default ->
-                    throw new IllegalArgumentException(part + " is none of tenth, load, cut, million and dashboard");
+                    throw new IllegalArgumentException(
+                            part + " is none of tenth, load, crowd, cut, million and dashboard");
             }
         }
     }
@@ -90,7 +96,9 @@ public final class Main {
                 job = campus.submit(user, each, TASK_SECONDS, policy);
             }
             campus.owners = true;
+            Prober.Apart apart = new Prober.Apart(campus.users.get(USERS - 1), job);
             TimeUnit.SECONDS.sleep(warmUp);
+            apart.begin();
             Prober prober = new Prober(campus.users.get(USERS - 1), job);
             long began = System.nanoTime();
             long starts = campus.tally.starts.get();
@@ -104,18 +112,64 @@ public final class Main {
                     restart ? "bar: 1000" : "");
             row("manager's CPU", 100 * use, "%", "");
             row("manager's peak memory", peakMegabytes(campus.manager().pid()), "MB", "");
-            row("requests, median", prober.percentile(0.5), "ms", "");
-            row("requests, 99th percentile", prober.percentile(0.99), "ms", "bar: 200");
+            double[] millis = apart.percentiles();
+            row("requests, median", millis[0], "ms", "");
+            row("requests, 99th percentile", millis[1], "ms", "bar: 200");
+            row("the same, asked from the schedulers' and agents' process", prober.percentile(0.99), "ms", "");
             if (restart) {
-                long dials = campus.tally.dials.get();
-                began = System.nanoTime();
-                campus.killAndRestartManager();
-                campus.awaitAllNodes();
-                row("every node back after kill -9 and a restart", since(began), "s", "bar: 30");
-                row("tries to connect, per node", (campus.tally.dials.get() - dials) / (double) count, "", "");
+                restart(campus, "bar: 20");
             }
             return use;
         }
+    }
+
+    private void crowd() throws IOException, InterruptedException {
+        System.out.println(crowd + " nodes of " + LightAgent.CPUS + " CPUs, " + CROWD_USERS + " users, policy none");
+        try (Campus campus = new Campus(dandori, work.resolve("crowd"))) {
+            long began = System.nanoTime();
+            campus.addNodes(crowd);
+            row("every node joined after", since(began), "s", "");
+            int cpus = crowd * LightAgent.CPUS;
+            String job = "";
+            for (int i = 0; i < CROWD_USERS; i++) {
+                job = campus.submit(campus.addUser(), 3 * cpus / CROWD_USERS, CROWD_TASK_SECONDS, "");
+            }
+            Campus.await("a full campus", () -> campus.tally.starts.get() >= cpus);
+            campus.owners = true;
+            Prober.Apart prober = new Prober.Apart(campus.users.get(CROWD_USERS - 1), job);
+            prober.begin();
+            began = System.nanoTime();
+            double cpu = campus.managerCpuSeconds();
+            TimeUnit.SECONDS.sleep(seconds);
+            row("manager's CPU", 100 * (campus.managerCpuSeconds() - cpu) / since(began), "%", "");
+            row("manager's threads", status(campus.manager().pid(), "Threads:"), "", "");
+            row("manager's peak memory", peakMegabytes(campus.manager().pid()), "MB", "bar: 2048");
+            row("requests, 99th percentile", prober.percentiles()[1], "ms", "");
+            restart(campus, "bar: 120, the lease");
+            row("the new manager's peak memory", peakMegabytes(campus.manager().pid()), "MB", "bar: 2048");
+            row(
+                    "tasks run again",
+                    campus.tally.reruns.values().stream()
+                            .mapToInt(count -> count)
+                            .sum(),
+                    "",
+                    "");
+        }
+    }
+
+    private static void restart(Campus campus, String bar) throws IOException, InterruptedException {
+        long dials = campus.tally.dials.get();
+        long began = System.nanoTime();
+        campus.killAndRestartManager();
+        double[] threads = {0};
+        Campus.await("every node", () -> {
+            threads[0] = Math.max(threads[0], status(campus.manager().pid(), "Threads:"));
+            return campus.hasAllNodes();
+        });
+        row("every node back after kill -9 and a restart", since(began), "s", bar);
+        row("the new manager's CPU time until then", campus.managerCpuSeconds(), "s", "");
+        row("its most threads meanwhile", threads[0], "", "");
+        row("tries to connect, per node", (campus.tally.dials.get() - dials) / (double) campus.agents.size(), "", "");
     }
 
     private void cut() throws IOException, InterruptedException {
@@ -163,7 +217,8 @@ public final class Main {
             Campus.User user = campus.addUser();
             Files.writeString(
                     campus.folder.resolve("table.yaml"),
-                    "tasks: [{run: 'simulated {i}', work: 600, each: {i: {range: 1-" + count + "}}}]");
+                    "tasks: [{run: '" + setting("RUN", "simulated {i}") + "', work: 600, each: {i: {range: 1-" + count
+                            + "}}}]");
             Prober prober = new Prober(other, campus.submit(other, 1, 600, ""));
             long began = System.nanoTime();
             Process command =
@@ -177,20 +232,22 @@ public final class Main {
                 if (command.exitValue() != 0) {
                     throw new IOException("the submission failed: " + Files.readString(campus.folder.resolve("log")));
                 }
-                double atSubmission = commandMemory + backgroundMegabytes(campus, user);
+
                 if (count == tasks) {
                     Campus.await("the first start", () -> campus.tally.starts.get() > 1);
                     double firstStart = since(began);
                     TimeUnit.SECONDS.sleep(seconds / 4);
                     System.out.println(count + " tasks from a table");
-                    row("submitted in", taken, "s", "bar: 20");
-                    row("first task started after", firstStart, "s", "");
-                    row("peaks of command, manager and scheduler, until submitted", atSubmission, "MB", "bar: 2048");
-                    row(
-                            "peaks of manager and scheduler, once it is planned",
-                            backgroundMegabytes(campus, user),
-                            "MB",
-                            "bar: 2048");
+                    double manager = peakMegabytes(campus.manager().pid());
+                    double scheduler =
+                            peakMegabytes(ProcessLock.holder(user.home().lockFile("scheduler"))
+                                    .orElseThrow());
+                    row("submitted in", taken, "s", "");
+                    row("first task started after", firstStart, "s", "bar: 5");
+                    row("the command's peak memory", commandMemory, "MB", "");
+                    row("the manager's, once the job runs", manager, "MB", "");
+                    row("the scheduler's", scheduler, "MB", "");
+                    row("together", commandMemory + manager + scheduler, "MB", "bar: 700");
                     row("another user's slowest status", prober.percentile(1), "ms", "bar: 1000");
                 }
                 return taken;
@@ -200,17 +257,15 @@ public final class Main {
         }
     }
 
-    private static double backgroundMegabytes(Campus campus, Campus.User user) throws IOException {
-        return peakMegabytes(campus.manager().pid())
-                + peakMegabytes(
-                        ProcessLock.holder(user.home().lockFile("scheduler")).orElse(0));
+    private static double peakMegabytes(long pid) {
+        return status(pid, "VmHWM:") / 1024;
     }
 
-    private static double peakMegabytes(long pid) {
+    private static double status(long pid, String field) {
         try {
             return Files.readAllLines(Path.of("/proc", Long.toString(pid), "status")).stream()
-                    .filter(line -> line.startsWith("VmHWM:"))
-                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+                    .filter(line -> line.startsWith(field))
+                    .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")))
                     .sum();
         } catch (IOException ended) {
             return 0;

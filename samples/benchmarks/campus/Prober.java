@@ -1,11 +1,13 @@
 package benchmarks.campus;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import org.dandori.internal.home.Home;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.job.JobRequest;
 import org.dandori.internal.wire.Client;
@@ -35,6 +37,56 @@ final class Prober {
             thread.start();
             threads.add(thread);
         }
+    }
+
+    /** The same in a process of its own, which the schedulers' and agents' collections of garbage do not stop. */
+    static final class Apart {
+        private final Process process;
+
+        Apart(Campus.User user, String job) throws IOException {
+            process = new ProcessBuilder(
+                            "setsid",
+                            Path.of(System.getProperty("java.home"), "bin", "java")
+                                    .toString(),
+                            "-XX:+UseSerialGC",
+                            "-XX:TieredStopAtLevel=1",
+                            "-cp",
+                            System.getProperty("java.class.path"),
+                            Prober.class.getName(),
+                            user.home().shared().toString(),
+                            job)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+        }
+
+        /** Returns once it is asking. The answers so far do not count. */
+        void begin() throws IOException {
+            process.outputWriter().newLine();
+            process.outputWriter().flush();
+            process.inputReader().readLine();
+        }
+
+        /** Stops, and gives the median and the 99th percentile. */
+        double[] percentiles() throws IOException {
+            process.outputWriter().close();
+            return process.inputReader()
+                    .lines()
+                    .mapToDouble(Double::parseDouble)
+                    .toArray();
+        }
+    }
+
+    /** For {@link Apart}. The arguments are the user's home and the job. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Home home = Home.at(Path.of(arguments[0]));
+        Prober prober =
+                new Prober(new Campus.User(home, home.domain().orElseThrow().credential()), arguments[1]);
+        System.in.readNBytes(1);
+        prober.millis.clear();
+        System.out.println();
+        System.in.readAllBytes();
+        System.out.println(prober.percentile(0.5));
+        System.out.println(prober.percentile(0.99));
     }
 
     /** Timed from when each question was due, so that one long stall counts for all the questions that it kept back. */

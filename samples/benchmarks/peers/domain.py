@@ -1,13 +1,25 @@
 """A Dandori domain of real agents on this machine, and what the benchmarks need to run other programs."""
 
+import http.client
 import json
 import os
+import re
+import ssl
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+CGROUPS = Path("/sys/fs/cgroup")
+PEERS_HOME = Path(os.environ.get("PEERS_HOME", Path.home() / ".cache/peers"))
+PORT = 7470
+# Some peers cannot be told where to listen, so they get a network with nothing but loopback. getaddrinfo does not
+# count 127.0.0.1 as an address, and Slurm listens under the machine's name.
+ISOLATED = ["unshare", "--net", "--uts", *["--map-root-user"] * (os.geteuid() != 0), "sh", "-c"]
+ISOLATED += ['ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && exec "$@"', "sh"]
 
 
 def verdict(met: bool, figure: str, bar: object) -> bool:
@@ -15,7 +27,7 @@ def verdict(met: bool, figure: str, bar: object) -> bool:
     return met
 
 
-def wait_until(condition: Callable[[], object], what: str, seconds: float = 600, every: float = 0.5) -> None:
+def wait_until(condition: Callable[[], object], what: str, seconds: float = 300, every: float = 0.5) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -28,7 +40,7 @@ def output(command: Sequence[object], **options: Any) -> str:
     done = subprocess.run(words, capture_output=True, text=True, **options)
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(words)[:200]} failed:\n{done.stderr[-2000:]}")
-    return done.stdout.strip()
+    return str(done.stdout).strip()
 
 
 @contextmanager
@@ -43,6 +55,26 @@ def daemon(command: Sequence[object], log: Path, **options: Any) -> Iterator[sub
         process.wait()
 
 
+def cgroup(name: str, stack: ExitStack) -> Path:
+    """For the CPU. Below our own cgroup under version 1; under version 2, which forbids that, at the top."""
+    own = re.search(r"^\d+:cpu(?:,cpuacct)?:/(.*)", Path("/proc/self/cgroup").read_text(), re.MULTILINE)
+    group = (CGROUPS / "cpu" / own[1] if own else CGROUPS) / f"benchmark-{os.getpid()}-{name}"
+    group.mkdir()
+
+    def remove() -> None:
+        wait_until(lambda: not (group / "cgroup.procs").read_text(), f"the processes in {group} to end", 60)
+        for folder, _, _ in os.walk(group, topdown=False):
+            os.rmdir(folder)
+
+    stack.callback(remove)
+    return group
+
+
+def inside(group: Path) -> list[object]:
+    """Put this before a command to run it in that cgroup."""
+    return ["sh", "-c", 'echo $$ >"$0" && exec "$@"', group / "cgroup.procs"]
+
+
 class Domain(ExitStack):
     """Stops its agents and its manager on exit."""
 
@@ -50,6 +82,7 @@ class Domain(ExitStack):
         super().__init__()
         self.dandori = dandori
         self.folder = folder
+        self.host = ""
         self.agents: list[subprocess.Popen[bytes]] = []
         folder.mkdir()
 
@@ -62,9 +95,31 @@ class Domain(ExitStack):
     def json(self, *words: object) -> Any:
         return json.loads(self.run(*words, "--json"))
 
-    def start(self) -> None:
+    def start(self, host: str = "127.0.0.1") -> None:
         self.callback(self.run, "stop", "--force")
-        self.run("domain", "start", "--listen", "127.0.0.1:0", "--no-local-node")
+        self.run("domain", "start", "--listen", f"{host}:{PORT}", "--no-local-node")
+        self.host = host
+
+    @cached_property
+    def token(self) -> str:
+        return self.run("token")
+
+    def connect(self) -> http.client.HTTPSConnection:
+        # A benchmark has a network of its own, with nobody else in it.
+        anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
+        return http.client.HTTPSConnection(self.host, PORT, context=anyone)
+
+    def call(self, request: str, over: http.client.HTTPSConnection | None = None, /, **fields: object) -> Any:
+        """Asks the manager over HTTP, which saves starting a JVM."""
+        with nullcontext(over) if over else closing(self.connect()) as manager:
+            headers = {"Authorization": f"Bearer {self.token}"}
+            manager.request("POST", f"/api/v1/{request}", json.dumps(fields).encode(), headers)
+            reply = manager.getresponse()
+            answer = reply.read()
+        if reply.status != 200:
+            raise SystemExit(f"{request} was refused: {answer!r}")
+        return json.loads(answer)
 
     def add(self, name: str, *options: object, under: Sequence[object] = (), cpus: int = 1) -> None:
         """Starts the agent of a node; `under` is a command that it is run through."""
@@ -79,7 +134,7 @@ class Domain(ExitStack):
         def ready() -> bool:
             if any(agent.poll() is not None for agent in self.agents):
                 raise SystemExit("an agent ended:\n" + "".join(log.read_text() for log in self.folder.glob("*.log")))
-            return sum(node["state"] == "up" for node in self.json("nodes")) == len(self.agents)
+            return [node["state"] for node in self.json("nodes")].count("up") == len(self.agents)
 
         wait_until(ready, "the agents", every=2)
         self.run("run", "--policy", "fifo", "--", "sleep", 0.5, ":::", *[0] * len(self.agents))

@@ -1,31 +1,30 @@
-"""Runs one workflow under Slurm and prints its seconds. Needs root: on_slurm.py FILE SCALE FOLDER PORT
-
-The controller listens on PORT, and the twelve nodes on the ports after it.
-"""
+"""A real Slurm at its quickest, and a workflow under it. Needs root."""
 
 import os
-import signal
-import sys
+import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import recording
 from domain import daemon, output, wait_until
+from lab import CONTROL, LAB, TASK, WORK, Lab
+from scenario import SPEEDS
+
+PORT = 16800
 
 
-def configuration(folder: Path, port: int, speeds: Mapping[str, float], cpus: int) -> str:
+def configuration(folder: Path, speeds: Mapping[str, float], cpus: int, lab: Lab | None) -> str:
     # Slurm takes the free node of least weight.
     nodes = "\n".join(
-        f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port + number}"
-        f" CPUs={cpus} Weight={round(100 / speed)}"
+        f"NodeName={node} Port={PORT + number} CPUs={cpus} Weight={round(100 / speed)} "
+        + (f"NodeAddr={CONTROL[node]}" if lab else "NodeHostname=localhost NodeAddr=127.0.0.1")
         for number, (node, speed) in enumerate(speeds.items(), 1)
     )
     return f"""
 ClusterName=lab
-SlurmctldHost=localhost(127.0.0.1)
-SlurmctldPort={port}
+SlurmctldHost={"head" if lab else "localhost(127.0.0.1)"}
+SlurmctldPort={PORT}
 AuthInfo=socket={folder}/munge.socket
 StateSaveLocation={folder}/state
 SlurmdSpoolDir={folder}/spool-%n
@@ -54,10 +53,11 @@ PartitionName=lab Nodes=ALL Default=YES State=DOWN
 
 
 @contextmanager
-def cluster(folder: Path, port: int, speeds: Mapping[str, float], cpus: int = 1) -> Iterator[Path]:
-    """Runs a Slurm whose partition is down. Gives the file in which it lists the jobs that have ended."""
-    (folder / "state").mkdir()
-    (folder / "slurm.conf").write_text(configuration(folder, port, speeds, cpus))
+def cluster(folder: Path, speeds: Mapping[str, float], cpus: int = 1, lab: Lab | None = None) -> Iterator[Path]:
+    """Runs a Slurm whose partition is down, on a lab or on loopback. Gives the file that lists the ended jobs."""
+    (folder / "state").mkdir(parents=True)
+    (folder / "slurm.conf").write_text(configuration(folder, speeds, cpus, lab))
+    (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")  # Unused, but looking for them would fail.
     os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
     os.chdir(folder)
     ended = folder / "ended"
@@ -71,35 +71,40 @@ def cluster(folder: Path, port: int, speeds: Mapping[str, float], cpus: int = 1)
         wait_until(ended.exists, "slurmctld", 60)
         for node in speeds:
             (folder / f"spool-{node}").mkdir()
-            daemons.enter_context(daemon(["slurmd", "-D", "-N", node], folder / f"{node}.log"))
+            slurmd = [*(lab.on(node) if lab else []), "slurmd", "-D", "-N", node]
+            daemons.enter_context(daemon(slurmd, folder / f"{node}.log"))
         wait_until(lambda: output(["sinfo", "--noheader", "--format=%t"]) == "idle", "Slurm's nodes", 120)
         yield ended
 
 
-def seconds(tasks: list[recording.Task], folder: Path, port: int) -> float:
-    with cluster(folder, port, recording.SPEEDS) as ended:
+def open_partition() -> None:
+    output(["scontrol", "update", "PartitionName=lab", "State=UP"])
+
+
+def vacate(node: str) -> None:
+    output(["scontrol", "update", f"NodeName={node}", "State=DRAIN", "Reason=owner"])
+    for job in output(["squeue", "--noheader", "--nodelist", node, "--states=running", "--format=%i"]).split():
+        # It may have ended meanwhile.
+        if subprocess.run(["scontrol", "requeue", job]).returncode == 0:
+            while output(["squeue", "--noheader", "--states=all", "--jobs", job, "--format=%T"]) == "COMPLETING":
+                time.sleep(0.1)
+            # A requeued job would otherwise wait for two minutes.
+            subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"])
+
+
+def run(lab: Lab) -> None:
+    lab.share_folder()
+    priorities = lab.workflow.priorities(lab.knows_work)
+    with cluster(LAB / "slurm", SPEEDS, lab=lab):
         # The partition is down meanwhile, so the clock leaves the submissions out.
         jobs: dict[str, str] = {}
-        for task in tasks:
-            command = ["nice", "-n", 19, "sbatch", "--parsable", "--output=/dev/null", f"--priority={task.priority}"]
+        for task in lab.workflow.tasks:
+            command = ["sbatch", "--parsable", "--requeue", "--output=/dev/null", f"--priority={priorities[task.id]}"]
             if task.parents:
                 command.append("--dependency=afterok:" + ":".join(jobs[parent] for parent in task.parents))
-            jobs[task.id] = output([*command, "--wrap", task.command("SLURMD_NODENAME")])
-        began = time.monotonic()
-        output(["scontrol", "update", "PartitionName=lab", "State=UP"])
-        states: list[str] = []
-        with open(ended) as log:
-
-            def finished() -> bool:
-                states.extend(word for word in log.read().split() if word.startswith("JobState="))
-                if set(states) - {"JobState=COMPLETED"}:
-                    raise SystemExit(f"a Slurm job failed: {set(states)}")
-                return len(states) == len(tasks)
-
-            wait_until(finished, "Slurm's jobs", 3600, every=0.1)
-        return time.monotonic() - began
-
-
-if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    print(seconds(recording.read(Path(sys.argv[1]), float(sys.argv[2])), Path(sys.argv[3]), int(sys.argv[4])))
+            jobs[task.id] = output([*command, "--wrap", f"exec {TASK} {task.id}"], cwd=WORK)
+        lab.ready()
+        lab.begin(vacate, lambda node: output(["scontrol", "update", f"NodeName={node}", "State=UNDRAIN"]))
+        open_partition()
+        lab.wait_for_tasks()
+        lab.finish()

@@ -1,29 +1,23 @@
 """The render sample on four nodes that CPU quotas slow down. No speed is declared: each agent measures its own."""
 
 import os
-import re
 import shutil
 from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from domain import Domain, verdict
+from domain import Domain, cgroup, inside, verdict
 
 QUOTAS = {"fast": 0.8, "half": 0.4, "slow": 0.2, "slowest": 0.1}
 PERIOD_MICROSECONDS = 100_000
-CGROUPS = Path("/sys/fs/cgroup")
 ABOVE_BOUND = 0.10
 
 
-def cgroup(name: str, cpus: float, stack: ExitStack) -> Path:
-    """Below our own cgroup under version 1; under version 2, which forbids that, at the top."""
-    own = re.search(r"^\d+:cpu(?:,cpuacct)?:/(.*)", Path("/proc/self/cgroup").read_text(), re.MULTILINE)
-    group = (CGROUPS / "cpu" / own[1] if own else CGROUPS) / f"render-{os.getpid()}-{name}"
-    group.mkdir()
-    stack.callback(lambda: [os.rmdir(folder) for folder, _, _ in os.walk(group, topdown=False)])
+def limited(name: str, cpus: float, stack: ExitStack) -> Path:
+    group = cgroup(name, stack)
     quota = round(cpus * PERIOD_MICROSECONDS)
-    if own:
+    if (group / "cpu.cfs_quota_us").exists():
         (group / "cpu.cfs_quota_us").write_text(str(quota))
     else:
         (group / "cpu.max").write_text(f"{quota} {PERIOD_MICROSECONDS}")
@@ -32,7 +26,7 @@ def cgroup(name: str, cpus: float, stack: ExitStack) -> Path:
 
 def lower_bound(job: dict[str, Any]) -> float:
     """From the CPU time that the tasks took: compile and join run alone, and the tiles share all the quotas."""
-    tiles = {task["id"]: task["cpuSeconds"] for task in job["tasks"]}
+    tiles: dict[str, float] = {task["id"]: task["cpuSeconds"] for task in job["tasks"]}
     alone = tiles.pop("compile") + tiles.pop("join")
     fastest = max(QUOTAS.values())
     return alone / fastest + max(sum(tiles.values()) / sum(QUOTAS.values()), max(tiles.values()) / fastest)
@@ -45,11 +39,11 @@ def agents_cpu_seconds(lab: Domain) -> float:
 
 def measure(options: Namespace, folder: Path) -> bool:
     with ExitStack() as stack:
-        groups = {name: cgroup(name, cpus, stack) for name, cpus in QUOTAS.items()}
+        groups = {name: limited(name, cpus, stack) for name, cpus in QUOTAS.items()}
         lab = stack.enter_context(Domain(options.dandori, folder / "lab"))
         lab.start()
         for name, group in groups.items():
-            lab.add(name, under=["sh", "-c", 'echo $$ >"$0" && exec "$@"', group / "cgroup.procs"])
+            lab.add(name, under=inside(group))
         lab.warm_up()
         print("The render sample on nodes with CPU quotas")
         for node in sorted(lab.json("nodes"), key=lambda node: -node["speed"]):

@@ -1,11 +1,9 @@
 """The same sbatch, Nextflow and squeue on a real Slurm and on Dandori, each with four unequal nodes."""
 
 import argparse
-import http.client
 import json
 import os
 import re
-import ssl
 import statistics
 import time
 from collections.abc import Mapping, Sequence
@@ -19,7 +17,6 @@ SPEEDS = {"n1": 4.0, "n2": 2.0, "n3": 1.0, "n4": 0.5}
 CPUS = 2
 ELEMENTS = 1000
 QUEUED = 10_000
-PORT = 16800
 NEXTFLOW_SETTINGS = "process.executor = 'slurm'\nexecutor.pollInterval = '250 ms'\n"
 
 
@@ -45,7 +42,7 @@ def array(variables: Mapping[str, str], folder: Path) -> float:
 def reconfigure(settings: str) -> None:
     Path(os.environ["SLURM_CONF"]).write_text(settings)
     output(["scontrol", "reconfigure"])
-    output(["scontrol", "update", "PartitionName=lab", "State=UP"])
+    on_slurm.open_partition()
 
 
 def arrays(real: Mapping[str, str], ours: Mapping[str, str], folder: Path) -> bool:
@@ -76,20 +73,10 @@ def fill_queue(domain: Domain, variables: Mapping[str, str]) -> None:
     slurm = {"script": script, "layout": {"cpusPerTask": 1}, "conditions": {}, "labels": {"partition": "all"}}
     scheduler = "dandori@" + next((domain.folder / "user/hosts").iterdir()).name
     spec = {"folder": "/", "policy": "auto:moves=false", "scheduler": scheduler, "slurm": slurm}
-    headers = {"Authorization": "Bearer " + domain.run("token")}
-    # The benchmark has a network of its own, with nobody else in it.
-    anyone = ssl.create_default_context()
-    anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
-    address = re.findall(r"127\.0\.0\.1:\d+", domain.run("domain", "status"))[0]
-    with closing(http.client.HTTPSConnection(address, context=anyone)) as manager:
+    with closing(domain.connect()) as manager:
         for number in range(1, QUEUED):
-            named = spec | {"name": f"job-{number}"}
-            request = {"key": str(number), "spec": named, "element": {"id": "batch", "run": "sleep 3600"}}
-            manager.request("POST", "/api/v1/submitSlurmJob", json.dumps(request).encode(), headers)
-            reply = manager.getresponse()
-            answer = reply.read()
-            if reply.status != 200:
-                raise SystemExit(f"a job was refused: {answer!r}")
+            named, element = spec | {"name": f"job-{number}"}, {"id": "batch", "run": "sleep 3600"}
+            domain.call("submitSlurmJob", manager, key=str(number), spec=named, element=element)
 
 
 def listing(domain: Domain, variables: Mapping[str, str]) -> float:
@@ -101,9 +88,8 @@ def listing(domain: Domain, variables: Mapping[str, str]) -> float:
 
 def measure(options: argparse.Namespace, folder: Path) -> bool:
     met = []
-    (folder / "slurm").mkdir()
-    with on_slurm.cluster(folder / "slurm", PORT, SPEEDS, CPUS), Domain(options.dandori, folder / "dandori") as domain:
-        output(["scontrol", "update", "PartitionName=lab", "State=UP"])
+    with on_slurm.cluster(folder / "slurm", SPEEDS, CPUS), Domain(options.dandori, folder / "dandori") as domain:
+        on_slurm.open_partition()
         domain.start()
         for node, speed in SPEEDS.items():
             domain.add(node, "--speed", speed, cpus=CPUS)

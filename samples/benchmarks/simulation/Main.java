@@ -30,6 +30,7 @@ public final class Main {
         parts.put("reproduction", report -> new Workflows(folder).reproduction(report));
         parts.put("wrong-work", report -> new Workflows(folder).wrongWork(report));
         parts.put("second-time", report -> new Workflows(folder).secondTime(report));
+        parts.put("day", report -> new Workflows(folder).day(report));
         parts.put("replicas", Replicas::measure);
         parts.put("iterations", Iterations::measure);
         boolean chosen = arguments.length == 3 && arguments[1].equals("--only");

@@ -50,6 +50,10 @@ final class Workflows {
         }
     }
 
+    void day(Main report) {
+        new Day(List.copyOf(tables.values()), lab.nodes()).measure(report);
+    }
+
     void reproduction(Main report) {
         Map<String, Double> bandwidths = lab.nodes().stream().collect(Collectors.toMap(Node::name, node -> 12.5e6));
         Map<String, DescribedDomain> domains = new LinkedHashMap<>();
@@ -110,6 +114,9 @@ final class Workflows {
                     .toList();
             double first = geometricMean(ratios.stream().mapToDouble(pair -> pair[0]));
             double second = geometricMean(ratios.stream().mapToDouble(pair -> pair[1]));
+            if (hidden) {
+                report.bar(first <= 1.1, "a first run without work: " + number(first), "1.10");
+            }
             report.bar(
                     second < first,
                     (hidden ? "no work given" : "work wrong by up to 2") + ": the first run takes " + number(first)
@@ -134,7 +141,7 @@ final class Workflows {
         RunConditions once = Scenario.of(lab, workload).world(1);
         RunConditions.Job first = once.jobs().get(0);
         RunConditions.Job second =
-                new RunConditions.Job(first.table(), first.user(), later, "", 0, first.seconds(), false);
+                new RunConditions.Job(first.table(), first.user(), later, "", 0, first.seconds(), false, hidden);
         return new RunConditions(
                 once.machines(), lab, once.users(), List.of(first, second), once.rules(), once.lease());
     }
