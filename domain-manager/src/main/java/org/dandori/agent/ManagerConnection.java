@@ -411,6 +411,14 @@ final class ManagerConnection implements Host, Runs.Reports {
     }
 
     @Override
+    public void flushSoon() {
+        ManagerWriter out = writer;
+        if (out != null) {
+            out.writeSoon();
+        }
+    }
+
+    @Override
     public boolean hasExited(long run) {
         return journal.contains(run);
     }

@@ -17,9 +17,12 @@ final class ManagerWriter implements AutoCloseable {
     /** Past this the connection is dropped. Nothing is lost: the next one begins by repeating what matters. */
     private static final int CAPACITY = 100_000;
 
+    private static final long LINGER_NANOS = 15_000_000;
+
     private final Link link;
     private final BlockingQueue<FromAgent> queue = new LinkedBlockingQueue<>(CAPACITY);
     private final AtomicBoolean writing = new AtomicBoolean();
+    private final AtomicBoolean lingering = new AtomicBoolean();
     private final Thread thread = Threads.create("agent-send", this::serve);
     private volatile boolean closed;
 
@@ -42,6 +45,13 @@ final class ManagerWriter implements AutoCloseable {
         }
     }
 
+    /** Has what is queued written in a moment, or with the next message that is {@link #send sent}. Never blocks. */
+    void writeSoon() {
+        if (lingering.compareAndSet(false, true)) {
+            LockSupport.unpark(thread);
+        }
+    }
+
     /** Writes what is queued, unless another thread is doing so. */
     void write() {
         while (!closed && !queue.isEmpty() && writing.compareAndSet(false, true)) {
@@ -61,6 +71,10 @@ final class ManagerWriter implements AutoCloseable {
 
     private void serve() {
         while (!closed) {
+            if (lingering.get()) {
+                LockSupport.parkNanos(LINGER_NANOS);
+                lingering.set(false);
+            }
             write();
             LockSupport.park();
         }

@@ -148,7 +148,10 @@ public final class Session implements Closeable {
 
     /** Starts this account's scheduler if need be, and returns its name. */
     public String wakeScheduler() throws IOException, InterruptedException {
-        welcome();
+        // A domain of the account's own may bring a scheduler with it. For a login's, both can shake hands at once.
+        if (home.domain().filter(domain -> domain.host().isEmpty()).isEmpty()) {
+            welcome();
+        }
         LocalScheduler.wake(home, context.environment(), context::say);
         return home.schedulerName();
     }

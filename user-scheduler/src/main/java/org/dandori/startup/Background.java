@@ -1,5 +1,6 @@
 package org.dandori.startup;
 
+import java.math.BigDecimal;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,22 +30,14 @@ public final class Background {
     private static final List<String> AFTER_INPUT_ENDS =
             List.of("/bin/sh", "-c", "read -r line; exec \"$@\" </dev/null", "dandori");
 
-    /**
-     * It shares its processors with its tasks, and has a great deal of code that is only warm. Profiling and optimising
-     * that took more time than it saved over tens of thousands of tasks, so only the hottest code gets it.
-     */
-    private static final List<String> PRIVATE_DOMAIN = List.of(
-            "-Xms32m",
-            "-XX:+IgnoreUnrecognizedVMOptions",
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:-C1ProfileBranches",
-            "-XX:-C1ProfileCalls",
-            "-XX:-C1ProfileVirtualCalls",
-            "-XX:-C1ProfileInlinedCalls",
-            "-XX:-C1ProfileCheckcasts",
-            "-XX:Tier4InvocationThreshold=100000",
-            "-XX:Tier4MinInvocationThreshold=20000",
-            "-XX:Tier4CompileThreshold=200000");
+    /** A manager's code counts as hot after so many calls. Java's own figure is 5,000. */
+    private static final int HOT_IN_DOMAIN = 100_000;
+
+    /** Planning is many loops, each dear to optimise, and only those of a long search repay it. */
+    private static final int HOT_IN_SCHEDULER = 1_000_000;
+
+    /** Ciphers and checksums use the processor's own instructions only once they are optimised. */
+    private static final int HOT_IN_CIPHERS = 150;
 
     private final Process process;
     private final Path log;
@@ -169,7 +162,7 @@ public final class Background {
 
     /** The words that start a JVM like this one. */
     static List<String> java(Map<String, String> environment) {
-        return java(environment, List.of("-Xms32m"));
+        return java(environment, "-Xms32m", HOT_IN_SCHEDULER);
     }
 
     /**
@@ -177,10 +170,34 @@ public final class Background {
      * that starts large; its pages cost nothing until they are used.
      */
     static List<String> java(Map<String, String> environment, DomainSettings settings) {
-        return java(environment, settings.deliberate() ? List.of("-XX:InitialRAMPercentage=4") : PRIVATE_DOMAIN);
+        return java(environment, settings.deliberate() ? "-XX:InitialRAMPercentage=4" : "-Xms32m", HOT_IN_DOMAIN);
     }
 
-    private static List<String> java(Map<String, String> environment, List<String> tuning) {
+    /**
+     * These processes have a great deal of code that is only warm. Profiling and optimising that takes more time than it
+     * saves over tens of thousands of tasks, so only the hottest code gets it.
+     */
+    private static List<String> compiling(int hot) {
+        List<String> options = new ArrayList<>(List.of(
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:Tier4InvocationThreshold=" + hot,
+                "-XX:Tier4MinInvocationThreshold=" + hot / 5,
+                "-XX:Tier4CompileThreshold=" + 2 * hot,
+                "-XX:Tier4BackEdgeThreshold=" + 2 * hot,
+                "-XX:CompileCommand=quiet"));
+        for (String profile : List.of("Branches", "Calls", "VirtualCalls", "InlinedCalls", "Checkcasts")) {
+            options.add("-XX:-C1Profile" + profile);
+        }
+        for (String cipher : List.of(
+                "com.sun.crypto.provider.GHASH", "com.sun.crypto.provider.CounterMode", "sun.security.provider.DigestBase")) {
+            options.add("-XX:CompileCommand=CompileThresholdScaling," + cipher + "::*,"
+                    + BigDecimal.valueOf((double) HOT_IN_CIPHERS / hot).toPlainString());
+        }
+        return options;
+    }
+
+    private static List<String> java(Map<String, String> environment, String heap, int hot) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
@@ -190,14 +207,10 @@ public final class Background {
 
                 // Bounds the pause of a young collection, and the memory that garbage takes.
                 "-XX:MaxNewSize=64m",
-                // As in the launcher: ciphers and checksums are slow until they are optimised.
-                "-XX:CompileCommand=quiet",
-                "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::*,0.03",
-                "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::*,0.03",
-                "-XX:CompileCommand=CompileThresholdScaling,sun.security.provider.DigestBase::*,0.03",
                 "-Xlog:disable",
                 "--enable-native-access=ALL-UNNAMED"));
-        command.addAll(tuning);
+        command.add(heap);
+        command.addAll(compiling(hot));
         String archive = System.getProperty("dandori.archive");
         if (archive != null) {
             command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Ddandori.archive=" + archive));

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * object's lock guards the lists alone, and is never held while a process is acted on.
  */
 public final class Runs {
+    private static final int LONG_QUEUE = 12;
+
+    
     /** Where exits go. They are given under this object's lock, so that they keep their order; that must not block. */
     public interface Reports {
         void exited(FromAgent.Exited exit);
@@ -38,6 +41,9 @@ public final class Runs {
 
         /** Called with no lock held, and may block. */
         void flush();
+
+        /** Has queued exits leave in a moment, together with those that follow meanwhile. */
+        void flushSoon();
 
         /** Whether the run's exit is still unacknowledged. */
         boolean hasExited(long run);
@@ -195,11 +201,24 @@ public final class Runs {
 
     private void work(Entry first, Execution ofFirst) {
         Entry entry = finish(first, ofFirst.perform());
-        reports.flush();
         while (entry != null) {
+            // Each message costs the manager a commit, and with a long queue no CPU is waiting for its answer.
+            if (hasLongQueue(entry)) {
+                reports.flushSoon();
+            } else {
+                reports.flush();
+            }
             entry = finish(entry, execution(entry).perform());
-            reports.flush();
         }
+        reports.flush();
+    }
+
+    private synchronized boolean hasLongQueue(Entry head) {
+        int length = 0;
+        for (Entry last = head; length < LONG_QUEUE && !last.followers.isEmpty(); last = last.followers.get(0)) {
+            length++;
+        }
+        return length == LONG_QUEUE;
     }
 
     /** Reports an exit, and returns the run that this thread takes next. */

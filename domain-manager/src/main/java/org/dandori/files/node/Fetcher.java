@@ -34,7 +34,7 @@ import org.dandori.internal.wire.Client;
 import org.dandori.internal.wire.Link;
 
 /** Gets contents into the node's cache from wherever the manager says. Two runs that need one content fetch it once. */
-final class Fetcher {
+final class Fetcher implements AutoCloseable {
     private static final int TRIES_FOR_EACH_SOURCE = 3;
     private static final int MOST_AT_ONCE = 4;
     private static final long UNREACHABLE_NANOS = Duration.ofMinutes(10).toNanos();
@@ -42,6 +42,7 @@ final class Fetcher {
     private final ContentStore store;
     private final Loans loans;
     private final ManagerCalls calls;
+    private final PeerCalls peers = new PeerCalls();
     private final Set<String> coming = new HashSet<>();
     private final Map<String, Long> unreachable = new ConcurrentHashMap<>();
 
@@ -207,9 +208,7 @@ final class Fetcher {
                     return Disk.explain(e);
                 }
             } else {
-                try (Link peer = PeerPort.call(pass)) {
-                    receive(peer.receiveBytes(), owner, route.files());
-                }
+                peers.collect(pass, bytes -> receive(bytes, owner, route.files()));
             }
             return "";
         } catch (RefusedException e) {
@@ -247,5 +246,10 @@ final class Fetcher {
             throw e;
         }
         in.transferTo(OutputStream.nullOutputStream());
+    }
+
+    @Override
+    public void close() {
+        peers.close();
     }
 }

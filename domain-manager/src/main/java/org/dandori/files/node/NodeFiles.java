@@ -209,5 +209,6 @@ public final class NodeFiles implements Extension {
     public void close() {
         orders.close();
         cache.calls.close();
+        cache.fetcher.close();
     }
 }

@@ -29,16 +29,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where other nodes fetch from this one. It opens when the manager first sends someone, and closes when idle. The
- * caller knows this node by a key that the manager passed on, and gets only what its secret was issued for, once.
+ * caller knows this node by a key that the manager passed on, and gets only what its secret was issued for, once. It may
+ * then give another secret on the same connection.
  */
 final class PeerPort implements AutoCloseable {
     /** The port's number, or {@code off} to have everything go through the manager. */
     static final String VARIABLE = "DANDORI_FILE_PORT";
 
+    static final Duration SILENCE = Duration.ofSeconds(30);
+
+    /** Between two streams on one connection. */
+    static final Duration LONGEST_IDLE = Duration.ofMinutes(2);
+
     private static final int IDLE_MILLIS = 120_000;
     private static final int CONNECT_MILLIS = 2000;
     private static final int MOST_STRANGERS = 64;
-    private static final Duration SILENCE = Duration.ofSeconds(30);
+    
 
     private final Executor background;
     private final int port;
@@ -102,20 +108,6 @@ final class PeerPort implements AutoCloseable {
         return null;
     }
 
-    /** The stream that a pass admits to. Closing the link ends it. */
-    static Link call(FileRequest.Pass pass) throws IOException {
-        Link link = new Link(Dialer.dial(pass.endpoint()));
-        try {
-            link.readTimeout(SILENCE);
-            link.send(new Collect(pass.secret()));
-            link.flush();
-            return link;
-        } catch (IOException e) {
-            link.close();
-            throw e;
-        }
-    }
-
     /**
      * Bytes a second from the node that gave the pass. A cipher that the JVM has not compiled yet is slower than the
      * lines that are to be told apart, so the burst is encrypted before any of it leaves, and is never decrypted.
@@ -174,22 +166,24 @@ final class PeerPort implements AutoCloseable {
                 link = new Link(Transport.of(secure, caller));
                 link.maxLineBytes(1024);
                 link.closeAfter(SILENCE);
-                offer = offers.remove(Secrets.hash(link.receive(Collect.class).secret()));
+                offer = nextOffer(link);
             } finally {
                 strangers.release();
             }
             try (link) {
-                Link.Source bytes = offer == null ? null : offer.bytes();
-                if (offer != null && bytes == null) {
-                    caller.startBuffering();
-                    BandwidthProbe.send(secure.getOutputStream());
-                    BandwidthProbe.send(caller.release(), caller.getOutputStream());
-                } else if (bytes != null) {
+                for (; offer != null; offer = nextOffer(link)) {
+                    Link.Source bytes = offer.bytes();
+                    if (bytes == null) {
+                        caller.startBuffering();
+                        BandwidthProbe.send(secure.getOutputStream());
+                        BandwidthProbe.send(caller.release(), caller.getOutputStream());
+                        return;
+                    }
                     link.closeAfter(Duration.ZERO);
                     link.sendBytes(bytes);
-                    // Closing with anything unread would reset the connection, and drop what is still on its way.
-                    link.readTimeout(SILENCE);
-                    link.peek();
+                    offer.release().run();
+                    offer = null;
+                    link.closeAfter(LONGEST_IDLE);
                 }
             }
         } catch (IOException | RefusedException gone) {
@@ -199,6 +193,10 @@ final class PeerPort implements AutoCloseable {
                 offer.release().run();
             }
         }
+    }
+
+    private @Nullable Offer nextOffer(Link link) throws IOException {
+        return offers.remove(Secrets.hash(link.receive(Collect.class).secret()));
     }
 
     private void expire() {

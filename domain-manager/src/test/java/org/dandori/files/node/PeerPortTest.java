@@ -1,5 +1,6 @@
 package org.dandori.files.node;
 
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
@@ -26,6 +27,7 @@ class PeerPortTest {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final PeerPort port = new PeerPort(threads);
     private Future<byte[]> heard;
+    private volatile Socket tapsCaller;
 
     @AfterEach
     void close() {
@@ -42,10 +44,48 @@ class PeerPortTest {
     @Test
     void aFileTravelsInsideTls() throws Exception {
         byte[] file = new byte[300_000];
-        try (Link link = PeerPort.call(tapped(port.issue(out -> out.write(file), () -> {})))) {
-            assertThat(link.receiveBytes().readAllBytes()).isEqualTo(file);
+        try (PeerCalls calls = new PeerCalls()) {
+            assertThat(collect(calls, tapped(offer(file)))).isEqualTo(file);
         }
         assertOnlyTlsRecords(heard.get());
+    }
+
+    /** The tap takes one call only. */
+    @Test
+    void oneConnectionCarriesManyFilesButNoSecretTwice() throws Exception {
+        try (PeerCalls calls = new PeerCalls()) {
+            FileRequest.Pass first = tapped(offer(new byte[] {1}));
+            assertThat(collect(calls, first)).containsExactly(1);
+            FileRequest.Pass second =
+                    new FileRequest.Pass(first.endpoint(), offer(new byte[] {2}).secret());
+            assertThat(collect(calls, second)).containsExactly(2);
+            assertThatIOException().isThrownBy(() -> collect(calls, direct(offer(new byte[0]), first.secret())));
+        }
+    }
+
+    @Test
+    void aConnectionThatWasHungUpIsReplaced() throws Exception {
+        try (PeerCalls calls = new PeerCalls()) {
+            assertThat(collect(calls, tapped(offer(new byte[] {1})))).containsExactly(1);
+            tapsCaller.close();
+            FileRequest.Pass next = offer(new byte[] {2});
+            assertThat(collect(calls, direct(next, next.secret()))).containsExactly(2);
+        }
+    }
+
+    private FileRequest.Pass offer(byte[] file) {
+        return port.issue(out -> out.write(file), () -> {});
+    }
+
+    private static FileRequest.Pass direct(FileRequest.Pass pass, String secret) {
+        String address = "127.0.0.1" + pass.endpoint().addresses().get(0);
+        return new FileRequest.Pass(pass.endpoint().withAddresses(List.of(address)), secret);
+    }
+
+    private static byte[] collect(PeerCalls calls, FileRequest.Pass pass) throws Exception {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        calls.collect(pass, in -> in.transferTo(bytes));
+        return bytes.toByteArray();
     }
 
     private static void assertOnlyTlsRecords(byte[] line) {
@@ -66,6 +106,7 @@ class PeerPortTest {
             try (tap;
                     Socket caller = tap.accept();
                     Socket node = new Socket(loopback, target)) {
+                tapsCaller = caller;
                 Future<?> unused = threads.submit(() -> {
                     try {
                         return caller.getInputStream().transferTo(node.getOutputStream());

@@ -1,5 +1,6 @@
 package org.dandori.cli.run;
 
+import java.time.Duration;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,6 +46,8 @@ import org.jspecify.annotations.Nullable;
 public final class Submitter {
     private static final int TASKS_PER_MESSAGE = 4000;
 
+    private static final Duration SCHEDULER_STAYS = Duration.ofSeconds(10);
+
     private static final int MOST_READINGS = 6;
     private static final String OVERTAKEN = "another job uses its files";
 
@@ -67,6 +70,7 @@ public final class Submitter {
     /** The manager has found another job at work on the same files. */
     private boolean overtaken;
 
+    private long wakeAgainAt = System.nanoTime();
     private JobFiles jobFiles;
     private JobFiles.@Nullable Prepared prepared;
     private List<Task> tasks = List.of();
@@ -142,6 +146,7 @@ public final class Submitter {
 
     /** Sends the inputs where they must go. That may take long, and leaves no job behind if it is interrupted. */
     public JobFiles.Prepared prepare(Session session) throws IOException, InterruptedException {
+        wakeScheduler(session);
         for (int readings = 1; prepared == null; readings++) {
             try {
                 prepared = upload(session);
@@ -172,11 +177,9 @@ public final class Submitter {
 
     /** Returns the job's id. Calling it again gives the same job. */
     public String submit(Session session) throws IOException, InterruptedException {
-        if (options.scheduler == null) {
-            session.wakeScheduler();
-        }
         for (int readings = 1; ; readings++) {
             JobFiles.Prepared files = prepare(session);
+            wakeScheduler(session);
             try {
                 Submission.Submitted submitted = session.exchange(client -> send(client, files));
                 submitted.notes().forEach(context::warn);
@@ -196,6 +199,14 @@ public final class Submitter {
                 jobFiles = read(readings == 1 ? doubtOfAfter() : OVERTAKEN);
                 prepared = null;
             }
+        }
+    }
+
+    /** It starts while the inputs travel, and may have left again if that took long. */
+    private void wakeScheduler(Session session) throws IOException, InterruptedException {
+        if (options.scheduler == null && System.nanoTime() - wakeAgainAt >= 0) {
+            session.wakeScheduler();
+            wakeAgainAt = System.nanoTime() + SCHEDULER_STAYS.toNanos();
         }
     }
 

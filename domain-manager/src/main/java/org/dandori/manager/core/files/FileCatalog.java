@@ -1,5 +1,6 @@
 package org.dandori.manager.core.files;
 
+import java.util.BitSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,6 +49,9 @@ public final class FileCatalog {
 
     /** The tasks whose outputs may not all be home, by index. */
     final TreeSet<Integer> away = new TreeSet<>();
+
+    /** Those of them that were found to have nothing to deliver, since all that is away is temporary. */
+    final BitSet onlyTemporariesAway = new BitSet();
 
     /** When tasks' outputs last reached the job's folder, by index. */
     private final Map<Integer, Double> deliveries = new HashMap<>();
@@ -112,6 +116,9 @@ public final class FileCatalog {
     private void enter(FileEntry entry) {
         FileEntry old = files.put(entry.path(), entry);
         pins.replaced(old, entry);
+        if (!onlyTemporariesAway.isEmpty() && waits(entry)) {
+            writersOf(entry.path()).forEach(onlyTemporariesAway::clear);
+        }
         if (!entry.isHome() && !entry.holders().isEmpty()) {
             noteOutdated(old);
         }
@@ -230,7 +237,7 @@ public final class FileCatalog {
     }
 
     boolean isUndelivered(TaskEntry task) {
-        return isAway(task) && madeBy(task).stream().anyMatch(this::waits);
+        return isAway(task) && !onlyTemporariesAway.get(task.index) && madeBy(task).stream().anyMatch(this::waits);
     }
 
     boolean hasUndelivered() {

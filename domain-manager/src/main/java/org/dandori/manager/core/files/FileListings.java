@@ -24,7 +24,10 @@ public record FileListings(FileConflicts conflicts, JobEntry job, FileCatalog ca
                                 .subMap(FilePaths.LEFT, FilePaths.LEFT + Character.MAX_VALUE)
                                 .isEmpty());
         Iterator<Integer> indexes = request.kind() == FileRequest.Kind.WAITING
-                ? List.copyOf(catalog.away.tailSet(request.from())).iterator()
+                ? catalog.away.tailSet(request.from()).stream()
+                        .filter(index -> !catalog.onlyTemporariesAway.get(index))
+                        .toList()
+                        .iterator()
                 : IntStream.range(Math.max(0, request.from()), none ? 0 : job.graph.size())
                         .iterator();
         List<FileRequest.Left> page = new ArrayList<>();
@@ -94,6 +97,8 @@ public record FileListings(FileConflicts conflicts, JobEntry job, FileCatalog ca
                                 .allMatch(
                                         file -> file.isHome() || file.holders().isEmpty())) {
                     catalog.away.remove(task.index);
+                } else if (task.state() == State.DONE && made.stream().noneMatch(catalog::waits)) {
+                    catalog.onlyTemporariesAway.set(task.index);
                 }
                 List<String> busy = task.spec().outputs().stream()
                         .filter(output -> isBeingRewritten(task, output))

@@ -106,6 +106,7 @@ record RunOutputs(Tasks tasks, Schedulers schedulers, FileConflicts conflicts, J
             catalog.recordsOf(task).forEach(earlier::add);
         }
         catalog.replace(earlier, made);
+        catalog.onlyTemporariesAway.clear(task.index);
         if (made.stream().anyMatch(file -> !file.isHome() && !file.holders().isEmpty())) {
             catalog.away.add(task.index);
         }

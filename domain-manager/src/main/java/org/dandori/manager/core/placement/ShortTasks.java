@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShortTasks {
     private static final double SHORT_TASK = 0.05;
-    private static final double WORK_QUEUED = 0.03;
+    private static final double WORK_QUEUED = 0.06;
     private static final double PATIENCE = 0.25;
-    private static final int MOST_QUEUED = 16;
+    private static final int MOST_QUEUED = 64;
     private static final int RUNS_SEEN = 20;
     private static final int MOST_SETS = 32;
 
