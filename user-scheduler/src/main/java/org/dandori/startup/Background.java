@@ -1,9 +1,9 @@
 package org.dandori.startup;
 
-import java.math.BigDecimal;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -190,7 +190,9 @@ public final class Background {
             options.add("-XX:-C1Profile" + profile);
         }
         for (String cipher : List.of(
-                "com.sun.crypto.provider.GHASH", "com.sun.crypto.provider.CounterMode", "sun.security.provider.DigestBase")) {
+                "com.sun.crypto.provider.GHASH",
+                "com.sun.crypto.provider.CounterMode",
+                "sun.security.provider.DigestBase")) {
             options.add("-XX:CompileCommand=CompileThresholdScaling," + cipher + "::*,"
                     + BigDecimal.valueOf((double) HOT_IN_CIPHERS / hot).toPlainString());
         }

@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 public final class Runs {
     private static final int LONG_QUEUE = 12;
 
-    
     /** Where exits go. They are given under this object's lock, so that they keep their order; that must not block. */
     public interface Reports {
         void exited(FromAgent.Exited exit);

@@ -31,7 +31,6 @@ import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.wire.Client;
-import org.dandori.internal.wire.Link;
 
 /** Gets contents into the node's cache from wherever the manager says. Two runs that need one content fetch it once. */
 final class Fetcher implements AutoCloseable {

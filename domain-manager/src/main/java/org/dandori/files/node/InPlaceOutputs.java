@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.internal.folder.Digests;
+import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.RecordedOutputs;
 import org.dandori.internal.folder.outputs.Replacement;
 import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.internal.paths.FilePaths;
@@ -163,7 +165,10 @@ final class InPlaceOutputs {
         for (Map.Entry<String, Set<String>> folder : updated.entrySet()) {
             Set<String> added = pathsUnder(folder.getKey());
             added.removeAll(folder.getValue());
-            job.rights.run(() -> new Replacement(job.home.root(), folder.getKey(), task.outputs()).extend(added));
+            job.rights.run(() -> {
+                RecordedOutputs recorded = new RecordedOutputs(job.home.root(), OutputRecord.keyOf(task.outputs()));
+                new Replacement(job.home.root(), folder.getKey(), recorded).extend(added);
+            });
         }
         boolean provable = task.ranks() == 1 || !aside.isEmpty();
         List<SetAside.Settled> settled = end(true);

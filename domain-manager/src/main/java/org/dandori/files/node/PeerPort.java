@@ -18,7 +18,6 @@ import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Printable;
-import org.dandori.internal.wire.Dialer;
 import org.dandori.internal.wire.Endpoint;
 import org.dandori.internal.wire.Link;
 import org.dandori.internal.wire.PinnedTls;
@@ -44,7 +43,6 @@ final class PeerPort implements AutoCloseable {
     private static final int IDLE_MILLIS = 120_000;
     private static final int CONNECT_MILLIS = 2000;
     private static final int MOST_STRANGERS = 64;
-    
 
     private final Executor background;
     private final int port;

@@ -148,8 +148,8 @@ abstract class RunFolder implements Workspace {
             if (isPlainFile(folder.output())) {
                 continue;
             }
-            Predicate<String> earlier = job.rights.call(
-                    () -> new SetAside(job.home.root(), folder.output()).replaced(folder.outputsOfTask()));
+            Predicate<String> earlier =
+                    job.rights.call(() -> new SetAside(job.home.root(), folder.output()).replaced(folder.recordKey()));
             listed.stream()
                     .filter(file -> FilePaths.covers(folder.output(), file.path())
                             && !known.containsKey(file.path())

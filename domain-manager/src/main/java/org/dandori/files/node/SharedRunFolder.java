@@ -24,6 +24,7 @@ import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.DeliveryTurns;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
+import org.dandori.internal.folder.outputs.RecordedOutputs;
 import org.dandori.internal.folder.outputs.Replacement;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.names.Named;
@@ -171,12 +172,16 @@ final class SharedRunFolder extends RunFolder {
         }
         List<String> reads = Reads.of(task);
         boolean readsAll = !FolderChoice.causeOfStaying(task).isEmpty();
+        Map<String, RecordedOutputs> records = new HashMap<>();
         for (FilePlan.Arriving folder : plan.arriving()) {
             List<FileEntry> coming = FilePaths.select(known, folder.output()).stream()
                     .filter(file -> !file.isHome() && !job.temporaries.covers(file.path()))
                     .toList();
             job.rights.run(() -> {
-                Replacement replacement = new Replacement(folder(), folder.output(), folder.outputsOfTask());
+                Replacement replacement = new Replacement(
+                        folder(),
+                        folder.output(),
+                        records.computeIfAbsent(folder.recordKey(), key -> new RecordedOutputs(folder(), key)));
                 if (!isPlainFile(folder.output())) {
                     Set<String> arrived = Set.copyOf(folder.arrived());
                     replacement.remove(path -> (readsAll || FilePaths.anyCovers(reads, path))

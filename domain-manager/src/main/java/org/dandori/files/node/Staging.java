@@ -66,8 +66,10 @@ final class Staging {
         List<String> names = Reads.of(
                 task, Stream.concat(named.files().stream(), kept.stream()).toList());
         Set<String> required = Set.copyOf(Reads.required(task));
+        Set<String> foreseen = Set.copyOf(Reads.of(task, kept));
         place.resolve(names.stream()
-                .filter(name -> isInDoubt(name, required.contains(name)))
+                .filter(name ->
+                        isInDoubt(name, required.contains(name)) || (!foreseen.contains(name) && mayBeOnItsWay(name)))
                 .toList());
         vanished = job.shares ? place.vanished() : List.of();
         for (String name : names) {
@@ -143,6 +145,11 @@ final class Staging {
                 && !place.job.origin.sharing().isEmpty()
                 && (Globs.isGlob(input) || known.isEmpty() || known.stream().anyMatch(FileEntry::isHome));
         return !place.job.shares && ((required && known.isEmpty()) || mayHaveChanged);
+    }
+
+    /** The manager has told the run only of the files that were named at submission. */
+    private boolean mayBeOnItsWay(String name) {
+        return FilePaths.isInside(name) && !place.task.after().isEmpty();
     }
 
     /** Gives the run's record the checksums of all that is to be staged. */

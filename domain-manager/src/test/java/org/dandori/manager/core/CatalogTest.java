@@ -5,11 +5,14 @@ import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.agent.ToAgent;
 import org.dandori.internal.protocol.files.FileEntry;
+import org.dandori.internal.protocol.files.FilePlan;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.JobRequest;
@@ -85,6 +88,28 @@ class CatalogTest {
 
         assertThat(rig.job(job).state()).isEqualTo(State.DONE);
         assertThat(rig.discarded).anyMatch(FileEntry::isHome);
+    }
+
+    @Test
+    void theReaderOfOnePieceOfASplitIsToldOfThatPieceAndOfTheFolders() {
+        List<String> pieces = IntStream.range(0, 300).mapToObj(i -> "piece" + i).toList();
+        submit(
+                Map.of(),
+                task("make", 1000)
+                        .outputs(Stream.concat(pieces.stream(), Stream.of("folder"))
+                                .toList())
+                        .build(),
+                reader().toBuilder().inputs(List.of("piece7")).build());
+        end(
+                "make",
+                DONE,
+                Stream.concat(pieces.stream(), Stream.of("folder/a"))
+                        .map(path -> file(path, "n1", FileEntry.MANAGER))
+                        .toArray(FileEntry[]::new));
+
+        assertThat(lastStart("read").files().arriving())
+                .extracting(FilePlan.Arriving::output)
+                .containsExactly("piece7", "folder");
     }
 
     @Test

@@ -1,7 +1,7 @@
 package org.dandori.manager.core.files;
 
-import java.util.BitSet;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -188,7 +188,9 @@ public final class FileCatalog {
     /** The known files of one of a task's outputs, less those of other tasks' outputs that lie in it. */
     public List<FileEntry> valueOf(TaskEntry task, String output) {
         Set<String> nested = new HashSet<>(writers().nestedIn(output));
-        task.like().outputs().forEach(nested::remove);
+        if (!nested.isEmpty()) {
+            task.like().outputs().forEach(nested::remove);
+        }
         return select(List.of(output)).stream()
                 .filter(file -> !FilePaths.liesIn(nested, file.path()))
                 .toList();
@@ -237,7 +239,9 @@ public final class FileCatalog {
     }
 
     boolean isUndelivered(TaskEntry task) {
-        return isAway(task) && !onlyTemporariesAway.get(task.index) && madeBy(task).stream().anyMatch(this::waits);
+        return isAway(task)
+                && !onlyTemporariesAway.get(task.index)
+                && madeBy(task).stream().anyMatch(this::waits);
     }
 
     boolean hasUndelivered() {

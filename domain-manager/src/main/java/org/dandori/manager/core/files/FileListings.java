@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.dandori.internal.command.ProcessSettings;
+import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
@@ -60,11 +61,12 @@ public record FileListings(FileConflicts conflicts, JobEntry job, FileCatalog ca
 
     private List<FileRequest.Whole> replacing(TaskEntry task) {
         List<String> outputs = task.like().outputs();
+        String recordKey = OutputRecord.keyOf(outputs);
         return outputs.stream()
                 .filter(output -> catalog.replacesEarlier(task, output) && !isBeingRewritten(task, output))
                 .map(output -> new FileRequest.Whole(
                         output,
-                        outputs,
+                        recordKey,
                         task.like().inputs().contains(output),
                         catalog.valueOf(task, output).stream()
                                 .filter(file -> !file.isForeign())

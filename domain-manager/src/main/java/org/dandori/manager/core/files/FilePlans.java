@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.outputs.OutputRecord;
@@ -104,14 +105,20 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
         // A glob may now match nothing of a folder in which it matched before.
         task.inputs().stream().flatMap(catalog::makersOf).forEach(makers::add);
         List<FilePlan.Arriving> arriving = new ArrayList<>();
+        Set<String> read = inputs.stream().map(FileEntry::path).collect(Collectors.toSet());
+        boolean readsAll = readsUndeclared(task);
         for (TaskEntry maker : makers) {
-            for (String output : maker.state() == State.DONE && catalog.isAway(maker)
-                    ? maker.spec().outputs()
-                    : List.<String>of()) {
-                if (catalog.replacesEarlier(maker, output)) {
+            if (maker.state() != State.DONE || !catalog.isAway(maker)) {
+                continue;
+            }
+            String recordKey = OutputRecord.keyOf(maker.spec().outputs());
+            for (String output : maker.spec().outputs()) {
+                // The reader of one piece of a split need not hear of all the others.
+                if ((readsAll || read.contains(output) || !isPlainFile(output))
+                        && catalog.replacesEarlier(maker, output)) {
                     arriving.add(new FilePlan.Arriving(
                             output,
-                            maker.spec().outputs(),
+                            recordKey,
                             catalog.valueOf(maker, output).stream()
                                     .filter(FileEntry::isHome)
                                     .map(FileEntry::path)
@@ -120,5 +127,10 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
             }
         }
         return arriving;
+    }
+
+    private boolean isPlainFile(String path) {
+        FileEntry file = catalog.get(path);
+        return file != null && !file.isFolder();
     }
 }

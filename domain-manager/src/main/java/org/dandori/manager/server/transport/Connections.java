@@ -94,7 +94,8 @@ public final class Connections {
         int most = address == null || address.isLoopbackAddress()
                 ? MOST_STRANGERS_ON_LOOPBACK
                 : MOST_STRANGERS_PER_ADDRESS;
-        if (strangers.getOrDefault(from, 0) >= most || (address != null && strangerCount >= MOST_STRANGERS)) {
+        boolean crowded = strangerCount >= MOST_STRANGERS || (handshakes != null && handshakes.isBehind());
+        if (strangers.getOrDefault(from, 0) >= most || (address != null && crowded)) {
             link.close();
             return;
         }

@@ -14,6 +14,9 @@ import org.dandori.internal.threads.Threads;
  * leave the core and the compiler no time, and would finish all the handshakes last instead of some first.
  */
 final class Handshakes implements Closeable {
+    /** Half the time that a caller has for its handshake. */
+    private static final long LONGEST_QUEUE_NANOS = 10_000_000_000L;
+
     private final Readiness readiness = new Readiness();
     private final AtomicLong arrivals = new AtomicLong();
 
@@ -25,6 +28,12 @@ final class Handshakes implements Closeable {
         workers = new ThreadPoolExecutor(
                 threads, threads, 10, TimeUnit.SECONDS, new PriorityBlockingQueue<>(), Threads.named("handshakes"));
         workers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Whether one more might wait until its caller has given up, and so waste the work of both ends. */
+    boolean isBehind() {
+        return workers.getQueue().peek() instanceof Handshake oldest
+                && System.nanoTime() - oldest.queuedAt > LONGEST_QUEUE_NANOS;
     }
 
     /** Afterwards the transport blocks. Closing it ends the handshake. */
@@ -40,7 +49,10 @@ final class Handshakes implements Closeable {
     }
 
     private void awaitMore(Handshake handshake) {
-        handshake.transport.whenMoreArrives(() -> workers.execute(handshake));
+        handshake.transport.whenMoreArrives(() -> {
+            handshake.queuedAt = System.nanoTime();
+            workers.execute(handshake);
+        });
     }
 
     /** The oldest goes first, so that one which has begun is not kept waiting by new ones. */
@@ -48,6 +60,7 @@ final class Handshakes implements Closeable {
         private final long arrival;
         private final SecureTransport transport;
         private final CompletableFuture<Boolean> done;
+        private volatile long queuedAt;
 
         Handshake(long arrival, SecureTransport transport, CompletableFuture<Boolean> done) {
             this.arrival = arrival;

@@ -296,12 +296,16 @@ public final class OutputDelivery {
             List<String> replaced)
             throws IOException {
         Set<FileEntry> coming = Set.copyOf(task.files());
+        Map<String, RecordedOutputs> records = new HashMap<>();
         for (FileRequest.Whole whole : task.replacing()) {
             if (!FilePaths.isSafe(whole.output())
                     || whole.files().stream().anyMatch(file -> !FilePaths.isSafe(file.path()))) {
                 throw new IOException(Printable.quote(whole.output()) + " does not lie in the job's folder");
             }
-            Replacement replacement = new Replacement(folder.root(), whole.output(), whole.outputsOfTask());
+            Replacement replacement = new Replacement(
+                    folder.root(),
+                    whole.output(),
+                    records.computeIfAbsent(whole.recordKey(), key -> new RecordedOutputs(folder.root(), key)));
             replacement.makeWay(whole);
             if (!whole.updated()) {
                 replaced.addAll(replacement.keepUnrecorded(

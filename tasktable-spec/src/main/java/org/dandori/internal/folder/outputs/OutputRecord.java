@@ -188,21 +188,10 @@ public record OutputRecord(
 
     /** Empty also if the record is damaged: the task then runs again. */
     public static Optional<OutputRecord> read(Folder folder, Task task) {
-        return read(folder, task.outputs());
+        return readAt(folder, pathOf(task));
     }
 
-    static Optional<OutputRecord> read(Folder folder, List<String> outputs) {
-        return readAt(folder, FilePaths.MADE + keyOf(outputs));
-    }
-
-    /** What the last run left that may not be reused. */
-    static List<FileEntry> unreusable(Folder folder, List<String> outputs) {
-        return readAt(folder, FilePaths.ORIGINS + keyOf(outputs))
-                .map(OutputRecord::outputs)
-                .orElse(List.of());
-    }
-
-    private static Optional<OutputRecord> readAt(Folder folder, String path) {
+    static Optional<OutputRecord> readAt(Folder folder, String path) {
         try (InputStream in = Channels.newInputStream(folder.open(path))) {
             return Optional.of(Json.read(in.readAllBytes(), OutputRecord.class));
         } catch (IOException none) {
@@ -263,7 +252,8 @@ public record OutputRecord(
     }
 
     /** Names a task's record by its outputs, so that renaming or moving the task in its table changes nothing. */
-    static String keyOf(List<String> outputs) {
+    /** What the records of a task with these outputs are called. */
+    public static String keyOf(List<String> outputs) {
         return Digests.of(String.join("\0", new TreeSet<>(outputs))).substring(0, 32);
     }
 }

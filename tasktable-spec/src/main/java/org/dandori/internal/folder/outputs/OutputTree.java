@@ -10,7 +10,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,16 +20,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Disk;
-import org.dandori.internal.folder.Folder;
-import org.dandori.internal.folder.Rights;
 import org.dandori.internal.json.Json;
 import org.dandori.internal.paths.FileNames;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
-import org.dandori.internal.protocol.files.FileEntry;
 
 /**
  * One declared output in a job's own folder: what lies under its name, and which of that Dandori's attempts made. No
@@ -80,27 +75,6 @@ final class OutputTree {
         } catch (IOException none) {
             return Optional.empty();
         }
-    }
-
-    /**
-     * The files that a task's record has under this output. The first release left no lists, and recorded whatever lay
-     * in an output folder.
-     */
-    Set<String> recorded(List<String> outputsOfTask) {
-        return recordedFiles(outputsOfTask).stream().map(FileEntry::path).collect(Collectors.toSet());
-    }
-
-    List<FileEntry> recordedFiles(List<String> outputsOfTask) {
-        Folder folder = new Folder(root, Rights.OWN);
-        Map<String, FileEntry> files = new LinkedHashMap<>();
-        OutputRecord.read(folder, outputsOfTask)
-                .ifPresent(made -> made.outputs().forEach(file -> files.put(file.path(), file)));
-        OutputRecord.unreusable(folder, outputsOfTask).stream()
-                .filter(folder::has)
-                .forEach(file -> files.put(file.path(), file));
-        return files.values().stream()
-                .filter(file -> !file.isFolder() && FilePaths.covers(output, file.path()))
-                .toList();
     }
 
     void list(Collection<String> made) throws IOException {

@@ -34,17 +34,16 @@ public final class Replacement {
 
     private final Set<String> earlier;
     private final boolean known;
-    private final List<String> outputsOfTask;
+    private final RecordedOutputs ofTask;
 
-    /** @param outputsOfTask all that the output's task declares */
-    public Replacement(Path root, String output, List<String> outputsOfTask) throws IOException {
+    public Replacement(Path root, String output, RecordedOutputs ofTask) throws IOException {
         new SetAside(root, output).settleEarlier();
         tree = new OutputTree(root, output);
         lock = new OutputLock(tree);
         Optional<Set<String>> listed = tree.listed();
         known = listed.isPresent();
-        this.outputsOfTask = outputsOfTask;
-        earlier = listed.orElseGet(() -> tree.recorded(outputsOfTask));
+        this.ofTask = ofTask;
+        earlier = listed.orElseGet(() -> ofTask.pathsUnder(output));
     }
 
     /**
@@ -94,7 +93,7 @@ public final class Replacement {
             return List.of();
         }
         Map<String, FileEntry> recorded = new HashMap<>();
-        tree.recordedFiles(outputsOfTask).forEach(file -> recorded.put(file.path(), file));
+        ofTask.under(tree.output).forEach(file -> recorded.put(file.path(), file));
         return lock.call(() -> {
             List<String> kept = new ArrayList<>();
             for (FileEntry file : differing) {

@@ -122,13 +122,18 @@ public final class SetAside {
         return read().filter(OutputJournal::isUnproven).isPresent();
     }
 
+    private RecordedOutputs recorded(Task task) {
+        return new RecordedOutputs(tree.root, OutputRecord.keyOf(task.outputs()));
+    }
+
     /** Tells which of the paths under the output the next attempt will not find. */
-    public Predicate<String> replaced(List<String> outputsOfTask) {
+    public Predicate<String> replaced(String recordKey) {
         Optional<OutputJournal> open = read();
         if (open.isPresent()) {
             return path -> !open.get().foreign().containsKey(path);
         }
-        Set<String> earlier = tree.listed().orElseGet(() -> tree.recorded(outputsOfTask));
+        Set<String> earlier =
+                tree.listed().orElseGet(() -> new RecordedOutputs(tree.root, recordKey).pathsUnder(tree.output));
         return path -> earlier.contains(path) || path.equals(tree.output);
     }
 
@@ -170,8 +175,10 @@ public final class SetAside {
                 throw new FileNames.NotUtf8Exception(FileNames.fromExact(path));
             }
         }
-        Set<String> earlier =
-                new HashSet<>(present.isEmpty() ? Set.of() : listed.orElseGet(() -> tree.recorded(task.outputs())));
+        Set<String> earlier = new HashSet<>(
+                present.isEmpty()
+                        ? Set.of()
+                        : listed.orElseGet(() -> recorded(task).pathsUnder(tree.output)));
         boolean plain = Files.isRegularFile(tree.root.resolve(tree.output), LinkOption.NOFOLLOW_LINKS);
         boolean known = plain ? earlier.contains(tree.output) : listed.isPresent();
         if (plain) {
@@ -192,7 +199,7 @@ public final class SetAside {
         Folder folder = new Folder(tree.root, Rights.OWN);
         List<String> edited = moved.isEmpty() || !known
                 ? List.of()
-                : tree.recordedFiles(task.outputs()).stream()
+                : recorded(task).under(tree.output).stream()
                         .filter(file -> present.containsKey(file.path())
                                 && FilePaths.liesIn(tops, file.path())
                                 && !folder.has(file))

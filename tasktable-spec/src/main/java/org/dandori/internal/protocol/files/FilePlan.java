@@ -20,8 +20,8 @@ public record FilePlan(
         boolean reread,
         List<String> unmade) {
     /**
-     * @param outputsOfTask all that the output's task declares
+     * @param recordKey the name of the record of the output's task
      * @param arrived the parts of its new value that are there already, whether or not the task reads them
      */
-    public record Arriving(String output, List<String> outputsOfTask, List<String> arrived) {}
+    public record Arriving(String output, String recordKey, List<String> arrived) {}
 }

@@ -160,11 +160,11 @@ public sealed interface FileRequest<R> extends Request<R> {
     /**
      * The whole value of one declared output.
      *
-     * @param outputsOfTask all that its task declares
+     * @param recordKey the name of its task's record
      * @param updated its task read it, too
      * @param files those that are home already or temporary included
      */
-    record Whole(String output, List<String> outputsOfTask, boolean updated, List<FileEntry> files) {}
+    record Whole(String output, String recordKey, boolean updated, List<FileEntry> files) {}
 
     /**
      * These are now in the job's folder.
