@@ -339,9 +339,12 @@ public final class FileService implements Service {
             if (report.seconds() > 0) {
                 // Before the trip ends, so that those who waited for it find the new holder.
                 manager.tell(new Event.FilesCopied(report.job(), call.name(), report.files()));
-                if (bytes >= 4 * Router.LARGE_BYTES
-                        && !Links.place(context.sites(), call.name()).equals(FileEntry.MANAGER)) {
+                boolean remote = !Links.place(context.sites(), call.name()).equals(FileEntry.MANAGER);
+                if (remote && bytes >= 4 * Router.LARGE_BYTES) {
                     links.measured(call.name(), report.source(), bytes / report.seconds());
+                }
+                if (remote && bytes >= Router.LARGE_BYTES / 8) {
+                    links.carried(call.name(), Links.place(context.sites(), report.source()), bytes / report.seconds());
                 }
             } else if (report.source().equals(FileEntry.MANAGER)) {
                 report.files().forEach(file -> store.doubt(context.owner().user(), file.digest()));

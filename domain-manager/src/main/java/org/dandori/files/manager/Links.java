@@ -16,6 +16,8 @@ final class Links {
     /** Assumed within a named group. Between two of them, a tenth is. */
     private static final double GIGABIT = 125e6;
 
+    private static final double SLOW = GIGABIT / 40;
+
     private static final long FRESH_NANOS = Duration.ofMinutes(10).toNanos();
     private static final Duration LONGEST_PROBE = Duration.ofSeconds(15);
 
@@ -24,6 +26,9 @@ final class Links {
     private final Map<List<String>, Reading> readings = new ConcurrentHashMap<>();
 
     private final Map<List<String>, Reading> probes = new ConcurrentHashMap<>();
+
+    /** The fastest that each place has lately sent or received, whoever was at the other end. */
+    private final Map<String, Reading> lines = new ConcurrentHashMap<>();
 
     private record Reading(double bandwidth, long time) {}
 
@@ -48,6 +53,16 @@ final class Links {
         }
     }
 
+    /** A transfer that is too small to measure a link by still shows that both its ends are at least so fast. */
+    void carried(String one, String other, double bandwidth) {
+        for (String place : List.of(one, other)) {
+            lines.merge(
+                    place,
+                    new Reading(bandwidth, System.nanoTime()),
+                    (old, fresh) -> isFresh(old) && old.bandwidth() > bandwidth ? old : fresh);
+        }
+    }
+
     boolean isProbed(String node, String source) {
         Reading reading = probes.get(pair(node, source));
         return reading != null && isFresh(reading);
@@ -58,11 +73,19 @@ final class Links {
         return !isProbed(node, source) && !isLocal(sites, node, source) && !areGrouped(sites, node, source);
     }
 
+    /** A neighbour that is only supposed to be near may itself be on a slow line, which its taking long gives away. */
+    boolean seemsFar(Map<String, FileFacts.Site> sites, String node, Traffic.Fetch fetch, long bytes) {
+        return isUnknown(sites, node, fetch.node()) && fetch.seconds() > bytes / SLOW;
+    }
+
     private static boolean areGrouped(Map<String, FileFacts.Site> sites, String node, String source) {
         return !group(sites, node).isEmpty() && !group(sites, source).isEmpty();
     }
 
-    /** Bytes a second. An unknown link between nodes is taken to be good, and the manager's a little less so. */
+    /**
+     * Bytes a second. An unknown link is taken to be as good as its source has been to others, and the manager's a little
+     * less so.
+     */
     double between(Map<String, FileFacts.Site> sites, String node, String source) {
         if (isLocal(sites, node, source)) {
             return 100 * GIGABIT;
@@ -81,9 +104,15 @@ final class Links {
         if (!here.isEmpty() && !there.isEmpty()) {
             return Math.min(GIGABIT / 4, reading == null ? GIGABIT / 10 : reading.bandwidth());
         }
-        return reading != null
-                ? reading.bandwidth()
-                : place(sites, source).equals(FileEntry.MANAGER) ? GIGABIT / 4 : GIGABIT;
+        if (reading != null) {
+            return reading.bandwidth();
+        }
+        Reading line = lines.get(place(sites, source));
+        boolean fromManager = place(sites, source).equals(FileEntry.MANAGER);
+        if (line != null && isFresh(line)) {
+            return fromManager ? line.bandwidth() / 2 : line.bandwidth();
+        }
+        return fromManager ? GIGABIT / 4 : GIGABIT;
     }
 
     void probe(Map<String, FileFacts.Site> sites, String node, String source) {

@@ -168,7 +168,10 @@ final class Router {
                     return;
                 }
                 Set<String> options = new LinkedHashSet<>();
-                Stream.concat(traffic.fetching(context.owner().user(), file).stream(), holders.stream())
+                Stream.concat(
+                                traffic.fetching(context.owner().user(), file).stream()
+                                        .map(Traffic.Fetch::node),
+                                holders.stream())
                         .forEach(option -> options.add(way(context, option)));
                 options.remove(node);
                 for (String option : options) {
@@ -193,10 +196,16 @@ final class Router {
                     .orElseThrow();
             boolean wait = file.size() >= LARGE_BYTES
                     && traffic.fetching(context.owner().user(), file).stream()
-                            .filter(other ->
-                                    !other.equals(node) && way(context, other).equals(other))
-                            .anyMatch(other -> rate(context, other) > 2 * rate(context, best));
+                            .anyMatch(fetch -> isWorthWaitingFor(context, fetch, file.size(), best));
             return wait ? "" : best;
+        }
+
+        private boolean isWorthWaitingFor(FileFacts.Context context, Traffic.Fetch fetch, long bytes, String holder) {
+            String other = fetch.node();
+            return !other.equals(node)
+                    && way(context, other).equals(other)
+                    && rate(context, other) > 2 * rate(context, holder)
+                    && !links.seemsFar(context.sites(), node, fetch, bytes);
         }
 
         private double rate(FileFacts.Context context, String holder) {

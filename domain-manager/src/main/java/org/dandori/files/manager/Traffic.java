@@ -21,12 +21,14 @@ final class Traffic {
         private String node = "";
         private String source = "";
         private Set<String> keys = Set.of();
+        private long began;
         private ContentStore.@Nullable Pin pin;
 
         /** @param kept keeps the contents at the manager meanwhile */
         void begin(String fetcher, String from, String user, List<FileEntry> files, ContentStore.Pin kept) {
             synchronized (Traffic.this) {
                 close();
+                began = System.nanoTime();
                 node = fetcher;
                 source = from;
                 keys = files.stream().map(file -> user + "/" + file.digest()).collect(Collectors.toSet());
@@ -61,11 +63,14 @@ final class Traffic {
         return ended;
     }
 
-    synchronized List<String> fetching(String user, FileEntry file) {
+    /** @param seconds for which it has been at it */
+    record Fetch(String node, double seconds) {}
+
+    synchronized List<Fetch> fetching(String user, FileEntry file) {
         String key = user + "/" + file.digest();
         return trips.stream()
                 .filter(trip -> trip.keys.contains(key))
-                .map(trip -> trip.node)
+                .map(trip -> new Fetch(trip.node, (System.nanoTime() - trip.began) / 1e9))
                 .toList();
     }
 
