@@ -220,6 +220,31 @@ class UnsharedFilesTest {
                 .isEqualTo("2\nreal\nmine\n");
     }
 
+    /** Without a scheduler nothing is delivered, so the old library stays in the folder. */
+    @Test
+    void aFileThatAScriptFirstNamesAtItsStartIsNotReadInItsOldVersion() throws IOException {
+        lab.write("late-library.sh", "word=old\n");
+        String table = """
+                - {id: library, run: echo word=new > late-library.sh, outputs: [late-library.sh], requires: {node: a}}
+                - id: script
+                  run: printf '. ./late-%s.sh; echo $word\\n' library > late.sh
+                  outputs: [late.sh]
+                  requires: {node: shared}
+                - id: use
+                  run: sh late.sh > late.txt
+                  inputs: [late.sh]
+                  outputs: [late.txt]
+                  after: [library]
+                  folder: private
+                  requires: {node: shared}
+                """;
+        String job =
+                user.pipe(table, "submit", "-", "--scheduler", "").succeeded().line();
+        user.awaitJob(job, "done");
+        user.run("fetch", job).succeeded();
+        assertThat(lab.read("late.txt")).isEqualTo("new\n");
+    }
+
     @Test
     void outputsWaitForASubmitterWhoIsAway() throws IOException {
         // With no scheduler of the user's at work, nothing of the submitter's runs.
