@@ -261,7 +261,9 @@ final class FolderReading {
                 || maker.outputs().stream()
                         .filter(output -> FilePaths.covers(output, path))
                         .anyMatch(output -> replaced.computeIfAbsent(
-                                        output, unused -> new SetAside(folder.root(), output).replaced(OutputRecord.keyOf(maker.outputs())))
+                                        output,
+                                        unused -> new SetAside(folder.root(), output)
+                                                .replaced(OutputRecord.keyOf(maker.outputs())))
                                 .test(path));
     }
 }
