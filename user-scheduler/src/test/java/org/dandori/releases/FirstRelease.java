@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /** The first release, built from its commit and kept under {@code target}. */
 public final class FirstRelease {
@@ -30,13 +32,18 @@ public final class FirstRelease {
     /** Builds it if need be. Skips the test, saying so, in a checkout without that commit. */
     public static String classPath() throws IOException, InterruptedException {
         Files.createDirectories(FOLDER);
-        if (!Files.exists(FOLDER.resolve("lib"))) {
-            assumeTrue(
-                    bash("git -C \"$1\" cat-file -e \"$2\"") == 0,
-                    "this checkout lacks the first release's commit " + COMMIT + "; try 'git fetch --unshallow'");
-            assertThat(bash(BUILD))
-                    .as("the build of the first release; see %s", FOLDER.resolve("log"))
-                    .isZero();
+        // Tests run in two processes, and both may come to want it at once.
+        try (FileChannel turn =
+                FileChannel.open(FOLDER.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            turn.lock();
+            if (!Files.exists(FOLDER.resolve("lib"))) {
+                assumeTrue(
+                        bash("git -C \"$1\" cat-file -e \"$2\"") == 0,
+                        "this checkout lacks the first release's commit " + COMMIT + "; try 'git fetch --unshallow'");
+                assertThat(bash(BUILD))
+                        .as("the build of the first release; see %s", FOLDER.resolve("log"))
+                        .isZero();
+            }
         }
         // With a folder first it has no build time, and so does not take today's processes for older ones to replace.
         return FOLDER + File.pathSeparator + FOLDER.resolve("lib/*");
