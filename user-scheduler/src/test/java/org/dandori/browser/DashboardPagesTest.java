@@ -50,7 +50,9 @@ class DashboardPagesTest extends InBrowsers {
         browser.inspect("jobs");
         browser.click("main a", job + " align");
         browser.see("Since it started", "its job is suspended by its user", "moved");
-        assertThat(browser.text()).doesNotContain("Predicted", "Running for").containsOnlyOnce("critical path");
+        assertThat(browser.text()).doesNotContain("Predicted", "Running for");
+        // The verdict may give the same figure in a sentence, but no other key may go by that name.
+        assertThat(browser.text().replace("Its critical path is", "")).containsOnlyOnce("critical path");
         admin.run("resume", job).succeeded();
         browser.see("Running for", "waits for 1 task: 'merge'");
         browser.inspect("job");

@@ -67,6 +67,8 @@ class PeerPortTest {
         try (PeerCalls calls = new PeerCalls()) {
             assertThat(collect(calls, tapped(offer(new byte[] {1})))).containsExactly(1);
             tapsCaller.close();
+            // A read that was under way as the socket closed could still pass the next secret on, and spend it.
+            heard.get();
             FileRequest.Pass next = offer(new byte[] {2});
             assertThat(collect(calls, direct(next, next.secret()))).containsExactly(2);
         }
