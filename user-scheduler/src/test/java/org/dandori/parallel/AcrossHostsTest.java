@@ -276,6 +276,7 @@ class AcrossHostsTest {
                 tasks:
                   - {id: right, run: sh call.sh /usr/bin/mpirun open/hello}
                   - {id: alone, run: open/hello}
+                  - {id: own-session, run: TMPDIR=/proc open/hello}
                   - {id: open, run: sh call.sh /usr/bin/mpirun mpich/hello}
                   - {id: five, run: sh call.sh %2$s/bin/mpirun mpich/hello}
                   - {id: mpich, run: sh call.sh %1$s/bin/mpirun open/hello}
@@ -287,8 +288,12 @@ class AcrossHostsTest {
                 """.formatted(MPICH, OPEN_MPI_5));
         String job = run("path/t.yaml", 1);
         assertThat(user.run("logs", job + "/right").out()).contains("0 of 2", "1 of 2");
-        assertThat(user.task(job, "right").get("state").asText()).isEqualTo("done");
-        assertThat(user.task(job, "alone").get("state").asText()).isEqualTo("done");
+        for (String task : List.of("right", "alone", "own-session")) {
+            assertThat(user.task(job, task).get("state").asText())
+                    .as(() -> user.run("status", job + "/" + task).out()
+                            + user.run("logs", job + "/" + task).err())
+                    .isEqualTo("done");
+        }
         SoftAssertions softly = new SoftAssertions();
         Map.of(
                         "open", "built with MPICH",

@@ -112,6 +112,10 @@ final class MpiRuns {
         MpiSettings settings = new MpiSettings(exchange, addresses, variables);
         Path login = tools.resolve("bin").resolve(MpiSettings.LOGIN);
         List<Path> files = !launches ? settings.catchLaunchers(login) : first ? settings.apply(login) : List.of();
+        // A container has a /tmp of its own, and does not see the rank's folder.
+        if (!launches && run.start().task().image().isEmpty()) {
+            settings.keepSessionsInTheRanksFolder();
+        }
         Account account = run.account();
         if (account != null) {
             for (Path file : files) {

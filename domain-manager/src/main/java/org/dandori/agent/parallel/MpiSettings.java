@@ -42,6 +42,7 @@ public final class MpiSettings {
         openMpi4(slots);
         openMpi5(slots);
         mpich(counts, login);
+        keepSessionsInTheRanksFolder();
         allowRoot();
         return List.of(slots, counts);
     }
@@ -61,6 +62,15 @@ public final class MpiSettings {
         mpich(counts, login);
         allowRoot();
         return List.of(slots, counts, Files.createFile(exchange.resolve("on-every-rank")));
+    }
+
+    /**
+     * Open MPI's programs of one account share a session folder on a machine, which each deletes as it ends, though
+     * another may be starting. And an mpirun that is killed leaves its own, so that must lie where the agent clears up.
+     */
+    void keepSessionsInTheRanksFolder() {
+        variables.putIfAbsent("OMPI_MCA_orte_tmpdir_base", exchange.toString());
+        variables.putIfAbsent("PRTE_MCA_prte_tmpdir_base", exchange.toString());
     }
 
     /** In a Slurm job the launchers find the nodes by themselves, and reach them through {@code srun}. */
@@ -130,9 +140,7 @@ public final class MpiSettings {
                         "plm_rsh_no_tree_spawn", "1",
                         "orte_leave_session_attached", "1",
                         "if_base_do_not_resolve", "1",
-                        // An mpirun that is killed leaves its session folder, so that must lie where the agent clears
-                        // up.
-                        "orte_tmpdir_base", exchange.toString(),
+
                         // Each daemon believes that it has the whole machine, and would bind to the first core.
                         "hwloc_base_binding_policy", "none"));
     }
@@ -150,7 +158,6 @@ public final class MpiSettings {
                         "plm_ssh_agent", LOGIN,
                         "plm_ssh_no_tree_spawn", "1",
                         "prte_leave_session_attached", "1",
-                        "prte_tmpdir_base", exchange.toString(),
                         "hwloc_default_binding_policy", "none"));
     }
 

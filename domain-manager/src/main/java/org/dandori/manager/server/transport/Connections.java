@@ -116,7 +116,7 @@ public final class Connections {
             return CompletableFuture.completedFuture(true);
         }
         try {
-            handshakes = handshakes == null ? new Handshakes() : handshakes;
+            handshakes = handshakes == null ? new Handshakes(HANDSHAKE_TIME.dividedBy(2)) : handshakes;
             return handshakes.begin(secure);
         } catch (IOException e) {
             return CompletableFuture.failedFuture(e);

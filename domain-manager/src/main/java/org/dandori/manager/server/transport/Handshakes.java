@@ -2,6 +2,7 @@ package org.dandori.manager.server.transport;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -14,8 +15,9 @@ import org.dandori.internal.threads.Threads;
  * leave the core and the compiler no time, and would finish all the handshakes last instead of some first.
  */
 final class Handshakes implements Closeable {
-    /** Half the time that a caller has for its handshake. */
-    private static final long LONGEST_QUEUE_NANOS = 10_000_000_000L;
+    static final int THREADS = Math.max(2, Runtime.getRuntime().availableProcessors() / 2);
+
+    private final Duration longestWait;
 
     private final Readiness readiness = new Readiness();
     private final AtomicLong arrivals = new AtomicLong();
@@ -23,17 +25,18 @@ final class Handshakes implements Closeable {
     /** Its threads end by themselves, once they have seen the last connections out. */
     private final ThreadPoolExecutor workers;
 
-    Handshakes() throws IOException {
-        int threads = Math.max(2, Runtime.getRuntime().availableProcessors() / 2);
+    /** @param longestWait for a thread, beyond which it {@linkplain #isBehind is behind} */
+    Handshakes(Duration longestWait) throws IOException {
+        this.longestWait = longestWait;
         workers = new ThreadPoolExecutor(
-                threads, threads, 10, TimeUnit.SECONDS, new PriorityBlockingQueue<>(), Threads.named("handshakes"));
+                THREADS, THREADS, 10, TimeUnit.SECONDS, new PriorityBlockingQueue<>(), Threads.named("handshakes"));
         workers.allowCoreThreadTimeOut(true);
     }
 
     /** Whether one more might wait until its caller has given up, and so waste the work of both ends. */
     boolean isBehind() {
         return workers.getQueue().peek() instanceof Handshake oldest
-                && System.nanoTime() - oldest.queuedAt > LONGEST_QUEUE_NANOS;
+                && System.nanoTime() - oldest.queuedAt > longestWait.toNanos();
     }
 
     /** Afterwards the transport blocks. Closing it ends the handshake. */
