@@ -47,6 +47,8 @@ final class LightAgent {
     static final class Tally {
         final AtomicLong starts = new AtomicLong();
         final AtomicLong dials = new AtomicLong();
+        /** Runs that the manager had given up as lost by the time their node was back. */
+        final AtomicLong givenUp = new AtomicLong();
         /** By job, the starts of a second or later attempt. */
         final Map<String, Integer> reruns = new ConcurrentHashMap<>();
     }
@@ -150,6 +152,9 @@ final class LightAgent {
             heartbeat = welcome.heartbeat();
             registered = true;
         } else if (message instanceof ToAgent.Stop stop && runs.containsKey(stop.run())) {
+            if (stop.stale()) {
+                tally.givenUp.incrementAndGet();
+            }
             end(stop.run(), Ending.of(Ending.Kind.STOPPED, "", 0));
         } else if (message instanceof ToAgent.Freeze freeze && runs.get(freeze.run()) != null) {
             runs.get(freeze.run()).frozen = true;

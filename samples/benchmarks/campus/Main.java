@@ -40,6 +40,7 @@ public final class Main {
     /** The arguments are the dandori command, a folder to work in, and the parts to run. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Main main = new Main(arguments[0], Path.of(arguments[1]));
+        WaitingThreads.makeRoom();
         Runtime.getRuntime()
                 .addShutdownHook(
                         new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
@@ -147,13 +148,7 @@ public final class Main {
             row("requests, 99th percentile", prober.percentiles()[1], "ms", "");
             restart(campus, "bar: 120, the lease");
             row("the new manager's peak memory", peakMegabytes(campus.manager().pid()), "MB", "bar: 2048");
-            row(
-                    "tasks run again",
-                    campus.tally.reruns.values().stream()
-                            .mapToInt(count -> count)
-                            .sum(),
-                    "",
-                    "");
+            row("runs that it gave up as lost", campus.tally.givenUp.get(), "", "");
         }
     }
 

@@ -7,6 +7,7 @@ import static org.dandori.manager.core.Rig.task;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.dandori.internal.protocol.admin.DomainRequest;
 import org.dandori.internal.protocol.agent.FromAgent;
 import org.dandori.internal.protocol.claims.ToScheduler;
@@ -75,6 +76,21 @@ class LifecycleTest {
         assertThat(rig.why(job, "t")).contains("m is down", "is given up in");
         assertThat(rig.run(600).status(job, "t").state()).isEqualTo(State.DONE);
         assertThat(rig.why(job, "once")).contains("lost on m", "migrate: never");
+    }
+
+    @Test
+    void afterARestartNoNodeIsGivenUpWhileOthersAreStillReturning() {
+        List<String> names =
+                IntStream.range(0, 20).mapToObj(index -> "n" + index).toList();
+        names.forEach(name -> rig.node(name, 1));
+        rig.node("dead", 1).submit("ada", many("t", names.size() + 1, 5000));
+        rig.run(1).node("spare", 30).unplug("dead");
+        names.forEach(rig::silence);
+        rig.restartManager();
+
+        names.forEach(name -> rig.run(15).node(name, 1));
+        assertThat(rig.begun).as("300 s after the restart").hasSize(names.size() + 1);
+        assertThat(rig.run(60).begun).as("once the line has ended").hasSize(names.size() + 2);
     }
 
     @Test

@@ -153,6 +153,11 @@ final class Rig {
         processes.values().removeIf(process -> process.node.equals(node));
     }
 
+    /** The node's agent is cut off, and its tasks go on. {@link #node} brings it back. */
+    void silence(String node) {
+        nodes.values().remove(node);
+    }
+
     void restartManager() {
         domain = new Domain(store.read(), "ada", now);
         List.copyOf(nodes.values()).forEach(name -> node(name, inventories.get(name)));

@@ -57,6 +57,7 @@ public final class AgentSessions {
 
     private final World world;
     private final StartDeadlines startDeadlines;
+    private final ReturningNodes returning;
     private final Attempts attempts;
     private final RunEndings endings;
     private final Shares shares;
@@ -101,6 +102,7 @@ public final class AgentSessions {
         this.evictions = evictions;
         this.files = files;
         startDeadlines = new StartDeadlines(world, hooks);
+        returning = new ReturningNodes(world);
         hooks.runEnded.listen(ended -> restIfFaulty(ended.run().node, ended.ending()));
     }
 
@@ -191,6 +193,7 @@ public final class AgentSessions {
     /** After the manager's own restart or sleep, every node gets a whole lease to be heard in. */
     public void renewAll() {
         world.nodes.values().forEach(this::renew);
+        returning.awaitAll();
     }
 
     public void remove(NodeEntry node) {
@@ -244,6 +247,7 @@ public final class AgentSessions {
         node.heard(world.now);
         node.sampledAt = world.now;
         renew(node);
+        returning.returned(node);
         register.exits().forEach(exit -> exited(node, exit));
         if (!sameLife) {
             loseRuns(node, "its agent was restarted");
