@@ -3,6 +3,7 @@ package org.dandori.manager.core;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.dandori.manager.core.Rig.task;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -23,6 +24,8 @@ import org.dandori.manager.core.input.Event;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a job's tasks are told of its files, where other jobs, retries and lost copies come between. */
 class CatalogTest {
@@ -110,6 +113,40 @@ class CatalogTest {
         assertThat(lastStart("read").files().arriving())
                 .extracting(FilePlan.Arriving::output)
                 .containsExactly("piece7", "folder");
+    }
+
+    @Test
+    void aReaderHearsOfAnOutputThatHasTurnedIntoAFolder() {
+        String job = submit(
+                Map.of(), task("make", 1000).outputs(List.of("out", "other")).build(), reader());
+        end("make", DONE, file("out", "n1"), file("other", "n1"));
+        assertThat(lastStart("read").files().arriving()).hasSize(1);
+
+        end("read", Ending.of(Ending.Kind.INPUT_LOST, "", 0), file("out", "n1"));
+        end("make", DONE, file("out", "n1"), file("other/a", "n1"));
+
+        assertThat(rig.runsOf("make")).as(rig.why(job, "read")).hasSize(2);
+        assertThat(lastStart("read").files().arriving())
+                .extracting(FilePlan.Arriving::output)
+                .containsExactly("out", "other");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"out/a", "out", "out/*", "o*", "."})
+    void aTemporaryPieceStaysUntilItsLastReaderHoweverThatNamesIt(String name) {
+        List<String> pieces = List.of("out/a", "out/b", "out/c", "out/d");
+        List<Task> tasks = new ArrayList<>(List.of(
+                task("make", 1000).outputs(pieces).build(),
+                reader().toBuilder().inputs(List.of(name)).build()));
+        pieces.forEach(piece ->
+                tasks.add(reader().toBuilder().id(piece).inputs(List.of(piece)).build()));
+        submit(TEMPORARY, tasks.toArray(Task[]::new));
+        end("make", DONE, pieces.stream().map(piece -> file(piece, "n1")).toArray(FileEntry[]::new));
+
+        end("out/a", DONE);
+        assertThat(rig.discarded).isEmpty();
+        end("read", DONE);
+        assertThat(rig.discarded).extracting(FileEntry::path).containsExactly("out/a");
     }
 
     @Test

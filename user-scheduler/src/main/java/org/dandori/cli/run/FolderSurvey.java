@@ -45,6 +45,9 @@ final class FolderSurvey {
     /** By id, as the user wrote them, where they declare files or choose a folder. */
     private final Map<String, Task> written = new HashMap<>();
 
+    /** The nodes that are taken to lack the folder only because they did not say. */
+    private Set<String> neverAnswered = Set.of();
+
     /**
      * @param table as the user wrote it
      * @param tasks with all that has been found out about their files
@@ -130,7 +133,12 @@ final class FolderSurvey {
         Nodes nodes = Nodes.of(up, sharing.nodes(), sharing.silent());
         boolean unsettled = !sharing.silent().isEmpty()
                 && TaskPages.examples(tasks).stream().anyMatch(task -> prefersTheFolder(task) && !nodes.canKeep(task));
-        return unsettled ? Nodes.of(up, client.call(survey(spec, true, false)).nodes(), List.of()) : nodes;
+        if (!unsettled) {
+            return nodes;
+        }
+        FileRequest.Sharing patient = client.call(survey(spec, true, false));
+        neverAnswered = Set.copyOf(patient.silent());
+        return Nodes.of(up, patient.nodes(), List.of());
     }
 
     private static FileRequest.Survey survey(JobSpec spec, boolean ask, boolean brief) {
@@ -163,6 +171,7 @@ final class FolderSurvey {
                 .map(NodeStatus::name)
                 .toList();
         say.accept(who + what + " on " + Words.some(names, NODES_NAMED) + ", which cannot see " + Printable.line(folder)
+                + (names.stream().anyMatch(neverAnswered::contains) ? " or did not answer in time" : "")
                 + ". Declare inputs and outputs to have files carried"
                 + (nodes.canKeep(first) ? ", or choose folder: shared." : "."));
     }

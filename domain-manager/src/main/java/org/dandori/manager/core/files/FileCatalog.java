@@ -59,6 +59,9 @@ public final class FileCatalog {
     /** Temporary files that lie in the job's folder, and whose newer versions were made elsewhere. */
     final Map<String, FileEntry> outdatedAtHome = new HashMap<>();
 
+    /** By the task's index; only for those with several outputs. */
+    private final Map<Integer, OutputIndex> outputIndexes = new HashMap<>();
+
     private final Map<String, Long> arrivalOf = new HashMap<>();
     private long arrivals;
 
@@ -116,6 +119,9 @@ public final class FileCatalog {
     private void enter(FileEntry entry) {
         FileEntry old = files.put(entry.path(), entry);
         pins.replaced(old, entry);
+        if (old == null || old.isFolder() != entry.isFolder()) {
+            forgetIndexes(entry.path());
+        }
         if (!onlyTemporariesAway.isEmpty() && waits(entry)) {
             writersOf(entry.path()).forEach(onlyTemporariesAway::clear);
         }
@@ -152,6 +158,7 @@ public final class FileCatalog {
         FileEntry old = files.remove(path);
         if (old != null) {
             pins.replaced(old, null);
+            forgetIndexes(path);
             noteOutdated(old);
             world.out.add(new Change.DeleteFile(job.id, path));
         }
@@ -194,6 +201,24 @@ public final class FileCatalog {
         return select(List.of(output)).stream()
                 .filter(file -> !FilePaths.liesIn(nested, file.path()))
                 .toList();
+    }
+
+    OutputIndex indexOf(TaskEntry task) {
+        List<String> outputs = task.like().outputs();
+        return outputs.size() > 1
+                ? outputIndexes.computeIfAbsent(task.index, unused -> new OutputIndex(outputs, this::isPlainFile))
+                : new OutputIndex(outputs, this::isPlainFile);
+    }
+
+    private void forgetIndexes(String output) {
+        if (!outputIndexes.isEmpty()) {
+            writers().declaring(output).forEach(outputIndexes::remove);
+        }
+    }
+
+    private boolean isPlainFile(String path) {
+        FileEntry file = files.get(path);
+        return file != null && !file.isFolder();
     }
 
     /** Whether another task declares the same output, other than to update it afterwards. */

@@ -111,14 +111,12 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
             if (maker.state() != State.DONE || !catalog.isAway(maker)) {
                 continue;
             }
-            String recordKey = OutputRecord.keyOf(maker.spec().outputs());
-            for (String output : maker.spec().outputs()) {
-                // The reader of one piece of a split need not hear of all the others.
-                if ((readsAll || read.contains(output) || !isPlainFile(output))
-                        && catalog.replacesEarlier(maker, output)) {
+            OutputIndex index = catalog.indexOf(maker);
+            for (String output : readsAll ? maker.like().outputs() : index.concerning(read)) {
+                if (catalog.replacesEarlier(maker, output)) {
                     arriving.add(new FilePlan.Arriving(
                             output,
-                            recordKey,
+                            index.recordKey(),
                             catalog.valueOf(maker, output).stream()
                                     .filter(FileEntry::isHome)
                                     .map(FileEntry::path)
@@ -127,10 +125,5 @@ record FilePlans(JobEntry job, FileCatalog catalog, EarlierFailures failures) {
             }
         }
         return arriving;
-    }
-
-    private boolean isPlainFile(String path) {
-        FileEntry file = catalog.get(path);
-        return file != null && !file.isFolder();
     }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.dandori.internal.folder.outputs.Reads;
@@ -21,6 +22,9 @@ final class JobPaths {
     private final JobEntry job;
     private final Side writes = new Side();
     private final Side reads = new Side();
+    /** The tasks that require paths of a node, and so may read files that they do not declare. */
+    private final List<TaskEntry> requiringPaths = new ArrayList<>();
+
     private int indexed;
 
     /** The tasks that declare one path. */
@@ -74,6 +78,17 @@ final class JobPaths {
         return reads;
     }
 
+    /** Every task that may read the file is in one of these lists. */
+    List<List<TaskEntry>> possibleReaders(String path) {
+        String absolute = absolute(path);
+        List<List<TaskEntry>> lists = new ArrayList<>(List.of(requiringPaths));
+        reads().around(absolute).forEach(use -> lists.add(use.tasks()));
+        for (String pattern : reads.patterns.covering(absolute)) {
+            lists.add(Objects.requireNonNull(reads.globs.get(pattern)).tasks());
+        }
+        return lists;
+    }
+
     boolean uses(String absolute) {
         return writes().covers(absolute) || reads().covers(absolute);
     }
@@ -111,6 +126,9 @@ final class JobPaths {
     private void index() {
         for (; indexed < job.graph.size(); indexed++) {
             TaskEntry task = job.graph.tasks.get(indexed);
+            if (!task.like().requires().paths().isEmpty()) {
+                requiringPaths.add(task);
+            }
             task.like().outputs().forEach(path -> add(writes, path, task));
             Reads.of(task.like()).forEach(path -> add(reads, path, task));
         }

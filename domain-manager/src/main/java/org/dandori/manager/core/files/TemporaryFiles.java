@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -48,19 +50,28 @@ record TemporaryFiles(World world, FileConflicts conflicts, JobEntry job, FileCa
                 && !conflicts.isUsedByAnother(job, file.path());
     }
 
+    /** Searches the fewer of a maker's dependents and the file's possible readers, so that a split costs linear time. */
     private boolean hasReader(FileEntry file) {
-        for (TaskEntry maker : catalog.makersOf(file.path()).toList()) {
-            // Later tasks tend to end later, so from the back the search is short.
-            for (int i = maker.dependents.size() - 1; i >= 0; i--) {
-                TaskEntry reader = maker.dependents.get(i);
-                if (reader.state() != State.DONE
-                        && (FilePaths.anyCovers(Reads.of(reader.spec()), file.path())
-                                || !reader.spec().requires().paths().isEmpty())) {
-                    return true;
-                }
-            }
-        }
-        return false;
+        List<List<TaskEntry>> possible = catalog.paths.possibleReaders(file.path());
+        int count = possible.stream().mapToInt(List::size).sum();
+        return catalog.makersOf(file.path())
+                .anyMatch(maker -> maker.dependents.size() <= count
+                        ? lastFirst(maker.dependents).anyMatch(task -> willRead(task, file))
+                        : possible.stream()
+                                .anyMatch(tasks -> lastFirst(tasks)
+                                        .anyMatch(task -> willRead(task, file)
+                                                && task.like().after().contains(maker.id()))));
+    }
+
+    /** Later tasks tend to end later, so from the back a search for one that has not ended is short. */
+    private static Stream<TaskEntry> lastFirst(List<TaskEntry> tasks) {
+        return IntStream.rangeClosed(1, tasks.size()).mapToObj(back -> tasks.get(tasks.size() - back));
+    }
+
+    private static boolean willRead(TaskEntry task, FileEntry file) {
+        return task.state() != State.DONE
+                && (FilePaths.anyCovers(Reads.of(task.like()), file.path())
+                        || !task.like().requires().paths().isEmpty());
     }
 
     private void discard(List<FileEntry> spare) {

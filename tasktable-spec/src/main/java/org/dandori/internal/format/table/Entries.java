@@ -117,14 +117,7 @@ public final class Entries {
             for (; index < variants.count(); index++) {
                 filler.select(index);
                 if (model != null) {
-                    Value id = fields.get(TaskField.ID);
-                    Value run = fields.get(TaskField.RUN);
-                    String ownId = id == null ? Integer.toString(draft.size() + 1) : FieldParser.id(filler.text(id));
-                    Command ownRun = run == null
-                            ? model.finished().run()
-                            : FieldParser.command(run, filler, usualShell, UnaryOperator.identity());
-                    if (model.standsFor(ownRun)) {
-                        draft.addLike(model.finished(), ownId, ownRun, variants.sweptTexts(index), where);
+                    if (addLike(model, fields, filler, usualShell, variants.sweptTexts(index), where)) {
                         continue;
                     }
                     model = null;
@@ -179,6 +172,27 @@ public final class Entries {
         }
         StrayPlaceholders.look(draft, typed, variants.values().keySet(), where);
         return filler;
+    }
+
+    /** False if the model does not stand for this variant. */
+    private boolean addLike(
+            NumberedModel model,
+            Map<TaskField, Value> varying,
+            PlaceholderFiller filler,
+            String shell,
+            List<String> values,
+            Location where) {
+        Value id = varying.get(TaskField.ID);
+        Value run = varying.get(TaskField.RUN);
+        String ownId = id == null ? Integer.toString(draft.size() + 1) : FieldParser.id(filler.text(id));
+        Command ownRun = run == null
+                ? model.finished().run()
+                : FieldParser.command(run, filler, shell, UnaryOperator.identity());
+        if (!model.standsFor(ownRun)) {
+            return false;
+        }
+        draft.addLike(model.finished(), ownId, ownRun, values, where);
+        return true;
     }
 
     private static void refuseSecondStart(
