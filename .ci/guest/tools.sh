@@ -207,3 +207,11 @@ expect_yielding() {
     "${@:2}"
     eventually "$1" spinner_is_frozen 1
 }
+
+# Passes its input on, and prints it too. Opening /dev/stderr would empty a file that the run is logged to.
+shown() {
+    local text
+    text=$(cat)
+    printf '%s\n' "$text" >&2
+    printf '%s\n' "$text"
+}

@@ -11,7 +11,7 @@ expect "the limits outlast a reload" '^41943040.105000 100000$' "$(spinners_grou
 expect_owner_first bob
 
 expect "doctor finds the owner protected and seen" 'CPUs first, by CPU weight.*all keyboards and mice are watched' \
-    "$(dandori doctor guest | tee /dev/stderr)"
+    "$(dandori doctor guest | shown)"
 expect_yielding "a key press is seen" monitor 'sendkey shift'
 expect_yielding "the mouse is seen" monitor 'mouse_move 5 5'
 end_spinner

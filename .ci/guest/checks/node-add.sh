@@ -10,7 +10,7 @@ expect_cgroups
 expect_owner_first bob 'systemd-run --user --scope --quiet'
 echo "note: the task took $(contend carol)% of a CPU that another account wanted"
 expect "doctor names what only root could mend" 'only freezing protects the owner.*node add --sudo' \
-    "$(dandori doctor guest | tee /dev/stderr)"
+    "$(dandori doctor guest | shown)"
 
 [[ $DEBIAN == 12 ]] || expect "there are no login records" '^$' "$(as root 'find /run -maxdepth 1 -name utmp')"
 log_in() { exec {keys}> >(ssh -F "$GUEST/ssh_config" -tt carol@guest 'head -n 2' >/dev/null); }

@@ -32,4 +32,4 @@ as alice 'systemd-run --user --quiet --unit terminal --scope bash; systemctl --u
 expect_survival 2 "a task outlasts a desktop's terminal and its logout"
 
 expect "doctor finds cgroups for a machine without an agent" 'freezing by cgroup v2, memory limits by cgroup v2' \
-    "$(as alice 'rm -r .dandori; dandori doctor' | tee /dev/stderr)"
+    "$(as alice 'rm -r .dandori; dandori doctor' | shown)"

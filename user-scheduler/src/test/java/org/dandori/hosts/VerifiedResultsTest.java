@@ -449,6 +449,62 @@ class VerifiedResultsTest {
         assertThat(folder.resolve("o")).hasContent("1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void anEmptyFolderAmongTheInputsCounts(String placement) throws IOException {
+        begin(placement);
+        write("names", "a\n");
+        Files.createDirectories(folder.resolve("runs/one/deep"));
+        String table = """
+                tasks:
+                - {id: make, run: "mkdir -p g; cd g; xargs mkdir < ../names; touch z", inputs: [names], outputs: [g]}
+                - {id: made, run: echo g/* > made, inputs: [g], outputs: [made]}
+                - {id: named, run: find runs | sort | xargs > named, outputs: [named]}
+                - {id: matched, run: echo runs/* > matched, inputs: ["runs/*"], outputs: [matched]}
+                """;
+        assertThat(ran(run(table))).hasSize(4);
+        assertThat(ran(run(table))).isEmpty();
+
+        write("names", "b\nc\n");
+        assertThat(ran(run(table))).containsExactly("make", "made");
+        assertThat(folder.resolve("made")).hasContent("g/b g/c g/z");
+
+        Files.createDirectory(folder.resolve("runs/two"));
+        assertThat(ran(run(table))).containsExactly("named", "matched");
+        assertThat(folder.resolve("named")).hasContent("runs runs/one runs/one/deep runs/two");
+        assertThat(folder.resolve("matched")).hasContent("runs/one runs/two");
+        assertThat(ran(run(table))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"glob: 'parts/*'", "lines: list"})
+    void aSweepOverFilesThatTheJobChangesIsNotCalledWhole(String values) throws IOException {
+        begin(AWAY);
+        write("count", "1\n");
+        write("parts/1", "");
+        write("list", "parts/1\n");
+        String table = """
+                tasks:
+                - id: split
+                  run: mkdir -p parts; seq -f parts/%%g $(cat count) | tee list | xargs touch
+                  outputs: [parts, list]
+                - {id: "c{f/}", each: {f: {%s}}, run: "cp {f} c{f/}", inputs: ["{f}"], outputs: ["c{f/}"]}
+                """.formatted(values);
+        assertThat(run(table).succeeded().err()).contains("the values of 'f' are read now, before task 'split'");
+
+        write("count", "2\n");
+        assertThat(run(table).exited(1).err()).contains("has changed the values of 'f'", "run the table again");
+        assertThat(ran(run(table))).containsExactly("c2");
+    }
+
+    @Test
+    void aSweepWhoseOwnOutputsMatchItsGlobIsWhole() throws IOException {
+        begin(PLACE);
+        write("a.txt", "");
+        String table = "tasks: [{each: {f: {glob: '*.txt'}}, run: 'cp {f} {f}.txt', outputs: ['{f}.txt']}]";
+        assertThat(run(table).succeeded().err()).doesNotContain("the values of");
+    }
+
     @Test
     void tasksThatAppendToOneOutputStayByTheFolder() throws IOException {
         begin("retries: 0");

@@ -72,7 +72,9 @@ final class RunRecord {
     /** Reads inputs where they lie, unless they are known already. */
     void read(String name, List<FileEntry> files) throws IOException {
         for (FileEntry file : files) {
-            if (!inputs.containsKey(file.path()) && Reads.counts(task, file)) {
+            if (file.isFolder()) {
+                inputs.putIfAbsent(file.path(), file);
+            } else if (!inputs.containsKey(file.path()) && Reads.counts(task, file)) {
                 watch(file.path());
                 try {
                     add(Reads.summed(sources, task, name, file));

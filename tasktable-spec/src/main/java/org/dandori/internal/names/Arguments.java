@@ -167,6 +167,10 @@ final class Arguments {
         }
         for (String word : operands) {
             read(word);
+            if (unpacksGzip(words) && !word.endsWith(".gz")) {
+                // It adds the ending by itself.
+                reading.name(word + ".gz", Use.READ, scope);
+            }
             if (program.equals("sed") && hasFlag(words, 'i', "--in-place")) {
                 reading.name(word, Use.CHANGED, scope);
             } else if (program.equals("mv") || (PACKERS.contains(program) && !keepsSource(words))) {
@@ -174,6 +178,12 @@ final class Arguments {
             }
         }
         IndexSets.namedBy(program, operands).forEach(file -> reading.name(file, Use.READ, scope));
+    }
+
+    private boolean unpacksGzip(List<String> words) {
+        return program.equals("gunzip")
+                || program.equals("zcat")
+                || ((program.equals("gzip") || program.equals("pigz")) && hasFlag(words, 'd', "--decompress"));
     }
 
     private static boolean keepsSource(List<String> words) {

@@ -34,6 +34,7 @@ final class FollowedScripts {
     private final Map<String, SourceText> sources = new HashMap<>();
     private final Map<String, Set<String>> variables = new HashMap<>();
 
+    private final Map<String, Boolean> computing = new HashMap<>();
     private final Map<String, List<String>> settings = new HashMap<>();
     private final Map<List<String>, String> searched = new HashMap<>();
     private final Map<List<Object>, Findings> followed = new HashMap<>();
@@ -129,8 +130,7 @@ final class FollowedScripts {
                 walk(script, path, reading, inner);
                 continue;
             }
-            List<Object> key =
-                    List.of(language, interpreter, script, scope.dir, scope.value("PATH"), scope.value("PYTHONPATH"));
+            List<Object> key = List.of(language, interpreter, script, scope.dir, scope.searchPaths());
             Findings found = followed.get(key);
             if (found == null) {
                 TaskReading fresh = reading.fresh();
@@ -227,6 +227,10 @@ final class FollowedScripts {
 
     Set<String> variablesOf(String path) {
         return variables.computeIfAbsent(path, unused -> MentionedVariables.in(text(path)));
+    }
+
+    boolean computesVariableNames(String path) {
+        return computing.computeIfAbsent(path, unused -> MentionedVariables.computesNames(text(path)));
     }
 
     /** Whether it was read as a program in another language than the shell's. */

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
@@ -29,10 +30,19 @@ final class Imports {
 
     /** A folder's name that is kept in a variable or handed to these is the start of paths that are worked out later. */
     private static final Pattern STARTS_PATHS = Pattern.compile(
-            "(?:^\\s*[\\w.]+ *(?:=|<-) *|\\bdefault *= *|\\b(?:Path|path\\.join|file\\.path|here|paste0?)\\()$");
+            "(?:^\\s*(?:(?:my|our|const|let|var) +)?\\$?[\\w.]+ *(?:=|<-) *|\\bdefault *= *|\\b(?:Path|path\\.join|file\\.path|here|paste0?)\\()$");
 
     /** What a format string leaves open. */
     private static final Pattern GAP = Pattern.compile("\\{[^{}]*}|%[-0-9.]*[sdif]");
+
+    /** The same in the strings of Perl, Ruby, Julia and JavaScript. */
+    private static final Pattern INTERPOLATED = Pattern.compile(
+            "[$#]\\{[^{}]*}|\\$\\([^()]*\\)|\\$\\w+(?:::\\w+)*+(?:(?:->)?(?:\\[[^\\[\\]]*]|\\{[^{}]*}))*+");
+
+    /** Perl's {@code open}, whose mode may be part of the name: {@code "<in.txt"}, or {@code "gzip -dc in.gz |"}. */
+    private static final Pattern OPENS_HANDLE = Pattern.compile("\\bopen\\b[ (][^;]*, *$");
+
+    private static final Pattern IN_BACKQUOTES = Pattern.compile("`([^`\\n]+)`|\\b(?:qx|%x)[({]([^(){}\\n]+)[)}]");
 
     /** The code with its strings emptied loads something that is not just a string. */
     private static final Pattern COMPUTED_R = Pattern.compile(
@@ -128,8 +138,16 @@ final class Imports {
                     && literals.get(i + 2)
                             .text()
                             .equals(literal.text() + "/" + literals.get(i + 1).text());
+            if (language == Language.OTHER) {
+                literal = new SourceText.Literal(withGaps(literal.text()), literal.before(), literal.written());
+            }
             if (STARTS_PROGRAM.matcher(literal.before()).find()) {
-                new ShellWalk(reading, scope.copy()).text(literal.text().replaceAll("\\{[^}]*}|%s", WordMarks.UNKNOWN));
+                command(literal.text());
+            } else if (language == Language.OTHER
+                    && OPENS_HANDLE.matcher(literal.before()).find()) {
+                if (i == 0 || !literals.get(i - 1).text().matches(">>?(?::\\S+)?")) {
+                    handle(literal, home);
+                }
             } else if (!literal.written()
                     && literal.text().length() < 256
                     && !(continued && reading.view.isFolder(reading.pathOf(literal.text(), scope)))) {
@@ -141,6 +159,14 @@ final class Imports {
         }
         if (language == Language.OTHER) {
             ModuleFiles.candidates(source, List.of(home, firstHome), scope).forEach(this::load);
+            IN_BACKQUOTES.matcher(source.code()).results().forEach(quoted -> {
+                String text = withGaps(quoted.group(quoted.group(1) == null ? 2 : 1));
+                // In JavaScript this is a plain string.
+                string(new SourceText.Literal(text, "", false), home);
+                if (text.contains(" ")) {
+                    command(text);
+                }
+            });
         } else if (language == Language.PYTHON && modules.read(source, home, variables)) {
             loadAllBelow(home);
             loadAllBelow(scope.dir);
@@ -150,8 +176,32 @@ final class Imports {
         }
     }
 
+    private static String withGaps(String text) {
+        return INTERPOLATED.matcher(text).replaceAll("{}");
+    }
+
+    private void command(String text) {
+        new ShellWalk(reading, scope.copy()).text(text.replaceAll("\\{[^}]*}|%s", WordMarks.UNKNOWN));
+    }
+
+    /** Takes an argument of Perl's {@code open}. */
+    private void handle(SourceText.Literal literal, String home) {
+        String text = literal.text().strip();
+        if (text.endsWith("|") || text.startsWith("|")) {
+            command(text.replaceAll("^\\||\\|$", ""));
+        } else if (!text.startsWith(">") && !literal.written()) {
+            string(new SourceText.Literal(text.replaceFirst("^\\+?< *", ""), "open(", false), home);
+            Arguments.within(text.replace("{}", WordMarks.UNKNOWN), Use.GUESSED, reading, scope);
+        }
+    }
+
     private void string(SourceText.Literal literal, String home) {
         String text = literal.text();
+        Matcher unknownFolder = GAP.matcher(text);
+        if (unknownFolder.lookingAt() && text.startsWith("/", unknownFolder.end())) {
+            // The unknown folder is often the script's own, or the working one.
+            string(new SourceText.Literal(text.substring(unknownFolder.end() + 1), literal.before(), false), home);
+        }
         boolean opened = OPENS.matcher(literal.before()).find();
         if (isPartOfPath(literal) || (!opened && !FILE_NAME.matcher(text).matches())) {
             return;

@@ -6,17 +6,18 @@ import java.util.function.Supplier;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.WordMarks;
+import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.Vocabulary;
 
 /** Finds, among an interpreter's arguments, the code that it runs: a script, a module, a word, or its input. */
 final class Interpreters {
-    private static final Set<String> WITH_VALUE = Vocabulary.of("-W -X -O +o +O -cp -classpath -I --rcfile");
+    private static final Set<String> WITH_VALUE = Vocabulary.of("-W -X -O +o +O -cp -classpath --rcfile");
 
     private final Language language;
     private final String program;
     private final List<String> words;
     private final TaskReading reading;
-    private final Scope scope;
+    private Scope scope;
 
     private Interpreters(Language language, String program, List<String> words, TaskReading reading, Scope scope) {
         this.language = language;
@@ -44,9 +45,18 @@ final class Interpreters {
             if (word.equals("-") || word.equals("--args") || (language == Language.SHELL && word.equals("-s"))) {
                 fromInput(input, after(at));
                 return;
+            } else if (language == Language.OTHER && loadsCode(word)) {
+                boolean apart = word.length() == 2 || (word.startsWith("--") && !word.contains("="));
+                if (!apart) {
+                    load(word, word.substring(word.startsWith("--") ? word.indexOf('=') + 1 : 2));
+                } else if (hasNext) {
+                    load(word, words.get(++at));
+                }
             } else if (hasNext && takesCode(word)) {
                 code(words.get(at + 1), after(at + 1));
-                if (language != Language.R || !after(at + 1).contains("-e")) {
+                if (language == Language.SHELL
+                        || language == Language.PYTHON
+                        || !after(at + 1).contains("-e")) {
                     arguments(after(at + 1));
                     return;
                 }
@@ -78,7 +88,37 @@ final class Interpreters {
     }
 
     private boolean takesCode(String option) {
-        return isShortOption(option, language == Language.SHELL || language == Language.PYTHON ? 'c' : 'e');
+        return switch (language) {
+            case SHELL, PYTHON -> isShortOption(option, 'c');
+            case R -> isShortOption(option, 'e');
+            case OTHER ->
+                isShortOption(option, 'e')
+                        || (isShortOption(option, 'E') && !is("ruby"))
+                        || option.equals("--eval")
+                        || (is("node") && (option.equals("-p") || option.equals("--print")));
+        };
+    }
+
+    private boolean is(String interpreter) {
+        return FilePaths.nameOf(program).equals(interpreter);
+    }
+
+    /** Such as Perl's {@code -Ilib} and {@code -MModule}, Ruby's and Node's {@code -r}, and Julia's {@code -L}. */
+    private static boolean loadsCode(String option) {
+        return option.matches("(?s)-[IrL].*|-[Mm].+|--(?:require|import|load)(?:=.*)?");
+    }
+
+    private void load(String option, String value) {
+        if (option.startsWith("-I")) {
+            Arguments.of("", List.of(value.split(":", -1)), reading, scope);
+            scope = scope.copy();
+            // Modules of all these languages are looked for on all their search paths.
+            scope.set("PERL5LIB", List.of(value + ":" + scope.value("PERL5LIB")));
+        } else if (option.startsWith("-M") || option.startsWith("-m")) {
+            code("use " + value, List.of());
+        } else {
+            code("require \"" + value + "\"", List.of());
+        }
     }
 
     /** Also as the last of several, as in {@code -ec}. */

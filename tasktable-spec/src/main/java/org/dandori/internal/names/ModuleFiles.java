@@ -10,6 +10,9 @@ import org.dandori.internal.names.syntax.SourceText;
 /** The files that a program in Perl, Ruby or JavaScript may mean by the modules that it loads. */
 final class ModuleFiles {
     private static final Pattern PERL_MODULE = Pattern.compile("\\b(?:use|require) +([A-Za-z]\\w*(?:::\\w+)*)");
+    private static final Pattern PERL_PARENTS = Pattern.compile("\\buse +(?:parent|base)\\b");
+    private static final Pattern QUOTED_WORDS =
+            Pattern.compile("\\buse +(parent|base|lib) +qw\\W([^)/\\]}]*(?:/\\w[^)/\\]}]*)*)");
     private static final Pattern LOADS = Pattern.compile("\\b(?:require(?:_relative)?|from|import|load)[ (]*$");
     private static final List<String> ENDINGS = List.of(".rb", ".js", ".mjs", ".cjs", "/index.js");
 
@@ -22,10 +25,7 @@ final class ModuleFiles {
      */
     static List<String> candidates(SourceText source, List<String> homes, Scope scope) {
         Set<String> names = new LinkedHashSet<>();
-        PERL_MODULE
-                .matcher(source.code())
-                .results()
-                .forEach(module -> names.add(module.group(1).replace("::", "/") + ".pm"));
+        PERL_MODULE.matcher(source.code()).results().forEach(module -> names.add(perlFile(module.group(1))));
         Set<String> roots = new LinkedHashSet<>();
         Stream.concat(homes.stream(), Stream.of(scope.dir))
                 .forEach(folder -> roots.addAll(List.of(folder, folder + "/lib", folder + "/../lib")));
@@ -33,8 +33,19 @@ final class ModuleFiles {
                 .flatMap(variable -> Stream.of(scope.value(variable).split(":", -1)))
                 .filter(folder -> !folder.isEmpty())
                 .forEach(folder -> roots.add(scope.absolute(folder)));
+        QUOTED_WORDS.matcher(source.code()).results().forEach(list -> {
+            for (String word : list.group(2).strip().split("\\s+", -1)) {
+                if (list.group(1).equals("lib")) {
+                    roots.add(scope.absolute(word));
+                } else {
+                    names.add(perlFile(word));
+                }
+            }
+        });
         for (SourceText.Literal literal : source.literals()) {
-            if (LOADS.matcher(literal.before()).find()) {
+            if (PERL_PARENTS.matcher(literal.before()).find()) {
+                names.add(perlFile(literal.text()));
+            } else if (LOADS.matcher(literal.before()).find()) {
                 ENDINGS.forEach(ending -> names.add(literal.text() + ending));
             } else if (literal.before().contains("use lib")) {
                 // Such as "$FindBin::Bin/modules", where the variable stands for the script's folder.
@@ -46,5 +57,9 @@ final class ModuleFiles {
         return roots.stream()
                 .flatMap(root -> names.stream().map(name -> root + "/" + name))
                 .toList();
+    }
+
+    private static String perlFile(String module) {
+        return module.replace("::", "/") + ".pm";
     }
 }

@@ -155,6 +155,10 @@ public final class NameReader {
         }
         Set<String> variables = variablesOf(task, findings);
         findings.scripts.forEach(script -> variables.addAll(scripts.variablesOf(script)));
+        if (findings.scripts.stream().anyMatch(scripts::computesVariableNames)) {
+            // The name may be one of the script's arguments.
+            variables.addAll(MentionedVariables.possibleNames(CommandText.unquoted(task)));
+        }
         return new Named(
                 List.copyOf(files),
                 List.copyOf(variables),

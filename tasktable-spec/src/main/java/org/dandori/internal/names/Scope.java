@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one shell knows at a point of its text. A variable that a branch may have set has several possible values. */
 final class Scope {
+    private static final List<String> SEARCH_PATHS = List.of("PATH", "PYTHONPATH", "PERL5LIB", "RUBYLIB", "NODE_PATH");
     static final int MOST_VALUES = 32;
     static final List<String> UNKNOWN = List.of(WordMarks.UNKNOWN);
 
@@ -49,11 +50,16 @@ final class Scope {
         return copy;
     }
 
+    /** All that {@link #general} keeps. */
+    List<String> searchPaths() {
+        return SEARCH_PATHS.stream().map(this::value).toList();
+    }
+
     /** With nothing of the task's own but where it looks for code, so that what is found serves other tasks too. */
     Scope general() {
         Scope general = new Scope(job, Map.of(), dir);
         general.arguments = null;
-        for (String variable : List.of("PATH", "PYTHONPATH")) {
+        for (String variable : SEARCH_PATHS) {
             general.set(variable, values(variable));
         }
         return general;

@@ -105,6 +105,82 @@ class NameReaderTest {
                 julia p.jl => d/deep.jl d/part.jl p.jl""");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '^', textBlock = """
+            open(F, "<a.txt"); => a.txt p.pl
+            open F, "< a.txt" or die; => a.txt p.pl
+            open(F, "+<a.txt"); open(G, ">b.txt"); open(H, ">>d/x.csv"); => a.txt p.pl
+            open(my $in, '<', 'a.txt'); open(my $out, '>', 'b.txt'); => a.txt p.pl
+            open(F, "sort a.txt |"); open(G, "-|", "sort b.txt"); => a.txt b.txt p.pl
+            open(F, "<", "d/$ARGV[0].csv"); => d/*.csv p.pl
+            open(F, "<d/${name}.csv"); => d/*.csv p.pl
+            open(F, "<", $name . ".txt"); => *.txt p.pl
+            open(F, "<", "$FindBin::Bin/a.txt"); => a.txt p.pl
+            my $data = "d"; => d/* p.pl
+            print `wc -l a.txt`, qx(cat b.txt); => a.txt b.txt p.pl
+            use parent 'Base'; => lib/Base.pm p.pl
+            use base qw(Base); => lib/Base.pm p.pl
+            print "$count files.done\\n"; => p.pl
+            """)
+    void findsWhatPerlOpens(String program, String files) throws IOException {
+        write("lib/Base.pm", "");
+        write("p.pl", program);
+        assertFiles("perl p.pl", files);
+    }
+
+    @Test
+    void anInterpretersOptionsMayLoadCode() throws IOException {
+        write("own/Tools.pm", "open(F, '<a.txt');");
+        write("lib/Near.pm", "");
+        write("p.pl", "use Tools;");
+        write("part.rb", "File.read(\"d/#{name}.csv\")");
+        write("part.js", "read(`d/${name}.csv`)");
+        assertAll("""
+                perl -Iown -MTools -e 'run()' => a.txt own own/Tools.pm
+                perl -I own p.pl => a.txt own own/Tools.pm p.pl
+                PERL5LIB=own perl p.pl => a.txt own own/Tools.pm p.pl
+                perl -MNear=run -E 'run()' => lib/Near.pm
+                perl -e 'run();' -e 'open(F, "<a.txt")' => a.txt
+                ruby -r./part -e 'run' => d/*.csv part.rb
+                node --require ./part.js --eval 'run()' => d/*.csv part.js""");
+    }
+
+    @Test
+    void gzipAddsItsEnding() throws IOException {
+        write("z.txt.gz", "");
+        assertAll("""
+                gzip -dc z.txt > out => z.txt.gz
+                zcat z.txt > out => z.txt.gz
+                gzip -c z.txt > out =>""");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '^', textBlock = """
+            python3 -c "import os; e = os.environ; print(e['V'])" | V
+            python3 -c "from os import environ as e; print(e.get('size'))" | size
+            bash -c 'n=V; echo ${!n}' | V
+            perl -e 'print $ENV{$_} for qw(V)' | V
+            awk -v k=size 'BEGIN { print ENVIRON[k] }' | size
+            python3 show.py size | size
+            """)
+    void findsVariablesWhoseNamesAreComputed(String command, String variable) throws IOException {
+        write("show.py", "import os, sys\nprint(os.environ[sys.argv[1]])\n");
+        assertThat(read(command).variables()).contains(variable);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '^', textBlock = """
+            python3 -c 'open(sys.argv[1] + ".txt")' => *.txt
+            python3 -c 'open("d/" + name + ".csv")' => d/* d/*.csv
+            python3 -c 'open(here + "/a.txt")' => a.txt
+            python3 -c 'open(f"{here}/a.txt")' => a.txt
+            Rscript -e 'read.csv(paste0(args[1], ".txt"))' => *.txt
+            Rscript -e 'read.csv(paste0("d/", name, ".csv"))' => d/* d/*.csv
+            """)
+    void aPathThatIsJoinedFromPartsCountsAsAllThatItCouldBe(String command, String files) {
+        assertFiles(command, files);
+    }
+
     @Test
     void aPathThatAProgramWorksOutCountsAsAllThatItCouldBe() throws IOException {
         Map<String, String> programs = Map.of(

@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.dandori.cli.Context;
@@ -88,8 +87,7 @@ public final class OriginCommand extends ReportingCommand {
         Making made = record.made();
         Set<String> changed = found.changedInputs();
         List<Input> inputs = new ArrayList<>();
-        new TreeMap<>(record.inputs())
-                .forEach((path, digest) -> inputs.add(new Input(path, digest, changed.contains(path))));
+        record.inputFiles().forEach((path, digest) -> inputs.add(new Input(path, digest, changed.contains(path))));
         return new Reply(
                 file.normalize().toString(),
                 Files.exists(file),

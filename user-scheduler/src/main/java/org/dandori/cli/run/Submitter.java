@@ -20,10 +20,12 @@ import org.dandori.cli.terminal.LocalWindow;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.internal.folder.Drafts;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.MarkedFiles;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.format.table.LoadedTable;
+import org.dandori.internal.format.table.SweptFiles;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.packing.TaskPages;
@@ -137,6 +139,14 @@ public final class Submitter {
     }
 
     /** The table as far as it is to run. */
+    /** The sweeps whose values the job's own tasks have changed since it was submitted. */
+    List<SweptFiles> outdatedSweeps() {
+        MarkedFiles temporary = MarkedFiles.temporary(loaded.table().files());
+        return loaded.sweptOutputs().stream()
+                .filter(sweep -> sweep.paths().stream().noneMatch(temporary::covers) && sweep.haveChanged())
+                .toList();
+    }
+
     TaskTable table() {
         TaskTable whole = loaded.table();
         return options.only.isEmpty()

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param command the digest of the command, with its folder, shell, set-up and ranks
  * @param env the digest of the task's own variables
  * @param programs checksums of the programs outside the folder, by name
- * @param inputs checksums by path
+ * @param inputs checksums by path; an empty folder has words in place of one
  * @param variables digests of the inherited variables that the task mentions, by name
  * @param sideEffects checksums of the files that the command names and that it wrote without declaring them, such as a
  *     log. They are no inputs while they stay as it left them
@@ -72,6 +72,7 @@ public record OutputRecord(
                 digests.put(input.path(), input.digest());
             }
         }
+        EmptyFolders.among(task, inputs).forEach(folder -> digests.put(folder, EmptyFolders.MARK));
         return new OutputRecord(
                 Digests.of(String.join("\0", command)),
                 digestOf(withoutSlot(task.env())),
@@ -83,6 +84,13 @@ public record OutputRecord(
                 List.of(),
                 "",
                 null);
+    }
+
+    /** Its inputs, less the empty folders. */
+    public Map<String, String> inputFiles() {
+        Map<String, String> files = new TreeMap<>(inputs);
+        files.values().removeIf(EmptyFolders.MARK::equals);
+        return files;
     }
 
     private static Map<String, String> withoutSlot(Map<String, String> variables) {
@@ -251,8 +259,7 @@ public record OutputRecord(
         return Digests.of(text.toString());
     }
 
-    /** Names a task's record by its outputs, so that renaming or moving the task in its table changes nothing. */
-    /** What the records of a task with these outputs are called. */
+    /** Names a task's records by its outputs, so that renaming or moving the task in its table changes nothing. */
     public static String keyOf(List<String> outputs) {
         return Digests.of(String.join("\0", new TreeSet<>(outputs))).substring(0, 32);
     }

@@ -72,7 +72,7 @@ public final class Reads {
     /** Whether the task's result may depend on the file. */
     public static boolean counts(Task task, FileEntry file) {
         String path = file.path();
-        if (file.isFolder() || FilePaths.isOwn(path) || path.contains("__pycache__/")) {
+        if (file.isFolder() || isIgnored(path)) {
             return false;
         }
         // A folder that is updated as a whole is vouched for by the record's outputs.
@@ -81,6 +81,10 @@ public final class Reads {
                 || (isUpdated(task, path)
                         && task.inputs().stream()
                                 .noneMatch(input -> task.outputs().contains(input) && FilePaths.covers(input, path)));
+    }
+
+    static boolean isIgnored(String path) {
+        return FilePaths.isOwn(path) || path.contains("__pycache__/");
     }
 
     /**

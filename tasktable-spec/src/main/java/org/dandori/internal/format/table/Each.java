@@ -89,9 +89,13 @@ final class Each {
                 : draft.parameters().fill(source.get(kind));
         return switch (kind) {
             case "range" -> Variants.of(name, argument.as(Ranges::parse), mentioned);
-            case "glob" -> Variants.of(name, argument.as(pattern -> matches(folder, pattern)), mentioned);
-            case "lines" -> Variants.of(name, read(argument, folder, file -> lines(file, draft)), mentioned);
-            default -> read(argument, folder, sheet -> SheetRows.read(name, sheet, mentioned, draft));
+            case "glob" -> {
+                List<String> paths = argument.as(pattern -> matches(folder, pattern));
+                draft.sweeps(new SweptFiles(source.where(), name, paths, () -> matches(folder, argument.text())));
+                yield Variants.of(name, paths, mentioned);
+            }
+            case "lines" -> Variants.of(name, read(name, argument, draft, file -> lines(file, draft)), mentioned);
+            default -> read(name, argument, draft, sheet -> SheetRows.read(name, sheet, mentioned, draft));
         };
     }
 
@@ -106,10 +110,16 @@ final class Each {
         return values;
     }
 
-    private static <T> T read(Value argument, Path folder, Function<Source, T> reader) {
+    private static <T> T read(String name, Value argument, TableDraft draft, Function<Source, T> reader) {
         String file = argument.text();
         try {
-            return reader.apply(Source.of(folder.resolve(file), file));
+            Path path = draft.folder().resolve(file);
+            draft.sweeps(new SweptFiles(
+                    argument.where(),
+                    name,
+                    List.of(file),
+                    () -> Source.of(path, file).values()));
+            return reader.apply(Source.of(path, file));
         } catch (InputException e) {
             throw argument.error(String.valueOf(e.getMessage()));
         }

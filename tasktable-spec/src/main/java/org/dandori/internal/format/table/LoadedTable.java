@@ -12,8 +12,14 @@ import org.dandori.table.TaskTable;
  * @param folder absolute; where its tasks run
  * @param warnings for the user, each naming its place and safe to print
  * @param locations where each task was typed, in the order of the tasks
+ * @param sweptOutputs the sweeps whose values come from files that other tasks of the table make
  */
-public record LoadedTable(TaskTable table, Path folder, List<String> warnings, List<Location> locations) {
+public record LoadedTable(
+        TaskTable table, Path folder, List<String> warnings, List<Location> locations, List<SweptFiles> sweptOutputs) {
+    public LoadedTable(TaskTable table, Path folder, List<String> warnings, List<Location> locations) {
+        this(table, folder, warnings, locations, List.of());
+    }
+
     public LoadedTable {
         warnings = List.copyOf(warnings);
         locations = List.copyOf(locations);

@@ -31,9 +31,12 @@ public final class MentionedVariables {
         static final Pattern WORD = Pattern.compile(NAME);
         /** The name is not spelt out where it is used, so it is probably a constant elsewhere in the text. */
         static final Pattern COMPUTED = Pattern.compile(
-                "\\b(?:environ|getenv)\\b(?!(?:\\.\\w+)?\\s*[\\[(]\\s*[\\\\'\"])|\\$\\{!|\\benv *\\| *grep");
+                "\\b(?:environ|getenv)\\b(?!(?:\\.\\w+)?\\s*[\\[(]\\s*[\\\\'\"])|\\$\\{!|\\benv *\\| *grep"
+                        + "|\\bprintenv +\"?\\$|%ENV\\b|\\b(?:ENV|ENVIRON|process\\.env) *(?:\\{\\s*\"?\\$|\\[\\s*[^\\s\\\\'\"])");
 
-        static final Pattern CONSTANT = Pattern.compile("\\b([A-Z][A-Z0-9_]+)\\b");
+        static final Pattern CONSTANT = Pattern.compile("\\b([A-Z][A-Z0-9_]*)\\b");
+        /** A name in small letters is one word among many, unless it stands alone in a string or an assignment. */
+        static final Pattern ALONE = Pattern.compile("['\"=]([a-z_]\\w*)(?=['\";\\s]|$)");
         /** The programs that it leads to count instead. */
         static final Pattern LONGER_PATH = Pattern.compile("\\bPATH=\\S*");
     }
@@ -53,7 +56,21 @@ public final class MentionedVariables {
                 .forEach(list -> collect(Patterns.WORD, list.group(list.group(1) == null ? 2 : 1), names));
         if (Patterns.COMPUTED.matcher(rest).find()) {
             collect(Patterns.CONSTANT, rest, names);
+            collect(Patterns.ALONE, rest, names);
         }
+        names.removeIf(MentionedVariables::isPerNode);
+        return names;
+    }
+
+    /** Whether the text reads a variable whose name it does not spell out there. */
+    public static boolean computesNames(String text) {
+        return Patterns.COMPUTED.matcher(text).find();
+    }
+
+    /** Every word that could be a variable's name. */
+    public static Set<String> possibleNames(String text) {
+        Set<String> names = new TreeSet<>();
+        collect(Patterns.WORD, Patterns.LONGER_PATH.matcher(text).replaceAll(""), names);
         names.removeIf(MentionedVariables::isPerNode);
         return names;
     }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A program in Python, R or a language that quotes and comments as they do.
@@ -25,8 +26,17 @@ public record SourceText(String code, List<Literal> literals) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w.]*");
     private static final Pattern JOINT = Pattern.compile("\\s*[,/]\\s*");
 
+    /** What stands between two strings that are joined with something unknown between them. */
+    private static final Pattern JOINED_THROUGH = Pattern.compile("\\s*([+.*,])[\\w$.\\[\\](){}> -]+?\\1\\s*");
+
+    /** The code before a string that is joined to the end of something else. */
+    private static final Pattern APPENDS = Pattern.compile(
+            "(?:[\\w\\])}] *\\+|[\\w\\])}] +[.*]|\\$[\\w\\[\\]{}]+\\.|\\bpaste0\\([\\w$.\\[\\] ]+,) *$");
+
+    private static final Pattern END_OF_PATH = Pattern.compile("[\\w./-]*\\.[A-Za-z]\\w{0,9}");
+
     /**
-     * @param text also of several strings that are joined to a path
+     * @param text also of several strings that are joined to a path, with {@code {}} for a part that is worked out
      * @param before the code that precedes it on its line
      * @param written whether it seems to name a file that the program writes
      */
@@ -48,12 +58,21 @@ public record SourceText(String code, List<Literal> literals) {
                 String before = lineBefore(code, code.length());
                 boolean joined = previousEnd >= 0
                         && JOINT.matcher(text).region(previousEnd, at).matches();
+                String start = joined || !END_OF_PATH.matcher(value).matches()
+                        ? null
+                        : startOfPath(
+                                before,
+                                previousEnd < 0 || at - previousEnd > CONTEXT ? "" : text.substring(previousEnd, at),
+                                literals);
                 at = Math.min(text.length(), end + (text.startsWith(quote, end) ? quote.length() : 0));
                 boolean written = value.contains(".") && isWritten(before, text, at);
                 Literal last = joined ? literals.get(literals.size() - 1) : null;
                 literals.add(new Literal(value, before, written));
                 if (last != null && last.text().length() < CONTEXT) {
                     literals.add(new Literal(last.text() + "/" + value, last.before(), written));
+                }
+                if (start != null) {
+                    literals.add(new Literal(start + "{}" + value, before, written));
                 }
                 previousEnd = at;
                 code.append("\"\"");
@@ -64,6 +83,18 @@ public record SourceText(String code, List<Literal> literals) {
             }
         }
         return new SourceText(code.toString(), throughVariables(literals, text));
+    }
+
+    /**
+     * The known text at the start of a path that the next string ends, as in {@code "data/" + name + ".csv"}; null if
+     * that string is joined to nothing.
+     */
+    private static @Nullable String startOfPath(String before, String sinceLast, List<Literal> literals) {
+        Matcher through = JOINED_THROUGH.matcher(sinceLast);
+        if (through.matches() && (!through.group(1).equals(",") || before.contains("paste0("))) {
+            return literals.get(literals.size() - 1).text();
+        }
+        return APPENDS.matcher(before).find() ? "" : null;
     }
 
     /** A plain string ends with its line at the latest, so that a stray quote hides no more than that. */
