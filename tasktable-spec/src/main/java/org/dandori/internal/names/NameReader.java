@@ -86,6 +86,9 @@ public final class NameReader {
         if (reading.exact && !reading.findings.scripts.isEmpty()) {
             nameValuesOfVariables(reading, scope);
         }
+        if (reading.exact) {
+            nameNeighboursOfArguments(reading, scope);
+        }
         if (reading.exact && !declaresData(task)) {
             nameValuesOfSettings(reading, scope);
         }
@@ -120,6 +123,30 @@ public final class NameReader {
                 }
             }
             reading.open.remove(reading.open.size() - 1);
+        }
+    }
+
+    /** A script that is given {@code data/ref}, and adds {@code .txt} to something, may read {@code data/ref.txt}. */
+    private static void nameNeighboursOfArguments(TaskReading reading, Scope scope) {
+        if (reading.findings.references.stream().noneMatch(Reference::glob)) {
+            return;
+        }
+        List<Reference> all = List.copyOf(reading.findings.references);
+        String anyHere = FilePaths.parent(reading.pathOf("name", scope));
+        List<String> endings = all.stream()
+                .filter(each -> each.glob() && each.use() == Reference.Use.GUESSED)
+                .filter(each -> FilePaths.parent(each.path()).equals(anyHere))
+                .map(each -> FilePaths.nameOf(each.path()))
+                .filter(name -> name.length() > 1 && name.lastIndexOf('*') == 0)
+                .toList();
+        for (Reference word : endings.isEmpty() ? List.<Reference>of() : all) {
+            String folder = FilePaths.parent(word.path());
+            if (word.use() == Reference.Use.READ && !word.glob() && !word.inScript() && !folder.equals(anyHere)) {
+                String stem = FilePaths.nameOf(word.path()).split("[._]", 2)[0];
+                String start = (folder.startsWith("/") ? "" : WordMarks.FOLDER + "/") + folder + "/" + stem;
+                endings.forEach(ending ->
+                        reading.name(start + WordMarks.UNKNOWN + ending.substring(1), Reference.Use.GUESSED, scope));
+            }
         }
     }
 

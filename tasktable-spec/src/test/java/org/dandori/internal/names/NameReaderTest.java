@@ -134,7 +134,7 @@ class NameReaderTest {
         write("lib/Near.pm", "");
         write("p.pl", "use Tools;");
         write("part.rb", "File.read(\"d/#{name}.csv\")");
-        write("part.js", "read(`d/${name}.csv`)");
+        write("early.js", "read(`d/${name}.csv`)");
         assertAll("""
                 perl -Iown -MTools -e 'run()' => a.txt own own/Tools.pm
                 perl -I own p.pl => a.txt own own/Tools.pm p.pl
@@ -142,7 +142,7 @@ class NameReaderTest {
                 perl -MNear=run -E 'run()' => lib/Near.pm
                 perl -e 'run();' -e 'open(F, "<a.txt")' => a.txt
                 ruby -r./part -e 'run' => d/*.csv part.rb
-                node --require ./part.js --eval 'run()' => d/*.csv part.js""");
+                node --require ./early.js --eval 'run()' => d/*.csv early.js""");
     }
 
     @Test
@@ -172,6 +172,10 @@ class NameReaderTest {
     @CsvSource(delimiterString = " => ", quoteCharacter = '^', textBlock = """
             python3 -c 'open(sys.argv[1] + ".txt")' => *.txt
             python3 -c 'open("d/" + name + ".csv")' => d/* d/*.csv
+            python3 -c 'open(sys.argv[1] + ".csv")' d/x => d/x*.csv
+            python3 -c 'open(f"{sys.argv[1]}.csv")' d/x => d/x*.csv
+            python3 -c 'open(sys.argv[1].replace("_1.fq", ".csv"))' d/x_1.fq => d/x*.csv
+            python3 -c 'Path(sys.argv[1]).with_suffix(".txt")' a.bam => *.txt
             python3 -c 'open(here + "/a.txt")' => a.txt
             python3 -c 'open(f"{here}/a.txt")' => a.txt
             Rscript -e 'read.csv(paste0(args[1], ".txt"))' => *.txt

@@ -33,6 +33,9 @@ public record SourceText(String code, List<Literal> literals) {
     private static final Pattern APPENDS = Pattern.compile(
             "(?:[\\w\\])}] *\\+|[\\w\\])}] +[.*]|\\$[\\w\\[\\]{}]+\\.|\\bpaste0\\([\\w$.\\[\\] ]+,) *$");
 
+    /** The code before a string that replaces the end of another. */
+    private static final Pattern REPLACES = Pattern.compile("(?:\\bwith_suffix\\(|\\b(?:replace|g?sub)\\(r?\"\",) *$");
+
     private static final Pattern END_OF_PATH = Pattern.compile("[\\w./-]*\\.[A-Za-z]\\w{0,9}");
 
     /**
@@ -58,7 +61,7 @@ public record SourceText(String code, List<Literal> literals) {
                 String before = lineBefore(code, code.length());
                 boolean joined = previousEnd >= 0
                         && JOINT.matcher(text).region(previousEnd, at).matches();
-                String start = joined || !END_OF_PATH.matcher(value).matches()
+                String start = !END_OF_PATH.matcher(value).matches()
                         ? null
                         : startOfPath(
                                 before,
@@ -94,7 +97,7 @@ public record SourceText(String code, List<Literal> literals) {
         if (through.matches() && (!through.group(1).equals(",") || before.contains("paste0("))) {
             return literals.get(literals.size() - 1).text();
         }
-        return APPENDS.matcher(before).find() ? "" : null;
+        return APPENDS.matcher(before).find() || REPLACES.matcher(before).find() ? "" : null;
     }
 
     /** A plain string ends with its line at the latest, so that a stray quote hides no more than that. */
