@@ -148,7 +148,7 @@ public final class Main {
             row("requests, 99th percentile", prober.percentiles()[1], "ms", "");
             restart(campus, "bar: 120, the lease");
             row("the new manager's peak memory", peakMegabytes(campus.manager().pid()), "MB", "bar: 2048");
-            row("runs that it gave up as lost", campus.tally.givenUp.get(), "", "");
+            row("runs that it gave up as lost", campus.tally.givenUp.doubleValue(), "", "");
         }
     }
 
