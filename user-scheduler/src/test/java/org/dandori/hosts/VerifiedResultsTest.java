@@ -493,8 +493,36 @@ class VerifiedResultsTest {
         assertThat(run(table).succeeded().err()).contains("the values of 'f' are read now, before task 'split'");
 
         write("count", "2\n");
-        assertThat(run(table).exited(1).err()).contains("has changed the values of 'f'", "run the table again");
+        assertThat(run(table).exited(1).err()).contains("the values of 'f' have changed", "run the table again");
         assertThat(ran(run(table))).containsExactly("c2");
+
+        write("count", "3\n");
+        String outdated =
+                user.run("submit", table("t.yaml", table)).succeeded().out().strip();
+        assertThat(user.run("wait", outdated).exited(1).err()).contains("the values of 'f' have changed");
+        user.run("wait", outdated).exited(1);
+
+        String whole =
+                user.run("submit", table("t.yaml", table)).succeeded().out().strip();
+        user.run("wait", whole).succeeded();
+        assertThat(folder.resolve("c3")).exists();
+        write("parts/4", "");
+        write("list", "parts/4\n");
+        user.run("wait", whole).succeeded();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"in/new.fq", "in/n*.fq"})
+    void aSweepIsNotCalledWholeIfTheJobAddsAFileThatItsGlobWouldMatch(String output) throws IOException {
+        begin(PLACE);
+        write("in/old.fq", "");
+        String table = """
+                tasks:
+                - {id: convert, run: touch in/new.fq, outputs: ["%s"]}
+                - {id: "c{f/}", each: {f: {glob: 'in/*.fq'}}, run: "cp {f} c{f/}", inputs: ["{f}"], outputs: ["c{f/}"]}
+                """.formatted(output);
+        assertThat(run(table).exited(1).err()).contains("before task 'convert'", "the values of 'f' have changed");
+        assertThat(ran(run(table))).containsExactly("cnew.fq");
     }
 
     @Test

@@ -12,9 +12,7 @@ import org.dandori.cli.job.TableReport;
 import org.dandori.cli.parallel.EndedTasks;
 import org.dandori.cli.parallel.OutputOptions;
 import org.dandori.cli.terminal.Attachment;
-import org.dandori.internal.format.table.SweptFiles;
 import org.dandori.internal.packing.TaskPages;
-import org.dandori.internal.text.Printable;
 import org.dandori.table.DataFile;
 import org.dandori.table.Task;
 import org.dandori.table.TaskTable;
@@ -82,11 +80,6 @@ public final class RunCommand extends StartingCommand {
         int status = follower.followAsOwner();
         if (status <= Exit.FAILED && table.files().values().stream().anyMatch(DataFile::temporary)) {
             FinishedOutputs.sweep(session, job);
-        }
-        for (SweptFiles sweep : status == Exit.DONE ? submitter.outdatedSweeps() : List.<SweptFiles>of()) {
-            context.say(sweep.where() + ": the job has changed the values of " + Printable.quote(sweep.name())
-                    + ", and its tasks ran for the earlier ones. The results are not whole; run the table again.");
-            status = Exit.FAILED;
         }
         if (status == Exit.DONE) {
             source.discardInput();

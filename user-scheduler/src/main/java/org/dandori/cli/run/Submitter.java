@@ -16,16 +16,15 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.cli.failures.OnEnd;
+import org.dandori.cli.job.JobRef;
 import org.dandori.cli.terminal.LocalWindow;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.internal.folder.Drafts;
 import org.dandori.internal.folder.Folder;
-import org.dandori.internal.folder.MarkedFiles;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.submission.JobFiles;
 import org.dandori.internal.format.table.LoadedTable;
-import org.dandori.internal.format.table.SweptFiles;
 import org.dandori.internal.json.Ability;
 import org.dandori.internal.packing.AlikeTasks;
 import org.dandori.internal.packing.TaskPages;
@@ -139,14 +138,6 @@ public final class Submitter {
     }
 
     /** The table as far as it is to run. */
-    /** The sweeps whose values the job's own tasks have changed since it was submitted. */
-    List<SweptFiles> outdatedSweeps() {
-        MarkedFiles temporary = MarkedFiles.temporary(loaded.table().files());
-        return loaded.sweptOutputs().stream()
-                .filter(sweep -> sweep.paths().stream().noneMatch(temporary::covers) && sweep.haveChanged())
-                .toList();
-    }
-
     TaskTable table() {
         TaskTable whole = loaded.table();
         return options.only.isEmpty()
@@ -193,6 +184,11 @@ public final class Submitter {
             try {
                 Submission.Submitted submitted = session.exchange(client -> send(client, files));
                 submitted.notes().forEach(context::warn);
+                if (!loaded.sweptOutputs().isEmpty()) {
+                    JobRef job = new JobRef(submitted.job(), "");
+                    SweptValues.note(
+                            context, job.firstPage(session, List.of(), 0).summary(), loaded.sweptOutputs());
+                }
                 arrangeEnd(session, submitted.job());
                 return submitted.job();
             } catch (RefusedException refused) {

@@ -91,7 +91,7 @@ final class Each {
             case "range" -> Variants.of(name, argument.as(Ranges::parse), mentioned);
             case "glob" -> {
                 List<String> paths = argument.as(pattern -> matches(folder, pattern));
-                draft.sweeps(new SweptFiles(source.where(), name, paths, () -> matches(folder, argument.text())));
+                draft.sweepsGlob(source.where(), name, argument.text(), paths);
                 yield Variants.of(name, paths, mentioned);
             }
             case "lines" -> Variants.of(name, read(name, argument, draft, file -> lines(file, draft)), mentioned);
@@ -113,13 +113,8 @@ final class Each {
     private static <T> T read(String name, Value argument, TableDraft draft, Function<Source, T> reader) {
         String file = argument.text();
         try {
-            Path path = draft.folder().resolve(file);
-            draft.sweeps(new SweptFiles(
-                    argument.where(),
-                    name,
-                    List.of(file),
-                    () -> Source.of(path, file).values()));
-            return reader.apply(Source.of(path, file));
+            draft.sweepsFile(argument.where(), name, file);
+            return reader.apply(Source.of(draft.folder().resolve(file), file));
         } catch (InputException e) {
             throw argument.error(String.valueOf(e.getMessage()));
         }

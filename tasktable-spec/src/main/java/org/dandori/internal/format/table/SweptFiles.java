@@ -1,32 +1,36 @@
 package org.dandori.internal.format.table;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
+import org.dandori.internal.folder.Digests;
+import org.dandori.internal.format.value.Source;
+import org.dandori.internal.paths.Globs;
 import org.dandori.internal.text.InputException;
-import org.dandori.internal.text.Location;
 
 /**
  * The values of an {@code each} that come from the disk. They are fixed when the table is read, so they may be out of
  * date if one of its own tasks makes those files.
  *
- * @param paths the files that a glob matched, or the one that lists the values
- * @param values what {@code reading} gave when they were {@linkplain #noted noted}
+ * @param where the place in the table
+ * @param source a glob, or else the file that lists the values
+ * @param digest of the values that the tasks were made for
  */
-public record SweptFiles(
-        Location where, String name, List<String> paths, List<String> values, Supplier<List<String>> reading) {
+public record SweptFiles(String where, String name, boolean glob, String source, String digest) {
 
-    SweptFiles(Location where, String name, List<String> paths, Supplier<List<String>> reading) {
-        this(where, name, paths, List.of(), reading);
+    static String digestOf(List<String> values) {
+        return Digests.of(String.join("\0", values));
     }
 
-    SweptFiles noted() {
-        return new SweptFiles(where, name, paths, reading.get(), reading);
+    static List<String> linesOf(Path folder, String file) {
+        return Source.of(folder.resolve(file), file).values();
     }
 
-    public boolean haveChanged() {
+    public boolean haveChanged(Path folder) {
         try {
-            return !reading.get().equals(values);
-        } catch (InputException gone) {
+            return !digestOf(glob ? Globs.expand(folder, source) : linesOf(folder, source))
+                    .equals(digest);
+        } catch (IOException | InputException gone) {
             return true;
         }
     }

@@ -8,12 +8,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.dandori.internal.folder.Writers;
 import org.dandori.internal.format.value.Limits;
 import org.dandori.internal.packing.IdIndex;
 import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FileNames;
-import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.InputException;
 import org.dandori.internal.text.Location;
 import org.dandori.internal.text.Printable;
@@ -36,16 +34,13 @@ public final class TableDraft {
     private final Map<String, DataFile> files = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<String> warnedOf = new HashSet<>();
-    private final List<Sweep> sweeps = new ArrayList<>(0);
+    private final List<DiskSweep> sweeps = new ArrayList<>(0);
     private String name;
     private @Nullable String policy;
     private long unshownWarnings;
     private long characters;
     private long dependencies;
     private boolean inputsImplyAfter = true;
-
-    /** @param first the place of its entry's first task */
-    private record Sweep(SweptFiles files, int first) {}
 
     /** @param settings values for parameters, from the command line */
     public TableDraft(String file, String name, Path folder, Map<String, String> settings) {
@@ -79,9 +74,14 @@ public final class TableDraft {
         files.put(path, data);
     }
 
-    /** The tasks that are added next take values from these files. */
-    void sweeps(SweptFiles swept) {
-        sweeps.add(new Sweep(swept, tasks.size()));
+    /** The tasks that are added next take their values from the paths that the glob matched. */
+    void sweepsGlob(Location where, String name, String glob, List<String> matches) {
+        sweeps.add(new DiskSweep(where, name, glob, matches, tasks.size()));
+    }
+
+    /** The tasks that are added next take their values from what the file says. */
+    void sweepsFile(Location where, String name, String file) {
+        sweeps.add(new DiskSweep(where, name, file, List.of(), tasks.size()));
     }
 
     /** Refuses now, before they are made, tasks that would take the table past its limits. */
@@ -178,44 +178,11 @@ public final class TableDraft {
                 .anyMatch(task -> !task.after().isEmpty() || !task.inputs().isEmpty())) {
             new Dependencies(tasks, locations, indexes, producers).resolve();
         }
-        List<SweptFiles> sweptOutputs = sweptOutputs();
+        List<SweptFiles> sweptOutputs = DiskSweep.overOutputs(sweeps, tasks, files, folder, this::warn);
         List<String> shown = new ArrayList<>(warnings);
         if (unshownWarnings > 0) {
             shown.add(Location.of(file) + ": " + unshownWarnings + " more warnings");
         }
         return new LoadedTable(new TaskTable(name, policy, tasks, files), folder, shown, locations, sweptOutputs);
-    }
-
-    /** Those whose files are made by a task above them, or by one that they come after. Each gets a warning. */
-    private List<SweptFiles> sweptOutputs() {
-        List<SweptFiles> found = new ArrayList<>();
-        Writers writers = new Writers();
-        for (int place = 0; place < tasks.size() && !sweeps.isEmpty(); place++) {
-            writers.add(
-                    place,
-                    TaskPages.likeOf(tasks, place).outputs().stream()
-                            .map(this::normalize)
-                            .toList());
-        }
-        for (Sweep sweep : writers.isEmpty() ? List.<Sweep>of() : sweeps) {
-            Set<String> after = new HashSet<>(tasks.get(sweep.first()).after());
-            sweep.files().paths().stream()
-                    .flatMap(path -> writers.of(normalize(path)).stream())
-                    .filter(writer -> writer < sweep.first() || after.contains(TaskPages.idAt(tasks, writer)))
-                    .findFirst()
-                    .ifPresent(writer -> {
-                        found.add(sweep.files().noted());
-                        warn(
-                                sweep.files().where(),
-                                "the values of " + Printable.quote(sweep.files().name()) + " are read now, before task "
-                                        + Printable.quote(TaskPages.idAt(tasks, writer))
-                                        + " makes their files; to take them afterwards, have a task call 'dandori spawn'");
-                    });
-        }
-        return found;
-    }
-
-    private String normalize(String path) {
-        return FilePaths.normalize(folder.toString(), path);
     }
 }
