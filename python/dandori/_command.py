@@ -7,11 +7,19 @@ import shutil
 import subprocess
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from dandori._errors import DandoriError
 
 # The command's exit status when a job did not succeed. Higher ones are for its own failures.
 JOB_FAILED = 1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    printed: str
+    said: str
 
 
 def program() -> str:
@@ -24,10 +32,14 @@ def program() -> str:
     return os.path.abspath(found)
 
 
-def output_of(
-    arguments: Sequence[str], *, table: str = "", timeout: float | None = None, highest_status: int = 0
-) -> str:
-    """Runs the command, and passes on its warnings."""
+def output_of(arguments: Sequence[str], *, table: str = "", timeout: float | None = None) -> str:
+    return outcome_of(arguments, table=table, timeout=timeout, level=4).printed
+
+
+def outcome_of(
+    arguments: Sequence[str], *, table: str = "", timeout: float | None = None, highest_status: int = 0, level: int = 3
+) -> Outcome:
+    """Runs the command, and passes on its warnings as those of the caller who is that many levels up."""
     try:
         ended = subprocess.run(
             [program(), *arguments], input=table.encode(), capture_output=True, timeout=timeout, check=False
@@ -39,5 +51,5 @@ def output_of(
         raise DandoriError(said.removeprefix("dandori: ") or f"dandori ended with status {ended.returncode}")
     for line in said.splitlines():
         if line.startswith("warning: "):
-            warnings.warn(line.removeprefix("warning: "), stacklevel=3)
-    return ended.stdout.decode(errors="replace")
+            warnings.warn(line.removeprefix("warning: "), stacklevel=level)
+    return Outcome(ended.returncode, ended.stdout.decode(errors="replace"), said)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Union
 
-from dandori._command import JOB_FAILED, output_of
+from dandori._command import JOB_FAILED, outcome_of, output_of
 from dandori._errors import TaskFailed
 
 Table = Union[str, "os.PathLike[str]", Mapping[str, Any], Sequence[Mapping[str, Any]]]
@@ -40,11 +40,12 @@ class Job:
         return status
 
     def wait(self, timeout: float | None = None, *, check: bool = True) -> Job:
-        """Waits for the end, and brings the outputs home. With `check`, a job that is not done raises TaskFailed."""
+        """Waits for the end, and brings the outputs home. With `check`, a job that fell short raises TaskFailed."""
         arguments = ["wait", "--json", "--", self.id]
-        ended = json.loads(output_of(arguments, timeout=timeout, highest_status=JOB_FAILED))
-        if check and ended["state"] != "done":
-            raise TaskFailed(self.why())
+        ended = outcome_of(arguments, timeout=timeout, highest_status=JOB_FAILED)
+        if check and ended.status != 0:
+            # Its tasks may all be done and its results still not whole, as when an output could not come home.
+            raise TaskFailed(ended.said if json.loads(ended.printed)["state"] == "done" else self.why())
         return self
 
     def results(self) -> list[Result]:

@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import pickle
+import sys
 import threading
 import types
 from collections.abc import Iterable, Mapping, Sequence
@@ -89,6 +90,10 @@ class _CallPickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         return len(data) < LARGE
 
     def reducer_override(self, value: object) -> Any:
+        numpy: Any = sys.modules.get("numpy")
+        if numpy is not None and isinstance(value, numpy.memmap) and value.mode in ("r+", "w+"):
+            # Writes to the call's copy would never reach the file. This gives a view of it that refuses them.
+            return numpy.broadcast_to, (numpy.asarray(value), value.shape)
         reduced = super().reducer_override(value)
         if reduced is not NotImplemented and isinstance(value, type):
             self.result.classes.append(value)

@@ -67,6 +67,15 @@ class CallsTest(WithOneExecutor):
         self.assertEqual([next(results), next(results)], ["0", "1"])
         self.assertEqual(next(numbers), 3)
 
+    def test_a_mapped_file_can_be_read_and_a_write_to_it_is_refused(self) -> None:
+        numpy = importlib.import_module("numpy")
+        for size in (4, 100_000):
+            mapped = numpy.memmap(f"{size}.bin", dtype="f8", shape=size, mode="w+")
+            mapped[1] = 7
+            self.assertEqual(self.executor.submit(lambda array: array[1], mapped).result(), 7)
+            written = self.executor.submit(lambda array: array.fill(8), mapped[1:])
+            self.assertRaisesRegex(ValueError, "read-only", written.result)
+
     def test_thousands_of_small_calls_share_few_processes_and_each_runs_once(self) -> None:
         def note(number: int) -> tuple[int, str]:
             with open("calls", "a") as file:
@@ -271,6 +280,15 @@ class TablesTest(InAFolder):
         self.assertEqual([(row.values["n"], row.metrics["twice"]) for row in rows], [("0", 0), ("1", 2)])
         self.assertNotEqual(rows[0].metrics["loss"], rows[0].metrics["loss"])
         self.assertEqual(job.output("fit-1"), "b c\n")
+
+    def test_a_job_that_is_done_and_not_whole_raises(self) -> None:
+        Path("list").write_text("a\n")
+        tasks: list[dict[str, object]] = [
+            {"run": "seq 2 > list", "outputs": ["list"]},
+            {"run": "echo {v}", "each": {"v": {"lines": "list"}}},
+        ]
+        with self.assertWarnsRegex(UserWarning, "are read now"):
+            self.assertRaisesRegex(dandori.TaskFailed, "values of 'v' have changed", dandori.run, tasks)
 
     def test_faults_are_raised(self) -> None:
         Path("table.yaml").write_text("- run: exit 3\n")

@@ -500,7 +500,11 @@ class VerifiedResultsTest {
         String outdated =
                 user.run("submit", table("t.yaml", table)).succeeded().out().strip();
         assertThat(user.run("wait", outdated).exited(1).err()).contains("the values of 'f' have changed");
-        user.run("wait", outdated).exited(1);
+        String later = user.run("submit", "--after", outdated, table("later.yaml", "tasks: [{run: 'true'}]"))
+                .succeeded()
+                .out()
+                .strip();
+        assertThat(user.run("wait", later).exited(1).err()).contains("the values of 'f' have changed");
 
         String whole =
                 user.run("submit", table("t.yaml", table)).succeeded().out().strip();
@@ -523,6 +527,22 @@ class VerifiedResultsTest {
                 """.formatted(output);
         assertThat(run(table).exited(1).err()).contains("before task 'convert'", "the values of 'f' have changed");
         assertThat(ran(run(table))).containsExactly("cnew.fq");
+    }
+
+    @Test
+    void aSweepThatHasShrunkNamesItsLeftoversWhereAPatternGathersThem() throws IOException {
+        begin(PLACE);
+        write("own.n", "");
+        String table = """
+                tasks:
+                - {id: "n{i}", each: {i: [%s]}, run: "echo {i} > {i}.n; touch {i}.m", outputs: ["{i}.n", "{i}.m"]}
+                - {run: "cat *.n > total", outputs: [total]}
+                """;
+        assertThat(run(table.formatted("1, 2")).succeeded().err()).doesNotContain("earlier jobs");
+        assertThat(run(table.formatted("1, 2")).succeeded().err()).doesNotContain("earlier jobs");
+        assertThat(run(table.formatted("1")).succeeded().err())
+                .contains("reads '*.n', which also matches what earlier jobs made", "2.n")
+                .doesNotContain("own.n");
     }
 
     @Test

@@ -20,7 +20,7 @@ final class Arguments {
             md5sum sha1sum sha256sum git which""");
 
     private static final Set<String> WITHOUT_FILES = Vocabulary.of("sleep seq tr expr dirname basename which mktemp");
-    private static final Set<String> SEARCHERS = Vocabulary.of("find ls du tar zip grep rg rsync cp tree");
+    private static final Set<String> SEARCHERS = Vocabulary.of("find ls du tar zip grep egrep fgrep rg rsync cp tree");
     private static final Set<String> PACKERS =
             Vocabulary.of("gzip gunzip pigz bgzip bzip2 bunzip2 xz unxz compress uncompress");
     private static final Set<String> COPIERS = Vocabulary.of("cp mv ln install rsync");
@@ -160,9 +160,7 @@ final class Arguments {
         if (program.equals("jq") || program.equals("yq")) {
             operands.remove(".");
         }
-        if (reading.exact
-                && operands.isEmpty()
-                && (program.equals("ls") || program.equals("find") || program.equals("du"))) {
+        if (reading.exact && searchesHere(words, operands)) {
             operands.add(".");
         }
         for (String word : operands) {
@@ -178,6 +176,21 @@ final class Arguments {
             }
         }
         IndexSets.namedBy(program, operands).forEach(file -> reading.name(file, Use.READ, scope));
+    }
+
+    /** Without a path, these look through the working folder. */
+    private boolean searchesHere(List<String> words, List<String> operands) {
+        return switch (program) {
+            case "ls", "find", "du", "tree" -> operands.isEmpty();
+            case "grep", "egrep", "fgrep" ->
+                (hasFlag(words, 'r', "--recursive") || hasFlag(words, 'R', "--dereference-recursive"))
+                        && operands.stream()
+                                        .filter(word -> !word.matches("\\d+"))
+                                        .count()
+                                < 2
+                        && operands.stream().noneMatch(word -> reading.view.exists(reading.pathOf(word, scope)));
+            default -> false;
+        };
     }
 
     private boolean unpacksGzip(List<String> words) {

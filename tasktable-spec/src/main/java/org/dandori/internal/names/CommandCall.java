@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
@@ -21,6 +22,9 @@ final class CommandCall {
 
     private static final Set<String> RUNNERS = Vocabulary.of("conda mamba micromamba uv poetry pipenv pixi");
     private static final Set<String> IN_THE_SHELL = Vocabulary.of("exec command builtin time");
+
+    /** Those of {@code xargs} and {@code parallel}. */
+    private static final Pattern PLACEHOLDER = Pattern.compile("(?<!\\$)\\{\\d*(?:\\.|/\\.?|//)?}");
 
     private final TaskReading reading;
     private final Supplier<String> input;
@@ -118,6 +122,12 @@ final class CommandCall {
             inner++;
         }
         Arguments.of(name, arguments.subList(0, inner), reading, scope);
+        BuildTools.note(name, reading, scope);
+        if (name.endsWith("awk")) {
+            arguments.stream()
+                    .filter(word -> word.contains("getline"))
+                    .forEach(text -> new Imports(Language.OTHER, "", reading, scope).ofText(text));
+        }
         if (input instanceof Printed.Inline inline && !name.equals("cat")) {
             Arguments.within(inline.text(), Use.GUESSED, reading, scope);
         }
@@ -228,11 +238,25 @@ final class CommandCall {
             if (command.isEmpty()) {
                 Arguments.of("", fed, reading, scope);
             } else {
-                command.replaceAll(word -> word.replace("{}", WordMarks.UNKNOWN));
+                String chosen = placeholderIn(arguments.subList(0, at));
+                command.replaceAll(
+                        word -> PLACEHOLDER.matcher(word.replace(chosen, "{}")).replaceAll(WordMarks.UNKNOWN));
                 command.addAll(fed);
             }
         }
         reading.step(() -> run(command));
+    }
+
+    private static String placeholderIn(List<String> options) {
+        for (int at = 0; at < options.size(); at++) {
+            String chosen = options.get(at).equals("-I") && at + 1 < options.size()
+                    ? options.get(at + 1)
+                    : options.get(at).replaceFirst("^(?:-[Ii]|--replace=|(?s:.*))", "");
+            if (!chosen.isEmpty()) {
+                return chosen;
+            }
+        }
+        return "{}";
     }
 
     /** Whether the word is what a wrapper runs, and not the value of one of its options. */

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.dandori.internal.names.syntax.SourceText;
 
 /** All that reading a task or a script turned up, before anyone asks which of the paths exist. */
 public final class Findings {
@@ -21,6 +22,11 @@ public final class Findings {
     final Set<String> scripts = new LinkedHashSet<>();
     /** Those of exported functions; the others are read off the texts when they are wanted. */
     final Set<String> variables = new LinkedHashSet<>();
+
+    final Set<SourceText.Replacement> replacements = new LinkedHashSet<>();
+
+    /** Whether it opens a path of which nothing is known, such as what another command has printed. */
+    boolean readsUnknownPath;
 
     String doubt = "";
     /** A clause about programs that it takes from somewhere that cannot be looked at; empty if there are none. */

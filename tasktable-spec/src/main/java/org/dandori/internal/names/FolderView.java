@@ -116,7 +116,7 @@ public final class FolderView {
                 : exists(reference.path()) ? List.of(reference.path()) : List.of();
     }
 
-    List<String> expand(String pattern) {
+    public List<String> expand(String pattern) {
         try {
             return blind ? List.of() : globs.expand(pattern);
         } catch (IOException | InvalidPathException unreadable) {

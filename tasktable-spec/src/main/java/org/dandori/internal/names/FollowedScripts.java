@@ -10,7 +10,6 @@ import java.util.function.Predicate;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.SettingsText;
 import org.dandori.internal.names.syntax.SourceText;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.FilePaths;
@@ -35,7 +34,6 @@ final class FollowedScripts {
     private final Map<String, Set<String>> variables = new HashMap<>();
 
     private final Map<String, Boolean> computing = new HashMap<>();
-    private final Map<String, List<String>> settings = new HashMap<>();
     private final Map<List<String>, String> searched = new HashMap<>();
     private final Map<List<Object>, Findings> followed = new HashMap<>();
 
@@ -215,14 +213,6 @@ final class FollowedScripts {
 
     SourceText sourceOf(String path) {
         return sources.computeIfAbsent(path, unused -> SourceText.of(text(path)));
-    }
-
-    /** None for a long file, which is data rather than settings. */
-    List<String> namesInSettings(String path) {
-        return settings.computeIfAbsent(path, unused -> {
-            String text = view.text(path, SettingsText.LONGEST);
-            return text.length() < SettingsText.LONGEST ? SettingsText.fileNames(text) : List.of();
-        });
     }
 
     Set<String> variablesOf(String path) {

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.dandori.internal.names.Reference.Use;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.SourceText;
@@ -30,7 +31,8 @@ final class Imports {
 
     /** A folder's name that is kept in a variable or handed to these is the start of paths that are worked out later. */
     private static final Pattern STARTS_PATHS = Pattern.compile(
-            "(?:^\\s*(?:(?:my|our|const|let|var) +)?\\$?[\\w.]+ *(?:=|<-) *|\\bdefault *= *|\\b(?:Path|path\\.join|file\\.path|here|paste0?)\\()$");
+            "(?:^\\s*(?:(?:my|our|const|let|var) +)?\\$?[\\w.]+ *(?:=|<-) *|\\bdefault *= *|\\b(?:Path|path\\.join|file\\.path|here|paste0?)\\("
+                    + "|\\b(?:Path|path\\.join|file\\.path|joinpath)\\((?:.*, *)?|[\\w)\\]] */ *)$");
 
     /** What a format string leaves open. */
     private static final Pattern GAP = Pattern.compile("\\{[^{}]*}|%[-0-9.]*[sdif]");
@@ -41,6 +43,9 @@ final class Imports {
 
     /** Perl's {@code open}, whose mode may be part of the name: {@code "<in.txt"}, or {@code "gzip -dc in.gz |"}. */
     private static final Pattern OPENS_HANDLE = Pattern.compile("\\bopen\\b[ (][^;]*, *$");
+
+    /** Perl's way to list files. */
+    private static final Pattern IN_ANGLES = Pattern.compile("<([\\w./${}-]{0,200}\\*[\\w./${}*-]{0,200})>");
 
     private static final Pattern IN_BACKQUOTES = Pattern.compile("`([^`\\n]+)`|\\b(?:qx|%x)[({]([^(){}\\n]+)[)}]");
 
@@ -150,14 +155,19 @@ final class Imports {
                 }
             } else if (!literal.written()
                     && literal.text().length() < 256
-                    && !(continued && reading.view.isFolder(reading.pathOf(literal.text(), scope)))) {
+                    && !(continued && isFolder(literal.text(), home))) {
                 string(literal, home);
             }
         }
         if (LISTS_HERE.matcher(source.code()).find()) {
             reading.name(".", Use.SEARCHED, scope);
         }
+        reading.findings.replacements.addAll(source.replacements());
         if (language == Language.OTHER) {
+            IN_ANGLES.matcher(source.code()).results().forEach(listed -> {
+                String pattern = withGaps(listed.group(1)).replace("{}", WordMarks.UNKNOWN);
+                reading.name(pattern.replace("*", WordMarks.GLOB + "*"), Use.GUESSED, scope);
+            });
             ModuleFiles.candidates(source, List.of(home, firstHome), scope).forEach(this::load);
             IN_BACKQUOTES.matcher(source.code()).results().forEach(quoted -> {
                 String text = withGaps(quoted.group(quoted.group(1) == null ? 2 : 1));
@@ -174,6 +184,11 @@ final class Imports {
             loadAllBelow(home);
             loadAllBelow(scope.dir);
         }
+    }
+
+    private boolean isFolder(String text, String home) {
+        return reading.view.isFolder(reading.pathOf(text, scope))
+                || reading.view.isFolder(reading.pathOf(home + "/" + text, scope));
     }
 
     private static String withGaps(String text) {
@@ -203,6 +218,11 @@ final class Imports {
             string(new SourceText.Literal(text.substring(unknownFolder.end() + 1), literal.before(), false), home);
         }
         boolean opened = OPENS.matcher(literal.before()).find();
+        // Of a folder that is searched for modules, only the imported ones count.
+        if ((text.endsWith("/") || STARTS_PATHS.matcher(literal.before()).find())
+                && !literal.before().contains("sys.path")) {
+            nameAllIn(text, home);
+        }
         if (isPartOfPath(literal) || (!opened && !FILE_NAME.matcher(text).matches())) {
             return;
         }
@@ -234,10 +254,19 @@ final class Imports {
         }
     }
 
+    /** The paths that start with a folder's name may lead from the working folder, or from the script's own. */
+    private void nameAllIn(String folder, String home) {
+        if (!folder.isEmpty() && !folder.startsWith("/")) {
+            Stream.of(folder, home + "/" + folder)
+                    .filter(word -> reading.isFolderOfData(word, scope))
+                    .forEach(word -> reading.name(word + "/" + WordMarks.UNKNOWN, Use.GUESSED, scope));
+        }
+    }
+
     /** Takes a string from which paths are worked out for all the files that it could come to. */
     private boolean isPartOfPath(SourceText.Literal literal) {
         String text = literal.text();
-        if (text.isEmpty() || text.startsWith("/") || text.startsWith("..") || text.contains("\n")) {
+        if (text.isEmpty() || text.startsWith("/") || text.matches("[./]*\\.\\./?") || text.contains("\n")) {
             return false;
         }
         String open = GAP.matcher(text).replaceAll(WordMarks.UNKNOWN);
@@ -262,10 +291,6 @@ final class Imports {
         }
         if (LISTS.matcher(literal.before()).find()) {
             reading.name(text, Use.SEARCHED, scope);
-        } else if (!path.equals(".")
-                && mayHoldCode(path)
-                && (text.endsWith("/") || STARTS_PATHS.matcher(literal.before()).find())) {
-            reading.name(text + "/" + WordMarks.UNKNOWN, Use.GUESSED, scope);
         }
         return true;
     }

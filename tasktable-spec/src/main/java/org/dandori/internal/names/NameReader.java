@@ -11,7 +11,6 @@ import java.util.TreeSet;
 import org.dandori.internal.command.CommandText;
 import org.dandori.internal.names.syntax.Language;
 import org.dandori.internal.names.syntax.MentionedVariables;
-import org.dandori.internal.names.syntax.SettingsText;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.text.Printable;
@@ -31,6 +30,7 @@ public final class NameReader {
 
     private final FolderView view;
     private final FollowedScripts scripts;
+    private final NamingFiles naming;
     private final Map<String, String> environment;
     private @Nullable Map<String, String> imageEnvironment;
 
@@ -42,6 +42,7 @@ public final class NameReader {
         this.view = view;
         this.environment = environment;
         scripts = new FollowedScripts(view);
+        naming = new NamingFiles(view);
     }
 
     /** The disk as this reader has seen it. */
@@ -88,9 +89,8 @@ public final class NameReader {
         }
         if (reading.exact) {
             nameNeighboursOfArguments(reading, scope);
-        }
-        if (reading.exact && !declaresData(task)) {
-            nameValuesOfSettings(reading, scope);
+            nameEditedArguments(reading, scope);
+            naming.follow(task, reading, scope);
         }
         if (inImage) {
             ImageFindings.correct(task, reading, environment.getOrDefault("HOME", ""));
@@ -98,31 +98,20 @@ public final class NameReader {
         return reading.findings;
     }
 
-    /** A task that has said which data it reads is believed: its settings may well list every other task's too. */
-    private static boolean declaresData(Task task) {
-        return task.inputs().stream()
-                .anyMatch(input -> !SettingsText.isNameOfOne(input)
-                        && Language.ofFile(input) == null
-                        && !task.found().contains(input));
-    }
-
-    /** A program that is given config.yaml may read any file that it names, from here or from beside it. */
-    private void nameValuesOfSettings(TaskReading reading, Scope scope) {
-        for (Reference settings : List.copyOf(reading.findings.references)) {
-            String path = settings.path();
-            if (!settings.use().reads() || !SettingsText.isNameOfOne(path) || !FilePaths.isInside(path)) {
-                continue;
+    /** A script that is given {@code a_R1.fq}, and replaces {@code _R1} in something, may read {@code a_R2.fq}. */
+    private static void nameEditedArguments(TaskReading reading, Scope scope) {
+        if (reading.findings.replacements.isEmpty()) {
+            return;
+        }
+        for (Reference word : List.copyOf(reading.findings.references)) {
+            if (word.use() == Reference.Use.READ && !word.glob() && !word.inScript()) {
+                String start = word.path().startsWith("/") ? "" : WordMarks.FOLDER + "/";
+                reading.findings.replacements.stream()
+                        .filter(edit -> word.path().contains(edit.old()))
+                        .map(edit -> start + word.path().replace(edit.old(), edit.replacement()))
+                        .filter(edited -> reading.view.isFile(reading.pathOf(edited, scope)))
+                        .forEach(edited -> reading.name(edited, Reference.Use.GUESSED, scope));
             }
-            // What is found there counts as a script's own strings do.
-            reading.open.add(path);
-            for (String name : scripts.namesInSettings(path)) {
-                reading.name(name, Reference.Use.GUESSED, scope);
-                if (path.contains("/") && !name.startsWith("/")) {
-                    reading.name(
-                            WordMarks.FOLDER + "/" + FilePaths.parent(path) + "/" + name, Reference.Use.GUESSED, scope);
-                }
-            }
-            reading.open.remove(reading.open.size() - 1);
         }
     }
 

@@ -95,6 +95,7 @@ final class TaskReading {
     void name(String word, Use use, Scope scope) {
         String path = pathOf(word, scope);
         if (path.isEmpty()) {
+            findings.readsUnknownPath |= use.reads() && !WordMarks.isKnown(word);
             return;
         }
         String whole = scope.absolute(word);
@@ -111,6 +112,17 @@ final class TaskReading {
         if (use == Use.REDIRECTED || (use == Use.WRITTEN && !view.isFolder(path))) {
             made(path);
         }
+    }
+
+    /** Whether the word leads to a folder that a program may take its data from, without being told which. */
+    boolean isFolderOfData(String word, Scope scope) {
+        String path = pathOf(word, scope);
+        return !path.isEmpty()
+                && view.isFolder(path)
+                && !view.containsFolder(view.absolute(path))
+                && !FilePaths.nameOf(path).startsWith(".")
+                && !FilePaths.nameOf(path).equals("renv")
+                && !Environments.isRoot(path, view);
     }
 
     /** From here on, what lies at the path is the task's own work. */
@@ -155,6 +167,8 @@ final class TaskReading {
         findings.called.addAll(script.called);
         findings.calledByPath.addAll(script.calledByPath);
         findings.maySpawn |= script.maySpawn;
+        findings.readsUnknownPath |= script.readsUnknownPath;
+        findings.replacements.addAll(script.replacements);
         findings.scripts.addAll(script.scripts);
         findings.variables.addAll(script.variables);
         findings.doubt(script.doubt);

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NameReaderTest {
     @TempDir
@@ -29,8 +30,8 @@ class NameReaderTest {
     void fill() throws IOException {
         folder = top.resolve("job");
         environment.putAll(Map.of("PATH", top + "/bin:/usr/bin:/bin", "HOME", top.toString(), "DATA", "d"));
-        write("a.txt", "b.txt\n");
-        for (String name : List.of("b.txt", "d/x.csv", "out", "res/old", "idx.1.bt2", "../far.txt")) {
+        write("list", "b.txt\n");
+        for (String name : List.of("a.txt", "b.txt", "d/x.csv", "out", "res/old", "idx.1.bt2", "../far.txt")) {
             write(name, "");
         }
     }
@@ -146,6 +147,106 @@ class NameReaderTest {
     }
 
     @Test
+    void filesThatAListNamesCountIfTheTaskMayOpenThem() throws IOException {
+        write("s.tsv", "id\tpath\none\td/x.csv\ntwo\td/gone.csv\n");
+        write("sheets/s.csv", "\uFEFF\"id\";\"reads\"\r\n1;\"with space.fq\"\r\n");
+        write("sheets/with space.fq", "");
+        write("c.yaml", "samples: s.tsv\n");
+        write("ids", "x\n");
+        assertAll("""
+                cat $(head -1 list) => b.txt list
+                f=$(sed -n 2p s.tsv | cut -f2); cat $f => d/x.csv s.tsv
+                cut -f2 s.tsv | xargs cat => d/x.csv s.tsv
+                tool --sheet sheets/s.csv => sheets/s.csv sheets/with space.fq
+                tool c.yaml => c.yaml d/x.csv s.tsv
+                xargs -I@ cat d/@.csv < ids => d/*.csv ids
+                xargs -I % cat d/%.csv < ids => d/*.csv ids
+                parallel cat d/{/.}.csv < ids => d/*.csv ids
+                wc -l s.tsv => s.tsv""");
+        assertThat(read(task("tool s.tsv").inputs(List.of("s.tsv"))).files()).contains("d/x.csv");
+        assertThat(read(task("tool s.tsv").inputs(List.of("b.txt"))).files()).doesNotContain("d/x.csv");
+    }
+
+    @Test
+    void aTaskThatReadsALongListOfFilesIsInDoubt() throws IOException {
+        StringBuilder many = new StringBuilder();
+        for (int i = 0; i <= 200; i++) {
+            write("many/" + i, "");
+            many.append("many/").append(i).append('\n');
+        }
+        write("many.txt", many.toString());
+        write("long.txt", "b.txt\n" + "-\r\n".repeat(30_000) + "d/x.csv\n");
+        write("data.txt", "1.5,2.5\n".repeat(30_000));
+
+        assertThat(read("tool many.txt").doubt()).contains("long list of files 'many.txt'");
+        assertThat(read("tool long.txt").doubt()).contains("long list of files 'long.txt'");
+        assertThat(read(task("tool many.txt").inputs(List.of("many"))).doubt()).isEmpty();
+        assertFiles("tool data.txt", "data.txt");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"make out", "make -C d", "cd d; ninja", "pdflatex a.txt", "grep -rA 2 x --include=*.csv"})
+    void aProgramThatFindsItsOwnInputsIsInDoubtUnlessTheyAreDeclared(String command) {
+        assertThat(read(command).doubt()).contains("whole folder");
+        assertThat(read(task(command).inputs(List.of("b.txt"))).doubt()).isEmpty();
+    }
+
+    @Test
+    void aMakefileCountsBesideTheDeclaredInputs() throws IOException {
+        write("Makefile", "");
+        assertThat(read(task("make").inputs(List.of("b.txt"))).files()).containsExactly("Makefile");
+    }
+
+    @Test
+    void whatASourceIncludesCounts() throws IOException {
+        write("src/m.c", "#include <stdio.h>\n # include \"k.h\"\n");
+        write("src/k.h", "#include \"../top.h\"\n#include \"k.h\"\n");
+        write("top.h", "");
+        write("p.f90", "  INCLUDE 'b.txt'\n");
+        assertAll("""
+                gcc -c src/m.c => src/k.h src/m.c top.h
+                gcc src/*.c => src/*.c src/k.h top.h
+                gfortran p.f90 => b.txt p.f90
+                wc src/m.c => src/m.c""");
+    }
+
+    @Test
+    void aFolderThatAScriptOrItsSettingsNameCountsWhole() throws IOException {
+        write("src/raw/y.csv", "");
+        write("src/beside.py", "D = Path(__file__).parent / \"raw\"\n");
+        write("src/joined.py", "D = os.path.join(os.path.dirname(__file__), 'raw')\n");
+        write("src/one.py", "open(HERE / 'raw' / 'y.csv')\n");
+        write("src/up.py", "D = '../d'\n");
+        write("src/gap.py", "open(f'../d/{name}.csv')\n");
+        write("logs/run", "");
+        write("c.json", "{\"dir\": \"d/\", \"write_to\": \"logs\", \"root\": \".\", \"mode\": \"fast\"}");
+        write("c.ini", "[p]\ndir = d\noutdir = src\n");
+        assertAll("""
+                python3 src/beside.py => src/beside.py src/raw/*
+                python3 src/joined.py => src/joined.py src/raw/*
+                python3 src/one.py => src/one.py src/raw/y.csv
+                cd src; python3 up.py => d/* src/up.py
+                cd src; python3 gap.py => d/*.csv src/gap.py
+                tool c.json => c.json d/*
+                tool c.ini => c.ini d/*
+                perl -e 'for (<d/*.csv>) { show() }' => d/*.csv
+                awk -v s=b 'BEGIN { while ((getline l < (s ".txt")) > 0) print l }' => *.txt""");
+    }
+
+    @Test
+    void anArgumentAsAScriptEditsItCounts() throws IOException {
+        write("d/s_R1.fq", "");
+        write("d/s_R2.fq", "");
+        write("p.py", "mate = sys.argv[1].replace('_R1', '_R2')\n");
+        write("p.R", "mate <- sub('_R1', '_R2', args[1])\n");
+        write("p.pl", "($mate = $ARGV[0]) =~ s/_R1/_R2/;\n");
+        assertAll("""
+                python3 p.py d/s_R1.fq => d/s_R1.fq d/s_R2.fq p.py
+                Rscript p.R d/s_R1.fq => d/s_R1.fq d/s_R2.fq p.R
+                perl p.pl d/s_R1.fq => d/s_R1.fq d/s_R2.fq p.pl""");
+    }
+
+    @Test
     void gzipAddsItsEnding() throws IOException {
         write("z.txt.gz", "");
         assertAll("""
@@ -174,7 +275,7 @@ class NameReaderTest {
             python3 -c 'open("d/" + name + ".csv")' => d/* d/*.csv
             python3 -c 'open(sys.argv[1] + ".csv")' d/x => d/x*.csv
             python3 -c 'open(f"{sys.argv[1]}.csv")' d/x => d/x*.csv
-            python3 -c 'open(sys.argv[1].replace("_1.fq", ".csv"))' d/x_1.fq => d/x*.csv
+            python3 -c 'open(sys.argv[1].replace("_1.fq", ".csv"))' d/x_1.fq => d/x*.csv d/x.csv
             python3 -c 'Path(sys.argv[1]).with_suffix(".txt")' a.bam => *.txt
             python3 -c 'open(here + "/a.txt")' => a.txt
             python3 -c 'open(f"{here}/a.txt")' => a.txt
@@ -227,9 +328,9 @@ class NameReaderTest {
                 sh <<'END'\\ncat a.txt\\nEND\\ncat b.txt => a.txt b.txt
                 cat <<END\\nit's b.txt\\n$(cat d/x.csv)\\nEND => d/x.csv
                 (cd d && cat x.csv); cat a.txt => a.txt d/x.csv
-                xargs cat < a.txt => a.txt b.txt
+                xargs cat < list => b.txt list
                 echo b.txt | xargs -n 1 cat => b.txt
-                while read -r f; do cat "$f"; done < a.txt => a.txt b.txt
+                while read -r f; do cat "$f"; done < list => b.txt list
                 cat d/$(pick).csv => d/*.csv
                 awk 'BEGIN { getline x < "a.txt" }' => a.txt
                 python3 -c "print(open('a.txt').read())" => a.txt

@@ -27,9 +27,9 @@ import picocli.CommandLine.Parameters;
 public final class NodePauseCommand extends Subcommand {
     @Parameters(
             arity = "0..2",
-            paramLabel = "NODE",
+            paramLabel = "[NODE] [TIME]",
             hideParamSyntax = true,
-            description = "The node, then for how long. Default: this machine, until 'node resume'.")
+            description = "The node, then for how long, such as 2h. Default: this machine, until 'node resume'.")
     List<String> words = new ArrayList<>();
 
     @Override

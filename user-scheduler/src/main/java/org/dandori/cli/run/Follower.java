@@ -193,10 +193,10 @@ public final class Follower {
                 if (!FinishedOutputs.complete(context, session, new JobRef(job, ""))) {
                     return Exit.FAILED;
                 }
-                if (summary.state() == State.DONE && !SweptValues.stillStand(context, summary)) {
+                int status = conclude(summary, lone);
+                if (summary.state() != State.CANCELLED && !SweepCheck.stillStand(context, summary)) {
                     return Exit.FAILED;
                 }
-                int status = conclude(summary, lone);
                 return ownStatus && lone && status != Exit.DONE
                         ? Exit.of(new JobRef(job, "")
                                 .firstPage(session, List.of(), 1)

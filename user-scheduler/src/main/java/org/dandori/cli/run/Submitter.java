@@ -16,7 +16,6 @@ import org.dandori.cli.Context;
 import org.dandori.cli.Session;
 import org.dandori.cli.Values;
 import org.dandori.cli.failures.OnEnd;
-import org.dandori.cli.job.JobRef;
 import org.dandori.cli.terminal.LocalWindow;
 import org.dandori.engine.custom.PolicyChoice;
 import org.dandori.internal.folder.Drafts;
@@ -184,11 +183,7 @@ public final class Submitter {
             try {
                 Submission.Submitted submitted = session.exchange(client -> send(client, files));
                 submitted.notes().forEach(context::warn);
-                if (!loaded.sweptOutputs().isEmpty()) {
-                    JobRef job = new JobRef(submitted.job(), "");
-                    SweptValues.note(
-                            context, job.firstPage(session, List.of(), 0).summary(), loaded.sweptOutputs());
-                }
+                SweepCheck.note(context, session, submitted.job(), loaded, after);
                 arrangeEnd(session, submitted.job());
                 return submitted.job();
             } catch (RefusedException refused) {

@@ -112,7 +112,7 @@ final class Formats {
         all.put("file of an output folder's contents in .dandori", named("OutputTree.OutputContents"));
         all.put("file of an output that is set aside in .dandori", named("SetAside.OutputJournal"));
         all.put("file of a task's children in .dandori", named("SpawnNotes.SpawnNote"));
-        all.put("file of a job's swept values in .dandori", named("SweptValues.SweepNote"));
+        all.put("file of a job's swept values in .dandori", named("SweepCheck.SweepNote"));
         all.put("file of a first rank's run in .dandori", named("Making"));
         all.put("file of the recorded domain", RecordedDomain.class);
         all.put("file of a login", Credential.class);

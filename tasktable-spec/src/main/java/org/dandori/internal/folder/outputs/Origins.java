@@ -74,16 +74,34 @@ public final class Origins {
         }
         List<Found> all = new ArrayList<>();
         for (Path root : roots) {
-            for (String shelf : List.of(FilePaths.MADE, FilePaths.ORIGINS)) {
-                for (Path each :
-                        Files.isReadable(root.resolve(shelf)) ? Disk.children(root.resolve(shelf)) : List.<Path>of()) {
-                    read(each).flatMap(record -> match(root, record, spellings)).ifPresent(all::add);
-                }
+            for (Path each : recordsIn(root)) {
+                read(each).flatMap(record -> match(root, record, spellings)).ifPresent(all::add);
             }
         }
         return all.stream()
                 .max(Comparator.comparing((Found found) -> found.changed().isEmpty())
                         .thenComparingDouble(Found::finished));
+    }
+
+    /** The paths that runs have made in a job's folder, less those recorded under these {@link OutputRecord#keyOf keys}. */
+    public static Set<String> madeApartFrom(Path root, Set<String> keys) throws IOException {
+        Set<String> paths = new HashSet<>();
+        for (Path each : recordsIn(root)) {
+            if (!keys.contains(String.valueOf(each.getFileName()))) {
+                read(each).ifPresent(record -> record.outputs().forEach(file -> paths.add(file.path())));
+            }
+        }
+        return paths;
+    }
+
+    private static List<Path> recordsIn(Path root) throws IOException {
+        List<Path> records = new ArrayList<>();
+        for (String shelf : List.of(FilePaths.MADE, FilePaths.ORIGINS)) {
+            if (Files.isReadable(root.resolve(shelf))) {
+                records.addAll(Disk.children(root.resolve(shelf)));
+            }
+        }
+        return records;
     }
 
     /** With its links resolved, as far as it exists. */

@@ -222,6 +222,11 @@ public final class Declarations {
         return doubt;
     }
 
+    /** What its patterns match of tasks that it no longer has, in words for its user; empty if nothing. */
+    String leftovers() throws IOException {
+        return Leftovers.warning(folder, tasks, writers, reader.view());
+    }
+
     /** Whether a task may add others, which may have inputs. */
     boolean maySpawn() {
         return maySpawn;

@@ -59,6 +59,7 @@ public final class JobFiles {
     private final long began = System.nanoTime();
     private final Purpose purpose;
     private final ProjectBounds project;
+    private final String leftovers;
 
     /**
      * What the folder is read for.
@@ -96,6 +97,7 @@ public final class JobFiles {
             declared = only.isEmpty()
                     ? whole
                     : new Declarations(root, asked.env(), chosen(table, whole.tasks(), only, named));
+            leftovers = whole.leftovers();
             programs = declared.programs(folder);
             Set<String> done = Objects.requireNonNullElse(purpose.done(), Set.of());
             Map<String, DataFile> stated = Map.copyOf(facts);
@@ -255,6 +257,9 @@ public final class JobFiles {
         }
         if (!declared.doubt().isEmpty()) {
             say.accept(declared.doubt());
+        }
+        if (!leftovers.isEmpty()) {
+            say.accept(leftovers);
         }
         List<FileEntry> uploaded = sharing.upload() ? upload(client, say) : List.of();
         List<String> reused = new ArrayList<>();

@@ -125,7 +125,8 @@ final class Each {
             List<String> paths = Globs.expand(folder, pattern);
             if (paths.isEmpty()) {
                 throw new InputException(
-                        "no file matches " + Printable.quote(pattern) + " in " + Printable.line(folder.toString()));
+                        "no file matches " + Printable.quote(pattern) + " in " + Printable.line(folder.toString())
+                                + "; to sweep over files that a task makes, have it call 'dandori spawn'");
             }
             return paths;
         } catch (IOException e) {

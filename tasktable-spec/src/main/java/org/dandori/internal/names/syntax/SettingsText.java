@@ -12,7 +12,23 @@ public final class SettingsText {
     private static final Pattern SEPARATOR = Pattern.compile("[\\n\\r\"'=:,\\[\\]{}]| #|^ *- ", Pattern.MULTILINE);
     private static final Pattern FILE_NAME = Pattern.compile("[^\\s*?$%<>|][^*?$%<>|]{0,240}\\.[A-Za-z]\\w{0,9}");
 
+    private static final Pattern PLAIN_SETTING = Pattern.compile(
+            "(?m)\\b([\\w.-]{1,64})[\"']?[ \\t]*+[=:][ \\t]*+[\"']?([\\w.][\\w./-]{0,240})[\"']?[ \\t]*+(?:[,}#]|$)");
+    private static final Pattern FOR_WRITING =
+            Pattern.compile("(?i)(?<![a-z])(?:out|result|log|te?mp|cache|save|checkpoint|scratch)");
+
     private SettingsText() {}
+
+    /** The values that could be folders, less those whose key or name says that things are written there. */
+    public static List<String> possibleFolders(String text) {
+        return PLAIN_SETTING
+                .matcher(COMMENT.matcher(text).replaceAll(""))
+                .results()
+                .filter(setting -> !FOR_WRITING.matcher(setting.group()).find())
+                .map(setting -> setting.group(2).replaceAll("/+$", ""))
+                .distinct()
+                .toList();
+    }
 
     public static boolean isNameOfOne(String path) {
         return NAME.matcher(path).matches();

@@ -30,11 +30,16 @@ public record SourceText(String code, List<Literal> literals) {
     private static final Pattern JOINED_THROUGH = Pattern.compile("\\s*([+.*,])[\\w$.\\[\\](){}> -]+?\\1\\s*");
 
     /** The code before a string that is joined to the end of something else. */
-    private static final Pattern APPENDS = Pattern.compile(
-            "(?:[\\w\\])}] *\\+|[\\w\\])}] +[.*]|\\$[\\w\\[\\]{}]+\\.|\\bpaste0\\([\\w$.\\[\\] ]+,) *$");
+    private static final Pattern APPENDS =
+            Pattern.compile("(?:[\\w\\])}] *\\+|[\\w\\])}] +[.*]|\\$[\\w\\[\\]{}]+\\.|\\bpaste0\\([\\w$.\\[\\] ]+,"
+                    + "|\\bgetline\\b[^;]*<[ (]*[\\w$\\[\\]]+) *$");
 
     /** The code before a string that replaces the end of another. */
     private static final Pattern REPLACES = Pattern.compile("(?:\\bwith_suffix\\(|\\b(?:replace|g?sub)\\(r?\"\",) *$");
+
+    private static final Pattern REPLACING_CALL =
+            Pattern.compile("\\b(?:replace|g?sub|str_replace\\w*)\\((?:[\\w$.\\[\\]]+, *)?r?\"\", *r?$");
+    private static final Pattern SUBSTITUTION = Pattern.compile("\\bs/([\\w.\\\\-]{1,64})\\$?/([\\w.-]{0,64})/");
 
     private static final Pattern END_OF_PATH = Pattern.compile("[\\w./-]*\\.[A-Za-z]\\w{0,9}");
 
@@ -44,6 +49,27 @@ public record SourceText(String code, List<Literal> literals) {
      * @param written whether it seems to name a file that the program writes
      */
     public record Literal(String text, String before, boolean written) {}
+
+    public record Replacement(String old, String replacement) {}
+
+    /** The texts that the program replaces by others, in whatever string. */
+    public List<Replacement> replacements() {
+        List<Replacement> found = new ArrayList<>();
+        for (int i = 1; i < literals.size(); i++) {
+            Literal first = literals.get(i - 1);
+            if (REPLACING_CALL.matcher(literals.get(i).before()).find()
+                    && !first.before().equals(literals.get(i).before())) {
+                found.add(new Replacement(
+                        first.text().replaceAll("[\\\\^$]", ""), literals.get(i).text()));
+            }
+        }
+        SUBSTITUTION
+                .matcher(code)
+                .results()
+                .forEach(edit -> found.add(new Replacement(edit.group(1).replace("\\", ""), edit.group(2))));
+        found.removeIf(edit -> edit.old().isEmpty());
+        return found;
+    }
 
     public static SourceText of(String text) {
         StringBuilder code = new StringBuilder();
