@@ -1,11 +1,13 @@
 package org.dandori.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -128,9 +130,15 @@ class StormTest {
                     .as("threads of the %s", victim.name())
                     .isLessThanOrEqualTo(before.threads() + SPARE_THREADS);
         });
-        Holdings after = Holdings.of(process);
-        System.out.println(victim.name() + ": " + before + " before, " + after + " after");
-        assertThat(after.heap()).as("heap of the %s", victim.name()).isLessThan(before.heap() + SPARE_HEAP);
+        // The manager keeps an ended job's tasks for a minute after they were last asked for.
+        await().atMost(Lab.PATIENCE.plusMinutes(1))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofSeconds(5))
+                .pollInSameThread()
+                .untilAsserted(() -> assertThat(Traces.heap(process))
+                        .as(() -> "heap of the " + victim.name() + "\n" + Traces.largestClasses(process))
+                        .isLessThan(before.heap() + SPARE_HEAP));
+        System.out.println(victim.name() + ": " + before + " before, " + Holdings.of(process) + " after");
     }
 
     private static List<String> labels(Storm storm) throws IOException {

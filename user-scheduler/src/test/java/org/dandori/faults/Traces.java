@@ -29,9 +29,16 @@ final class Traces {
 
     /** Bytes that survive a full collection. */
     static long heap(ProcessHandle process) {
-        String histogram =
-                Tools.run(Jvms.tool("jcmd"), "-J-XX:TieredStopAtLevel=1", "" + process.pid(), "GC.class_histogram");
+        String histogram = histogram(process);
         return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
+    }
+
+    static String largestClasses(ProcessHandle process) {
+        return String.join("\n", histogram(process).lines().limit(25).toList());
+    }
+
+    private static String histogram(ProcessHandle process) {
+        return Tools.run(Jvms.tool("jcmd"), "-J-XX:TieredStopAtLevel=1", "" + process.pid(), "GC.class_histogram");
     }
 
     /** The living processes whose command line or environment mentions the text. */
