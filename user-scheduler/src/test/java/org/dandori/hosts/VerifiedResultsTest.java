@@ -545,6 +545,26 @@ class VerifiedResultsTest {
                 .doesNotContain("own.n");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void aFileThatIsNamedOnlyInAListIsBroughtAndCompared(String placement) throws IOException {
+        begin(placement);
+        write("data/a.txt", "one");
+        write("sheet.tsv", "id\tpath\na\tdata/a.txt\n");
+        String table = """
+                tasks:
+                - {id: pick, run: "cat $(tail -1 sheet.tsv | cut -f2) > picked", outputs: [picked]}
+                - {id: count, run: "wc -c data/a.txt > size.txt", outputs: [size.txt]}
+                - {id: report, run: "awk '{ print $1 }' size.txt > size", outputs: [size]}
+                """;
+        assertThat(ran(run(table))).hasSize(3);
+        assertThat(ran(run(table))).isEmpty();
+
+        write("data/a.txt", "two");
+        assertThat(ran(run(table))).containsExactly("pick", "count");
+        assertThat(folder.resolve("picked")).hasContent("two");
+    }
+
     @Test
     void aSweepWhoseOwnOutputsMatchItsGlobIsWhole() throws IOException {
         begin(PLACE);

@@ -18,6 +18,7 @@ import org.dandori.internal.names.syntax.ListText;
 import org.dandori.internal.names.syntax.SettingsText;
 import org.dandori.internal.names.syntax.WordMarks;
 import org.dandori.internal.paths.FilePaths;
+import org.dandori.internal.paths.PathSet;
 import org.dandori.internal.text.Printable;
 import org.dandori.internal.text.Vocabulary;
 import org.dandori.table.Task;
@@ -37,7 +38,7 @@ final class NamingFiles {
     private final FolderView view;
     private final Map<String, List<String>> settings = new HashMap<>();
     private final Map<String, List<String>> includes = new HashMap<>();
-    private final Map<List<String>, Listed> lists = new HashMap<>();
+    private final Map<List<Object>, Listed> lists = new HashMap<>();
 
     /** @param files the absolute spellings of those that exist */
     private record Listed(List<String> files, boolean whole) {}
@@ -47,36 +48,42 @@ final class NamingFiles {
     }
 
     void follow(Task task, TaskReading reading, Scope scope) {
-        boolean opensMore =
-                reading.findings.readsUnknownPath || !OPENING_ONLY_ARGUMENTS.containsAll(reading.findings.called);
-        if (!declaresData(task, scope, opensMore)) {
-            for (String path : read(reading, SettingsText::isNameOfOne)) {
+        PathSet outputs = new PathSet(task.outputs());
+        // An earlier result is set aside before the start, and a script has been read by better rules.
+        Predicate<String> given = path -> !outputs.covers(path) && !reading.findings.scripts.contains(path);
+        if (!declaresData(task, reading, scope)) {
+            for (String path : read(reading, given.and(SettingsText::isNameOfOne))) {
                 nameFrom(path, settings.computeIfAbsent(path, this::namesInSettings), reading, scope);
             }
-            for (String path : opensMore ? read(reading, ListText::mayBeOne) : List.<String>of()) {
+            for (String path : opensMore(reading) ? read(reading, given.and(ListText::mayBeOne)) : List.<String>of()) {
                 followList(path, reading, scope);
             }
         }
-        if (opensMore) {
-            followIncludes(reading, scope);
+        if (opensMore(reading)) {
+            followIncludes(given, reading, scope);
         }
     }
 
+    private static boolean opensMore(TaskReading reading) {
+        return reading.findings.readsUnknownPath || !OPENING_ONLY_ARGUMENTS.containsAll(reading.findings.called);
+    }
+
     /** A task that has said which data it reads is believed: its settings may well list every other task's too. */
-    private boolean declaresData(Task task, Scope scope, boolean opensMore) {
+    private boolean declaresData(Task task, TaskReading reading, Scope scope) {
         return task.inputs().stream()
                 .anyMatch(input -> !SettingsText.isNameOfOne(input)
                         && Language.ofFile(input) == null
                         && !task.found().contains(input)
-                        && !(opensMore
+                        && !(opensMore(reading)
                                 && ListText.mayBeOne(input)
-                                && !listedIn(input, scope).files().isEmpty()));
+                                && !listedIn(input, reading, scope).files().isEmpty()));
     }
 
     /** The files of a kind that the task is known to read by now. */
     private List<String> read(TaskReading reading, Predicate<String> kind) {
         return reading.findings.references.stream()
-                .filter(each -> each.use().reads() && each.use() != Use.INSTALLED && !each.glob())
+                .filter(each ->
+                        each.use().reads() && each.use() != Use.INSTALLED && each.use() != Use.CODE && !each.glob())
                 .map(Reference::path)
                 .filter(path -> FilePaths.isInside(path) && kind.test(path))
                 .distinct()
@@ -117,7 +124,7 @@ final class NamingFiles {
     }
 
     private void followList(String path, TaskReading reading, Scope scope) {
-        Listed listed = listedIn(path, scope);
+        Listed listed = listedIn(path, reading, scope);
         if (listed.whole()) {
             nameFrom(path, listed.files(), reading, scope);
         } else {
@@ -125,12 +132,15 @@ final class NamingFiles {
         }
     }
 
-    private Listed listedIn(String path, Scope scope) {
-        return lists.computeIfAbsent(List.of(path, scope.dir), unused -> {
-            Function<String, Stream<String>> existing = text -> ListText.possibleFiles(text)
-                    .flatMap(name -> spellings(name, path, scope).stream()
-                            .filter(spelling -> view.isFile(view.normalize(spelling)))
-                            .limit(1));
+    private Listed listedIn(String path, TaskReading reading, Scope scope) {
+        // Names after counts are mostly a report, unless the shell is seen to pick paths out of something.
+        boolean counted = reading.findings.readsUnknownPath;
+        return lists.computeIfAbsent(List.of(path, scope.dir, counted), unused -> {
+            Function<String, Stream<String>> existing =
+                    text -> ListText.possibleFiles(counted ? text : ListText.withoutCounts(text))
+                            .flatMap(name -> spellings(name, path, scope).stream()
+                                    .filter(spelling -> view.isFile(view.normalize(spelling)))
+                                    .limit(1));
             // Most such files are data, which their start shows.
             if (existing.apply(view.text(path, ListText.TELLING_START))
                     .findAny()
@@ -143,11 +153,13 @@ final class NamingFiles {
         });
     }
 
-    private void followIncludes(TaskReading reading, Scope scope) {
+    private void followIncludes(Predicate<String> given, TaskReading reading, Scope scope) {
         Deque<String> waiting = new ArrayDeque<>();
         for (Reference reference : reading.findings.references) {
             if (reference.use().reads() && IncludeLines.mayBeIn(reference.path())) {
-                view.matches(reference).stream().filter(FilePaths::isInside).forEach(waiting::add);
+                view.matches(reference).stream()
+                        .filter(given.and(FilePaths::isInside))
+                        .forEach(waiting::add);
             }
         }
         Set<String> seen = new HashSet<>(waiting);

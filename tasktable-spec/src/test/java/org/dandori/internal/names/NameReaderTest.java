@@ -153,7 +153,14 @@ class NameReaderTest {
         write("sheets/with space.fq", "");
         write("c.yaml", "samples: s.tsv\n");
         write("ids", "x\n");
+        write("counts.txt", "  3 d/x.csv\n");
+        write("out", "b.txt\n");
+        write("run", "#!/bin/sh\n# not a.txt\ndate >> b.txt\n");
         assertAll("""
+                tool counts.txt => counts.txt
+                cat $(awk '$1 == 3 { print $2 }' counts.txt) => counts.txt d/x.csv
+                tool a.txt out => a.txt
+                ./run => run
                 cat $(head -1 list) => b.txt list
                 f=$(sed -n 2p s.tsv | cut -f2); cat $f => d/x.csv s.tsv
                 cut -f2 s.tsv | xargs cat => d/x.csv s.tsv

@@ -15,7 +15,14 @@ public final class ListText {
     private static final Pattern SEPARATOR = Pattern.compile("[\\n\\t,;\"'|]");
     private static final Pattern LIKE_A_PATH = Pattern.compile("\\.[A-Za-z]\\w{0,9}$|[A-Za-z][\\w.-]{0,64}/|/[A-Za-z]");
 
+    private static final Pattern COUNTED = Pattern.compile("(?m)^ *+(?:\\d++ ++){1,4}+\\S++$");
+
     private ListText() {}
+
+    /** Less the lines that {@code wc} and {@code uniq -c} print. */
+    public static String withoutCounts(String text) {
+        return COUNTED.matcher(text).replaceAll("");
+    }
 
     public static boolean mayBeOne(String path) {
         return NAME.matcher(path).matches();
