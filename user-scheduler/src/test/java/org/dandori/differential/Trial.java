@@ -291,7 +291,7 @@ final class Trial {
         List<String> faults = project.faults();
         check(faults.isEmpty(), "exit 0, but:\n  " + String.join("\n  ", faults) + "\nThese ran: " + traps.ran());
         try {
-            // A node deletes them, perhaps a moment after the job's end. One that was killed does so when it is back.
+            // A node deletes them, perhaps a moment after the job's end.
             await().atMost(Duration.ofSeconds(30))
                     .pollDelay(Duration.ZERO)
                     .pollInSameThread()

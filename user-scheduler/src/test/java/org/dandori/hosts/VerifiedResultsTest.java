@@ -406,6 +406,11 @@ class VerifiedResultsTest {
         user.run("wait", job).succeeded();
         Lab.until(() -> assertThat(folder.resolve("mid")).doesNotExist());
 
+        // As if the node had died with the order to delete it.
+        write("mid", "1\n");
+        user.run("wait", job).succeeded();
+        assertThat(folder.resolve("mid")).doesNotExist();
+
         write("mid", "an older one, of which there is no record\n");
         Disk.deleteTree(folder.resolve(".dandori"));
         run(table.formatted(2, "mended", "private")).succeeded();

@@ -67,7 +67,7 @@ public final class Publication implements Closeable {
             folder.rights().run(() -> addFolder(file));
             return;
         }
-        Path draft = folder.rights().call(() -> draftFor(file.path()));
+        Path draft = folder.rights().call(() -> draftForFile(file.path()));
         try (FileChannel out = folder.rights()
                 .call(() -> FileChannel.open(
                         draft,
@@ -92,14 +92,20 @@ public final class Publication implements Closeable {
         }
     }
 
+    private Path draftForFile(String path) throws IOException {
+        Path place = folder.root().resolve(path);
+        if (!newFolders.containsKey(FilePaths.parent(path)) && Files.isDirectory(place, LinkOption.NOFOLLOW_LINKS)) {
+            throw new FileSystemException(place.toString(), null, "a folder is in the way");
+        }
+        return draftFor(path);
+    }
+
+    /** Another process may be making the same folder at this moment. The two are merged at the commit. */
     private Path draftFor(String path) throws IOException {
         Path place = folder.root().resolve(path);
         Path newParent = newFolders.get(FilePaths.parent(path));
         if (newParent != null) {
             return newParent.resolve(String.valueOf(place.getFileName()));
-        }
-        if (Files.isDirectory(place, LinkOption.NOFOLLOW_LINKS)) {
-            throw new FileSystemException(place.toString(), null, "a folder is in the way");
         }
         folder.makeFolders(place.resolveSibling(""));
         if (FilePaths.isOwn(path)) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.junit.jupiter.api.Test;
@@ -59,6 +62,28 @@ class FolderTest {
         assertThat(other).hasContent("mine");
         assertThat(link).hasContent("new");
         assertThat((Integer) Files.getAttribute(link, "unix:mode") & 07777).isEqualTo(0640);
+    }
+
+    @Test
+    void aFolderThatSomeoneElseIsMakingIsNotInTheWay() throws IOException {
+        File tree = root.resolve("tree").toFile();
+        AtomicBoolean over = new AtomicBoolean();
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> {
+            while (!over.get()) {
+                assertThat(tree.mkdir() && tree.delete()).isTrue();
+            }
+        });
+        try {
+            for (int round = 0; round < 2000; round++) {
+                try (Publication publication = new Publication(new Folder(root, Rights.OWN), false)) {
+                    publication.add(new FileEntry("tree", "", 0, 0755 | FileEntry.FOLDER, List.of()), out -> {});
+                }
+            }
+        } finally {
+            over.set(true);
+            other.join();
+        }
+        assertThat(root).isEmptyDirectory();
     }
 
     @Test

@@ -52,20 +52,31 @@ public final class FinishedOutputs {
             }
             return report.problems().isEmpty() || !OutputDelivery.isHere(left);
         } catch (RefusedException notTheOwner) {
-            if (notTheOwner.code() != Refusal.Code.NOT_FOUND && notTheOwner.code() != Refusal.Code.FORBIDDEN) {
-                throw notTheOwner;
-            }
+            rethrowUnlessAnothersJob(notTheOwner);
             return true;
         }
     }
 
     /** A node deletes temporary files too, but may be down, or a moment later than this command's end. */
     static void sweep(Session session, String job) throws IOException, InterruptedException {
-        FileRequest.Listing spare =
-                session.exchange(client -> new OutputDelivery(client, job).list("", FileRequest.Kind.DELETED));
-        new Folder(Path.of(spare.folder()), Rights.OWN)
-                .deleteUnchanged(spare.tasks().stream()
-                        .flatMap(task -> task.files().stream())
-                        .toList());
+        try {
+            FileRequest.Listing spare =
+                    session.exchange(client -> new OutputDelivery(client, job).list("", FileRequest.Kind.DELETED));
+            if (!spare.tasks().isEmpty() && OutputDelivery.isHere(spare)) {
+                new Folder(Path.of(spare.folder()), Rights.OWN)
+                        .deleteUnchanged(spare.tasks().stream()
+                                .flatMap(task -> task.files().stream())
+                                .toList());
+            }
+        } catch (RefusedException refused) {
+            rethrowUnlessAnothersJob(refused);
+        }
+    }
+
+    /** Anyone may wait for a job, but only its owner is told of its files. */
+    private static void rethrowUnlessAnothersJob(RefusedException refused) {
+        if (refused.code() != Refusal.Code.NOT_FOUND && refused.code() != Refusal.Code.FORBIDDEN) {
+            throw refused;
+        }
     }
 }

@@ -83,7 +83,11 @@ public final class WaitCommand extends ReportingCommand {
         if (output) {
             follower.showOutput();
         }
-        return follower.follow();
+        int status = follower.follow();
+        if (status <= Exit.FAILED) {
+            FinishedOutputs.sweep(session, ref.job());
+        }
+        return status;
     }
 
     private static int awaitTasks(Context context, Session session, JobRef ref)
