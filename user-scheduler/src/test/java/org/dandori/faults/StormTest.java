@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.dandori.cli.Account;
 import org.dandori.cli.Lab;
 import org.dandori.hosts.Host;
 import org.dandori.hosts.Tools;
@@ -74,11 +75,7 @@ class StormTest {
             System.out.printf(
                     "Seed %d, %d rounds in %.0f s: %s%n", SEED, ROUNDS, (System.nanoTime() - began) / 1e9, storm.tally);
             diaries.calm(true);
-            for (String job : storm.accepted) {
-                Lab.until(() -> assertThat(storm.user.status(job).get("ended").isNull())
-                        .as(() -> storm.user.run("why", job).out())
-                        .isFalse());
-            }
+            storm.accepted.forEach(job -> awaitEnd(storm.user, job));
             storm.lab.awaitNodes("a", "b", "c");
             Lab.until(() -> assertThat(Traces.processes(root + "/").stream()
                             .filter(process -> Traces.read(process, "environ").contains("DANDORI_TASK=")))
@@ -117,6 +114,25 @@ class StormTest {
             for (Victim.Command agent : storm.agents.keySet()) {
                 assertThat(agent.said()).doesNotContain("\tat ", "Exception");
             }
+        }
+    }
+
+    /** A long storm may strike one task so often that it fails, as it should. It is then retried, as its user would. */
+    private static void awaitEnd(Account user, String job) {
+        Lab.until(() -> assertThat(user.status(job).get("ended").isNull())
+                .as(() -> user.run("why", job).out())
+                .isFalse());
+        List<String> reasons = new ArrayList<>();
+        user.status(job).get("tasks").forEach(task -> {
+            if (task.get("state").asText().equals("failed")) {
+                reasons.add(task.get("reason").asText());
+            }
+        });
+        if (!reasons.isEmpty()) {
+            assertThat(reasons).allMatch(reason -> reason.startsWith("its node went down"));
+            System.out.printf("Job %s is retried for %d tasks that were lost too often%n", job, reasons.size());
+            user.run("retry", job).succeeded();
+            user.awaitJob(job, "done");
         }
     }
 
