@@ -3,6 +3,7 @@ package org.dandori.differential;
 import static org.awaitility.Awaitility.await;
 import static org.dandori.differential.Workflow.TABLE;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -279,8 +280,15 @@ final class Trial {
 
     private void rerunUnchanged() throws Exception {
         story.add("change nothing");
-        done(user.type("run", TABLE));
+        Result result = user.type("run", TABLE, "--json");
+        done(result);
         Set<String> needless = new TreeSet<>(traps.ran());
+        for (JsonNode task : result.json().get("tasks")) {
+            // Another seed's kill may have taken the node that was to decide, and nobody knows what it had begun.
+            if (task.get("attemptCount").asInt() > 1) {
+                needless.remove(task.get("id").asText().split("-", 2)[0]);
+            }
+        }
         needless.removeAll(project.workflow().neverUpToDate());
         check(needless.isEmpty(), "nothing changed, but these ran: " + needless);
         tally.add("unchanged reruns", 1);
