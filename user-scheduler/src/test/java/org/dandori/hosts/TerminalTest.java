@@ -157,6 +157,10 @@ class TerminalTest {
         user.pipe("c\n", "run", "--tty", "--outputs", "typed", "--", "cat >typed")
                 .succeeded();
         assertThat(lab.read("typed")).isEqualTo("c\n");
+        String longLines = "é".repeat(50_000) + "\n" + "x".repeat(2000) + "\n" + "y\n".repeat(3000) + "z".repeat(6000);
+        user.pipe(longLines, "run", "--tty", "--outputs", "typed", "--", "cat >typed")
+                .succeeded();
+        assertThat(lab.read("typed")).isEqualTo(longLines + "\n");
         assertThat(user.run("run", "--tty", "--", "kill -KILL $$").exited(137).err())
                 .contains("SIGKILL");
         assertThat(user.run("run", "--tty", "--retries", "1", "--", "true")

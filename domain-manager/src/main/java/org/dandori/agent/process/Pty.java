@@ -115,6 +115,12 @@ public final class Pty implements AutoCloseable {
         return closed ? 0 : (int) Math.max(0, Libc.Terminals.write(master, keys, keys.length));
     }
 
+    /** Whether the kernel gathers and edits each line before the program reads it. */
+    public synchronized boolean editsLines() {
+        int[] settings = new int[SETTINGS_WORDS];
+        return !closed && Libc.Terminals.tcgetattr(slave, settings) == 0 && (settings[LOCAL_FLAGS] & ICANON) != 0;
+    }
+
     public synchronized boolean hasUnreadInput() {
         return !closed && poll(slave, POLLIN, Duration.ZERO);
     }

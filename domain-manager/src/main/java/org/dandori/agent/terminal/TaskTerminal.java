@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 public final class TaskTerminal {
     private static final Duration TICK = Duration.ofMillis(200);
     private static final int PIECE_BYTES = 32 * 1024;
-    private static final byte END_OF_FILE = 4;
     private static final byte SUSPEND = 0x1a;
 
     /** One may only end a line, and one is lost whenever a program changes the terminal's mode before reading it. */
@@ -36,6 +35,7 @@ public final class TaskTerminal {
     private static final int MOST_LAST_READS = 256;
 
     private final Pty pty;
+    private final LongLines lines;
     private final RunLog log;
     private final OutputStream transcript;
     private final RecentOutput output = new RecentOutput();
@@ -67,6 +67,7 @@ public final class TaskTerminal {
     /** @param handed null for a new terminal. One that is taken over stands still until it is told of its processes */
     TaskTerminal(Pty pty, RunLog log, @Nullable HandedTerminal handed) throws IOException {
         this.pty = pty;
+        lines = new LongLines(pty);
         this.log = log;
         if (handed != null) {
             output.takeOver(handed.output());
@@ -123,7 +124,7 @@ public final class TaskTerminal {
             wait();
         }
         if (!closed && !readOutput() && endsOfFileLeft > 0 && !pty.hasUnreadInput()) {
-            endsOfFileLeft -= pty.write(new byte[] {END_OF_FILE});
+            endsOfFileLeft -= lines.type(new byte[] {LongLines.END_OF_FILE});
         }
         return !closed;
     }
@@ -230,7 +231,7 @@ public final class TaskTerminal {
             plain++;
         }
         from.suspendAsked |= plain == 0;
-        return plain == 0 ? 1 : pty.write(Arrays.copyOf(keys, plain));
+        return plain == 0 ? 1 : lines.type(Arrays.copyOf(keys, plain));
     }
 
     private boolean suspends(Viewer from) {
