@@ -123,6 +123,7 @@ final class CommandCall {
         }
         Arguments.of(name, arguments.subList(0, inner), reading, scope);
         BuildTools.note(name, reading, scope);
+        Repositories.note(name, arguments, reading, scope);
         if (name.endsWith("awk")) {
             arguments.stream()
                     .filter(word -> word.contains("getline"))

@@ -301,7 +301,7 @@ final class Imports {
         if (top.isEmpty() || !FilePaths.isInside(top) || !seen.add(top)) {
             return;
         }
-        Optional<List<String>> files = reading.view.below(top, MOST_SEARCHED, this::mayHoldCode);
+        Optional<List<String>> files = reading.view.below(top, MOST_SEARCHED, reading::isUsersWork);
         if (files.isEmpty()) {
             reading.doubt("it loads code by a computed name");
         }
@@ -309,10 +309,5 @@ final class Imports {
                 .filter(file -> Language.ofFile(file) == language)
                 .sorted()
                 .forEach(file -> load(WordMarks.FOLDER + "/" + file));
-    }
-
-    private boolean mayHoldCode(String folder) {
-        String name = FilePaths.nameOf(folder);
-        return !name.startsWith(".") && !name.equals("renv") && !Environments.isRoot(folder, reading.view);
     }
 }

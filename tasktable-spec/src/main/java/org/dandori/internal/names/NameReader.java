@@ -160,6 +160,8 @@ public final class NameReader {
         for (Reference reference : findings.references) {
             if (relevance.searchesAll(reference)) {
                 doubt = "it looks through the whole folder, and declares no inputs";
+            } else if (relevance.isUndeclaredRepository(reference)) {
+                doubt = "it reads the repository " + Printable.quote(reference.path());
             } else if (relevance.counts(reference) && isThere(reference, relevance)) {
                 String path = FilePaths.isInside(reference.path()) ? reference.path() : view.absolute(reference.path());
                 if (isWithinReach(reference)) {

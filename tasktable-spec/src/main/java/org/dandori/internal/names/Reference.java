@@ -22,6 +22,8 @@ public record Reference(String path, Use use, boolean glob, boolean absolute, bo
         INSTALLED,
         /** The top folder of an environment. */
         ENVIRONMENT,
+        /** The state of version control, such as {@code .git}. It is neither checksummed nor copied unless declared. */
+        REPOSITORY,
         /** The target of {@code >}. */
         REDIRECTED,
         /** An argument that is written to, such as that of {@code -o}. */

@@ -93,6 +93,14 @@ public final class Relevance {
         return reference.use() == Use.SEARCHED && reference.path().equals(".") && inputList.isEmpty();
     }
 
+    /** Whether it is a repository that the task neither makes nor declares. The input {@code .} leaves those out. */
+    public boolean isUndeclaredRepository(Reference reference) {
+        return reference.use() == Use.REPOSITORY
+                && !isOutput(reference.path())
+                && inputList.stream()
+                        .noneMatch(input -> !input.equals(".") && FilePaths.covers(input, reference.path()));
+    }
+
     private static boolean isNever(String path) {
         for (String folder : NEVER) {
             if (FilePaths.isUnder(folder, path)) {

@@ -117,12 +117,13 @@ final class TaskReading {
     /** Whether the word leads to a folder that a program may take its data from, without being told which. */
     boolean isFolderOfData(String word, Scope scope) {
         String path = pathOf(word, scope);
-        return !path.isEmpty()
-                && view.isFolder(path)
-                && !view.containsFolder(view.absolute(path))
-                && !FilePaths.nameOf(path).startsWith(".")
-                && !FilePaths.nameOf(path).equals("renv")
-                && !Environments.isRoot(path, view);
+        return !path.isEmpty() && view.isFolder(path) && !view.containsFolder(view.absolute(path)) && isUsersWork(path);
+    }
+
+    /** Whether the folder is neither hidden nor an environment, which programs fill for themselves. */
+    boolean isUsersWork(String folder) {
+        String name = FilePaths.nameOf(folder);
+        return !name.startsWith(".") && !name.equals("renv") && !Environments.isRoot(folder, view);
     }
 
     /** From here on, what lies at the path is the task's own work. */

@@ -198,6 +198,38 @@ class NameReaderTest {
         assertThat(read(task(command).inputs(List.of("b.txt"))).doubt()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "git rev-parse HEAD",
+                "tool --commit $(git describe --dirty)",
+                "cd d && git --no-pager -c core.abbrev=8 log",
+                "git -C d status",
+                "git -C $(pick) status",
+                "timeout 5 git diff",
+                "sh stamp.sh"
+            })
+    void whatAsksARepositoryIsInDoubtWhateverElseItDeclares(String command) throws IOException {
+        write("stamp.sh", "git log -1\n");
+        write(".git/HEAD", "");
+        assertThat(read(command).doubt()).isEqualTo("it reads the repository '.git'");
+        assertThat(read(task(command).inputs(List.of("b.txt", "."))).doubt()).contains("repository");
+        assertThat(read(task(command).inputs(List.of(".git"))).doubt()).isEmpty();
+    }
+
+    @Test
+    void aRepositoryThatATaskMakesOrDeclaresLeavesNoDoubt() throws IOException {
+        write(".git/HEAD", "");
+        String cloning = "git clone -q https://example.org/tool && git -C tool checkout v1 && cd tool && git log";
+        assertThat(read(task(cloning).outputs(List.of("tool"))).doubt()).isEmpty();
+        write("tool/.git/HEAD", "");
+        assertThat(read(task(cloning).outputs(List.of("tool"))).doubt()).isEmpty();
+        assertThat(read(task("git -C tool log").inputs(List.of("tool"))).doubt())
+                .isEmpty();
+        assertThat(read("git -C tool log").doubt()).contains("'tool/.git'");
+        assertThat(read("git --version; echo git log").doubt()).isEmpty();
+    }
+
     @Test
     void aMakefileCountsBesideTheDeclaredInputs() throws IOException {
         write("Makefile", "");

@@ -133,6 +133,11 @@ final class TaskFiles {
             environment(reference, all);
             return;
         }
+        if (use == Use.REPOSITORY) {
+            boolean needed = relevance.isUndeclaredRepository(reference) && !path.startsWith("/");
+            stay(needed ? "reads the repository " + Printable.quote(path) : "");
+            return;
+        }
         boolean certain = use.writes() || (!reference.inScript() && use != Use.GUESSED);
         if (reference.absolute() && !path.startsWith("/") && use != Use.INSTALLED && (certain || exists(reference))) {
             stay("names " + Printable.quote(path) + " by its absolute path");

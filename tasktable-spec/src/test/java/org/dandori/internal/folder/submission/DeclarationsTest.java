@@ -129,6 +129,19 @@ class DeclarationsTest {
     }
 
     @Test
+    void aTaskThatAsksARepositoryStaysWithIt() throws IOException {
+        Files.createDirectories(folder.resolve(".git"));
+        Declarations declared = declare(
+                task("stamp", "echo $(git rev-parse HEAD) > a")
+                        .inputs(List.of("data.txt"))
+                        .outputs(List.of("a")),
+                task("declares", "git log > b").inputs(List.of(".git")).outputs(List.of("b")),
+                task("clones", "git clone https://example.org/c").outputs(List.of("c")));
+        assertThat(declared.staying()).containsOnlyKeys("stamp");
+        assertThat(declared.tasks().get(0).inputs()).containsExactly("data.txt");
+    }
+
+    @Test
     void whatCannotBeReachedFromAPrivateFolderKeepsATaskBack() throws IOException {
         Declarations declared = declare(
                 task("absolute", "cat " + folder + "/data.txt").inputs(List.of("data.txt")),
