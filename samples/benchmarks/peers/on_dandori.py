@@ -20,6 +20,13 @@ def write_table(lab: Lab) -> Path:
     return WORK / "table.json"
 
 
+def hide_load(lab: Lab, node: str) -> None:
+    """An agent would take the other labs' CPU use for load on its node, though that slows no sleeping task."""
+    still = LAB / "disks" / node / "stat"
+    still.write_text(Path("/proc/stat").read_text())
+    output([*lab.on(node), "mount", "--bind", still, "/proc/stat"])
+
+
 def run(lab: Lab) -> None:
     table = write_table(lab)
     domain = Domain(os.environ["DANDORI"], LOCAL / "domain")
@@ -45,6 +52,7 @@ def run(lab: Lab) -> None:
             speed,
             "--dedicated",
         ]
+        hide_load(lab, node)
         lab.start(node, [*lab.on(node), *agent], env=os.environ | {"DANDORI_HOME": str(LOCAL / "agent")})
     wait_until(lambda: sum(node["up"] for node in domain.call("listNodes")["nodes"]) == len(SPEEDS), "the agents")
     lab.ready()
