@@ -48,6 +48,12 @@ def parallel(tasks: Parents) -> float:
     return timed("parallel", f"--jobs={SLOTS}", "--joblog=ended", "/bin/true", "::::", listed(tasks))
 
 
+def parallel_again(tasks: Parents) -> float:
+    """In a new home, GNU parallel first finds out how long a command line may be. Later calls are spared that."""
+    parallel(tasks)
+    return parallel(tasks)
+
+
 def rules(tasks: Parents, command: str) -> str:
     return "".join(f"{task}: {' '.join(after)}\n\t{command.format(task)}\n\n" for task, after in tasks.items())
 
@@ -119,6 +125,7 @@ def slurm(tasks: Parents) -> float:
 COMMANDS: dict[str, Callable[[Parents], float]] = {
     "xargs": xargs,
     "parallel": parallel,
+    "parallel-again": parallel_again,
     "make": make,
     "makeflow": makeflow,
     "snakemake": snakemake,
