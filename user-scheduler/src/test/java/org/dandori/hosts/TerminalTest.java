@@ -157,10 +157,15 @@ class TerminalTest {
         user.pipe("c\n", "run", "--tty", "--outputs", "typed", "--", "cat >typed")
                 .succeeded();
         assertThat(lab.read("typed")).isEqualTo("c\n");
-        String longLines = "é".repeat(50_000) + "\n" + "x".repeat(2000) + "\n" + "y\n".repeat(3000) + "z".repeat(6000);
+        String longLines = "é".repeat(50_000) + "\n" + "x".repeat(4090) + "\n" + "y\n".repeat(3000) + "z".repeat(6000);
         user.pipe(longLines, "run", "--tty", "--outputs", "typed", "--", "cat >typed")
                 .succeeded();
         assertThat(lab.read("typed")).isEqualTo(longLines + "\n");
+        // The program lets a line's worth arrive before it turns line editing off.
+        String late = "sleep 1; stty raw; head -c 10001 >typed";
+        user.pipe("x".repeat(10_000) + "\n", "run", "--tty", "--outputs", "typed", "--", late)
+                .succeeded();
+        assertThat(lab.read("typed")).isEqualTo("x".repeat(10_000) + "\n");
         assertThat(user.run("run", "--tty", "--", "kill -KILL $$").exited(137).err())
                 .contains("SIGKILL");
         assertThat(user.run("run", "--tty", "--retries", "1", "--", "true")

@@ -121,6 +121,11 @@ public final class Pty implements AutoCloseable {
         return !closed && Libc.Terminals.tcgetattr(slave, settings) == 0 && (settings[LOCAL_FLAGS] & ICANON) != 0;
     }
 
+    /** Whether a process is blocked in reading it. The kernel admits one reader at a time, even for no bytes. */
+    public synchronized boolean hasWaitingReader() {
+        return !closed && Libc.Terminals.read(slave, new byte[1], 0) < 0;
+    }
+
     public synchronized boolean hasUnreadInput() {
         return !closed && poll(slave, POLLIN, Duration.ZERO);
     }

@@ -5,13 +5,16 @@ import org.dandori.agent.process.Pty;
 
 /**
  * Types keys at a terminal so that no line is cut. While the kernel edits lines, it drops all but the first 4,095 bytes
- * of each. Ctrl-D within a line hands the program what there is so far, and adds nothing to it.
+ * of each. Ctrl-D within a line hands the program what there is so far, and adds nothing to it. But a program that
+ * turned line editing off before reading would get the Ctrl-D as a byte, so the rest waits until it reads or does that.
  */
 final class LongLines {
     static final byte END_OF_FILE = 4;
 
-    /** Under half of what the kernel holds, since the count starts again when the agent is upgraded. */
-    private static final int PIECE_BYTES = 2000;
+    private static final int PIECE_BYTES = 4090;
+
+    /** A program that polls before it reads never shows as a reader. */
+    private static final long PATIENCE_NANOS = 10_000_000_000L;
 
     private static final byte DELETE = 0x7f;
 
@@ -21,20 +24,38 @@ final class LongLines {
     /** After a key that erases, the line may be empty, and Ctrl-D would then end the input. */
     private boolean endsInText;
 
-    LongLines(Pty pty) {
+    private boolean waiting;
+    private long waitingSince;
+    private boolean readerPolls;
+
+    /** @param pending as {@link #pending} was in the agent's last build */
+    LongLines(Pty pty, int pending) {
         this.pty = pty;
+        this.pending = pending;
     }
 
-    /** Returns how many of the keys were typed, which is 0 only if there is no room. */
+    /** The bytes of the present line that the kernel holds. */
+    int pending() {
+        return pending;
+    }
+
+    /** Whether keys are held back for the program, though the terminal has room. */
+    boolean isWaiting() {
+        return waiting;
+    }
+
+    /** Returns how many of the keys were typed, which is 0 only if there is no room or they must wait. */
     int type(byte[] keys) {
         if (!pty.editsLines()) {
             pending = 0;
+            waiting = false;
+            readerPolls = false;
             return pty.write(keys);
         }
         int done = 0;
         while (done < keys.length) {
             if (pending >= PIECE_BYTES && endsInText) {
-                if (pty.write(new byte[] {END_OF_FILE}) == 0) {
+                if (!isWanted() || pty.write(new byte[] {END_OF_FILE}) == 0) {
                     break;
                 }
                 pending = 0;
@@ -50,6 +71,15 @@ final class LongLines {
             }
         }
         return done;
+    }
+
+    private boolean isWanted() {
+        if (!waiting) {
+            waitingSince = System.nanoTime();
+        }
+        readerPolls |= System.nanoTime() - waitingSince > PATIENCE_NANOS;
+        waiting = !readerPolls && !pty.hasWaitingReader();
+        return !waiting;
     }
 
     private void count(byte key) {

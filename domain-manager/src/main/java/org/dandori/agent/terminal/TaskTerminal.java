@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class TaskTerminal {
     private static final Duration TICK = Duration.ofMillis(200);
     private static final int PIECE_BYTES = 32 * 1024;
+    private static final long LOOK_FOR_READER_MILLIS = 5;
     private static final byte SUSPEND = 0x1a;
 
     /** One may only end a line, and one is lost whenever a program changes the terminal's mode before reading it. */
@@ -67,7 +68,7 @@ public final class TaskTerminal {
     /** @param handed null for a new terminal. One that is taken over stands still until it is told of its processes */
     TaskTerminal(Pty pty, RunLog log, @Nullable HandedTerminal handed) throws IOException {
         this.pty = pty;
-        lines = new LongLines(pty);
+        lines = new LongLines(pty, handed == null ? 0 : handed.lineBytes());
         this.log = log;
         if (handed != null) {
             output.takeOver(handed.output());
@@ -81,12 +82,18 @@ public final class TaskTerminal {
     }
 
     record HandedTerminal(
-            Pty.HandedPty pty, RecentOutput.HandedOutput output, String viewer, long keysTaken, int endsOfFileLeft) {}
+            Pty.HandedPty pty,
+            RecentOutput.HandedOutput output,
+            String viewer,
+            long keysTaken,
+            int endsOfFileLeft,
+            int lineBytes) {}
 
     synchronized void handOver(Notes notes, Handover handover) {
         standStill(true);
         handover.ifCalledOff(() -> standStill(false));
-        notes.put(new HandedTerminal(pty.handOver(handover), output.handOver(), viewerName, keysTaken, endsOfFileLeft));
+        notes.put(new HandedTerminal(
+                pty.handOver(handover), output.handOver(), viewerName, keysTaken, endsOfFileLeft, lines.pending()));
     }
 
     private synchronized void standStill(boolean value) {
@@ -218,6 +225,9 @@ public final class TaskTerminal {
                 done += typeSome(from, Arrays.copyOfRange(keys.bytes(), done, keys.bytes().length));
                 keysTaken = keys.position() + done;
                 notifyAll();
+                if (lines.isWaiting()) {
+                    wait(LOOK_FOR_READER_MILLIS);
+                }
             }
             if (done < keys.bytes().length) {
                 pty.awaitRoomForInput(TICK);
