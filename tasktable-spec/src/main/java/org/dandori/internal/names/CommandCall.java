@@ -126,7 +126,7 @@ final class CommandCall {
         Repositories.note(name, arguments, reading, scope);
         if (name.endsWith("awk")) {
             arguments.stream()
-                    .filter(word -> word.contains("getline"))
+                    .filter(word -> word.contains("getline") || word.contains("system("))
                     .forEach(text -> new Imports(Language.OTHER, "", reading, scope).ofText(text));
         }
         if (input instanceof Printed.Inline inline && !name.equals("cat")) {

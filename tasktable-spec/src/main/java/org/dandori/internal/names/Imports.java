@@ -24,6 +24,9 @@ final class Imports {
     private static final Pattern OPENS = Pattern.compile("\\b(?:open|read[\\w.]*|scan|source|load\\w*|run_path)\\($");
     private static final Pattern STARTS_PROGRAM =
             Pattern.compile("\\b(?:system2?|[pP]open|subprocess\\.\\w+|check_call|check_output)\\(\\[?f?$");
+    /** A program's name that is run later: {@code command = ["make", target]}. */
+    private static final Pattern STARTS_ARGUMENTS = Pattern.compile("[=(,] *\\[ *$|\\bwhich\\($");
+
     private static final Pattern LISTS =
             Pattern.compile("\\b(?:listdir|scandir|walk|list\\.files|list\\.dirs|dir_ls)\\((?:\\w+ *= *)?$");
     private static final Pattern LISTS_HERE =
@@ -146,6 +149,9 @@ final class Imports {
             if (language == Language.OTHER) {
                 literal = new SourceText.Literal(withGaps(literal.text()), literal.before(), literal.written());
             }
+            if (STARTS_ARGUMENTS.matcher(literal.before()).find()) {
+                BuildTools.note(literal.text(), reading, scope);
+            }
             if (STARTS_PROGRAM.matcher(literal.before()).find()) {
                 command(literal.text());
             } else if (language == Language.OTHER
@@ -162,6 +168,7 @@ final class Imports {
         if (LISTS_HERE.matcher(source.code()).find()) {
             reading.name(".", Use.SEARCHED, scope);
         }
+        Repositories.noteIn(source, reading, scope);
         reading.findings.replacements.addAll(source.replacements());
         if (language == Language.OTHER) {
             IN_ANGLES.matcher(source.code()).results().forEach(listed -> {

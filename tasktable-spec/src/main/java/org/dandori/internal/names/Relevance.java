@@ -93,12 +93,17 @@ public final class Relevance {
         return reference.use() == Use.SEARCHED && reference.path().equals(".") && inputList.isEmpty();
     }
 
-    /** Whether it is a repository that the task neither makes nor declares. The input {@code .} leaves those out. */
+    /**
+     * Whether it is a repository that the task neither makes nor declares whole. Its answers depend on its working
+     * files too, and the input {@code .} leaves the repository itself out.
+     */
     public boolean isUndeclaredRepository(Reference reference) {
-        return reference.use() == Use.REPOSITORY
-                && !isOutput(reference.path())
-                && inputList.stream()
-                        .noneMatch(input -> !input.equals(".") && FilePaths.covers(input, reference.path()));
+        if (reference.use() != Use.REPOSITORY) {
+            return false;
+        }
+        String whole = FilePaths.parent(reference.path());
+        return !isOutput(reference.path())
+                && inputList.stream().noneMatch(input -> !input.equals(".") && FilePaths.covers(input, whole));
     }
 
     private static boolean isNever(String path) {

@@ -205,6 +205,7 @@ class NameReaderTest {
                 "tool --commit $(git describe --dirty)",
                 "cd d && git --no-pager -c core.abbrev=8 log",
                 "git -C d status",
+                "git status",
                 "git -C $(pick) status",
                 "timeout 5 git diff",
                 "sh stamp.sh"
@@ -214,7 +215,35 @@ class NameReaderTest {
         write(".git/HEAD", "");
         assertThat(read(command).doubt()).isEqualTo("it reads the repository '.git'");
         assertThat(read(task(command).inputs(List.of("b.txt", "."))).doubt()).contains("repository");
-        assertThat(read(task(command).inputs(List.of(".git"))).doubt()).isEmpty();
+        assertThat(read(task(command).inputs(List.of(".git"))).doubt()).contains("repository");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "subprocess.check_output(['git', 'rev-parse', 'HEAD'])",
+                "command = ['git', 'log']; subprocess.run(command)",
+                "def git(*words): subprocess.run(['/usr/bin/git', *words])",
+                "GIT = shutil.which('git')",
+                "shell(f'git -C {root} log -1')",
+                "from git import Repo"
+            })
+    void aScriptMayAskARepositoryInManyWays(String code) throws IOException {
+        write(".git/HEAD", "");
+        write("asks.py", code + "\n");
+        write("clones.py", "shell('git clone https://example.org/tool')\nprint('digit', 'github')\n");
+        assertThat(read("python3 asks.py").doubt()).contains("repository");
+        assertThat(read("python3 clones.py").doubt()).isEmpty();
+    }
+
+    @Test
+    void aProgramThatIsStartedIndirectlyIsInDoubtToo() throws IOException {
+        write(".git/HEAD", "");
+        write("builds.py", "command = ['make', target]\nsubprocess.run(command)\n");
+        write("looks.py", "print(car['make'], 'make')\n");
+        assertThat(read("awk 'BEGIN{system(\"git log -1\")}'").doubt()).contains("repository");
+        assertThat(read("python3 builds.py").doubt()).contains("whole folder");
+        assertThat(read("python3 looks.py").doubt()).isEmpty();
     }
 
     @Test

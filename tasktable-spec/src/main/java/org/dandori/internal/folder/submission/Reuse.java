@@ -157,15 +157,15 @@ public final class Reuse {
         if (task.tty()) {
             return Verdict.run("it has a terminal, so what it makes depends on what is typed");
         }
+        if (!named.doubt().isEmpty()) {
+            return Verdict.run(named.doubt());
+        }
         OutputRecord made = OutputRecord.read(folder, task).orElse(null);
         if (made == null) {
             return Verdict.run("there is no record of its outputs");
         }
         if (!judged.add(OutputRecord.pathOf(task))) {
             return Verdict.run("its outputs are written more than once");
-        }
-        if (!named.doubt().isEmpty()) {
-            return Verdict.run(named.doubt());
         }
         Map<String, String> programs = new TreeMap<>();
         named.programs().forEach((name, path) -> programs.put(name, Reads.programSum(folder, path)));

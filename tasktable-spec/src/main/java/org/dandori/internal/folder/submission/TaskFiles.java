@@ -134,8 +134,7 @@ final class TaskFiles {
             return;
         }
         if (use == Use.REPOSITORY) {
-            boolean needed = relevance.isUndeclaredRepository(reference) && !path.startsWith("/");
-            stay(needed ? "reads the repository " + Printable.quote(path) : "");
+            repository(reference);
             return;
         }
         boolean certain = use.writes() || (!reference.inScript() && use != Use.GUESSED);
@@ -293,6 +292,20 @@ final class TaskFiles {
                     .findFirst()
                     .ifPresent(index -> stay("may need " + Printable.quote(index) + " and does not declare it"));
         }
+    }
+
+    /** Without it, the program complains and prints nothing, which a command seldom checks for. */
+    private void repository(Reference reference) {
+        if (!relevance.isUndeclaredRepository(reference) || reference.path().startsWith("/")) {
+            return;
+        }
+        String why = "reads the repository " + Printable.quote(reference.path());
+        // Of a script it is only a guess, and one that is written for a private folder may well do without.
+        if (task.folder() == FolderUse.PRIVATE && !reference.inScript()) {
+            throw new InputException("task " + Printable.quote(task.id()) + " has folder: private, but " + why
+                    + ", which a private folder lacks");
+        }
+        stay(why);
     }
 
     private void environment(Reference root, Collection<Reference> all) {

@@ -131,13 +131,16 @@ class DeclarationsTest {
     @Test
     void aTaskThatAsksARepositoryStaysWithIt() throws IOException {
         Files.createDirectories(folder.resolve(".git"));
+        Files.createDirectories(folder.resolve("sub/.git"));
         Declarations declared = declare(
                 task("stamp", "echo $(git rev-parse HEAD) > a")
                         .inputs(List.of("data.txt"))
                         .outputs(List.of("a")),
-                task("declares", "git log > b").inputs(List.of(".git")).outputs(List.of("b")),
+                task("declares", "git -C sub log > b").inputs(List.of("sub")).outputs(List.of("b")),
                 task("clones", "git clone https://example.org/c").outputs(List.of("c")));
         assertThat(declared.staying()).containsOnlyKeys("stamp");
+        assertThatThrownBy(() -> declare(task("private", "git log").folder(FolderUse.PRIVATE)))
+                .hasMessageContaining("has folder: private, but reads the repository '.git'");
         assertThat(declared.tasks().get(0).inputs()).containsExactly("data.txt");
     }
 
