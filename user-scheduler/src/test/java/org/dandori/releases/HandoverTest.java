@@ -26,7 +26,7 @@ class HandoverTest {
             RunLog           | named files cut ends                                            |
             StateSaver       | run assignment node log helpers manager criu scratch checkpoint | dump periodicUpload unusable
             Execution        | run task node disk helpers manager inherited assignment workspace saves arguments terminal metricsFile container | exit saved metrics outputs remark
-            TaskTerminal     | log transcript buffer tree viewer viewerName still              | closed unread
+            TaskTerminal     | log transcript buffer tree viewer viewerName still lines        | closed unread
             RunFolder        | cache job run task pin record plan expected                     | known resumed reused
             SharedRunFolder  |                                                                 | settled last
             PrivateRunFolder |                                                                 | left partial cachedImage
