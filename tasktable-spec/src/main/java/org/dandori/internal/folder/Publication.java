@@ -7,6 +7,7 @@ import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -30,6 +31,7 @@ import org.dandori.internal.text.Printable;
  */
 public final class Publication implements Closeable {
     private static final int OWNER_WRITES = 0200;
+    private static final int MOST_TRIES = 5;
 
     private final Folder folder;
     private final boolean durable;
@@ -153,7 +155,8 @@ public final class Publication implements Closeable {
         Set<String> passed = new HashSet<>();
         for (Map.Entry<String, Path> draft : drafts.entrySet()) {
             if (newFolders.containsKey(draft.getKey()) || wanted.test(draft.getKey())) {
-                folder.rights().run(() -> rename(draft.getValue(), folder.root().resolve(draft.getKey())));
+                folder.rights()
+                        .run(() -> giveName(draft.getValue(), folder.root().resolve(draft.getKey())));
             } else {
                 passed.add(draft.getKey());
             }
@@ -167,6 +170,21 @@ public final class Publication implements Closeable {
             files.values().stream()
                     .filter(file -> !passed.contains(file.path()))
                     .forEach(folder::remember);
+        }
+    }
+
+    /** The folder that was made for it has been empty since, so another process may have removed or replaced it. */
+    private void giveName(Path draft, Path place) throws IOException {
+        for (int tries = 1; ; tries++) {
+            try {
+                rename(draft, place);
+                return;
+            } catch (NoSuchFileException gone) {
+                if (tries == MOST_TRIES || !Files.exists(draft)) {
+                    throw gone;
+                }
+                folder.makeFolders(place.resolveSibling(""));
+            }
         }
     }
 

@@ -87,6 +87,16 @@ class FolderTest {
     }
 
     @Test
+    void aFileArrivesThoughItsEmptyFolderWasRemovedMeanwhile() throws IOException {
+        try (Publication publication = new Publication(new Folder(root, Rights.OWN), true)) {
+            publication.add(new FileEntry("tree/leaf", "", 0, 0644, List.of()), out -> {});
+            Files.delete(root.resolve("tree"));
+            publication.commit();
+        }
+        assertThat(root.resolve("tree/leaf")).isEmptyFile();
+    }
+
+    @Test
     void noPathLeavesTheFolder() throws IOException {
         try (Publication publication = new Publication(new Folder(root.resolve("job"), Rights.OWN), false)) {
             for (String path : List.of("../out", "a/../../out", root + "/out", "", ".")) {
