@@ -161,6 +161,18 @@ class CatalogTest {
         assertThat(remarksOf(unverified)).singleElement().asString().contains("the agent on n1 is too old");
     }
 
+    @Test
+    void remarksBeyondTheFirstFewAreSaidToExist() {
+        List<String> ids = List.of("a", "b", "c", "d", "e", "f", "g");
+        String job = submit(
+                Map.of(),
+                ids.stream()
+                        .map(id -> task(id, 1000).outputs(List.of(id)).build())
+                        .toArray(Task[]::new));
+        ids.forEach(id -> end(id, DONE.withRemark("it will not be reused"), file(id, FileEntry.HOME)));
+        assertThat(remarksOf(job)).hasSize(6).last().asString().startsWith("there are more such warnings");
+    }
+
     private List<String> remarksOf(String job) {
         return rig.ask("ada", new FileRequest.ListFiles(job, "", FileRequest.Kind.WAITING, 0))
                 .remarks();

@@ -11,15 +11,21 @@ public final class Inventories {
 
     /** A dedicated machine that runs everyone's tasks. */
     public static Inventory plain(int cpus, long memory, int gpus, double speed, String group) {
-        return made(cpus, memory, gpus, speed, group, false);
+        return made(cpus, memory, gpus, speed, group, false, Accept.EVERYONE_AS_ME);
+    }
+
+    /** A machine that runs the tasks of nobody but whoever added it. */
+    static Inventory personal(int cpus) {
+        return made(cpus, 8, 0, 1, "", false, Accept.INVITER);
     }
 
     /** @param local its agent is in the manager's process */
     static Inventory dedicated(boolean local) {
-        return made(1, 8, 0, 1, "", local);
+        return made(1, 8, 0, 1, "", local, Accept.EVERYONE_AS_ME);
     }
 
-    private static Inventory made(int cpus, long memory, int gpus, double speed, String group, boolean local) {
+    private static Inventory made(
+            int cpus, long memory, int gpus, double speed, String group, boolean local, Accept accept) {
         return new Inventory(
                 "",
                 "x86_64",
@@ -30,7 +36,7 @@ public final class Inventories {
                 speed,
                 group,
                 List.of(),
-                Accept.EVERYONE_AS_ME,
+                accept,
                 true,
                 local,
                 true,

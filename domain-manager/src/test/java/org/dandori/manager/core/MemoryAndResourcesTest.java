@@ -61,6 +61,16 @@ class MemoryAndResourcesTest {
     }
 
     @Test
+    void aRefusalNamesANodeThatWouldFitButIsNotOpenToTheUser() {
+        Rig lab =
+                new Rig().node("small", 1).node("desk", Inventories.personal(4)).user("bob", 0);
+        assertThatThrownBy(() -> lab.submit("bob", task("t", 1).cpus(4).build()))
+                .hasMessageContaining("that leaves out desk, which does not accept bob's tasks");
+        assertThatThrownBy(() -> lab.submit("bob", task("t", 1).cpus(5).build()))
+                .hasMessageNotContaining("desk");
+    }
+
+    @Test
     void memoryDoublesUpToItsMostAndThenOnlyARetryRaisesIt() {
         node("small", 4);
         node("large", 16);

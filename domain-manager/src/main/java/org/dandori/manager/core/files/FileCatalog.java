@@ -322,8 +322,11 @@ public final class FileCatalog {
     }
 
     void remark(String text) {
-        if (remarks.size() < MOST_REMARKS && !remarks.contains(text)) {
-            remarks.add(text);
+        if (remarks.size() <= MOST_REMARKS && !remarks.contains(text)) {
+            remarks.add(
+                    remarks.size() < MOST_REMARKS
+                            ? text
+                            : "there are more such warnings; 'dandori status " + job.id + "/TASK' shows a task's own");
         }
     }
 

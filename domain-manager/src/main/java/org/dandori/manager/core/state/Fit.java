@@ -48,7 +48,7 @@ public final class Fit {
         Amount quota = user.quota();
         for (Task row : tasks) {
             if (unfit.isEmpty() && !nodes.isEmpty() && !fits(row, nodes)) {
-                unfit = named(row) + misfit(row, nodes);
+                unfit = named(row) + misfit(row, nodes) + aboutClosedNodes(world, user, row, nodes);
                 if (!spec.waitForNodes()) {
                     throw Refusals.badTask(row.id(), unfit);
                 }
@@ -109,6 +109,16 @@ public final class Fit {
             notes.add(overQuota + "; it waits until an admin raises that");
         }
         return notes;
+    }
+
+    /** The user sees such a node in the list of nodes, and would not believe that none fits. */
+    private static String aboutClosedNodes(World world, UserEntry user, Task task, List<NodeEntry> accepting) {
+        Set<NodeEntry> open = Set.copyOf(accepting);
+        return world.nodes.values().stream()
+                .filter(node -> !open.contains(node) && node.ranksOf(task) > 0)
+                .findFirst()
+                .map(node -> "; that leaves out " + node.name + ", which does not accept " + user.name() + "'s tasks")
+                .orElse("");
     }
 
     /** Puts a node that fits first, as the next task is likely to fit it too. */
