@@ -310,13 +310,13 @@ public final class FileService implements Service {
                     context(call, request.job(), request.unfinished() ? List.of() : request.inputs());
             FolderInspector.Reading reading = inspector.read(context, request.inputs());
             if (request.unfinished()) {
-                return new FileRequest.Entries(reading.files(), List.of());
+                return new FileRequest.Entries(reading.files(), List.of(), reading.witness());
             }
             if (!reading.files().isEmpty()) {
                 manager.tell(new Event.FilesFound(request.job(), reading.files(), arrivals));
             }
             return new FileRequest.Entries(
-                    context(call, request.job(), request.inputs()).files(), reading.gone());
+                    context(call, request.job(), request.inputs()).files(), reading.gone(), reading.witness());
         }
 
         FileRequest.Route locate(Call call, FileRequest.Locate request) throws IOException {

@@ -142,8 +142,11 @@ record FolderInspector(ManagerContext manager, NodeOrders orders, Links links) {
                 .await(summed ? Duration.ofDays(1) : LONGEST_LISTING);
     }
 
-    /** @param gone the paths that were thought to be in the job's folder, and are not */
-    record Reading(List<FileEntry> files, List<String> gone) {}
+    /**
+     * @param gone the paths that were thought to be in the job's folder, and are not
+     * @param witness the node that looked there; empty if none did
+     */
+    record Reading(List<FileEntry> files, List<String> gone, String witness) {}
 
     /** What the inputs stand for where they lie, with checksums. */
     Reading read(FileFacts.Context context, List<String> inputs) {
@@ -177,11 +180,12 @@ record FolderInspector(ManagerContext manager, NodeOrders orders, Links links) {
                             found,
                             atHome.stream()
                                     .flatMap(input -> FilePaths.select(expected, input).stream())
-                                    .toList());
+                                    .toList(),
+                            node);
                 }
             }
         }
-        return new Reading(found, List.of());
+        return new Reading(found, List.of(), "");
     }
 
     /**

@@ -94,6 +94,7 @@ public final class NodeFiles implements Extension {
         boolean ready = false;
         try {
             place = choose(job, run);
+            place.catchUp();
             place.requireFinishedInputs();
             place.prepare();
             ready = true;

@@ -18,6 +18,7 @@ import org.dandori.internal.folder.FolderMark;
 import org.dandori.internal.folder.MarkedFiles;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.home.NetworkFolders;
 import org.dandori.internal.names.NameReader;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.agent.ToAgent;
@@ -43,6 +44,10 @@ final class NodeJob {
     final MarkedFiles temporaries;
     final MarkedFiles kept;
     final boolean shares;
+
+    /** Why what this node sees of the job's folder may be out of date; empty if there is no such cause. */
+    final String doubt;
+
     private final Map<String, DataFile> files;
     private final Map<String, String> environment;
     private final Map<String, String> missingPrograms = new HashMap<>();
@@ -59,6 +64,7 @@ final class NodeJob {
 
         boolean sameHost = FolderMark.isLocal(spec.folderMark()) && spec.host().equals(Home.hostName());
         shares = run.asUser(() -> FolderMark.isAt(home.root(), spec.folderMark(), sameHost));
+        doubt = shares ? doubtAbout(home) : "";
         temporaries = MarkedFiles.temporary(spec.files());
         kept = MarkedFiles.kept(spec.files());
 
@@ -69,6 +75,15 @@ final class NodeJob {
                 missingPrograms.put(name, program.path());
             }
         });
+    }
+
+    private static String doubtAbout(Folder home) {
+        try {
+            return home.rights().call(() -> NetworkFolders.mountOf(home.root()).doubt());
+        } catch (IOException unreachable) {
+            // No task can start there either.
+            return "";
+        }
     }
 
     private boolean has(String name, Path program, String searchPath) {

@@ -16,6 +16,7 @@ import org.dandori.files.BandwidthProbe;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderMark;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.protocol.RefusedException;
 import org.dandori.internal.protocol.files.FileEntry;
@@ -61,6 +62,7 @@ final class OrderRunner implements AutoCloseable {
         } else if (order instanceof FileOrder.Describe describe) {
             answer(describe.ticket(), () -> {
                 Folder folder = folder(describe.owner(), describe.home());
+                folder.rights().run(() -> NetworkCache.refresh(folder.root(), describe.inputs().stream()));
                 List<FileEntry> files = folder.list(describe.inputs());
                 return plain(describe.ticket(), "", describe.summed() ? folder.summed(files) : files);
             });
@@ -128,6 +130,9 @@ final class OrderRunner implements AutoCloseable {
         boolean handedOver = false;
         try {
             pin.addAll(order.files());
+            folder.rights()
+                    .run(() -> NetworkCache.refresh(
+                            folder.root(), order.files().stream().map(FileEntry::path)));
             Set<FileEntry> cached = new HashSet<>();
             List<FileEntry> files = new ArrayList<>();
             for (FileEntry file : order.files()) {

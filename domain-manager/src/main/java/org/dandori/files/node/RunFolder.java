@@ -2,6 +2,7 @@ package org.dandori.files.node;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,12 +11,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.extension.Workspace;
 import org.dandori.files.ContentStore;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.SetAside;
 import org.dandori.internal.image.ImageName;
@@ -74,6 +77,19 @@ abstract class RunFolder implements Workspace {
     abstract void prepare() throws IOException, RunException, InterruptedException;
 
     abstract List<FileEntry> gather() throws IOException, RunException, InterruptedException;
+
+    /** Lets this node see what other machines have done in the job's folder, to the files that the task uses. */
+    final void catchUp() throws IOException, RunException, InterruptedException {
+        if (!job.shares
+                || (known.isEmpty() && task.inputs().isEmpty() && task.outputs().isEmpty())) {
+            return;
+        }
+        job.rights.run(() -> NetworkCache.refreshWithRecords(
+                job.home.root(),
+                Stream.of(known.keySet(), Reads.of(task), task.outputs()).flatMap(Collection::stream)));
+        new LateFiles(job.home, cache.name(), paths -> cache.fetcher.resolve(job.owner.job(), paths, false))
+                .await(known.values());
+    }
 
     /** Another job had these open at submission. It has been waited for since, unless its attempt is dead. */
     final void requireFinishedInputs() throws IOException, RunException {

@@ -14,6 +14,7 @@ import org.dandori.agent.extension.Assignment;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.outputs.OutputRecord;
 import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.folder.outputs.SpawnNotes;
@@ -45,23 +46,27 @@ final class RunRecord {
     private @Nullable OutputRecord made;
     private @Nullable SpawnNotes notes;
     private @Nullable Making making;
-    private String doubt = "";
+    private String doubt;
 
     RunRecord(NodeJob job, Assignment run, Folder sources) {
         this.job = job;
         this.run = run;
         this.sources = sources;
         task = run.start().task();
-        if (task.env().containsKey(TaskVariables.UNSUCCESSFUL)) {
-            doubt = "it came after work that did not succeed";
-        }
+        doubt = task.env().containsKey(TaskVariables.UNSUCCESSFUL)
+                ? "it came after work that did not succeed"
+                : job.doubt;
     }
 
     /** What the task names, as the folder is now. */
     Named names(Path folder) throws IOException {
         Map<String, String> variables = new HashMap<>(run.job().spec().env());
         variables.put("DANDORI_JOB", run.start().job());
-        return job.rights.call(() -> new NameReader(folder, variables).read(task));
+        return job.rights.call(() -> {
+            Named named = new NameReader(folder, variables).read(task);
+            NetworkCache.refresh(folder, Stream.concat(named.files().stream(), named.programs().values().stream()));
+            return named;
+        });
     }
 
     /** An input whose checksum the manager gave. */

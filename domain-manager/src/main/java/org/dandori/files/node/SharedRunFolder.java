@@ -3,12 +3,10 @@ package org.dandori.files.node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -19,6 +17,7 @@ import org.dandori.agent.handover.Notes;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Publication;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.DeliveryTurns;
@@ -34,14 +33,10 @@ import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FilePlan;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.job.Ending;
-import org.dandori.internal.wire.Backoff;
 import org.jspecify.annotations.Nullable;
 
 /** A run in the job's own folder. Nothing is copied, except inputs that were made on a node without the folder. */
 final class SharedRunFolder extends RunFolder {
-    /** The longest that Linux's NFS client believes its cache of a folder. */
-    private static final long LATEST_NANOS = Duration.ofSeconds(60).toNanos();
-
     private final InPlaceOutputs outputs;
     private boolean settled;
     private String aboutStale = "";
@@ -68,7 +63,6 @@ final class SharedRunFolder extends RunFolder {
                 .map(FileEntry::path)
                 .toList());
         List<FileEntry> away = known.values().stream().filter(isAway).toList();
-        awaitLateFiles();
         List<FileEntry> vanished = vanished();
         requireInputs();
         List<String> stale = staleOutputs(job, run);
@@ -146,26 +140,6 @@ final class SharedRunFolder extends RunFolder {
         }
     }
 
-    /** On a network file system, what another node has just written may take a while to show here. */
-    private void awaitLateFiles() throws IOException, InterruptedException {
-        Backoff pauses = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(1));
-        long start = System.nanoTime();
-        for (FileEntry file : known.values()) {
-            // Only an output that was made in place has a node after HOME.
-            boolean fromOther = file.isHome()
-                    && file.holders().size() > 1
-                    && file.holders().get(0).equals(FileEntry.HOME)
-                    && !file.holders().contains(cache.name())
-                    && !file.holders().contains(FileEntry.MANAGER);
-            while (fromOther && !job.home.exists(file.path()) && System.nanoTime() - start < LATEST_NANOS) {
-                Thread.sleep(pauses.next().toMillis());
-                Path parent = folder().resolve(file.path()).resolveSibling("");
-                // Listing a folder makes the client ask the server again.
-                job.rights.call(() -> Optional.ofNullable(parent.toFile().list()));
-            }
-        }
-    }
-
     private void bringHome(List<FileEntry> away) throws IOException, RunException, InterruptedException {
         if (away.isEmpty() && plan.arriving().isEmpty()) {
             return;
@@ -216,6 +190,8 @@ final class SharedRunFolder extends RunFolder {
         if (task.outputs().isEmpty()) {
             return List.of();
         }
+        // Its processes on other nodes may have written them.
+        job.rights.run(() -> NetworkCache.refresh(folder(), task.outputs().stream()));
         Found found = outputs.find();
         requireAll(found);
         List<FileEntry> files = new ArrayList<>();

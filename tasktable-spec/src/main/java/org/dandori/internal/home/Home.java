@@ -43,7 +43,8 @@ public final class Home {
         Path folder = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".dandori");
         Home home = at(folder, hostName(environment));
         try {
-            if (Files.isDirectory(home.local) || !NetworkFolders.holds(home.shared())) {
+            if (Files.isDirectory(home.local)
+                    || !NetworkFolders.mountOf(home.shared()).isRemote()) {
                 return home;
             }
             return new Home(home.shared, PrivateFiles.folderAmongOthers(Path.of("/var/tmp")), home.host);

@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.dandori.internal.command.TaskVariables;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.outputs.OutputDelivery;
@@ -150,7 +151,9 @@ public final class Parent implements Closeable {
             }
         }
         if (!staged) {
-            refresh(made);
+            NetworkCache.refresh(
+                    folder.root(),
+                    made.stream().flatMap(child -> child.files().stream()).map(FileEntry::path));
         }
         if (wanted.isEmpty()) {
             return;
@@ -169,15 +172,6 @@ public final class Parent implements Closeable {
                     job(),
                     wanted.stream().flatMap(child -> child.files().stream()).toList()));
         }
-    }
-
-    /** On NFS, listing a folder makes the client ask the server about what other nodes have just written there. */
-    private void refresh(List<FileRequest.Left> made) {
-        made.stream()
-                .flatMap(child -> child.files().stream())
-                .map(file -> folder.root().resolve(file.path()).resolveSibling(""))
-                .distinct()
-                .forEach(parent -> parent.toFile().list());
     }
 
     /** Copies what a task of this job printed in its last attempt, rank by rank. */

@@ -9,8 +9,10 @@ import org.dandori.cli.job.JobRef;
 import org.dandori.cli.output.Words;
 import org.dandori.internal.folder.Drafts;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputDelivery;
+import org.dandori.internal.home.NetworkFolders;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.Refusal;
 import org.dandori.internal.protocol.RefusedException;
@@ -37,6 +39,7 @@ public final class FinishedOutputs {
                     client -> new OutputDelivery(client, ref.job()).list(ref.task(), FileRequest.Kind.UNDECLARED));
             if (OutputDelivery.isHere(left)) {
                 Drafts.clear(Path.of(left.folder()));
+                showOutputs(session, ref, Path.of(left.folder()));
             }
             left.remarks().forEach(context::warn);
             List<String> paths = left.tasks().stream()
@@ -54,6 +57,19 @@ public final class FinishedOutputs {
         } catch (RefusedException notTheOwner) {
             rethrowUnlessAnothersJob(notTheOwner);
             return true;
+        }
+    }
+
+    /** The user's next command must find what other machines have written in the folder. */
+    private static void showOutputs(Session session, JobRef ref, Path folder) throws IOException, InterruptedException {
+        if (NetworkFolders.mountOf(folder).isRemote()) {
+            FileRequest.Listing outputs = session.exchange(
+                    client -> new OutputDelivery(client, ref.job()).list(ref.task(), FileRequest.Kind.OUTPUTS));
+            NetworkCache.refreshWithRecords(
+                    folder,
+                    outputs.tasks().stream()
+                            .flatMap(task -> task.files().stream())
+                            .map(FileEntry::path));
         }
     }
 

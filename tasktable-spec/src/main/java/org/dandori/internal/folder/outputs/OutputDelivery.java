@@ -20,6 +20,7 @@ import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderMark;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Publication;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.home.Home;
@@ -224,6 +225,10 @@ public final class OutputDelivery {
     }
 
     private static Cleared clear(Folder folder, List<FileRequest.Left> tasks, Report report) {
+        // A node may have made earlier versions in place.
+        NetworkCache.refreshWithRecords(
+                folder.root(),
+                tasks.stream().flatMap(task -> task.files().stream()).map(FileEntry::path));
         Map<String, String> stamps = new HashMap<>();
         IdentityHashMap<FileRequest.Left, String> obstacles = new IdentityHashMap<>();
         IdentityHashMap<FileRequest.Whole, Replacement> replacements = new IdentityHashMap<>();

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.dandori.internal.folder.Digests;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.table.Task;
@@ -98,9 +99,11 @@ public final class Reads {
                 || task.inputs().contains(name)) {
             return folder.summed(file);
         }
-        return file.withDigest(Digests.of(file.size() + " "
-                + folder.rights()
-                        .call(() -> Files.getLastModifiedTime(folder.root().resolve(file.path())))));
+        return folder.rights().call(() -> {
+            NetworkCache.refresh(folder.root(), Stream.of(file.path()));
+            return file.withDigest(Digests.of(
+                    file.size() + " " + Files.getLastModifiedTime(folder.root().resolve(file.path()))));
+        });
     }
 
     /** The checksum of a program outside the folder. */

@@ -15,8 +15,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.outputs.OutputTree.Shelf;
 import org.dandori.internal.json.Json;
@@ -143,6 +145,9 @@ public final class SetAside {
      */
     public void begin(String attempt, Task task, List<String> exempt, boolean resumes) throws IOException {
         lock.call(() -> {
+            if (task.ranks() > 1) {
+                NetworkCache.refreshWithRecords(tree.root, Stream.of(tree.output));
+            }
             OutputJournal open = read().orElse(null);
             if (open != null && open.attempt().equals(attempt)) {
                 return write(open.with(attempt, open.running() + 1, open.awaited(), open.failed()));
@@ -248,6 +253,7 @@ public final class SetAside {
     /** One rank is over. After the last, the attempt's files stand if all succeeded, and else make way for the earlier. */
     public Settled end(String attempt, boolean succeeded) throws IOException {
         return lock.call(() -> {
+            NetworkCache.refresh(tree.root, Stream.of(tree.output, JOURNALS + tree.key));
             OutputJournal open =
                     read().filter(found -> found.attempt().equals(attempt)).orElse(null);
             if (open == null) {

@@ -20,15 +20,20 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dandori.internal.folder.Disk;
 import org.dandori.internal.folder.Folder;
 import org.dandori.internal.folder.FolderChoice;
 import org.dandori.internal.folder.FolderMark;
+import org.dandori.internal.folder.NetworkCache;
 import org.dandori.internal.folder.Rights;
 import org.dandori.internal.folder.Uploads;
 import org.dandori.internal.folder.outputs.OutputDelivery;
 import org.dandori.internal.folder.outputs.OutputRecord;
+import org.dandori.internal.folder.outputs.Reads;
 import org.dandori.internal.home.Home;
+import org.dandori.internal.home.NetworkFolders;
 import org.dandori.internal.packing.TaskPages;
 import org.dandori.internal.paths.FilePaths;
 import org.dandori.internal.paths.Globs;
@@ -93,10 +98,19 @@ public final class JobFiles {
         asked.files().forEach((path, file) -> facts.put(FilePaths.normalize(asked.folder(), path), file));
         Predicate<Task> named = task -> only.isEmpty() || only.stream().anyMatch(glob -> isNamed(task, glob));
         try {
+            NetworkFolders.Mount mount = NetworkFolders.mountOf(root);
+            if (mount.isRemote()) {
+                NetworkCache.refreshWithRecords(root, Stream.empty());
+            }
             Declarations whole = new Declarations(root, asked.env(), table);
             declared = only.isEmpty()
                     ? whole
                     : new Declarations(root, asked.env(), chosen(table, whole.tasks(), only, named));
+            if (mount.isRemote()) {
+                NetworkCache.refresh(
+                        root,
+                        IntStream.range(0, declared.tasks().size()).boxed().flatMap(this::pathsOf));
+            }
             leftovers = whole.leftovers();
             programs = declared.programs(folder);
             Set<String> done = Objects.requireNonNullElse(purpose.done(), Set.of());
@@ -127,7 +141,7 @@ public final class JobFiles {
                     task -> purpose.force() && named.test(task) && !done.contains(task.id())
                             ? Reuse.Verdict.run("it is forced")
                             : null,
-                    purpose.doubt(),
+                    purpose.doubt().isEmpty() ? mount.doubt() : purpose.doubt(),
                     done,
                     purpose.within().isEmpty(),
                     purpose.marksUsersOwn(),
@@ -142,6 +156,11 @@ public final class JobFiles {
         if (purpose.done() == null && !reading.missing().isEmpty()) {
             throw new InputException(reading.missing());
         }
+    }
+
+    private Stream<String> pathsOf(int place) {
+        Task task = declared.tasks().get(place);
+        return Stream.concat(Reads.of(task, declared.named(place).files()).stream(), task.outputs().stream());
     }
 
     /** As they are to be submitted. */

@@ -183,8 +183,11 @@ public sealed interface FileRequest<R> extends Request<R> {
      */
     record Resolve(String job, List<String> inputs, boolean unfinished) implements FileRequest<Entries> {}
 
-    /** @param gone those of the files that have just been looked for in the job's folder, and are not there */
-    record Entries(List<FileEntry> files, List<String> gone) {}
+    /**
+     * @param gone those of the files that have just been looked for in the job's folder, and are not there
+     * @param witness the node that looked; empty if none did
+     */
+    record Entries(List<FileEntry> files, List<String> gone, String witness) {}
 
     /**
      * From a node: where should it get these? Waits while a nearer copy is on its way.
