@@ -13,8 +13,7 @@ view() {
         mount -t nfs -o vers=$2,nosharecache,actimeo=600 127.0.0.1:/srv/lab /lab && exec runuser -u bob -- $3'"
 }
 # in_view NAME SCRIPT: runs it in the job's folder as that machine sees it. Its exit status is of no account.
-in_# view NAME VERSION[,OPTION] COMMAND: starts a machine, which is a command with a mount of its own.
-view() {
+in_view() {
     as root "nsenter --mount --target \$(systemctl show --value -p MainPID view-$1) \
         runuser -u bob -- bash -c \"cd /lab/job 2>/dev/null || cd /lab; \$(cat)\" || true" <<<"$2"
 }
@@ -93,6 +92,12 @@ tool two y
 expect "a program that another machine has changed counts" '^ran join ranks split, results y2 y3 y2 y3$' "$(run one two)"
 in_view two 'rm results/copied'
 expect "and so does an output that it has deleted" '^ran ranks, results y2 y3 y2 y3$' "$(run one two)"
+
+at_desk 'cd ..; mv job earlier; mkdir -p job/{data,results}; echo 5 >job/data/seed; cat >table <<"TABLE"
+- {run: cp data/seed results/used, folder: shared, requires: {node: @MAKER}, outputs: [results/used]}
+- {run: cp data/seed results/copied, folder: shared, requires: {node: @READER}, outputs: [results/copied]}
+TABLE'
+expect "a new folder at the same path is found" '^ran , results 5 5$' "$(run one two)"
 
 join three 3,nocto
 at_desk "echo '[{run: cp data/seed results/seed, outputs: [results/seed], requires: {node: three}}]' >../table"

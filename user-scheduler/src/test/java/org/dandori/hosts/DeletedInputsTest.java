@@ -44,7 +44,7 @@ class DeletedInputsTest {
                     "run",
                     "--force",
                     lab.write("t.yaml", TABLE.formatted(false, folder)).toString());
-            assertThat(lasting.exited(1).err()).contains("the input 'mid' is not in the job's folder");
+            assertThat(lasting.exited(1).err()).contains("the input 'mid' was deleted from the job's folder");
         }
     }
 }

@@ -144,7 +144,8 @@ class VerifiedResultsTest {
         assertThat(folder.resolve("out/x")).hasContent("hi");
         run(table.formatted("echo edited > in")).succeeded();
         assertThat(folder.resolve("out/x")).hasContent("edited");
-        assertThat(run(table.formatted("rm in")).exited(1).err()).contains("the input 'in' is not in the job's folder");
+        assertThat(run(table.formatted("rm in")).exited(1).err())
+                .contains("the input 'in' was deleted from the job's folder");
     }
 
     @ParameterizedTest
@@ -416,6 +417,28 @@ class VerifiedResultsTest {
         run(table.formatted(2, "mended", "private")).succeeded();
         assertThat(folder.resolve("out")).hasContent("2");
         assertThat(folder.resolve("mid")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {PLACE, PRIVATE, AWAY})
+    void aFileThatIsDeletedFromAnInputDuringTheJobIsNamed(String placement) throws IOException {
+        begin(placement);
+        String table = """
+                tasks:
+                - {id: a, run: echo a > parts/a, outputs: [parts/a], requires: {node: near}, folder: shared}
+                - {id: b, run: echo b > parts/b, outputs: [parts/b], requires: {node: near}, folder: shared}
+                - {id: prune, run: '%s', after: [a, b], requires: {node: near}, folder: shared}
+                - {id: join, run: cat parts/* > all, inputs: ['%s'], outputs: [all], after: prune}
+                """;
+        assertThat(run(table.formatted("true", "parts")).succeeded().err()).doesNotContain("lacked");
+        for (String input : List.of("parts", "parts/*")) {
+            Files.delete(folder.resolve("all"));
+            assertThat(run(table.formatted("rm parts/b", input)).succeeded().err())
+                    .contains("task 'join': its inputs lacked 'parts/b', deleted while the job ran");
+            assertThat(folder.resolve("all")).hasContent("a");
+        }
+        assertThat(run(table.formatted("rm parts/b", "parts/b")).exited(1).err())
+                .contains("the input 'parts/b' was deleted from the job's folder while the job ran");
     }
 
     @Test

@@ -27,7 +27,7 @@ class HandoverTest {
             StateSaver       | run assignment node log helpers manager criu scratch checkpoint | dump periodicUpload unusable
             Execution        | run task node disk helpers manager inherited assignment workspace saves arguments terminal metricsFile container | exit saved metrics outputs remark
             TaskTerminal     | log transcript buffer tree viewer viewerName still lines        | closed unread
-            RunFolder        | cache job run task pin record plan expected                     | known resumed reused
+            RunFolder        | cache job run task pin record plan expected                     | known deleted resumed reused
             SharedRunFolder  |                                                                 | settled last
             PrivateRunFolder |                                                                 | left partial cachedImage
             Container        | run calls                                                       |

@@ -59,6 +59,7 @@ final class PrivateRunFolder extends RunFolder {
     private final Map<String, String> staged = new HashMap<>();
 
     private @Nullable FileEntry cachedImage;
+    private String lacked = "";
     private List<String> left = List.of();
     private List<String> partial = List.of();
 
@@ -83,6 +84,7 @@ final class PrivateRunFolder extends RunFolder {
     @Override
     void prepare() throws IOException, RunException, InterruptedException {
         Staging staging = new Staging(this);
+        lacked = aboutDeleted();
         if (!task.outputs().isEmpty()) {
             staging.readInputs();
             decide(staging.named());
@@ -135,11 +137,12 @@ final class PrivateRunFolder extends RunFolder {
                 : new ImageFile(FileRequest.Content.of(file), () -> cache.store.open(job.owner.user(), file.digest()));
     }
 
-    record HandedPrivateFolder(RunRecord.HandedRecord record, String folder, Map<String, String> staged) {}
+    record HandedPrivateFolder(
+            RunRecord.HandedRecord record, String folder, Map<String, String> staged, String lacked) {}
 
     @Override
     public void handOver(Notes notes) {
-        notes.put(new HandedPrivateFolder(record.handOver(), folder().toString(), staged));
+        notes.put(new HandedPrivateFolder(record.handOver(), folder().toString(), staged, lacked));
     }
 
     PrivateRunFolder takeOver(HandedPrivateFolder handed) throws IOException {
@@ -148,6 +151,7 @@ final class PrivateRunFolder extends RunFolder {
         }
         record.takeOver(handed.record(), folder());
         staged.putAll(handed.staged());
+        lacked = handed.lacked();
         return this;
     }
 
@@ -284,7 +288,7 @@ final class PrivateRunFolder extends RunFolder {
     @Override
     public String settle(Ending.Kind kind) {
         if (kind == Ending.Kind.DONE) {
-            return record.remark();
+            return joined(lacked, record.remark());
         }
         return partial.isEmpty()
                 ? ""

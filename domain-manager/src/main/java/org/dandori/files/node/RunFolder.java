@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
@@ -30,6 +31,7 @@ import org.dandori.internal.protocol.files.FileEntry;
 import org.dandori.internal.protocol.files.FilePlan;
 import org.dandori.internal.protocol.files.FileRequest;
 import org.dandori.internal.protocol.files.Making;
+import org.dandori.internal.protocol.files.ProjectBounds;
 import org.dandori.internal.protocol.job.Ending;
 import org.dandori.internal.protocol.job.Origin;
 import org.dandori.internal.text.Printable;
@@ -50,6 +52,9 @@ abstract class RunFolder implements Workspace {
     final RunRecord record;
     final FilePlan plan;
     final @Nullable SavedFiles resumed;
+
+    /** The known inputs that have gone from the job's folder, other than temporary ones. */
+    private final NavigableMap<String, String> deleted = new TreeMap<>();
 
     private String expected = "";
     private boolean reused;
@@ -89,6 +94,25 @@ abstract class RunFolder implements Workspace {
                 Stream.of(known.keySet(), Reads.of(task), task.outputs()).flatMap(Collection::stream)));
         new LateFiles(job.home, cache.name(), paths -> cache.fetcher.resolve(job.owner.job(), paths, false))
                 .await(known.values());
+        for (FileEntry file : known.values()) {
+            if (file.isHome() && !job.temporaries.covers(file.path()) && !job.home.exists(file.path())) {
+                deleted.put(file.path(), file.path());
+            }
+        }
+    }
+
+    /**
+     * For the user; empty if there is nothing to say. An earlier task may have meant to delete them, so they are neither
+     * made again nor required.
+     */
+    final String aboutDeleted() {
+        List<String> missed = task.inputs().stream()
+                .filter(input -> !input.equals(ProjectBounds.NAME))
+                .flatMap(input -> FilePaths.select(deleted, input).stream())
+                .filter(path -> !FilePaths.anyCovers(task.outputs(), path))
+                .distinct()
+                .toList();
+        return missed.isEmpty() ? "" : "its inputs lacked " + FilePaths.some(missed) + ", deleted while the job ran";
     }
 
     /** Another job had these open at submission. It has been waited for since, unless its attempt is dead. */
@@ -204,15 +228,22 @@ abstract class RunFolder implements Workspace {
         return stale;
     }
 
-    static RunException missingInput(Ending.Kind kind, String input) {
-        return new RunException(
-                kind,
-                "the input " + Printable.quote(input)
-                        + (input.startsWith("/")
-                                ? " does not exist there"
-                                : Globs.isGlob(input)
-                                        ? " matches nothing in the job's folder"
-                                        : " is not in the job's folder, and no task has output it"));
+    final RunException missingInput(Ending.Kind kind, String input) {
+        String complaint;
+        if (!FilePaths.select(deleted, input).isEmpty()) {
+            complaint = "was deleted from the job's folder while the job ran";
+        } else if (input.startsWith("/")) {
+            complaint = "does not exist there";
+        } else if (Globs.isGlob(input)) {
+            complaint = "matches nothing in the job's folder";
+        } else {
+            complaint = "is not in the job's folder, and no task has output it";
+        }
+        return new RunException(kind, "the input " + Printable.quote(input) + " " + complaint);
+    }
+
+    static String joined(String... remarks) {
+        return Stream.of(remarks).filter(text -> !text.isEmpty()).collect(Collectors.joining("; "));
     }
 
     /** @param where such as "is in 'x'" */
@@ -299,7 +330,10 @@ abstract class RunFolder implements Workspace {
             FileRequest.Entries found = cache.fetcher.resolve(job.owner.job(), inputs, false);
             found.files().forEach(file -> known.put(file.path(), file));
             // A temporary one is asked for all the same, so that it is found to be lost and is made again.
-            found.gone().stream().filter(path -> !job.temporaries.covers(path)).forEach(known::remove);
+            found.gone().stream().filter(path -> !job.temporaries.covers(path)).forEach(path -> {
+                known.remove(path);
+                deleted.put(path, path);
+            });
         }
     }
 

@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.dandori.agent.extension.Assignment;
 import org.dandori.agent.extension.RunException;
 import org.dandori.agent.handover.Notes;
@@ -39,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 final class SharedRunFolder extends RunFolder {
     private final InPlaceOutputs outputs;
     private boolean settled;
+
+    /** What it saw that it should not have, or did not see. */
     private String aboutStale = "";
 
     /** No other rank is still running, and may still add tasks. */
@@ -66,10 +66,12 @@ final class SharedRunFolder extends RunFolder {
         List<FileEntry> vanished = vanished();
         requireInputs();
         List<String> stale = staleOutputs(job, run);
-        if (!stale.isEmpty()) {
-            aboutStale =
-                    "it could see " + FilePaths.some(stale) + " from an earlier run, which this job did not make again";
-        }
+        aboutStale = joined(
+                stale.isEmpty()
+                        ? ""
+                        : "it could see " + FilePaths.some(stale)
+                                + " from an earlier run, which this job did not make again",
+                aboutDeleted());
         Named named = Named.NOTHING;
         if (!task.outputs().isEmpty()) {
             named = record.names(folder());
@@ -239,9 +241,7 @@ final class SharedRunFolder extends RunFolder {
             return aboutStale;
         }
         outputs.settle(kind);
-        return Stream.of(aboutStale, outputs.remark(), kind == Ending.Kind.DONE ? record.remark() : "")
-                .filter(text -> !text.isEmpty())
-                .collect(Collectors.joining("; "));
+        return joined(aboutStale, outputs.remark(), kind == Ending.Kind.DONE ? record.remark() : "");
     }
 
     @Override

@@ -100,7 +100,7 @@ final class Staging {
                             || (!outside
                                     && job.origin.reading() != null
                                     && job.origin.sharing().isEmpty()));
-            throw RunFolder.missingInput(certain ? Ending.Kind.FAILED : Ending.Kind.UNFIT, name);
+            throw place.missingInput(certain ? Ending.Kind.FAILED : Ending.Kind.UNFIT, name);
         }
         for (FileEntry file : known) {
             if (isPlacedHere(file) && nearby.exists(file.path())) {

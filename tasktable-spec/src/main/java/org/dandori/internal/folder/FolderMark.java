@@ -7,6 +7,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.dandori.internal.home.Home;
 import org.dandori.internal.paths.FilePaths;
 
@@ -73,6 +74,8 @@ public final class FolderMark {
                 return true;
             }
             Path file = folder.resolve(WORDS);
+            // The path may lead to another folder than when this machine last looked.
+            NetworkCache.refresh(folder, Stream.of(file.toString()));
             // The inode tells a shared folder from one that was copied since, words and all.
             return parts.length == 4
                     && Files.isRegularFile(file)
