@@ -252,6 +252,8 @@ public final class Folder {
 
     /** Deletes those of the files that still have that content, and those of the folders that are then empty. */
     public void deleteUnchanged(List<FileEntry> files) throws IOException {
+        rights.run(() ->
+                NetworkCache.refresh(root, files.stream().map(FileEntry::path).filter(FilePaths::isSafe)));
         for (FileEntry file : files.stream()
                 .sorted(Comparator.comparing(FileEntry::path).reversed())
                 .toList()) {
