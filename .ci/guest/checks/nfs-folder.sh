@@ -90,7 +90,7 @@ expect "no part of an earlier run is read" '^ran join ranks split, results x2 x3
 expect "all of that is reused" '^ran , results x2 x3 x2 x3$' "$(run one two)"
 tool two y
 expect "a program that another machine has changed counts" '^ran join ranks split, results y2 y3 y2 y3$' "$(run one two)"
-in_view two 'rm results/copied'
+in_view two 'ls results >/dev/null; rm results/copied'
 expect "and so does an output that it has deleted" '^ran ranks, results y2 y3 y2 y3$' "$(run one two)"
 
 at_desk 'cd ..; mv job earlier; mkdir -p job/{data,results}; echo 5 >job/data/seed; cat >table <<"TABLE"
