@@ -43,7 +43,7 @@ TABLE'
 # run MAKER READER: prints any warning, the tasks that ran, and the results as the submitter then sees them.
 run() {
     at_desk "sed 's/@MAKER/$1/; s/@READER/$2/; s,@RAN,/home/bob/ran,' ../table >table.yaml; : >~/ran
-        timeout 400 dandori run table.yaml 2>&1 | grep -Ev '^Job [0-9]+.*(Ctrl-C|done)|^Result|^Nothing is running'
+        timeout 400 dandori run table.yaml 2>&1 | grep -Ei 'warning|fail|error'
         echo ran \$(sort ~/ran), results \$(cat results/used results/copied 2>&1)"
 }
 
